@@ -1,0 +1,141 @@
+package stepmark.replay;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.io.Writer;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutionException;
+import org.apache.kafka.common.utils.Exit;
+import stepmark.replay.actors.Cast;
+import stepmark.replay.actors.Librdkafka;
+import stepmark.replay.actors.Stage;
+import stepmark.replay.cluster.Cluster;
+import stepmark.replay.cluster.SetUp;
+import stepmark.replay.network.Network;
+import stepmark.replay.observe.Observer;
+import stepmark.replay.plan.Plan;
+import stepmark.replay.plan.SettingRules;
+import stepmark.replay.plan.Tuning;
+import stepmark.replay.support.Json;
+import stepmark.replay.support.ReplayException;
+import stepmark.replay.support.Threads;
+import stepmark.replay.support.Workspace;
+
+/** Reads a plan, plays it on a new cluster, and leaves nothing behind however the run ends. */
+public final class Main {
+  private static final int FAILED = 1;
+  private static final int WRONG_USAGE = 2;
+
+  private final Output output;
+  private final Workspace workspace;
+
+  /** The action in progress, counted from 1, or null during set-up. */
+  private volatile Integer line;
+
+  private Main(Output output, Workspace workspace) {
+    this.output = output;
+    this.workspace = workspace;
+  }
+
+  public static void main(String[] arguments) {
+    if (arguments.length != 1) {
+      System.err.println("usage: java -jar replay.jar WORK_DIR < PLAN");
+      System.exit(WRONG_USAGE);
+    }
+    Output output = new Output();
+    try {
+      new Main(output, new Workspace(Path.of(arguments[0]))).run();
+    } catch (IOException | ReplayException failure) {
+      output.error(describe(failure), null);
+      System.exit(FAILED);
+    }
+  }
+
+  private void run() {
+    Runtime.getRuntime().addShutdownHook(new Thread(this::abandon));
+    Thread.setDefaultUncaughtExceptionHandler((thread, failure) -> fail(describe(failure)));
+    Exit.Procedure fatalFault = (status, message) -> fail("Kafka stopped on a fatal fault");
+    Exit.setExitProcedure(fatalFault);
+    Exit.setHaltProcedure(fatalFault);
+    try {
+      workspace.captureOutput();
+      play(readPlan());
+      output.done();
+      workspace.destroyAndHalt(0);
+    } catch (Exception failure) {
+      fail(describe(failure));
+    }
+  }
+
+  private Plan readPlan() throws IOException {
+    BufferedReader input = new BufferedReader(new InputStreamReader(System.in, UTF_8));
+    String text = input.readLine();
+    if (text == null) {
+      throw new ReplayException("standard input held no plan");
+    }
+    Threads.start("parent-watch", () -> abandonAtEndOf(input));
+    Plan plan = Json.MAPPER.readValue(text, Plan.class);
+    SettingRules.check(plan);
+    return plan;
+  }
+
+  private void play(Plan plan) throws Exception {
+    Librdkafka librdkafka = new Librdkafka(workspace);
+    boolean needsLibrdkafka = plan.clients().stream().anyMatch(Plan.Client::usesLibrdkafka);
+    String librdkafkaVersion = needsLibrdkafka ? librdkafka.install() : null;
+
+    output.progress("starting the cluster");
+    Network network = new Network();
+    Cluster cluster = new Cluster(plan.cluster(), network, workspace);
+    Map<String, Short> features = cluster.features();
+    output.cluster(features, librdkafkaVersion, Tuning.applied(plan));
+
+    output.progress("setting up topics and clients");
+    new SetUp(cluster, network).run(plan);
+    Cast cast = new Cast(new Stage(plan, cluster, network, librdkafka));
+    Observer observer = new Observer(plan, cluster, cast);
+    Settler settler = new Settler(observer, new Backlog(plan, cluster, network.holds(), cast));
+    Player player = new Player(cast, network, observer, settler);
+    output.observation(0, player.startClients(plan.clients()));
+    for (int index = 0; index < plan.actions().size(); index++) {
+      line = index + 1;
+      output.observation(line, player.play(plan.actions().get(index)));
+    }
+  }
+
+  private void abandonAtEndOf(BufferedReader input) {
+    try {
+      input.transferTo(Writer.nullWriter());
+    } catch (IOException broken) {
+      // A broken pipe says the same as its end: the parent is gone.
+    }
+    abandon();
+  }
+
+  private void abandon() {
+    output.end();
+    workspace.destroyAndHalt(FAILED);
+  }
+
+  private void fail(String message) {
+    List<String> log = workspace.lastLogLines();
+    String tail = log.isEmpty() ? "" : "\nThe log ends with:\n" + String.join("\n", log);
+    output.error(message + tail, line);
+    workspace.destroyAndHalt(FAILED);
+  }
+
+  private static String describe(Throwable failure) {
+    Throwable cause = failure.getCause();
+    if (failure instanceof ExecutionException || failure instanceof CompletionException) {
+      return describe(cause);
+    }
+    String text = failure instanceof ReplayException ? failure.getMessage() : failure.toString();
+    return cause == null ? text : text + ": " + describe(cause);
+  }
+}

@@ -1,0 +1,61 @@
+package stepmark.replay;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.PrintStream;
+import java.util.Map;
+import org.apache.kafka.common.utils.AppInfoParser;
+import stepmark.replay.support.Json;
+
+/** The JSON lines on standard output. Nothing follows the line that ends the run. */
+final class Output {
+  private final PrintStream stream =
+      new PrintStream(new FileOutputStream(FileDescriptor.out), true, UTF_8);
+  private boolean ended;
+
+  void progress(String text) {
+    write(event("progress").put("text", text));
+  }
+
+  void cluster(Map<String, Short> features, String librdkafka, Map<String, String> tuning) {
+    write(
+        event("cluster")
+            .put("version", AppInfoParser.getVersion())
+            .put("commit", AppInfoParser.getCommitId())
+            .putPOJO("features", features)
+            .put("librdkafka", librdkafka)
+            .putPOJO("harness-settings", tuning));
+  }
+
+  void observation(int after, JsonNode values) {
+    write(event("observation").put("after", after).set("values", values));
+  }
+
+  synchronized void done() {
+    write(event("done"));
+    end();
+  }
+
+  synchronized void error(String message, Integer after) {
+    write(event("error").put("message", message).put("after", after));
+    end();
+  }
+
+  synchronized void end() {
+    ended = true;
+  }
+
+  private static ObjectNode event(String name) {
+    return Json.MAPPER.createObjectNode().put("event", name);
+  }
+
+  private synchronized void write(JsonNode event) {
+    if (!ended) {
+      stream.println(event);
+    }
+  }
+}

@@ -1,0 +1,105 @@
+package stepmark.replay;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.List;
+import java.util.concurrent.ExecutionException;
+import stepmark.replay.Settler.Ending;
+import stepmark.replay.actors.Actor;
+import stepmark.replay.actors.Cast;
+import stepmark.replay.actors.ClientActor;
+import stepmark.replay.actors.ProducerActor;
+import stepmark.replay.network.Hold;
+import stepmark.replay.network.Holds;
+import stepmark.replay.network.Network;
+import stepmark.replay.observe.Observer;
+import stepmark.replay.plan.Action;
+import stepmark.replay.plan.Plan;
+import stepmark.replay.support.ReplayException;
+import stepmark.replay.support.Threads;
+
+/** Plays one line at a time, and returns the observation at its end. */
+final class Player {
+  private static final long RECHECK_MS = 100;
+
+  private final Cast cast;
+  private final Holds holds;
+  private final Observer observer;
+  private final Settler settler;
+
+  Player(Cast cast, Network network, Observer observer, Settler settler) {
+    this.cast = cast;
+    this.observer = observer;
+    this.settler = settler;
+    holds = network.holds();
+  }
+
+  JsonNode startClients(List<Plan.Client> clients) throws ExecutionException, InterruptedException {
+    JsonNode values = settler.settle(Ending.CALL);
+    for (Plan.Client client : clients) {
+      if (client.start()) {
+        ClientActor<?> actor = cast.get(client.name(), ClientActor.class);
+        actor.start(client.settings());
+        values = settler.settle(Ending.LONG_CALL);
+      }
+    }
+    return values;
+  }
+
+  JsonNode play(Action action) throws ExecutionException, InterruptedException {
+    return settler.settle(begin(action));
+  }
+
+  private Ending begin(Action action) throws ExecutionException, InterruptedException {
+    switch (action.verb()) {
+      case "wait" -> Thread.sleep(action.ms());
+      case "wait-until" -> waitUntil(action);
+      case "hold" -> holds.add(Hold.of(action));
+      case "allow" -> {
+        allow(Hold.of(action));
+        return Ending.RELEASE;
+      }
+      case "reset-offsets" -> {
+        cast.admin().act(action);
+        return Ending.LONG_CALL;
+      }
+      default -> {
+        return call(action);
+      }
+    }
+    return Ending.CALL;
+  }
+
+  private Ending call(Action action) throws InterruptedException {
+    Actor actor = cast.get(action.actor(), Actor.class);
+    actor.act(action);
+    return switch (action.verb()) {
+      case "start", "stop" -> Ending.LONG_CALL;
+      case "crash" -> Ending.UNANSWERED;
+      default ->
+          actor instanceof ProducerActor producer && producer.sendsBlindly()
+              ? Ending.UNANSWERED
+              : Ending.CALL;
+    };
+  }
+
+  /** Freed messages go on one by one, oldest first, so that they cannot race each other. */
+  private void allow(Hold pattern) throws ExecutionException, InterruptedException {
+    holds.lift(pattern);
+    while (holds.releaseNext()) {
+      settler.awaitRest();
+    }
+  }
+
+  private void waitUntil(Action action) throws ExecutionException, InterruptedException {
+    Condition condition = new Condition(action);
+    long deadline = Threads.nowMs() + action.limitMs();
+    JsonNode values = observer.observe();
+    while (!condition.holdsIn(values)) {
+      if (Threads.nowMs() > deadline) {
+        throw new ReplayException(condition.describeMiss(values));
+      }
+      Thread.sleep(RECHECK_MS);
+      values = observer.observe();
+    }
+  }
+}

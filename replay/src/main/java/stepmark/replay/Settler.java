@@ -1,0 +1,110 @@
+package stepmark.replay;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.Set;
+import java.util.concurrent.ExecutionException;
+import java.util.stream.Collectors;
+import stepmark.replay.observe.Observer;
+import stepmark.replay.support.ReplayException;
+import stepmark.replay.support.Threads;
+
+/**
+ * Waits for the end of a line. Rest is counted in rounds in which nothing changed and no thread was
+ * at work, not in time, so a slow machine makes a line longer and leaves its result alone.
+ */
+final class Settler {
+  /** A line's cap, and the rounds of rest that it needs with and without blocked work. */
+  enum Ending {
+    CALL(1_000, 1, 12),
+    LONG_CALL(15_000, 1, 12),
+    /** No answer tells when the brokers have dealt with it. */
+    UNANSWERED(1_000, 12, 12),
+    /** A freed client may sit out a retry back-off, of up to a second, before it moves. */
+    RELEASE(1_000, 4, 50);
+
+    private final long capMs;
+    private final int rounds;
+    private final int roundsIfBlocked;
+
+    Ending(long capMs, int rounds, int roundsIfBlocked) {
+      this.capMs = capMs;
+      this.rounds = rounds;
+      this.roundsIfBlocked = roundsIfBlocked;
+    }
+  }
+
+  private static final long ROUND_MS = 25;
+  private static final int ROUNDS_BETWEEN_RELEASES = 6;
+  private static final long GIVE_UP_MS = 120_000;
+
+  /** A client that spins must not keep a line from ending. */
+  private static final long LONGEST_BUSY_REST_MS = 10_000;
+
+  private final Observer observer;
+  private final Backlog backlog;
+
+  /** Work that an earlier line left pending has had its cap. */
+  private Set<Backlog.Item> carried = Set.of();
+
+  private JsonNode values;
+  private Set<Backlog.Item> items;
+  private long changedAtMs;
+  private int roundsAtRest;
+
+  Settler(Observer observer, Backlog backlog) {
+    this.observer = observer;
+    this.backlog = backlog;
+  }
+
+  JsonNode settle(Ending ending) throws ExecutionException, InterruptedException {
+    long startMs = Threads.nowMs();
+    values = null;
+    observeRound();
+    while (!hasEnded(ending, Threads.nowMs() - startMs)) {
+      if (Threads.nowMs() - startMs > GIVE_UP_MS) {
+        throw new ReplayException("the line did not end; still going on: " + describeBacklog());
+      }
+      observeRound();
+    }
+    carried = items;
+    return values;
+  }
+
+  /** Waits until nothing moves, whatever is unfinished. */
+  void awaitRest() throws ExecutionException, InterruptedException {
+    values = null;
+    do {
+      observeRound();
+    } while (roundsAtRest < ROUNDS_BETWEEN_RELEASES);
+  }
+
+  private boolean hasEnded(Ending ending, long elapsedMs) {
+    if (items.isEmpty()) {
+      return roundsAtRest >= ending.rounds;
+    }
+    return items.stream().allMatch(Backlog.Item::blocked)
+        && roundsAtRest >= ending.roundsIfBlocked
+        && (elapsedMs >= ending.capMs || carried.containsAll(items));
+  }
+
+  private void observeRound() throws ExecutionException, InterruptedException {
+    Thread.sleep(ROUND_MS);
+    boolean busy = Threads.othersAreBusy();
+    JsonNode latest = observer.observe();
+    Set<Backlog.Item> unfinished = backlog.items(latest);
+    if (!latest.equals(values) || !unfinished.equals(items)) {
+      changedAtMs = Threads.nowMs();
+      roundsAtRest = 0;
+    } else if (!busy || Threads.nowMs() - changedAtMs > LONGEST_BUSY_REST_MS) {
+      roundsAtRest++;
+    }
+    values = latest;
+    items = unfinished;
+  }
+
+  private String describeBacklog() {
+    return items.isEmpty()
+        ? "values that keep changing"
+        : items.stream().map(Backlog.Item::description).sorted().collect(Collectors.joining(", "));
+  }
+}

@@ -1,0 +1,71 @@
+package stepmark.replay.actors;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.List;
+import stepmark.replay.network.Link;
+import stepmark.replay.plan.Action;
+import stepmark.replay.support.ReplayException;
+
+/** Someone who makes calls in a script: a client or the administrator. */
+public abstract class Actor {
+  final String name;
+  final Stage stage;
+  final Link link;
+  private volatile Failure failure;
+  private int callCount;
+
+  Actor(String name, Stage stage) {
+    this.name = name;
+    this.stage = stage;
+    link = stage.network().link(name);
+  }
+
+  public final String name() {
+    return name;
+  }
+
+  /** Begins a line's call. It goes on in the background. */
+  public final void act(Action action) throws InterruptedException {
+    failure = null;
+    perform(action);
+  }
+
+  /** The group that it is a live member of, or null. */
+  public String group() {
+    return null;
+  }
+
+  public abstract List<Work> unfinished();
+
+  /** Adds its subjects to an observation. */
+  public void observe(ObjectNode values) {
+    ObjectNode fields = values.putObject(name).put("response", link.lastError());
+    Failure last = failure;
+    if (last == null || last.name() != null) {
+      fields.put("error", last == null ? null : last.name());
+    }
+  }
+
+  abstract void perform(Action action) throws InterruptedException;
+
+  final Failure failure() {
+    return failure;
+  }
+
+  void fail(Throwable thrown) {
+    failure = Failure.of(thrown);
+  }
+
+  final void submit(CallThread thread, String verb, Work.Obstacle obstacle, CallThread.Call call) {
+    thread.submit(
+        new Work(name + "'s call " + ++callCount + " (" + verb + ")", obstacle),
+        () -> {
+          failure = null;
+          call.run();
+        });
+  }
+
+  final ReplayException cannot(String verb) {
+    return new ReplayException(name + " cannot " + verb);
+  }
+}

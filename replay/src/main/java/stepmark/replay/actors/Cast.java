@@ -1,0 +1,42 @@
+package stepmark.replay.actors;
+
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import stepmark.replay.plan.Plan;
+import stepmark.replay.support.ReplayException;
+
+/** The plan's actors, by name. */
+public final class Cast {
+  private final Map<String, Actor> actors = new LinkedHashMap<>();
+
+  public Cast(Stage stage) {
+    for (Plan.Client client : stage.plan().clients()) {
+      actors.put(
+          client.name(),
+          switch (client.role()) {
+            case "producer" -> new ProducerActor(client, stage, this);
+            case "consumer" -> new ConsumerActor(client, stage);
+            case "share-consumer" -> new ShareConsumerActor(client, stage);
+            default -> throw new ReplayException("unknown role " + client.role());
+          });
+    }
+    actors.put(AdminActor.NAME, new AdminActor(stage));
+  }
+
+  public Collection<Actor> all() {
+    return actors.values();
+  }
+
+  public Actor admin() {
+    return actors.get(AdminActor.NAME);
+  }
+
+  public <A extends Actor> A get(String name, Class<A> kind) {
+    Actor actor = actors.get(name);
+    if (!kind.isInstance(actor)) {
+      throw new ReplayException("the plan has no actor named " + name + " that fits this line");
+    }
+    return kind.cast(actor);
+  }
+}

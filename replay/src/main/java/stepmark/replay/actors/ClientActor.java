@@ -1,0 +1,148 @@
+package stepmark.replay.actors;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.common.KafkaException;
+import stepmark.replay.plan.Action;
+import stepmark.replay.plan.Plan;
+import stepmark.replay.plan.SettingRules;
+import stepmark.replay.plan.Tuning;
+import stepmark.replay.support.ReplayException;
+
+/** A client that can start, stop and crash. What it has seen outlives its processes. */
+public abstract class ClientActor<P extends ClientProcess> extends Actor {
+  final Plan.Client spec;
+  private final Work.Obstacle obstacle;
+  private Map<String, String> settings;
+  private CallThread calls;
+  private volatile P process;
+  private volatile boolean crashing;
+
+  /** Set once the process has failed by itself, after which it may never become ready. */
+  private volatile boolean troubled;
+
+  /** The obstacle is what can keep this kind of client from starting or stopping. */
+  ClientActor(Plan.Client spec, Stage stage, Work.Obstacle obstacle) {
+    super(spec.name(), stage);
+    this.spec = spec;
+    this.obstacle = obstacle;
+    settings = spec.settings();
+  }
+
+  abstract P open(Map<String, Object> settings) throws InterruptedException;
+
+  /** Handles the verbs of its own kind. */
+  abstract void perform(Action action, P running) throws InterruptedException;
+
+  public final void start(Map<String, String> planned) throws InterruptedException {
+    if (process != null) {
+      crash();
+    }
+    settings = planned;
+    troubled = false;
+    P opened;
+    try {
+      opened =
+          open(stage.cluster().clientSettings(name, SettingRules.merge(Tuning.of(spec), planned)));
+    } catch (KafkaException | Failure.Thrown refused) {
+      fail(refused);
+      return;
+    }
+    process = opened;
+    calls = new CallThread(name, opened::idle, this::fail);
+    call("start", obstacle, opened::connect);
+  }
+
+  @Override
+  public List<Work> unfinished() {
+    List<Work> work = new ArrayList<>();
+    P running = process;
+    if (running != null) {
+      calls.pending().ifPresent(work::add);
+      if (!troubled && !running.isReady()) {
+        work.add(new Work(name + "'s start-up", obstacle));
+      }
+    }
+    return work;
+  }
+
+  @Override
+  final void perform(Action action) throws InterruptedException {
+    switch (action.verb()) {
+      case "start" -> start(action.settings());
+      case "stop" -> stop(running());
+      case "crash" -> crash();
+      default -> perform(action, running());
+    }
+  }
+
+  @Override
+  final void fail(Throwable thrown) {
+    if (!crashing) {
+      troubled = true;
+      super.fail(thrown);
+    }
+  }
+
+  /** The running process, or null. */
+  final P process() {
+    return process;
+  }
+
+  final P running() {
+    P running = process;
+    if (running == null) {
+      throw new ReplayException(name + " is not running");
+    }
+    return running;
+  }
+
+  /** A setting of its latest process, as the plan gives it, or null. */
+  final String setting(String key) {
+    return settings.get(key);
+  }
+
+  /** While this holds, what the dying client reports never reached the application. */
+  final boolean isCrashing() {
+    return crashing;
+  }
+
+  final boolean isInCall() {
+    return calls.pending().isPresent();
+  }
+
+  final void call(String verb, Work.Obstacle obstacle, CallThread.Call call) {
+    submit(calls, verb, obstacle, call);
+  }
+
+  private void stop(P running) {
+    call(
+        "stop",
+        obstacle,
+        () -> {
+          try {
+            running.close();
+          } catch (KafkaException | Failure.Thrown failure) {
+            fail(failure);
+          }
+          calls.end();
+          process = null;
+        });
+  }
+
+  void crash() throws InterruptedException {
+    P running = running();
+    crashing = true;
+    stage.network().cut(name);
+    calls.abandon();
+    try {
+      running.kill();
+    } catch (KafkaException unfinished) {
+      // A client that is given no time to close says so, but still frees what it holds.
+    }
+    process = null;
+    link.restore();
+    crashing = false;
+  }
+}

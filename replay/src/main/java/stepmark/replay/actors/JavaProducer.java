@@ -1,0 +1,162 @@
+package stepmark.replay.actors;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadInfo;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.clients.producer.internals.BufferPool;
+import org.apache.kafka.clients.producer.internals.RecordAccumulator;
+import org.apache.kafka.clients.producer.internals.Sender;
+import org.apache.kafka.clients.producer.internals.TransactionManager;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.apache.kafka.common.utils.ProducerIdAndEpoch;
+import stepmark.replay.support.Internals;
+import stepmark.replay.support.Threads;
+
+/** Kafka's own producer. */
+final class JavaProducer implements ProducerProcess {
+  private final KafkaProducer<byte[], byte[]> client;
+  private final RecordAccumulator accumulator;
+
+  /** Null unless the producer is idempotent. */
+  private final TransactionManager transactions;
+
+  private final AtomicInteger flushes = new AtomicInteger();
+
+  JavaProducer(Map<String, Object> settings) {
+    client = new KafkaProducer<>(settings, new ByteArraySerializer(), new ByteArraySerializer());
+    accumulator = Internals.get(client, "accumulator", RecordAccumulator.class);
+    transactions = Internals.get(client, "transactionManager", TransactionManager.class);
+  }
+
+  KafkaProducer<byte[], byte[]> client() {
+    return client;
+  }
+
+  @Override
+  public void connect() {
+    if (transactions != null && transactions.isTransactional()) {
+      client.initTransactions();
+    }
+  }
+
+  @Override
+  public void idle() {
+    // The client's own thread does all that there is to do.
+  }
+
+  @Override
+  public boolean isReady() {
+    return transactions == null || identity().isValid();
+  }
+
+  @Override
+  public void close() {
+    client.close();
+  }
+
+  @Override
+  public void kill() {
+    client.close(Duration.ZERO);
+  }
+
+  @Override
+  public void send(List<Delivery> deliveries) throws InterruptedException {
+    if (deliveries.size() < 2 || !fitInBuffer(deliveries)) {
+      deliveries.forEach(this::send);
+      return;
+    }
+    try {
+      client.partitionsFor(deliveries.get(0).topic);
+    } catch (KafkaException noMetadata) {
+      deliveries.forEach(delivery -> delivery.finish(noMetadata));
+      return;
+    }
+    // The sender thread takes this lock on each turn. Kept waiting there, it cannot cut a batch
+    // short in the middle of the loop.
+    synchronized (Internals.get(client, "metadata", Object.class)) {
+      Internals.get(client, "sender", Sender.class).wakeup();
+      Threads.await(this::senderWaitsForUs);
+      deliveries.forEach(this::send);
+    }
+  }
+
+  @Override
+  public void flush() {
+    flushes.incrementAndGet();
+    Threads.start(
+        "flush",
+        () -> {
+          client.flush();
+          flushes.decrementAndGet();
+        });
+  }
+
+  @Override
+  public boolean isFlushing() {
+    return flushes.get() > 0;
+  }
+
+  @Override
+  public boolean hasUnsent() {
+    return accumulator.hasUndrained();
+  }
+
+  @Override
+  public double lingerMs() {
+    return Internals.get(accumulator, "lingerMs", Integer.class);
+  }
+
+  @Override
+  public void observe(ObjectNode fields, Failure failure) {
+    ProducerIdAndEpoch identity = transactions == null ? ProducerIdAndEpoch.NONE : identity();
+    fields.put("epoch", identity.isValid() ? Short.valueOf(identity.epoch) : null);
+    fields.put("error-kind", failure == null ? null : errorKind(failure));
+  }
+
+  boolean hasFatalError() {
+    return transactions != null && Internals.call(transactions, "hasFatalError", Boolean.class);
+  }
+
+  private String errorKind(Failure failure) {
+    if (hasFatalError()) {
+      return "fatal";
+    }
+    if (transactions != null && Internals.call(transactions, "hasAbortableError", Boolean.class)) {
+      return "abortable";
+    }
+    return failure.retriable() ? "retriable" : null;
+  }
+
+  private ProducerIdAndEpoch identity() {
+    return Internals.get(transactions, "producerIdAndEpoch", ProducerIdAndEpoch.class);
+  }
+
+  private void send(Delivery delivery) {
+    try {
+      client.send(
+          new ProducerRecord<>(delivery.topic, delivery.partition, delivery.key, delivery.value),
+          (metadata, failure) -> delivery.finish(failure));
+    } catch (KafkaException | IllegalStateException failure) {
+      delivery.finish(failure);
+    }
+  }
+
+  /** With a full buffer, a send waits for the sender thread, which must then be free to run. */
+  private boolean fitInBuffer(List<Delivery> deliveries) {
+    long bytes = deliveries.stream().mapToLong(Delivery::size).sum();
+    return bytes < Internals.get(accumulator, "free", BufferPool.class).availableMemory() / 2;
+  }
+
+  private boolean senderWaitsForUs() {
+    long sender = Internals.get(client, "ioThread", Thread.class).getId();
+    ThreadInfo info = ManagementFactory.getThreadMXBean().getThreadInfo(sender);
+    return info == null || info.getLockOwnerId() == Thread.currentThread().getId();
+  }
+}

@@ -1,0 +1,120 @@
+package stepmark.replay.actors;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import stepmark.replay.support.Json;
+import stepmark.replay.support.ReplayException;
+
+/** librdkafka's producer, without transactions. */
+final class LibrdkafkaProducer implements ProducerProcess {
+  private static final String DEFAULT_LINGER_MS = "5";
+
+  private final PythonClient python;
+  private final boolean idempotent;
+  private final double lingerMs;
+
+  /** Delivery reports name a record by its index here. */
+  private final List<Delivery> sent = new ArrayList<>();
+
+  private volatile boolean flushing;
+
+  LibrdkafkaProducer(Librdkafka librdkafka, Map<String, Object> settings)
+      throws InterruptedException {
+    if (settings.containsKey("transactional.id")) {
+      throw new ReplayException("librdkafka's transactions are not supported");
+    }
+    python = new PythonClient(librdkafka, "producer", settings);
+    idempotent = "true".equals(settings.get("enable.idempotence"));
+    Object alias = settings.getOrDefault("queue.buffering.max.ms", DEFAULT_LINGER_MS);
+    lingerMs = Double.parseDouble(settings.getOrDefault("linger.ms", alias).toString());
+  }
+
+  @Override
+  public void connect() throws InterruptedException {
+    python.call("connect", Map.of());
+  }
+
+  @Override
+  public void idle() throws InterruptedException {
+    JsonNode state = python.call("poll", Map.of());
+    for (JsonNode report : state.get("reports")) {
+      JsonNode code = report.get("error");
+      sent.get(report.get("index").asInt())
+          .finish(code.isNull() ? null : PythonClient.failure(code.asInt()));
+    }
+    flushing = state.get("flushing").asBoolean();
+  }
+
+  @Override
+  public boolean isReady() {
+    return true;
+  }
+
+  @Override
+  public void close() throws InterruptedException {
+    flush();
+    while (flushing) {
+      idle();
+    }
+    python.kill();
+  }
+
+  @Override
+  public void kill() throws InterruptedException {
+    python.kill();
+  }
+
+  @Override
+  public void send(List<Delivery> deliveries) throws InterruptedException {
+    ArrayNode records = Json.MAPPER.createArrayNode();
+    for (Delivery delivery : deliveries) {
+      records
+          .addObject()
+          .put("index", sent.size())
+          .put("topic", delivery.topic)
+          .put("partition", delivery.partition)
+          .put("key", delivery.key)
+          .put("value", delivery.value);
+      sent.add(delivery);
+    }
+    python.call("send", Map.of("records", records));
+  }
+
+  @Override
+  public void flush() throws InterruptedException {
+    flushing = true;
+    python.call("flush", Map.of());
+  }
+
+  @Override
+  public boolean isFlushing() {
+    return flushing;
+  }
+
+  /** The library does not tell unsent records from those in flight. */
+  @Override
+  public boolean hasUnsent() {
+    return false;
+  }
+
+  @Override
+  public double lingerMs() {
+    return lingerMs;
+  }
+
+  @Override
+  public void observe(ObjectNode fields, Failure failure) {
+    if (!idempotent) {
+      fields.putNull("epoch");
+    }
+    if (failure == null) {
+      fields.putNull("error-kind");
+    } else if (failure.name() != null && !idempotent) {
+      fields.put("error-kind", failure.retriable() ? "retriable" : null);
+    }
+  }
+}

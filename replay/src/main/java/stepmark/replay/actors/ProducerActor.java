@@ -1,0 +1,196 @@
+package stepmark.replay.actors;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.apache.kafka.common.errors.TimeoutException;
+import stepmark.replay.actors.Work.Obstacle;
+import stepmark.replay.plan.Action;
+import stepmark.replay.plan.Plan;
+import stepmark.replay.support.Payloads;
+import stepmark.replay.support.Threads;
+
+/** A producer's verbs and fields. */
+public final class ProducerActor extends ClientActor<ProducerProcess> {
+  /** A line waits for a linger up to this long. */
+  private static final long LONGEST_AWAITED_LINGER_MS = 1000;
+
+  private final Cast cast;
+  private final List<Delivery> deliveries = new ArrayList<>();
+  private volatile String outcome;
+
+  ProducerActor(Plan.Client spec, Stage stage, Cast cast) {
+    super(spec, stage, Obstacle.HELD_LOG);
+    this.cast = cast;
+  }
+
+  /** Whether it hears nothing back, so that only the brokers can show the end of a send. */
+  public boolean sendsBlindly() {
+    return "0".equals(setting("acks")) || "0".equals(setting("request.required.acks"));
+  }
+
+  @Override
+  ProducerProcess open(Map<String, Object> settings) throws InterruptedException {
+    outcome = null;
+    return spec.usesLibrdkafka()
+        ? new LibrdkafkaProducer(stage.librdkafka(), settings)
+        : new JavaProducer(settings);
+  }
+
+  @Override
+  void perform(Action action, ProducerProcess producer) throws InterruptedException {
+    String verb = action.verb();
+    switch (verb) {
+      case "send" -> send(action, producer);
+      case "forward" -> forward(action, producer);
+      case "flush" -> call(verb, Obstacle.NONE, producer::flush);
+      default -> {
+        if (!(producer instanceof JavaProducer java)) {
+          throw cannot(verb + ": librdkafka's transactions are not supported");
+        }
+        call(verb, Obstacle.HELD_LOG, transactionalCall(action, java));
+      }
+    }
+  }
+
+  @Override
+  void crash() throws InterruptedException {
+    super.crash();
+    deliveries.removeIf(delivery -> delivery.state() == Delivery.State.PENDING);
+  }
+
+  @Override
+  public List<Work> unfinished() {
+    List<Work> work = super.unfinished();
+    ProducerProcess producer = process();
+    if (producer != null) {
+      boolean pending = deliveries.stream().anyMatch(d -> d.state() == Delivery.State.PENDING);
+      boolean lingers = producer.lingerMs() > LONGEST_AWAITED_LINGER_MS && !producer.isFlushing();
+      if (pending || producer.hasUnsent()) {
+        // Without a pending record, what is unsent was left behind by a send that threw.
+        Obstacle obstacle = lingers || !pending ? Obstacle.CLIENT : Obstacle.HELD_LOG;
+        work.add(new Work(name + "'s first " + deliveries.size() + " records", obstacle));
+      }
+    }
+    String transaction = transaction();
+    if (transaction != null && transaction.startsWith("Prepare")) {
+      work.add(new Work(name + "'s transaction in " + transaction, Obstacle.HELD_LOG));
+    }
+    return work;
+  }
+
+  @Override
+  public void observe(ObjectNode values) {
+    super.observe(values);
+    ObjectNode fields = values.withObjectProperty(name);
+    for (Delivery.State state : Delivery.State.values()) {
+      ArrayNode list = fields.putArray(state.name().toLowerCase(Locale.ROOT));
+      deliveries.stream()
+          .filter(delivery -> delivery.state() == state)
+          .forEach(delivery -> list.add(Payloads.text(delivery.value)));
+    }
+    fields.put("transaction", transaction()).put("outcome", outcome);
+    ProducerProcess producer = process();
+    Failure failure = failure();
+    if (producer == null) {
+      fields.putNull("epoch");
+      fields.put("error-kind", failure != null && failure.retriable() ? "retriable" : null);
+    } else {
+      producer.observe(fields, failure);
+    }
+  }
+
+  private String transaction() {
+    String id = setting("transactional.id");
+    return id == null ? null : stage.cluster().transactionState(id);
+  }
+
+  private void send(Action action, ProducerProcess producer) throws InterruptedException {
+    Integer partition = action.partition() == null ? null : Integer.valueOf(action.partition());
+    List<Delivery> records = new ArrayList<>();
+    for (Action.KeyValue record : action.records()) {
+      byte[] key = Payloads.bytes(record.key(), null);
+      byte[] value = Payloads.bytes(record.value(), action.size());
+      records.add(new Delivery(this, action.topic(), partition, key, value));
+    }
+    if (action.everyMs() != null) {
+      while (records.size() > 1) {
+        sendSpaced(records.remove(0), action.everyMs(), producer);
+      }
+    }
+    handOver(records, action.flush(), producer);
+  }
+
+  private void sendSpaced(Delivery record, long everyMs, ProducerProcess producer)
+      throws InterruptedException {
+    handOver(List.of(record), false, producer);
+    Thread.sleep(everyMs);
+    // On a slow machine the next record must not join a batch whose linger has passed.
+    var holds = stage.network().holds();
+    if (everyMs > producer.lingerMs() && !holds.holdsReplicationOrMarkers()) {
+      Threads.await(
+          LONGEST_AWAITED_LINGER_MS,
+          () -> holds.holdsMessageOf(name) || (!isInCall() && !producer.hasUnsent()));
+    }
+  }
+
+  private void forward(Action action, ProducerProcess producer) {
+    List<Delivery> records =
+        cast.get(action.consumer(), ReaderActor.class).lastPoll().records().stream()
+            .map(record -> new Delivery(this, action.topic(), null, record.key(), record.value()))
+            .toList();
+    handOver(records, true, producer);
+  }
+
+  private void handOver(List<Delivery> records, boolean flush, ProducerProcess producer) {
+    deliveries.addAll(records);
+    call(
+        "send",
+        Obstacle.HELD_LOG,
+        () -> {
+          producer.send(records);
+          if (flush) {
+            producer.flush();
+          }
+        });
+  }
+
+  private CallThread.Call transactionalCall(Action action, JavaProducer producer) {
+    return switch (action.verb()) {
+      case "begin" ->
+          () -> {
+            producer.client().beginTransaction();
+            outcome = "open";
+          };
+      case "send-offsets" -> {
+        JavaConsumer consumer = cast.get(action.consumer(), ConsumerActor.class).javaProcess();
+        var offsets = consumer.offsets();
+        var group = consumer.groupMetadata();
+        yield () -> producer.client().sendOffsetsToTransaction(offsets, group);
+      }
+      case "commit-transaction" ->
+          () -> endTransaction(producer, producer.client()::commitTransaction, "committed");
+      case "abort" ->
+          () -> endTransaction(producer, producer.client()::abortTransaction, "aborted");
+      default -> throw cannot(action.verb());
+    };
+  }
+
+  private void endTransaction(JavaProducer producer, Runnable end, String result) {
+    String before = outcome;
+    outcome = "unknown";
+    try {
+      end.run();
+      outcome = result;
+    } catch (RuntimeException failure) {
+      // After a timeout the request is still being retried, so the call is not over.
+      if (!isCrashing() && !producer.hasFatalError() && !(failure instanceof TimeoutException)) {
+        outcome = before;
+      }
+      throw failure;
+    }
+  }
+}

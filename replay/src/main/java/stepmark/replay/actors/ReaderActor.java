@@ -1,0 +1,95 @@
+package stepmark.replay.actors;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.TopicPartition;
+import stepmark.replay.actors.Work.Obstacle;
+import stepmark.replay.plan.Action;
+import stepmark.replay.plan.Plan;
+import stepmark.replay.support.Partitions;
+import stepmark.replay.support.Payloads;
+
+/** The verbs and fields that consumers and share consumers have in common. */
+abstract class ReaderActor<P extends ReaderProcess> extends ClientActor<P> {
+  final List<TopicPartition> partitions;
+  private final List<String> received = new ArrayList<>();
+  private final List<String> processed = new ArrayList<>();
+  private final Queue<ConsumerRecord<byte[], byte[]>> unprocessed = new ArrayDeque<>();
+  private Polled lastPoll = Polled.NOTHING;
+
+  ReaderActor(Plan.Client spec, Stage stage) {
+    super(spec, stage, Obstacle.GROUP);
+    partitions = stage.plan().partitionsOf(spec);
+  }
+
+  abstract P openReader(Map<String, Object> settings) throws InterruptedException;
+
+  @Override
+  public final String group() {
+    return process() == null ? null : setting("group.id");
+  }
+
+  @Override
+  final P open(Map<String, Object> settings) throws InterruptedException {
+    synchronized (this) {
+      lastPoll = Polled.NOTHING;
+      unprocessed.clear();
+    }
+    return openReader(settings);
+  }
+
+  @Override
+  void perform(Action action, P reader) {
+    switch (action.verb()) {
+      case "poll" ->
+          call(
+              "poll",
+              Obstacle.NONE,
+              () -> {
+                // A poll that throws or stays pending has returned nothing.
+                take(Polled.NOTHING);
+                take(reader.poll());
+              });
+      case "process" -> call("process", Obstacle.NONE, () -> process(action.count()));
+      default -> throw cannot(action.verb());
+    }
+  }
+
+  @Override
+  public synchronized void observe(ObjectNode values) {
+    super.observe(values);
+    ObjectNode fields = values.withObjectProperty(name);
+    lastPoll.values().forEach(fields.putArray("polled")::add);
+    received.forEach(fields.putArray("received")::add);
+    processed.forEach(fields.putArray("processed")::add);
+    ArrayNode assignment = fields.putArray("assignment");
+    P reader = process();
+    if (reader != null) {
+      reader.assignment().stream()
+          .sorted(Partitions.ORDER)
+          .forEach(partition -> assignment.add(partition.toString()));
+    }
+  }
+
+  final synchronized Polled lastPoll() {
+    return lastPoll;
+  }
+
+  private synchronized void take(Polled polled) {
+    lastPoll = polled;
+    received.addAll(polled.values());
+    unprocessed.addAll(polled.records());
+  }
+
+  private synchronized void process(Integer count) {
+    for (int done = 0; !unprocessed.isEmpty() && (count == null || done < count); done++) {
+      processed.add(Payloads.text(unprocessed.remove().value()));
+    }
+  }
+}

@@ -1,0 +1,40 @@
+package stepmark.replay.cluster;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.kafka.common.record.internal.ControlRecordType;
+import org.apache.kafka.common.record.internal.Record;
+import org.apache.kafka.common.record.internal.RecordBatch;
+import org.apache.kafka.storage.internals.log.LogSegment;
+import org.apache.kafka.storage.internals.log.UnifiedLog;
+
+/** One offset of a broker's log, as it is in the segment files. */
+public record LogEntry(RecordBatch batch, Record record) {
+
+  /** Everything from the log's start to its end. */
+  public static List<LogEntry> readAll(UnifiedLog log) {
+    List<LogEntry> entries = new ArrayList<>();
+    long start = log.logStartOffset();
+    for (LogSegment segment : log.logSegments()) {
+      for (RecordBatch batch : segment.log().batches()) {
+        for (Record record : batch) {
+          if (record.offset() >= start) {
+            entries.add(new LogEntry(batch, record));
+          }
+        }
+      }
+    }
+    return entries;
+  }
+
+  public boolean isMarker() {
+    return batch.isControlBatch();
+  }
+
+  public String kind() {
+    if (isMarker()) {
+      return ControlRecordType.parse(record.key()) == ControlRecordType.COMMIT ? "commit" : "abort";
+    }
+    return record.hasValue() ? "data" : "tombstone";
+  }
+}

@@ -1,0 +1,86 @@
+package stepmark.replay.cluster;
+
+import java.util.Locale;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReadWriteLock;
+import kafka.server.share.SharePartition;
+import kafka.server.share.SharePartitionCache;
+import org.apache.kafka.common.TopicIdPartition;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.server.share.SharePartitionKey;
+import org.apache.kafka.server.share.fetch.InFlightBatch;
+import org.apache.kafka.server.share.fetch.InFlightState;
+import org.apache.kafka.server.share.fetch.RecordState;
+import stepmark.replay.support.Internals;
+
+/** A copy of what a partition's leader tracks for one share group. The end is exclusive. */
+public record ShareWindow(long start, long end, boolean full, SortedMap<Long, Slot> slots) {
+
+  public record Slot(RecordState state, int deliveries, String memberId) {
+    public String stateName() {
+      return state.name().toLowerCase(Locale.ROOT);
+    }
+  }
+
+  /** Empty until a fetch has made the leader load the group's state. */
+  public static Optional<ShareWindow> read(
+      Cluster cluster, String group, TopicPartition partition) {
+    var manager = cluster.leader(partition).sharePartitionManager();
+    var id = new TopicIdPartition(cluster.topicId(partition.topic()), partition);
+    SharePartition share =
+        Internals.get(manager, "partitionCache", SharePartitionCache.class)
+            .get(new SharePartitionKey(group, id));
+    if (share == null) {
+      return Optional.empty();
+    }
+    Lock lock = Internals.get(share, "lock", ReadWriteLock.class).readLock();
+    lock.lock();
+    try {
+      boolean active = Internals.get(share, "partitionState", Enum.class).name().equals("ACTIVE");
+      return active ? Optional.of(copy(share)) : Optional.empty();
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** Whether a fetch would find anything to acquire below the given offset. */
+  public boolean offersRecords(long readableEnd) {
+    for (long offset = start; offset < end; offset++) {
+      Slot slot = slots.get(offset);
+      if (slot == null || slot.state() == RecordState.AVAILABLE) {
+        return true;
+      }
+    }
+    return !full && end < readableEnd;
+  }
+
+  private static ShareWindow copy(SharePartition share) {
+    long start = Internals.get(share, "startOffset", Long.class);
+    Map<?, ?> batches = Internals.get(share, "cachedState", Map.class);
+    long end = batches.isEmpty() ? start : Internals.get(share, "endOffset", Long.class) + 1;
+    SortedMap<Long, Slot> slots = new TreeMap<>();
+    for (Object tracked : batches.values()) {
+      InFlightBatch batch = (InFlightBatch) tracked;
+      for (long offset = batch.firstOffset(); offset <= batch.lastOffset(); offset++) {
+        slots.put(offset, slot(batch, offset));
+      }
+    }
+    int limit = Internals.call(share, "maxInFlightRecords", Integer.class);
+    return new ShareWindow(start, end, end - start >= limit, slots.subMap(start, end));
+  }
+
+  /** A batch has one state until its offsets are treated differently. */
+  private static Slot slot(InFlightBatch batch, long offset) {
+    NavigableMap<Long, InFlightState> offsets = batch.offsetState();
+    if (offsets == null) {
+      return new Slot(batch.batchState(), batch.batchDeliveryCount(), batch.batchMemberId());
+    }
+    InFlightState state = offsets.get(offset);
+    return new Slot(state.state(), state.deliveryCount(), state.memberId());
+  }
+}

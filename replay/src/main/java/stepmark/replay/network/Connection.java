@@ -1,0 +1,131 @@
+package stepmark.replay.network;
+
+import java.io.BufferedInputStream;
+import java.io.DataInputStream;
+import java.io.IOException;
+import java.net.Socket;
+import java.net.SocketAddress;
+import java.nio.ByteBuffer;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.LinkedBlockingQueue;
+import org.apache.kafka.common.utils.Utils;
+import stepmark.replay.support.Threads;
+
+/** One connection through a proxy. Each direction carries whole messages, in order. */
+final class Connection {
+  private interface Pump {
+    void run() throws IOException, InterruptedException;
+  }
+
+  private final Network network;
+  private final Socket caller;
+  private final Socket broker = new Socket();
+
+  /** Read ahead, so that a caller that hangs up is noticed while its request is held. */
+  private final BlockingQueue<Optional<Exchange>> requests = new LinkedBlockingQueue<>();
+
+  private final Map<Integer, Exchange> unanswered = new ConcurrentHashMap<>();
+  private volatile String client;
+  private volatile boolean callerLeft;
+
+  Connection(Network network, Socket caller) {
+    this.network = network;
+    this.caller = caller;
+  }
+
+  void open(SocketAddress target) {
+    try {
+      caller.setTcpNoDelay(true);
+      broker.setTcpNoDelay(true);
+      broker.connect(target);
+    } catch (IOException refused) {
+      close();
+      return;
+    }
+    Threads.start("proxy-read", this::readRequests);
+    Threads.start("proxy-requests", () -> runThenClose(this::forwardRequests));
+    Threads.start("proxy-responses", () -> runThenClose(this::forwardResponses));
+  }
+
+  /** The client id of its requests, or null before the first. */
+  String client() {
+    return client;
+  }
+
+  boolean callerLeft() {
+    return callerLeft;
+  }
+
+  void close() {
+    callerLeft = true;
+    Utils.closeQuietly(caller, "a proxy's connection from a caller");
+    Utils.closeQuietly(broker, "a proxy's connection to a broker");
+    network.forget(this);
+  }
+
+  private void readRequests() {
+    try {
+      DataInputStream input = input(caller);
+      while (true) {
+        Exchange exchange = new Exchange(read(input));
+        client = exchange.client();
+        requests.add(Optional.of(exchange));
+      }
+    } catch (IOException closed) {
+      callerLeft = true;
+      requests.add(Optional.empty());
+    }
+  }
+
+  private void forwardRequests() throws IOException, InterruptedException {
+    while (true) {
+      Exchange exchange = requests.take().orElse(null);
+      if (exchange == null || !network.admitRequest(this, exchange)) {
+        return;
+      }
+      unanswered.put(exchange.correlationId(), exchange);
+      write(broker, exchange.request());
+    }
+  }
+
+  private void forwardResponses() throws IOException, InterruptedException {
+    DataInputStream input = input(broker);
+    while (true) {
+      byte[] received = read(input);
+      Exchange exchange = unanswered.remove(ByteBuffer.wrap(received).getInt());
+      byte[] response = exchange.edited(received);
+      if (!network.admitResponse(this, exchange, response)) {
+        return;
+      }
+      write(caller, response);
+    }
+  }
+
+  private void runThenClose(Pump pump) {
+    try {
+      pump.run();
+    } catch (IOException | InterruptedException closed) {
+      // Either side may hang up at any time; the other then sees the same.
+    } finally {
+      close();
+    }
+  }
+
+  private static DataInputStream input(Socket socket) throws IOException {
+    return new DataInputStream(new BufferedInputStream(socket.getInputStream()));
+  }
+
+  private static byte[] read(DataInputStream input) throws IOException {
+    byte[] message = new byte[input.readInt()];
+    input.readFully(message);
+    return message;
+  }
+
+  private static void write(Socket socket, byte[] message) throws IOException {
+    ByteBuffer frame = ByteBuffer.allocate(Integer.BYTES + message.length);
+    socket.getOutputStream().write(frame.putInt(message.length).put(message).array());
+  }
+}

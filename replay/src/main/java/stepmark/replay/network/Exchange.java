@@ -1,0 +1,79 @@
+package stepmark.replay.network;
+
+import java.nio.ByteBuffer;
+import java.util.Objects;
+import org.apache.kafka.common.protocol.ApiKeys;
+import org.apache.kafka.common.protocol.ApiMessage;
+import org.apache.kafka.common.protocol.ByteBufferAccessor;
+import org.apache.kafka.common.requests.AbstractResponse;
+import org.apache.kafka.common.requests.RequestHeader;
+import org.apache.kafka.common.requests.RequestUtils;
+import org.apache.kafka.common.requests.ResponseHeader;
+import org.apache.kafka.common.utils.Utils;
+
+/** One request and its response on their way through a proxy. Bodies are parsed on demand. */
+final class Exchange {
+  interface ResponseEdit {
+    void apply(ApiMessage body) throws InterruptedException;
+  }
+
+  private final RequestHeader header;
+  private byte[] request;
+  private ResponseEdit responseEdit;
+
+  Exchange(byte[] request) {
+    this.request = request;
+    header = RequestHeader.parse(ByteBuffer.wrap(request));
+  }
+
+  String client() {
+    return Objects.requireNonNullElse(header.clientId(), "");
+  }
+
+  ApiKeys api() {
+    return header.apiKey();
+  }
+
+  int correlationId() {
+    return header.correlationId();
+  }
+
+  byte[] request() {
+    return request;
+  }
+
+  ApiMessage requestBody() {
+    ByteBuffer buffer = ByteBuffer.wrap(request);
+    RequestHeader.parse(buffer);
+    ApiMessage body = api().messageType.newRequest();
+    body.read(new ByteBufferAccessor(buffer), header.apiVersion());
+    return body;
+  }
+
+  void replaceRequestBody(ApiMessage body) {
+    request = serialize(header.data(), header.headerVersion(), body);
+  }
+
+  void editResponse(ResponseEdit edit) {
+    responseEdit = edit;
+  }
+
+  /** The response as the sender of the request is to get it. */
+  byte[] edited(byte[] response) throws InterruptedException {
+    if (responseEdit == null) {
+      return response;
+    }
+    ApiMessage body = parse(response).data();
+    responseEdit.apply(body);
+    ResponseHeader responseHeader = header.toResponseHeader();
+    return serialize(responseHeader.data(), responseHeader.headerVersion(), body);
+  }
+
+  AbstractResponse parse(byte[] response) {
+    return AbstractResponse.parseResponse(ByteBuffer.wrap(response), header);
+  }
+
+  private byte[] serialize(ApiMessage head, short headVersion, ApiMessage body) {
+    return Utils.toArray(RequestUtils.serialize(head, headVersion, body, header.apiVersion()));
+  }
+}

@@ -1,0 +1,77 @@
+package stepmark.replay.observe;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ExecutionException;
+import org.apache.kafka.clients.admin.ConsumerGroupDescription;
+import org.apache.kafka.clients.admin.MemberDescription;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.internals.Topic;
+import org.apache.kafka.coordinator.common.runtime.CoordinatorRecord;
+import org.apache.kafka.coordinator.group.GroupCoordinatorRecordSerde;
+import org.apache.kafka.coordinator.group.generated.OffsetCommitKey;
+import org.apache.kafka.coordinator.group.generated.OffsetCommitValue;
+import stepmark.replay.cluster.Cluster;
+import stepmark.replay.cluster.LogEntry;
+
+/** Reads consumer groups through the admin client, and pending offsets from their log. */
+final class ConsumerGroupObserver {
+  private final Cluster cluster;
+  private final GroupCoordinatorRecordSerde serde = new GroupCoordinatorRecordSerde();
+
+  ConsumerGroupObserver(Cluster cluster) {
+    this.cluster = cluster;
+  }
+
+  void observe(String group, Set<TopicPartition> partitions, ObjectNode values)
+      throws ExecutionException, InterruptedException {
+    var described = cluster.admin().describeConsumerGroups(List.of(group)).describedGroups();
+    var description = Groups.ifExists(described.get(group));
+    Groups.put(
+        values.putObject(Groups.subject(group)),
+        description.map(ConsumerGroupDescription::groupState),
+        description.stream().flatMap(d -> d.members().stream()).map(MemberDescription::clientId));
+
+    var listed = cluster.admin().listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata();
+    Map<TopicPartition, OffsetAndMetadata> commits = Groups.ifExists(listed).orElse(Map.of());
+    Map<TopicPartition, Long> pending = pendingOffsets(group);
+    for (TopicPartition partition : partitions) {
+      OffsetAndMetadata commit = commits.get(partition);
+      long highWatermark = cluster.leaderLog(partition).highWatermark();
+      values
+          .putObject(Groups.subject(group) + " " + partition)
+          .put("committed", commit == null ? null : commit.offset())
+          .put("pending", pending.get(partition))
+          .put("lag", commit == null ? null : highWatermark - commit.offset());
+    }
+  }
+
+  /** The offsets that transactions have written and that no marker has followed yet. */
+  private Map<TopicPartition, Long> pendingOffsets(String group) {
+    int index = cluster.coordinator().groupCoordinator().partitionFor(group);
+    var log = cluster.leaderLog(new TopicPartition(Topic.GROUP_METADATA_TOPIC_NAME, index));
+    Map<Long, Map<TopicPartition, Long>> byProducer = new LinkedHashMap<>();
+    for (LogEntry entry : LogEntry.readAll(log)) {
+      long producer = entry.batch().producerId();
+      if (entry.isMarker()) {
+        byProducer.remove(producer);
+      } else if (entry.batch().isTransactional() && entry.record().hasValue()) {
+        CoordinatorRecord record = serde.deserialize(entry.record().key(), entry.record().value());
+        if (record.key() instanceof OffsetCommitKey key && key.group().equals(group)) {
+          long offset = ((OffsetCommitValue) record.value().message()).offset();
+          byProducer
+              .computeIfAbsent(producer, id -> new HashMap<>())
+              .put(new TopicPartition(key.topic(), key.partition()), offset);
+        }
+      }
+    }
+    Map<TopicPartition, Long> pending = new HashMap<>();
+    byProducer.values().forEach(pending::putAll);
+    return pending;
+  }
+}

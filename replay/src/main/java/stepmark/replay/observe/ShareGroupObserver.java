@@ -1,0 +1,81 @@
+package stepmark.replay.observe;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ExecutionException;
+import org.apache.kafka.clients.admin.ListShareGroupOffsetsSpec;
+import org.apache.kafka.clients.admin.ShareGroupDescription;
+import org.apache.kafka.clients.admin.ShareMemberDescription;
+import org.apache.kafka.clients.admin.SharePartitionOffsetInfo;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.server.share.fetch.RecordState;
+import stepmark.replay.cluster.Cluster;
+import stepmark.replay.cluster.ShareWindow;
+
+/** Reads share groups through the admin client, and their windows from the leaders. */
+final class ShareGroupObserver {
+  private final Cluster cluster;
+
+  /** Kept for the whole run, as a record can stay locked after its member has left the group. */
+  private final Map<String, String> clientOfMember = new HashMap<>();
+
+  ShareGroupObserver(Cluster cluster) {
+    this.cluster = cluster;
+  }
+
+  void observe(String group, Set<TopicPartition> partitions, ObjectNode values)
+      throws ExecutionException, InterruptedException {
+    var described = cluster.admin().describeShareGroups(List.of(group)).describedGroups();
+    var description = Groups.ifExists(described.get(group));
+    List<ShareMemberDescription> members =
+        description.stream().flatMap(d -> d.members().stream()).toList();
+    members.forEach(member -> clientOfMember.put(member.consumerId(), member.clientId()));
+    Groups.put(
+        values.putObject(Groups.subject(group)),
+        description.map(ShareGroupDescription::groupState),
+        members.stream().map(ShareMemberDescription::clientId));
+
+    var wanted = Map.of(group, new ListShareGroupOffsetsSpec().topicPartitions(partitions));
+    var listed = cluster.admin().listShareGroupOffsets(wanted).partitionsToOffsetInfo(group);
+    Map<TopicPartition, SharePartitionOffsetInfo> reports =
+        Groups.ifExists(listed).orElse(Map.of());
+    for (TopicPartition partition : partitions) {
+      observe(group, partition, Optional.ofNullable(reports.get(partition)), values);
+    }
+  }
+
+  private void observe(
+      String group,
+      TopicPartition partition,
+      Optional<SharePartitionOffsetInfo> report,
+      ObjectNode values) {
+    String subject = Groups.subject(group) + " " + partition;
+    Optional<ShareWindow> window = ShareWindow.read(cluster, group, partition);
+    Long stored = report.map(SharePartitionOffsetInfo::startOffset).orElse(null);
+    Long start = window.map(ShareWindow::start).orElse(stored);
+    values
+        .putObject(subject)
+        .put("spso", start)
+        .put("speo", window.map(ShareWindow::end).orElse(stored))
+        .put("reported-start", stored)
+        .put("lag", report.flatMap(SharePartitionOffsetInfo::lag).orElse(null))
+        .put("span", start == null ? null : cluster.leaderLog(partition).highWatermark() - start);
+    window.stream()
+        .flatMap(loaded -> loaded.slots().entrySet().stream())
+        .limit(Observer.OFFSETS_SHOWN)
+        .forEach(slot -> observe(slot.getValue(), values.putObject(subject + " " + slot.getKey())));
+  }
+
+  private void observe(ShareWindow.Slot slot, ObjectNode fields) {
+    fields.put("state", slot.stateName()).put("deliveries", slot.deliveries());
+    if (slot.state() != RecordState.ACQUIRED) {
+      fields.putNull("owner");
+    } else if (clientOfMember.containsKey(slot.memberId())) {
+      fields.put("owner", clientOfMember.get(slot.memberId()));
+    }
+  }
+}

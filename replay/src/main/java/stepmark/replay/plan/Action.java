@@ -1,0 +1,44 @@
+package stepmark.replay.plan;
+
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.common.TopicPartition;
+import stepmark.replay.support.Partitions;
+
+/** One script line. Each verb uses a few of the fields; the others are null or empty. */
+public record Action(
+    String verb,
+    String actor,
+    Map<String, String> settings,
+    Long ms,
+    String subject,
+    String field,
+    String comparison,
+    String value,
+    List<String> items,
+    Long limitMs,
+    String topic,
+    String partition,
+    List<KeyValue> records,
+    Integer size,
+    Long everyMs,
+    boolean flush,
+    String consumer,
+    Integer count,
+    Long offset,
+    String to,
+    String kind,
+    List<Long> offsets,
+    String group,
+    String traffic,
+    Integer broker,
+    String client,
+    String api) {
+
+  public record KeyValue(String key, String value) {}
+
+  /** The partition of any verb but {@code send}, where it is a bare number. */
+  public TopicPartition topicPartition() {
+    return partition == null ? null : Partitions.parse(partition);
+  }
+}

@@ -1,0 +1,47 @@
+package stepmark.replay.plan;
+
+import static java.util.Map.entry;
+
+import java.util.Map;
+import java.util.TreeMap;
+
+/** Settings that the replay changes to run quickly. A plan's own settings win over them. */
+public final class Tuning {
+  public static final Map<String, String> SERVER =
+      Map.ofEntries(
+          entry("background.threads", "2"),
+          entry("group.coordinator.threads", "1"),
+          entry("group.initial.rebalance.delay.ms", "0"),
+          entry("group.share.assignment.interval.ms", "0"),
+          entry("group.share.heartbeat.interval.ms", "250"),
+          entry("group.share.min.heartbeat.interval.ms", "250"),
+          entry("log.cleaner.dedupe.buffer.size", "8388608"),
+          entry("num.io.threads", "2"),
+          entry("num.network.threads", "1"),
+          entry("offsets.topic.num.partitions", "1"),
+          entry("replica.fetch.backoff.ms", "50"),
+          entry("replica.fetch.wait.max.ms", "100"),
+          entry("share.coordinator.state.topic.num.partitions", "1"),
+          entry("transaction.state.log.num.partitions", "1"));
+
+  private Tuning() {}
+
+  public static Map<String, String> of(Plan.Client client) {
+    if (client.role().equals("producer")) {
+      return Map.of();
+    }
+    return Map.of(client.usesLibrdkafka() ? "fetch.wait.max.ms" : "fetch.max.wait.ms", "20");
+  }
+
+  /** The tuning that is in force somewhere in this plan. */
+  public static Map<String, String> applied(Plan plan) {
+    Map<String, String> applied = new TreeMap<>(SERVER);
+    applied.keySet().removeAll(plan.cluster().settings().keySet());
+    for (Plan.Client client : plan.clients()) {
+      Map<String, String> tuning = new TreeMap<>(of(client));
+      tuning.keySet().removeAll(client.settings().keySet());
+      applied.putAll(tuning);
+    }
+    return applied;
+  }
+}

@@ -1,0 +1,53 @@
+package stepmark.replay.support;
+
+import java.lang.reflect.Field;
+import java.lang.reflect.Method;
+
+/** Reaches state that Kafka keeps private. The names used are those of the pinned version. */
+public final class Internals {
+  private Internals() {}
+
+  /** Follows a path of fields, such as {@code delegate.subscriptions}. */
+  public static <T> T get(Object root, String path, Class<T> type) {
+    Object value = root;
+    try {
+      for (String name : path.split("\\.")) {
+        value = field(value, name).get(value);
+      }
+    } catch (IllegalAccessException failure) {
+      throw new ReplayException("cannot read " + path, failure);
+    }
+    return type.cast(value);
+  }
+
+  public static void set(Object owner, String name, Object value) {
+    try {
+      field(owner, name).set(owner, value);
+    } catch (IllegalAccessException failure) {
+      throw new ReplayException("cannot write " + name, failure);
+    }
+  }
+
+  /** Calls a method without parameters that the owner's own class declares. */
+  public static <T> T call(Object owner, String name, Class<T> type) {
+    try {
+      Method method = owner.getClass().getDeclaredMethod(name);
+      method.setAccessible(true);
+      return type.cast(method.invoke(owner));
+    } catch (ReflectiveOperationException failure) {
+      throw new ReplayException("cannot call " + name, failure);
+    }
+  }
+
+  private static Field field(Object owner, String name) {
+    for (Class<?> type = owner.getClass(); type != null; type = type.getSuperclass()) {
+      for (Field field : type.getDeclaredFields()) {
+        if (field.getName().equals(name)) {
+          field.setAccessible(true);
+          return field;
+        }
+      }
+    }
+    throw new ReplayException(owner.getClass().getName() + " has no field " + name);
+  }
+}

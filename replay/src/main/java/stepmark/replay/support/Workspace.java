@@ -1,0 +1,90 @@
+package stepmark.replay.support;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.PrintStream;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.kafka.common.utils.Utils;
+
+/** The folder that holds every file of a run, and the child processes that work in it. */
+public final class Workspace {
+  private static final int LOG_LINES_SHOWN = 8;
+  private static final long REMOVAL_LIMIT_MS = 10_000;
+
+  private final Path root;
+  private final Path log;
+  private final List<Process> children = new ArrayList<>();
+
+  /** Takes a folder that is missing or empty, since all that is in it will be deleted. */
+  public Workspace(Path folder) throws IOException {
+    root = Files.createDirectories(folder).toRealPath();
+    log = root.resolve("kafka.log");
+    try (Stream<Path> entries = Files.list(root)) {
+      if (entries.findAny().isPresent()) {
+        throw new ReplayException("the work folder " + root + " is not empty");
+      }
+    }
+  }
+
+  /** Sends logs, stray output and unpacked native libraries into the folder. */
+  public void captureOutput() throws IOException {
+    for (String name : List.of("java.io.tmpdir", "org.xerial.snappy.tempdir", "ZstdTempFolder")) {
+      System.setProperty(name, root.toString());
+    }
+    PrintStream stream = new PrintStream(new FileOutputStream(log.toFile(), true), true, UTF_8);
+    System.setOut(stream);
+    System.setErr(stream);
+  }
+
+  public Path resolve(String name) {
+    return root.resolve(name);
+  }
+
+  /** Starts a child process that logs into the folder and does not outlive it. */
+  public synchronized Process spawn(List<String> command) throws IOException {
+    ProcessBuilder builder = new ProcessBuilder(command);
+    builder.environment().put("TMPDIR", root.toString());
+    Process child = builder.redirectError(ProcessBuilder.Redirect.appendTo(log.toFile())).start();
+    children.add(child);
+    return child;
+  }
+
+  /** The log's last lines, without stack frames. */
+  public List<String> lastLogLines() {
+    try {
+      List<String> lines =
+          new String(Files.readAllBytes(log), UTF_8)
+              .lines()
+              .filter(line -> !line.isBlank() && !line.startsWith("\t"))
+              .toList();
+      return lines.subList(Math.max(0, lines.size() - LOG_LINES_SHOWN), lines.size());
+    } catch (IOException unreadable) {
+      return List.of();
+    }
+  }
+
+  /**
+   * Kills the children, deletes the folder and halts. The cluster is thrown away, so a clean
+   * shutdown would only cost time. The lock is never given back, so no child can start meanwhile.
+   */
+  public synchronized void destroyAndHalt(int status) {
+    children.forEach(Process::destroyForcibly);
+    children.forEach(child -> child.onExit().join());
+    long deadline = Threads.nowMs() + REMOVAL_LIMIT_MS;
+    while (Files.exists(root) && Threads.nowMs() < deadline) {
+      try {
+        Utils.delete(root.toFile());
+      } catch (IOException | UncheckedIOException stillWriting) {
+        // The brokers are still running and may have added a file: go round again.
+      }
+    }
+    Runtime.getRuntime().halt(status);
+  }
+}

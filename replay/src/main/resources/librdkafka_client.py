@@ -1,0 +1,165 @@
+"""Runs one librdkafka client. Each JSON line on standard input is a call and gets one reply."""
+
+from __future__ import annotations
+
+import base64
+import json
+import os
+import queue
+import sys
+import threading
+from functools import partial
+from typing import Any
+
+import confluent_kafka
+from confluent_kafka import KafkaError, KafkaException, TopicPartition
+
+Json = Any
+POLL_SECONDS = 0.02
+
+
+def decode(text: str | None) -> bytes | None:
+    return None if text is None else base64.b64decode(text)
+
+
+def encode(data: bytes | None) -> str | None:
+    return None if data is None else base64.b64encode(data).decode()
+
+
+class Producer:
+    def open(self, settings: dict[str, str]) -> None:
+        self.client = confluent_kafka.Producer(settings)
+        self.reports: queue.SimpleQueue[Json] = queue.SimpleQueue()
+        self.flushes: list[threading.Thread] = []
+
+    def connect(self) -> None:
+        self.client.list_topics()
+
+    def send(self, records: list[Json]) -> None:
+        # Decoding comes first, to keep the loop that races the linger as short as it can be.
+        prepared = [(record, decode(record["key"]), decode(record["value"])) for record in records]
+        for record, key, value in prepared:
+            report = partial(self.report, record["index"])
+            partition = -1 if record["partition"] is None else record["partition"]
+            try:
+                self.client.produce(record["topic"], value, key, partition, on_delivery=report)
+            except KafkaException as failure:
+                report(failure.args[0], None)
+            except BufferError:
+                report(KafkaError(KafkaError._QUEUE_FULL), None)
+
+    def report(self, index: int, error: KafkaError | None, _message: object) -> None:
+        self.reports.put({"index": index, "error": None if error is None else error.code()})
+
+    def flush(self) -> None:
+        thread = threading.Thread(target=self.client.flush, daemon=True)
+        thread.start()
+        self.flushes.append(thread)
+
+    def poll(self) -> Json:
+        self.flushes = [thread for thread in self.flushes if thread.is_alive()]
+        self.client.poll(POLL_SECONDS)
+        reports = [self.reports.get() for _ in range(self.reports.qsize())]
+        return {"reports": reports, "flushing": bool(self.flushes)}
+
+
+class Consumer:
+    def open(self, settings: dict[str, str]) -> None:
+        if "group.id" not in settings:
+            # The binding insists on a group. This one is never joined and never committed to.
+            settings = {**settings, "group.id": "stepmark no group", "enable.auto.commit": "false"}
+        self.client = confluent_kafka.Consumer(settings)
+
+    def subscribe(self, partitions: list[Json]) -> None:
+        self.client.subscribe(sorted({topic for topic, _ in partitions}))
+
+    def assign(self, partitions: list[Json]) -> None:
+        self.client.assign([TopicPartition(*partition) for partition in partitions])
+
+    def poll(self) -> Json:
+        """Takes all that the library has queued."""
+        messages = []
+        error = None
+        while (message := self.client.poll(POLL_SECONDS)) is not None:
+            if message.error() is None:
+                messages.append(
+                    {
+                        "topic": message.topic(),
+                        "partition": message.partition(),
+                        "offset": message.offset(),
+                        "key": encode(message.key()),
+                        "value": encode(message.value()),
+                    }
+                )
+            elif message.error().code() != KafkaError._PARTITION_EOF:
+                error = message.error().code()
+        assignment = [
+            {"topic": entry.topic, "partition": entry.partition, "position": entry.offset}
+            for entry in self.client.position(self.client.assignment())
+        ]
+        return {"messages": messages, "assignment": assignment, "error": error}
+
+    def commit_stored(self) -> None:
+        try:
+            raise_first_error(self.client.commit(asynchronous=False))
+        except KafkaException as failure:
+            # This code only says that there was nothing new to commit.
+            if failure.args[0].code() != KafkaError._NO_OFFSET:
+                raise
+
+    def commit(self, partition: Json, offset: int) -> None:
+        offsets = [TopicPartition(*partition, offset)]
+        raise_first_error(self.client.commit(offsets=offsets, asynchronous=False))
+
+    def seek(self, partition: Json, to: str) -> None:
+        if to == "committed":
+            offset = self.client.committed([TopicPartition(*partition)])[0].offset
+            if offset < 0:
+                return
+        elif to == "beginning":
+            offset = confluent_kafka.OFFSET_BEGINNING
+        elif to == "end":
+            offset = confluent_kafka.OFFSET_END
+        else:
+            offset = int(to)
+        self.client.seek(TopicPartition(*partition, offset))
+
+    def close(self) -> None:
+        self.client.close()
+
+
+def raise_first_error(results: list[TopicPartition]) -> None:
+    for result in results:
+        if result.error is not None:
+            raise KafkaException(result.error)
+
+
+def read_calls(calls: queue.SimpleQueue[Json]) -> None:
+    """Reads on a thread of its own, so that the process ends with its parent even in a call."""
+    for line in sys.stdin.buffer:
+        calls.put(json.loads(line))
+    os._exit(0)
+
+
+def serve(client: Producer | Consumer) -> None:
+    calls: queue.SimpleQueue[Json] = queue.SimpleQueue()
+    threading.Thread(target=read_calls, args=(calls,), daemon=True).start()
+    while True:
+        call = calls.get()
+        try:
+            reply = {"result": getattr(client, call["method"])(**call["arguments"])}
+        except KafkaException as failure:
+            reply = {"error": failure.args[0].code()}
+        print(json.dumps(reply), flush=True)
+
+
+def main() -> None:
+    role = sys.argv[1]
+    if role == "version":
+        print(confluent_kafka.libversion()[0])
+    else:
+        serve(Producer() if role == "producer" else Consumer())
+
+
+if __name__ == "__main__":
+    main()
