@@ -73,7 +73,8 @@ final class Player {
     Actor actor = cast.get(action.actor(), Actor.class);
     actor.act(action);
     return switch (action.verb()) {
-      case "start", "stop" -> Ending.LONG_CALL;
+      case "start" -> Ending.LONG_CALL;
+      case "stop" -> Ending.STOP;
       case "crash" -> Ending.UNANSWERED;
       default ->
           actor instanceof ProducerActor producer && producer.sendsBlindly()

@@ -19,6 +19,8 @@ final class Settler {
     LONG_CALL(15_000, 1, 12),
     /** No answer tells when the brokers have dealt with it. */
     UNANSWERED(1_000, 12, 12),
+    /** The brokers notice the closed connections only after the call has returned. */
+    STOP(15_000, 12, 12),
     /** A freed client may sit out a retry back-off, of up to a second, before it moves. */
     RELEASE(1_000, 4, 50);
 

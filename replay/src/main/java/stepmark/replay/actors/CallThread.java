@@ -62,6 +62,10 @@ final class CallThread {
       while (!ended) {
         if (submitted.tryAcquire(IDLE_PAUSE_MS, TimeUnit.MILLISECONDS)) {
           attempt(queue.element().call());
+          if (!ended) {
+            // An error that every idle turn meets must be back before the line can end.
+            attempt(idle);
+          }
           queue.remove();
         } else {
           attempt(idle);

@@ -19,7 +19,7 @@ public abstract class ClientActor<P extends ClientProcess> extends Actor {
   private volatile P process;
   private volatile boolean crashing;
 
-  /** Set once the process has failed by itself, after which it may never become ready. */
+  /** Set once connecting or idling has failed, after which it may never become ready. */
   private volatile boolean troubled;
 
   /** The obstacle is what can keep this kind of client from starting or stopping. */
@@ -50,8 +50,8 @@ public abstract class ClientActor<P extends ClientProcess> extends Actor {
       return;
     }
     process = opened;
-    calls = new CallThread(name, opened::idle, this::fail);
-    call("start", obstacle, opened::connect);
+    calls = new CallThread(name, noteTrouble(opened::idle), this::fail);
+    call("start", obstacle, noteTrouble(opened::connect));
   }
 
   @Override
@@ -80,7 +80,6 @@ public abstract class ClientActor<P extends ClientProcess> extends Actor {
   @Override
   final void fail(Throwable thrown) {
     if (!crashing) {
-      troubled = true;
       super.fail(thrown);
     }
   }
@@ -114,6 +113,17 @@ public abstract class ClientActor<P extends ClientProcess> extends Actor {
 
   final void call(String verb, Work.Obstacle obstacle, CallThread.Call call) {
     submit(calls, verb, obstacle, call);
+  }
+
+  private CallThread.Call noteTrouble(CallThread.Call call) {
+    return () -> {
+      try {
+        call.run();
+      } catch (RuntimeException failure) {
+        troubled = true;
+        throw failure;
+      }
+    };
   }
 
   private void stop(P running) {

@@ -121,17 +121,27 @@ final class JavaProducer implements ProducerProcess {
   }
 
   boolean hasFatalError() {
-    return transactions != null && Internals.call(transactions, "hasFatalError", Boolean.class);
+    return isInState("hasFatalError");
   }
 
   private String errorKind(Failure failure) {
     if (hasFatalError()) {
       return "fatal";
     }
-    if (transactions != null && Internals.call(transactions, "hasAbortableError", Boolean.class)) {
+    if (isInState("hasAbortableError")) {
       return "abortable";
     }
     return failure.retriable() ? "retriable" : null;
+  }
+
+  private boolean isInState(String test) {
+    if (transactions == null) {
+      return false;
+    }
+    // The sender fails a call before it changes the state, but does both under this lock.
+    synchronized (transactions) {
+      return Internals.call(transactions, test, Boolean.class);
+    }
   }
 
   private ProducerIdAndEpoch identity() {

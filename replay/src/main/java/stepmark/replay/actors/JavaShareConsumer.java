@@ -78,23 +78,16 @@ final class JavaShareConsumer implements ReaderProcess {
   @Override
   public Polled poll() throws InterruptedException {
     fetches.pause();
-    try {
-      Polled leftOver = collect();
-      if (!leftOver.records().isEmpty()) {
-        return leftOver;
-      }
-      fetches.awaitAnswers();
-      fetches.resume();
-      Threads.await(
-          () -> fetches.gotRecords() || assignment().stream().noneMatch(this::needsFetch));
-      fetches.pause();
-      fetches.awaitAnswers();
-      fetches.sortBuffer();
-      return collect();
-    } finally {
-      fetches.awaitAnswers();
-      fetches.stopAsking();
+    Polled leftOver = collect();
+    if (!leftOver.records().isEmpty()) {
+      return leftOver;
     }
+    fetches.resume();
+    Threads.await(() -> fetches.gotRecords() || assignment().stream().noneMatch(this::needsFetch));
+    fetches.pause();
+    fetches.awaitAnswers();
+    fetches.sortBuffer();
+    return collect();
   }
 
   void acknowledge(TopicPartition partition, List<Long> offsets, AcknowledgeType type) {
@@ -110,9 +103,10 @@ final class JavaShareConsumer implements ReaderProcess {
     client.commitSync().values().forEach(failure -> failure.ifPresent(onFailure));
   }
 
-  private Polled collect() {
+  private Polled collect() throws InterruptedException {
     List<ConsumerRecord<byte[], byte[]>> records = new ArrayList<>();
     client.poll(Duration.ZERO).forEach(records::add);
+    fetches.awaitAnswers();
     return new Polled(records);
   }
 

@@ -7,11 +7,13 @@ import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
 import org.apache.kafka.clients.consumer.KafkaShareConsumer;
+import org.apache.kafka.clients.consumer.internals.AutoOffsetResetStrategy;
 import org.apache.kafka.clients.consumer.internals.SubscriptionState;
 import org.apache.kafka.clients.consumer.internals.events.ApplicationEventHandler;
 import org.apache.kafka.clients.consumer.internals.events.SharePollEvent;
 import org.apache.kafka.common.TopicIdPartition;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.utils.LogContext;
 import stepmark.replay.support.Internals;
 import stepmark.replay.support.Partitions;
 import stepmark.replay.support.Threads;
@@ -22,6 +24,8 @@ import stepmark.replay.support.Threads;
  */
 final class ShareFetchControl {
   private final SubscriptionState subscriptions;
+  private final SubscriptionState nothingAssigned =
+      new SubscriptionState(new LogContext(), AutoOffsetResetStrategy.NONE);
   private final ApplicationEventHandler networkThread;
   private final Object buffer;
 
@@ -47,27 +51,19 @@ final class ShareFetchControl {
     Threads.await(event::isComplete);
   }
 
-  /** All partitions change at once: one that a fetch leaves out drops from the share session. */
+  /** A share consumer ignores paused partitions, so its fetcher is shown no assignment at all. */
   void pause() {
-    synchronized (subscriptions) {
-      assignment().forEach(subscriptions::pause);
-    }
+    Internals.set(requests(), "subscriptions", nothingAssigned);
   }
 
   void resume() {
-    synchronized (subscriptions) {
-      assignment().forEach(subscriptions::resume);
-    }
+    Internals.set(requests(), "subscriptions", subscriptions);
     networkThread.wakeupNetworkThread();
   }
 
   /** The client stops asking once any leader has given it records. */
   boolean gotRecords() {
     return !Internals.get(requests(), "fetchMoreRecords", Boolean.class);
-  }
-
-  void stopAsking() {
-    Internals.set(requests(), "fetchMoreRecords", false);
   }
 
   /** Waits until the network thread has sent what it had to send and has had its answers. */

@@ -65,7 +65,8 @@ public final class Cluster {
     for (int started = 0; started < controllers.size() + ids.length; started++) {
       starts.take().get();
     }
-    admin = Admin.create(clientSettings("stepmark observer", Map.of()));
+    // Describing a classic group takes a second attempt, which would sit out a back-off.
+    admin = Admin.create(clientSettings("stepmark observer", Map.of("retry.backoff.ms", "2")));
   }
 
   private Node.Shared shared(List<Node> controllers) {

@@ -2,6 +2,7 @@ package stepmark.replay.observe;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -22,6 +23,8 @@ final class ShareGroupObserver {
 
   /** Kept for the whole run, as a record can stay locked after its member has left the group. */
   private final Map<String, String> clientOfMember = new HashMap<>();
+
+  private final Set<String> everLoaded = new HashSet<>();
 
   ShareGroupObserver(Cluster cluster) {
     this.cluster = cluster;
@@ -56,14 +59,24 @@ final class ShareGroupObserver {
     String subject = Groups.subject(group) + " " + partition;
     Optional<ShareWindow> window = ShareWindow.read(cluster, group, partition);
     Long stored = report.map(SharePartitionOffsetInfo::startOffset).orElse(null);
+    Long lag = report.flatMap(SharePartitionOffsetInfo::lag).orElse(null);
     Long start = window.map(ShareWindow::start).orElse(stored);
-    values
-        .putObject(subject)
-        .put("spso", start)
-        .put("speo", window.map(ShareWindow::end).orElse(stored))
-        .put("reported-start", stored)
-        .put("lag", report.flatMap(SharePartitionOffsetInfo::lag).orElse(null))
-        .put("span", start == null ? null : cluster.leaderLog(partition).highWatermark() - start);
+    Long span = start == null ? null : cluster.leaderLog(partition).highWatermark() - start;
+    ObjectNode fields =
+        values
+            .putObject(subject)
+            .put("spso", start)
+            .put("speo", window.map(ShareWindow::end).orElse(stored))
+            .put("reported-start", stored)
+            .put("lag", lag)
+            .put("span", span);
+    if (window.isPresent()) {
+      everLoaded.add(subject);
+    } else if (stored != null && everLoaded.contains(subject)) {
+      // The leader drops a window when the last member disconnects. The stored start trails the
+      // real one, unless the lag shows that no record from there on is finished.
+      fields.remove(span.equals(lag) ? List.of("speo") : List.of("spso", "speo", "span"));
+    }
     window.stream()
         .flatMap(loaded -> loaded.slots().entrySet().stream())
         .limit(Observer.OFFSETS_SHOWN)

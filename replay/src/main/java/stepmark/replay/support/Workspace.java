@@ -10,13 +10,16 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 import org.apache.kafka.common.utils.Utils;
 
 /** The folder that holds every file of a run, and the child processes that work in it. */
 public final class Workspace {
   private static final int LOG_LINES_SHOWN = 8;
-  private static final long REMOVAL_LIMIT_MS = 10_000;
+  private static final long REMOVAL_LIMIT_MS = 3_000;
+  private static final long ROUND_NANOS = 10_000_000;
+  private static final int ROUNDS_AT_REST = 5;
 
   private final Path root;
   private final Path log;
@@ -77,14 +80,23 @@ public final class Workspace {
   public synchronized void destroyAndHalt(int status) {
     children.forEach(Process::destroyForcibly);
     children.forEach(child -> child.onExit().join());
+    // A node that is making a folder just now would bring the whole path back. Without its files
+    // it soon fails, so deleting goes on until nothing is at work any more.
     long deadline = Threads.nowMs() + REMOVAL_LIMIT_MS;
-    while (Files.exists(root) && Threads.nowMs() < deadline) {
-      try {
-        Utils.delete(root.toFile());
-      } catch (IOException | UncheckedIOException stillWriting) {
-        // The brokers are still running and may have added a file: go round again.
-      }
+    int roundsAtRest = 0;
+    while (roundsAtRest < ROUNDS_AT_REST && Threads.nowMs() < deadline) {
+      LockSupport.parkNanos(ROUND_NANOS);
+      roundsAtRest = Files.exists(root) || Threads.othersAreBusy() ? 0 : roundsAtRest + 1;
+      delete();
     }
     Runtime.getRuntime().halt(status);
+  }
+
+  private void delete() {
+    try {
+      Utils.delete(root.toFile());
+    } catch (IOException | UncheckedIOException stillWriting) {
+      // A broker added a file meanwhile; the next round gets it.
+    }
   }
 }
