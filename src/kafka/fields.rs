@@ -1,0 +1,268 @@
+//! The subjects and fields that `expect`, `{{ }}`, `trace.json` and recordings share.
+
+use std::fmt;
+
+use strum::{Display, VariantNames};
+
+use super::{
+    BrokerId, ErrorCode, GroupState, Name, Offset, Outcome, PartitionId, RecordKind, ShareState,
+    TransactionState,
+};
+
+/// Something that has fields.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Subject {
+    Clock,
+    Topic(Name),
+    Partition(PartitionId),
+    Replica(PartitionId, BrokerId),
+    Record(PartitionId, Offset),
+    Producer(Name),
+    /// A consumer or a share consumer.
+    Consumer(Name),
+    Admin,
+    /// A consumer in one partition.
+    Reader(Name, PartitionId),
+    Group(Name),
+    GroupPartition(Name, PartitionId),
+    SharePartition(Name, PartitionId),
+    ShareRecord(Name, PartitionId, Offset),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SubjectKind {
+    Clock,
+    Topic,
+    Partition,
+    Replica,
+    Record,
+    Producer,
+    Consumer,
+    Admin,
+    Reader,
+    Group,
+    GroupPartition,
+    SharePartition,
+    ShareRecord,
+}
+
+impl Subject {
+    pub fn kind(&self) -> SubjectKind {
+        match self {
+            Subject::Clock => SubjectKind::Clock,
+            Subject::Topic(_) => SubjectKind::Topic,
+            Subject::Partition(_) => SubjectKind::Partition,
+            Subject::Replica(..) => SubjectKind::Replica,
+            Subject::Record(..) => SubjectKind::Record,
+            Subject::Producer(_) => SubjectKind::Producer,
+            Subject::Consumer(_) => SubjectKind::Consumer,
+            Subject::Admin => SubjectKind::Admin,
+            Subject::Reader(..) => SubjectKind::Reader,
+            Subject::Group(_) => SubjectKind::Group,
+            Subject::GroupPartition(..) => SubjectKind::GroupPartition,
+            Subject::SharePartition(..) => SubjectKind::SharePartition,
+            Subject::ShareRecord(..) => SubjectKind::ShareRecord,
+        }
+    }
+
+    /// One query for each field of this subject.
+    pub fn queries(&self) -> impl Iterator<Item = Query> {
+        self.kind().fields().map(|spec| Query::new(self.clone(), spec.field))
+    }
+}
+
+impl fmt::Display for Subject {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Subject::Clock => out.write_str("clock"),
+            Subject::Admin => out.write_str("admin"),
+            Subject::Topic(name) | Subject::Producer(name) | Subject::Consumer(name) => {
+                out.write_str(name)
+            }
+            Subject::Partition(partition) => write!(out, "{partition}"),
+            Subject::Replica(partition, broker) => write!(out, "{partition} {broker}"),
+            Subject::Record(partition, offset) => write!(out, "{partition} {offset}"),
+            Subject::Reader(name, partition) => write!(out, "{name} {partition}"),
+            Subject::Group(name) => write!(out, "group {name}"),
+            Subject::GroupPartition(name, partition) | Subject::SharePartition(name, partition) => {
+                write!(out, "group {name} {partition}")
+            }
+            Subject::ShareRecord(name, partition, offset) => {
+                write!(out, "group {name} {partition} {offset}")
+            }
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Display)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Field {
+    Now,
+    Elapsed,
+    Partitions,
+    Spread,
+    LogStart,
+    Lso,
+    Hw,
+    Leo,
+    Leader,
+    LeaderEpoch,
+    Replicas,
+    Isr,
+    Offsets,
+    Values,
+    Kind,
+    Key,
+    Value,
+    Epoch,
+    Sequence,
+    Acked,
+    Failed,
+    Pending,
+    ErrorKind,
+    Transaction,
+    Outcome,
+    Polled,
+    Received,
+    Processed,
+    Assignment,
+    Error,
+    Response,
+    Position,
+    State,
+    Members,
+    Committed,
+    Lag,
+    Spso,
+    ReportedStart,
+    Speo,
+    Span,
+    Deliveries,
+    Owner,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FieldType {
+    Number,
+    Duration,
+    Text,
+    Choice(&'static [&'static str]),
+    Numbers,
+    Names,
+    /// The values of records.
+    Values,
+}
+
+impl FieldType {
+    pub fn is_list(self) -> bool {
+        matches!(self, FieldType::Numbers | FieldType::Names | FieldType::Values)
+    }
+}
+
+#[derive(Debug)]
+pub struct FieldSpec {
+    pub subject: SubjectKind,
+    pub field: Field,
+    pub holds: FieldType,
+}
+
+const fn spec(subject: SubjectKind, field: Field, holds: FieldType) -> FieldSpec {
+    FieldSpec { subject, field, holds }
+}
+
+const FIELDS: &[FieldSpec] = {
+    use FieldType::{Choice, Duration, Names, Number, Numbers, Text, Values};
+    use SubjectKind::*;
+    &[
+        spec(Clock, Field::Now, Duration),
+        spec(Clock, Field::Elapsed, Duration),
+        spec(Topic, Field::Partitions, Number),
+        spec(Topic, Field::Spread, Numbers),
+        spec(Partition, Field::LogStart, Number),
+        spec(Partition, Field::Lso, Number),
+        spec(Partition, Field::Hw, Number),
+        spec(Partition, Field::Leo, Number),
+        spec(Partition, Field::Leader, Text),
+        spec(Partition, Field::LeaderEpoch, Number),
+        spec(Partition, Field::Replicas, Names),
+        spec(Partition, Field::Isr, Names),
+        spec(Partition, Field::Offsets, Numbers),
+        spec(Partition, Field::Values, Values),
+        spec(Replica, Field::Leo, Number),
+        spec(Replica, Field::Hw, Number),
+        spec(Replica, Field::Values, Values),
+        spec(Record, Field::Kind, Choice(RecordKind::VARIANTS)),
+        spec(Record, Field::Key, Text),
+        spec(Record, Field::Value, Text),
+        spec(Record, Field::Epoch, Number),
+        spec(Record, Field::Sequence, Number),
+        spec(Producer, Field::Acked, Values),
+        spec(Producer, Field::Failed, Values),
+        spec(Producer, Field::Pending, Values),
+        spec(Producer, Field::Epoch, Number),
+        spec(Producer, Field::Transaction, Choice(TransactionState::VARIANTS)),
+        spec(Producer, Field::Outcome, Choice(Outcome::VARIANTS)),
+        spec(Producer, Field::Error, Text),
+        spec(Producer, Field::ErrorKind, Choice(&["retriable", "abortable", "fatal"])),
+        spec(Producer, Field::Response, Choice(ErrorCode::VARIANTS)),
+        spec(Consumer, Field::Polled, Values),
+        spec(Consumer, Field::Received, Values),
+        spec(Consumer, Field::Processed, Values),
+        spec(Consumer, Field::Assignment, Names),
+        spec(Consumer, Field::Error, Text),
+        spec(Consumer, Field::Response, Choice(ErrorCode::VARIANTS)),
+        spec(Admin, Field::Error, Text),
+        spec(Admin, Field::Response, Choice(ErrorCode::VARIANTS)),
+        spec(Reader, Field::Position, Number),
+        spec(Group, Field::State, Choice(GroupState::VARIANTS)),
+        spec(Group, Field::Members, Names),
+        spec(GroupPartition, Field::Committed, Number),
+        spec(GroupPartition, Field::Pending, Number),
+        spec(GroupPartition, Field::Lag, Number),
+        spec(SharePartition, Field::Spso, Number),
+        spec(SharePartition, Field::ReportedStart, Number),
+        spec(SharePartition, Field::Speo, Number),
+        spec(SharePartition, Field::Lag, Number),
+        spec(SharePartition, Field::Span, Number),
+        spec(ShareRecord, Field::State, Choice(ShareState::VARIANTS)),
+        spec(ShareRecord, Field::Deliveries, Number),
+        spec(ShareRecord, Field::Owner, Text),
+    ]
+};
+
+impl SubjectKind {
+    pub fn fields(self) -> impl Iterator<Item = &'static FieldSpec> {
+        FIELDS.iter().filter(move |spec| spec.subject == self)
+    }
+
+    /// Fields of the format that the model cannot give yet.
+    pub fn unmodelled_fields(self) -> &'static [&'static str] {
+        match self {
+            SubjectKind::Partition => &["local-start", "elr", "segments", "bytes"],
+            SubjectKind::Consumer => &["revoked"],
+            SubjectKind::Group => &["rebalances"],
+            _ => &[],
+        }
+    }
+}
+
+/// One field of one subject.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Query {
+    pub subject: Subject,
+    pub field: Field,
+    /// Asks for a list's length rather than its items.
+    pub count: bool,
+}
+
+impl Query {
+    pub fn new(subject: Subject, field: Field) -> Query {
+        Query { subject, field, count: false }
+    }
+}
+
+impl fmt::Display for Query {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "{} {}{}", self.subject, self.field, if self.count { ".count" } else { "" })
+    }
+}

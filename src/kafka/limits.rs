@@ -1,0 +1,21 @@
+//! How large a scenario may be. Past any of these, Stepmark refuses it and names the limit.
+
+use super::Duration;
+
+pub const FILE_BYTES: usize = 1 << 20;
+pub const STEPS: usize = 200;
+pub const VARIANTS: usize = 20;
+/// Script lines other than `expect`, in one run.
+pub const ACTIONS: usize = 1000;
+pub const BROKERS: u32 = 12;
+pub const CONTROLLERS: u32 = 7;
+pub const PARTITIONS: u32 = 256;
+pub const CLIENTS: usize = 64;
+pub const RECORDS: u32 = 100_000;
+/// Bytes of keys and values that one run spells out; padding from `size=` is only a number.
+pub const TEXT_BYTES: usize = 64 << 20;
+pub const MODEL_TIME: Duration = Duration::seconds(400 * 86_400);
+/// Messages and timers in one run.
+pub const EVENTS: usize = 500_000;
+/// Records handed to one consumer, counting each time.
+pub const DELIVERIES: usize = 1_000_000;

@@ -1,0 +1,35 @@
+//! The vocabulary that every other module shares: plain data and tables, no behaviour.
+
+mod fields;
+mod ids;
+mod invariants;
+pub mod limits;
+mod protocol;
+pub mod settings;
+mod time;
+mod value;
+pub mod verbs;
+pub mod words;
+
+pub use fields::{Field, FieldType, Query, Subject, SubjectKind};
+pub use ids::{BrokerId, Epoch, Name, Offset, PartitionId, ProducerId, Stamp};
+pub use invariants::{Invariant, Verdict};
+pub use protocol::{
+    Acknowledgement, Api, Decision, ErrorCode, ErrorKind, Exception, GroupState, Isolation,
+    Outcome, RecordKind, ShareState, Traffic, TransactionState,
+};
+pub use time::{Duration, Time};
+pub use value::{Comparison, Condition, Value};
+
+/// The release of Apache Kafka that the model follows.
+pub const VERSION: &str = "4.3.1";
+
+/// The features of a cluster formatted at [`VERSION`] that bear on the model, with their levels.
+pub fn feature_levels(elr: bool) -> [(&'static str, u8); 4] {
+    [
+        ("transaction.version", 2),
+        ("group.version", 1),
+        ("share.version", 1),
+        ("eligible.leader.replicas.version", u8::from(elr)),
+    ]
+}

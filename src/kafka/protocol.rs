@@ -1,0 +1,222 @@
+//! The names that Kafka gives to its requests, errors and states.
+
+use std::fmt;
+
+use strum::{Display, EnumString, VariantNames};
+
+use super::{BrokerId, Name, PartitionId};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, VariantNames)]
+pub enum Api {
+    Produce,
+    Fetch,
+    ListOffsets,
+    InitProducerId,
+    AddPartitionsToTxn,
+    TxnOffsetCommit,
+    EndTxn,
+    WriteTxnMarkers,
+    JoinGroup,
+    LeaveGroup,
+    OffsetCommit,
+    OffsetFetch,
+    ShareGroupHeartbeat,
+    ShareFetch,
+    ShareAcknowledge,
+    AlterShareGroupOffsets,
+    InitializeShareGroupState,
+    ReadShareGroupState,
+    WriteShareGroupState,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, VariantNames)]
+#[strum(serialize_all = "SCREAMING_SNAKE_CASE")]
+pub enum ErrorCode {
+    InvalidProducerEpoch,
+    InvalidRecordState,
+    InvalidTransactionTimeout,
+    InvalidTxnState,
+    NonEmptyGroup,
+    ProducerFenced,
+    UnknownMemberId,
+}
+
+impl ErrorCode {
+    pub fn exception(self) -> Exception {
+        match self {
+            ErrorCode::InvalidProducerEpoch => Exception::InvalidProducerEpoch,
+            ErrorCode::InvalidRecordState => Exception::InvalidRecordState,
+            ErrorCode::InvalidTransactionTimeout => Exception::Kafka,
+            ErrorCode::InvalidTxnState => Exception::InvalidTxnState,
+            ErrorCode::NonEmptyGroup => Exception::GroupNotEmpty,
+            ErrorCode::ProducerFenced => Exception::ProducerFenced,
+            ErrorCode::UnknownMemberId => Exception::UnknownMemberId,
+        }
+    }
+}
+
+/// What the Java client throws or reports.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display)]
+#[strum(suffix = "Exception")]
+pub enum Exception {
+    GroupNotEmpty,
+    IllegalState,
+    InvalidGroupId,
+    InvalidProducerEpoch,
+    InvalidRecordState,
+    InvalidTxnState,
+    Kafka,
+    ProducerFenced,
+    TransactionAborted,
+    UnknownMemberId,
+}
+
+/// What a producer may still do after an error.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display)]
+#[strum(serialize_all = "lowercase")]
+pub enum ErrorKind {
+    Abortable,
+    Fatal,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display)]
+#[strum(serialize_all = "snake_case")]
+pub enum Isolation {
+    ReadUncommitted,
+    ReadCommitted,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, VariantNames)]
+#[strum(serialize_all = "lowercase")]
+pub enum RecordKind {
+    Data,
+    Tombstone,
+    Commit,
+    Abort,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display)]
+#[strum(serialize_all = "lowercase")]
+pub enum Decision {
+    Commit,
+    Abort,
+}
+
+/// A transaction as its coordinator sees it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, VariantNames)]
+pub enum TransactionState {
+    Empty,
+    Ongoing,
+    PrepareCommit,
+    PrepareAbort,
+    CompleteCommit,
+    CompleteAbort,
+}
+
+impl TransactionState {
+    pub fn decision(self) -> Option<Decision> {
+        match self {
+            Self::Empty | Self::Ongoing => None,
+            Self::PrepareCommit | Self::CompleteCommit => Some(Decision::Commit),
+            Self::PrepareAbort | Self::CompleteAbort => Some(Decision::Abort),
+        }
+    }
+
+    /// Whether it is decided and its markers are still being written.
+    pub fn is_completing(self) -> bool {
+        matches!(self, Self::PrepareCommit | Self::PrepareAbort)
+    }
+}
+
+/// A transaction as its caller sees it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, VariantNames)]
+#[strum(serialize_all = "lowercase")]
+pub enum Outcome {
+    Open,
+    Unknown,
+    Committed,
+    Aborted,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, VariantNames)]
+pub enum GroupState {
+    Empty,
+    PreparingRebalance,
+    Stable,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, VariantNames)]
+#[strum(serialize_all = "lowercase")]
+pub enum ShareState {
+    Available,
+    Acquired,
+    Acknowledged,
+    Archived,
+}
+
+impl ShareState {
+    pub fn is_finished(self) -> bool {
+        matches!(self, ShareState::Acknowledged | ShareState::Archived)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString)]
+#[strum(serialize_all = "lowercase")]
+pub enum Acknowledgement {
+    Accept,
+    Release,
+    Reject,
+}
+
+/// Messages that a script holds or allows. An absent part matches everything.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Traffic {
+    Replication { follower: Option<BrokerId>, partition: Option<PartitionId> },
+    Markers { partition: Option<PartitionId> },
+    Requests { client: Option<Name>, api: Option<Api> },
+    Responses { client: Option<Name>, api: Option<Api> },
+}
+
+impl Traffic {
+    /// Whether all of `other` falls under this.
+    pub fn covers(&self, other: &Traffic) -> bool {
+        fn part<T: PartialEq>(wide: &Option<T>, narrow: &Option<T>) -> bool {
+            wide.is_none() || wide == narrow
+        }
+        use Traffic::{Markers, Replication, Requests, Responses};
+        match (self, other) {
+            (Replication { follower, partition }, Replication { follower: f, partition: p }) => {
+                part(follower, f) && part(partition, p)
+            }
+            (Markers { partition }, Markers { partition: p }) => part(partition, p),
+            (Requests { client, api }, Requests { client: c, api: a })
+            | (Responses { client, api }, Responses { client: c, api: a }) => {
+                part(client, c) && part(api, a)
+            }
+            _ => false,
+        }
+    }
+}
+
+impl fmt::Display for Traffic {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        fn phrase(before: &str, part: &Option<impl fmt::Display>, after: &str) -> String {
+            part.as_ref().map(|part| format!("{before}{part}{after}")).unwrap_or_default()
+        }
+        let parts = match self {
+            Traffic::Replication { follower, partition } => {
+                ["replication".into(), phrase(" of ", partition, ""), phrase(" to ", follower, "")]
+            }
+            Traffic::Markers { partition } => {
+                ["transaction ".into(), "markers".into(), phrase(" for ", partition, "")]
+            }
+            Traffic::Requests { client, api } => {
+                [phrase("", api, " "), "requests".into(), phrase(" from ", client, "")]
+            }
+            Traffic::Responses { client, api } => {
+                [phrase("", api, " "), "responses".into(), phrase(" to ", client, "")]
+            }
+        };
+        formatter.write_str(&parts.concat())
+    }
+}

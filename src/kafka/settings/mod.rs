@@ -1,0 +1,89 @@
+//! Settings with Kafka's names, defaults and valid ranges.
+//!
+//! The `.tsv` files are generated from Kafka's and librdkafka's own definitions. `support` adds
+//! what the model makes of each setting.
+
+mod support;
+mod table;
+
+use std::collections::BTreeMap;
+
+pub use support::Support;
+
+use super::Duration;
+
+/// Whose settings these are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scope {
+    Broker,
+    Topic,
+    Group,
+    Producer,
+    Consumer,
+    ShareConsumer,
+    RdkafkaProducer,
+    RdkafkaConsumer,
+}
+
+/// The settings that an author gave, over the defaults of their scope.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Settings {
+    pub scope: Scope,
+    given: BTreeMap<&'static str, String>,
+}
+
+impl Settings {
+    pub fn new(scope: Scope) -> Settings {
+        Settings { scope, given: BTreeMap::new() }
+    }
+
+    /// Stores a value that its definition has accepted.
+    pub fn set(&mut self, name: &'static str, value: String) {
+        self.given.insert(name, value);
+    }
+
+    pub fn given(&self) -> impl Iterator<Item = (&'static str, &str)> {
+        self.given.iter().map(|(name, value)| (*name, value.as_str()))
+    }
+
+    pub fn is_given(&self, name: &str) -> bool {
+        self.given.contains_key(name)
+    }
+
+    /// The value in force, empty if there is none or this scope has no such setting.
+    pub fn text(&self, name: &str) -> &str {
+        match self.given.get(name) {
+            Some(value) => value,
+            None => self.scope.definition(name).map_or("", |definition| definition.default),
+        }
+    }
+
+    pub fn name(&self, name: &str) -> Option<super::Name> {
+        Some(self.text(name)).filter(|text| !text.is_empty()).map(Into::into)
+    }
+
+    pub fn flag(&self, name: &str) -> bool {
+        self.text(name) == "true"
+    }
+
+    pub fn number(&self, name: &str) -> Option<i64> {
+        let text = self.text(name);
+        text.parse().ok().or_else(|| text.parse::<f64>().ok().map(|number| number.ceil() as i64))
+    }
+
+    /// A count or size, without bound if this scope has no such setting.
+    pub fn limit(&self, name: &str) -> usize {
+        self.number(name).and_then(|number| number.try_into().ok()).unwrap_or(usize::MAX)
+    }
+
+    /// A setting in milliseconds, without end if it is negative or absent.
+    pub fn duration(&self, name: &str) -> Duration {
+        Duration(self.number(name).and_then(|number| number.try_into().ok()).unwrap_or(u64::MAX))
+    }
+
+    /// Whether a producer with these settings numbers its batches.
+    pub fn is_idempotent(&self) -> bool {
+        let waits_for_all = matches!(self.text("acks"), "all" | "-1");
+        self.flag("enable.idempotence") && waits_for_all && self.number("retries") != Some(0)
+    }
+}

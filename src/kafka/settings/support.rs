@@ -1,0 +1,161 @@
+//! What the model makes of each real setting.
+
+use super::Scope;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Support {
+    /// The model follows it, or stops with an error at the point where it would matter.
+    Read,
+    /// The model runs as if it were not there.
+    Ignored,
+    /// It turns on behaviour that the model lacks.
+    Unmodelled,
+    /// The real client refuses to start with it.
+    Refused,
+}
+
+const BROKER: &[&str] = &[
+    "group.initial.rebalance.delay.ms",
+    "group.max.session.timeout.ms",
+    "group.min.session.timeout.ms",
+    "group.share.delivery.count.limit",
+    "group.share.max.delivery.count.limit",
+    "group.share.max.partition.max.record.locks",
+    "group.share.max.record.lock.duration.ms",
+    "group.share.min.delivery.count.limit",
+    "group.share.min.partition.max.record.locks",
+    "group.share.min.record.lock.duration.ms",
+    "group.share.partition.max.record.locks",
+    "group.share.record.lock.duration.ms",
+    "group.share.session.timeout.ms",
+    "log.retention.hours",
+    "log.retention.minutes",
+    "log.retention.ms",
+    "message.max.bytes",
+    "min.insync.replicas",
+    "offsets.retention.minutes",
+    "replica.lag.time.max.ms",
+    "transaction.abort.timed.out.transaction.cleanup.interval.ms",
+    "transaction.max.timeout.ms",
+    "transactional.id.expiration.ms",
+];
+
+const TOPIC: &[&str] = &["max.message.bytes", "min.insync.replicas", "retention.ms"];
+
+const GROUP: &[&str] = &[
+    "share.auto.offset.reset",
+    "share.delivery.count.limit",
+    "share.partition.max.record.locks",
+    "share.record.lock.duration.ms",
+];
+
+const PRODUCER: &[&str] = &[
+    "acks",
+    "batch.num.messages",
+    "batch.size",
+    "delivery.timeout.ms",
+    "enable.idempotence",
+    "linger.ms",
+    "max.block.ms",
+    "max.in.flight.requests.per.connection",
+    "max.request.size",
+    "message.max.bytes",
+    "partitioner",
+    "request.timeout.ms",
+    "retries",
+    "transaction.timeout.ms",
+    "transactional.id",
+];
+
+const CONSUMER: &[&str] = &[
+    "auto.commit.interval.ms",
+    "auto.offset.reset",
+    "enable.auto.commit",
+    "group.id",
+    "isolation.level",
+    "max.poll.records",
+    "request.timeout.ms",
+    "session.timeout.ms",
+];
+
+const SHARE_CONSUMER: &[&str] =
+    &["group.id", "max.poll.records", "request.timeout.ms", "share.acknowledgement.mode"];
+
+const REFUSED_BY_SHARE_CONSUMER: &[&str] = &[
+    "auto.offset.reset",
+    "enable.auto.commit",
+    "group.instance.id",
+    "group.protocol",
+    "group.remote.assignor",
+    "heartbeat.interval.ms",
+    "interceptor.classes",
+    "isolation.level",
+    "partition.assignment.strategy",
+    "session.timeout.ms",
+];
+
+/// Settings that switch whole features on, with the values that leave them off.
+const SWITCHES: &[(&str, &[&str])] = &[
+    ("cleanup.policy", &["delete"]),
+    ("enable.auto.offset.store", &["true"]),
+    ("group.instance.id", &[]),
+    ("group.protocol", &["classic"]),
+    ("log.cleanup.policy", &["delete"]),
+    ("log.retention.bytes", &["-1"]),
+    ("partitioner", &["consistent_random", "murmur2_random"]),
+    ("partitioner.class", &[]),
+    ("partitioner.ignore.keys", &["false"]),
+    ("remote.storage.enable", &["false"]),
+    ("retention.bytes", &["-1"]),
+    ("share.acquire.mode", &["batch_optimized"]),
+    ("share.isolation.level", &["read_uncommitted"]),
+    ("transaction.two.phase.commit.enable", &["false"]),
+];
+
+impl Scope {
+    pub fn support(self, name: &str, value: &str) -> Support {
+        let read = match self {
+            Scope::Broker => BROKER,
+            Scope::Topic => TOPIC,
+            Scope::Group => GROUP,
+            Scope::Producer | Scope::RdkafkaProducer => PRODUCER,
+            Scope::Consumer | Scope::RdkafkaConsumer => CONSUMER,
+            Scope::ShareConsumer => SHARE_CONSUMER,
+        };
+        if self == Scope::ShareConsumer && REFUSED_BY_SHARE_CONSUMER.contains(&name) {
+            return Support::Refused;
+        }
+        match SWITCHES.iter().find(|(switch, _)| *switch == name) {
+            Some((_, off)) if off.contains(&value) => Support::Read,
+            Some(_) => Support::Unmodelled,
+            None if !read.contains(&name) => Support::Ignored,
+            None if name.ends_with("offset.reset") && value.starts_with("by_duration:") => {
+                Support::Unmodelled
+            }
+            None => Support::Read,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_setting_that_the_model_reads_is_a_real_one() {
+        let lists = [
+            (BROKER, [Scope::Broker; 2]),
+            (TOPIC, [Scope::Topic; 2]),
+            (GROUP, [Scope::Group; 2]),
+            (PRODUCER, [Scope::Producer, Scope::RdkafkaProducer]),
+            (CONSUMER, [Scope::Consumer; 2]),
+            (SHARE_CONSUMER, [Scope::ShareConsumer; 2]),
+            (REFUSED_BY_SHARE_CONSUMER, [Scope::ShareConsumer; 2]),
+        ];
+        for (names, scopes) in lists {
+            for name in names {
+                assert!(scopes.iter().any(|scope| scope.definition(name).is_some()), "{name}");
+            }
+        }
+    }
+}

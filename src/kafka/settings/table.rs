@@ -1,0 +1,123 @@
+//! Reads the generated tables and checks values against them.
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use super::Scope;
+
+#[derive(Debug)]
+pub struct Definition {
+    pub name: &'static str,
+    kind: &'static str,
+    pub default: &'static str,
+    /// `MIN..MAX`, `a|b|c`, or empty for anything.
+    valid: &'static str,
+}
+
+type Table = BTreeMap<&'static str, Definition>;
+
+/// Choices that Kafka checks in code, so that its definitions do not list them.
+const CHOICES: [(&str, &str); 5] = [
+    ("auto.offset.reset", "latest|earliest|none|by_duration:DURATION"),
+    ("share.auto.offset.reset", "latest|earliest|by_duration:DURATION"),
+    ("share.acknowledgement.mode", "implicit|explicit"),
+    ("share.acquire.mode", "batch_optimized|record_limit"),
+    (
+        "partitioner",
+        "random|consistent|consistent_random|murmur2|murmur2_random|fnv1a|fnv1a_random",
+    ),
+];
+
+/// librdkafka's second names for the settings that the model reads.
+const ALIASES: [(&str, &str); 4] = [
+    ("request.required.acks", "acks"),
+    ("queue.buffering.max.ms", "linger.ms"),
+    ("max.in.flight", "max.in.flight.requests.per.connection"),
+    ("message.timeout.ms", "delivery.timeout.ms"),
+];
+
+fn read(text: &'static str) -> Table {
+    let definition = |line: &'static str| {
+        let mut columns = line.split('\t');
+        let [name, kind, default, listed] = [(); 4].map(|()| columns.next().unwrap_or(""));
+        let coded = CHOICES.iter().find(|(setting, _)| *setting == name && listed.is_empty());
+        let valid = coded.map_or(listed, |(_, choices)| choices);
+        (name, Definition { name, kind, default, valid })
+    };
+    text.lines().map(definition).collect()
+}
+
+impl Scope {
+    fn table(self) -> &'static Table {
+        macro_rules! table {
+            ($file:literal) => {{
+                static TABLE: LazyLock<Table> = LazyLock::new(|| read(include_str!($file)));
+                &TABLE
+            }};
+        }
+        match self {
+            Scope::Broker => table!("broker.tsv"),
+            Scope::Topic => table!("topic.tsv"),
+            Scope::Group => table!("group.tsv"),
+            Scope::Producer => table!("producer.tsv"),
+            Scope::Consumer | Scope::ShareConsumer => table!("consumer.tsv"),
+            Scope::RdkafkaProducer => table!("librdkafka-producer.tsv"),
+            Scope::RdkafkaConsumer => table!("librdkafka-consumer.tsv"),
+        }
+    }
+
+    pub fn definition(self, name: &str) -> Option<&'static Definition> {
+        let definition = self.table().get(name)?;
+        let alias = ALIASES.iter().find(|(alias, _)| *alias == name);
+        alias.map_or(Some(definition), |(_, target)| self.table().get(target))
+    }
+
+    pub fn names(self) -> impl Iterator<Item = &'static str> {
+        self.table().keys().copied()
+    }
+}
+
+impl Definition {
+    /// The value in its one spelling, or what the setting takes instead.
+    pub fn accept(&self, value: &str) -> Result<String, String> {
+        let value = value.trim();
+        match self.kind {
+            "boolean" => choose(value, "true|false"),
+            "int" if self.name == "acks" && value == "all" => Ok("-1".to_owned()),
+            "int" => self.bounded::<i64>(value, "a whole number"),
+            "double" => self.bounded::<f64>(value, "a number"),
+            _ if self.valid.is_empty() => Ok(value.to_owned()),
+            "list" => {
+                let items = value.split(',').map(str::trim).filter(|item| !item.is_empty());
+                let items: Result<Vec<_>, _> = items.map(|item| choose(item, self.valid)).collect();
+                Ok(items?.join(","))
+            }
+            _ => choose(value, self.valid),
+        }
+    }
+
+    fn bounded<N>(&self, value: &str, what: &str) -> Result<String, String>
+    where
+        N: std::str::FromStr + PartialOrd + ToString,
+    {
+        let (least, most) = self.valid.split_once("..").unwrap_or_default();
+        let in_range = |number: &N| {
+            least.parse().ok().is_none_or(|least: N| *number >= least)
+                && most.parse().ok().is_none_or(|most: N| *number <= most)
+        };
+        let number = value.parse().ok().filter(in_range);
+        number.map(|number| number.to_string()).ok_or_else(|| match (least, most) {
+            ("", _) => what.to_owned(),
+            (_, "") => format!("{what} of at least {least}"),
+            _ => format!("{what} from {least} to {most}"),
+        })
+    }
+}
+
+fn choose(value: &str, choices: &str) -> Result<String, String> {
+    if value.starts_with("by_duration:") && choices.contains("by_duration:") {
+        return Ok(value.to_owned());
+    }
+    let choice = choices.split('|').find(|choice| choice.eq_ignore_ascii_case(value));
+    choice.map(str::to_owned).ok_or_else(|| format!("one of `{}`", choices.replace('|', "`, `")))
+}

@@ -1,0 +1,95 @@
+//! Every verb of the script language, with who can do it and how it is written.
+
+use strum::Display;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display)]
+#[strum(serialize_all = "lowercase")]
+pub enum Role {
+    Producer,
+    Consumer,
+    #[strum(to_string = "share consumer")]
+    ShareConsumer,
+    Admin,
+    Broker,
+    Controller,
+    /// Lines that name no actor.
+    Script,
+}
+
+#[derive(Debug)]
+pub struct Verb {
+    pub roles: &'static [Role],
+    pub name: &'static str,
+    /// What follows the verb, or nothing if the model does not have the verb yet.
+    pub arguments: Option<&'static str>,
+}
+
+const fn verb(roles: &'static [Role], name: &'static str, arguments: &'static str) -> Verb {
+    Verb { roles, name, arguments: Some(arguments) }
+}
+
+const fn planned(roles: &'static [Role], name: &'static str) -> Verb {
+    Verb { roles, name, arguments: None }
+}
+
+pub const VERBS: &[Verb] = {
+    use Role::*;
+    const CLIENTS: &[Role] = &[Producer, Consumer, ShareConsumer];
+    const READERS: &[Role] = &[Consumer, ShareConsumer];
+    const TRAFFIC: &str = "replication [BROKER] [PARTITION] | markers [PARTITION] | \
+                           requests CLIENT [API] | responses CLIENT [API]";
+    &[
+        verb(&[Script], "wait", "DURATION | until SUBJECT FIELD=VALUE"),
+        verb(&[Script], "hold", TRAFFIC),
+        verb(&[Script], "allow", TRAFFIC),
+        verb(&[Script], "expect", "SUBJECT FIELD=VALUE…"),
+        verb(&[Script], "with", "NAME key=value…"),
+        planned(&[Script], "lose"),
+        planned(&[Script], "refuse"),
+        verb(CLIENTS, "start", "[SETTING=VALUE…]"),
+        verb(CLIENTS, "stop", ""),
+        verb(CLIENTS, "crash", ""),
+        verb(
+            &[Producer],
+            "send",
+            "TOPIC|PARTITION VALUE… [key=K | keys=N] [count=N] [every=DURATION] [size=S] \
+             [flush=false]",
+        ),
+        verb(&[Producer], "forward", "CONSUMER TOPIC"),
+        verb(&[Producer], "flush", ""),
+        verb(&[Producer], "begin", ""),
+        verb(&[Producer], "send-offsets", "CONSUMER"),
+        verb(&[Producer], "commit", ""),
+        verb(&[Producer], "abort", ""),
+        verb(READERS, "poll", ""),
+        verb(READERS, "process", "[N]"),
+        verb(&[Consumer], "commit", "[PARTITION OFFSET]"),
+        verb(&[Consumer], "seek", "PARTITION OFFSET|beginning|end|committed"),
+        planned(READERS, "stall"),
+        planned(READERS, "resume"),
+        verb(&[ShareConsumer], "commit", ""),
+        verb(&[ShareConsumer], "accept", "PARTITION OFFSETS"),
+        verb(&[ShareConsumer], "release", "PARTITION OFFSETS"),
+        verb(&[ShareConsumer], "reject", "PARTITION OFFSETS"),
+        planned(&[ShareConsumer], "renew"),
+        verb(&[Admin], "reset-offsets", "GROUP PARTITION to=OFFSET|earliest|latest"),
+        planned(&[Admin], "create-topic"),
+        planned(&[Admin], "delete-topic"),
+        planned(&[Admin], "add-partitions"),
+        planned(&[Admin], "set"),
+        planned(&[Admin], "delete-records"),
+        planned(&[Admin], "elect"),
+        planned(&[Admin], "reassign"),
+        planned(&[Broker], "stop"),
+        planned(&[Broker, Controller], "crash"),
+        planned(&[Broker, Controller], "start"),
+        planned(&[Broker], "isolate"),
+        planned(&[Broker], "rejoin"),
+    ]
+};
+
+impl Role {
+    pub fn verbs(self) -> impl Iterator<Item = &'static Verb> {
+        VERBS.iter().filter(move |verb| verb.roles.contains(&self))
+    }
+}

@@ -1,0 +1,80 @@
+//! Turns counts, offsets and values into the English of traces and captions.
+
+use std::fmt::Display;
+
+use super::Offset;
+
+/// `1 record`, `2 records`.
+pub fn count(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// `a`, `a and b`, `a, b and c`, `a, b, c and 7 more`.
+pub fn list(items: impl IntoIterator<Item = impl Display>) -> String {
+    const SHOWN: usize = 6;
+    let mut items = items.into_iter();
+    let mut shown: Vec<String> = items.by_ref().take(SHOWN).map(|item| item.to_string()).collect();
+    let more = items.count();
+    if more > 0 {
+        shown.truncate(3);
+        shown.push(format!("{} more", more + SHOWN - 3));
+    }
+    match shown.split_last() {
+        None => "nothing".to_owned(),
+        Some((last, [])) => last.clone(),
+        Some((last, rest)) => format!("{} and {last}", rest.join(", ")),
+    }
+}
+
+/// Groups ascending numbers into runs, each as its first and last.
+pub fn runs(numbers: impl IntoIterator<Item = i64>) -> Vec<(i64, i64)> {
+    let mut runs: Vec<(i64, i64)> = Vec::new();
+    for number in numbers {
+        match runs.last_mut() {
+            Some((_, last)) if *last + 1 == number => *last = number,
+            _ => runs.push((number, number)),
+        }
+    }
+    runs
+}
+
+/// `3`, `3–5`, `0–1 and 4`.
+pub fn offset_runs(offsets: impl IntoIterator<Item = Offset>) -> String {
+    let run = |(first, last): (i64, i64)| {
+        if first == last { first.to_string() } else { format!("{first}–{last}") }
+    };
+    list(runs(offsets.into_iter().map(|offset| offset.0)).into_iter().map(run))
+}
+
+/// `offset 3`, `offsets 3–5`.
+pub fn offsets(offsets: impl IntoIterator<Item = Offset>) -> String {
+    let offsets: Vec<Offset> = offsets.into_iter().collect();
+    format!("offset{} {}", if offsets.len() == 1 { "" } else { "s" }, offset_runs(offsets))
+}
+
+/// The text, cut to at most `most` characters.
+pub fn clip(text: &str, most: usize) -> String {
+    if text.chars().nth(most).is_none() {
+        return text.to_owned();
+    }
+    text.chars().take(most.saturating_sub(1)).chain(['…']).collect()
+}
+
+/// The text with its first letter in upper case.
+pub fn capitalise(text: &str) -> String {
+    let mut letters = text.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn lists_read_as_english_and_stay_short() {
+        assert_eq!(list(["a"]), "a");
+        assert_eq!(list(["a", "b", "c"]), "a, b and c");
+        assert_eq!(list(0..100), "0, 1, 2 and 97 more");
+        assert_eq!(offsets([0, 1, 4].map(Offset)), "offsets 0–1 and 4");
+    }
+}

@@ -1,0 +1,225 @@
+//! Puts a file's parts together: its steps, its prose sections and a run for each variant.
+
+use super::document::{self, Part};
+use super::script::{Reader, Statement};
+use super::setup::Setup;
+use super::tables::{self, Table};
+use super::words::{self, Word};
+use super::{Expectation, Line, Meta, Prose, Run, Scenario, Section, Step, Variant, front_matter};
+use crate::diagnostic::{Diagnostic, Diagnostics};
+use crate::kafka::limits;
+
+/// The scenario in `text`, or nothing if there is an error among what it adds to `found`.
+pub fn parse(text: &str, found: &mut Diagnostics) -> Option<Scenario> {
+    let (entries, body) = found.keep(front_matter::split(text))?;
+    let meta = Meta::read(&entries, found);
+    let tables = tables::read(&entries, found);
+    let parts = document::parts(text, body, found);
+    let outline = Outline::of(&parts, found)?;
+    let file = File { text, tables, steps: &outline.steps };
+
+    let base = file.run(None, found);
+    let mut prose = |part: &Part| Prose::read(text, &part.events, &base.setup, found);
+    let introduction = prose(&parts[0]);
+    let section = |part: &&Part| Section {
+        id: part.id.clone(),
+        title: part.title.clone(),
+        prose: prose(part),
+    };
+    let sections = outline.sections.iter().map(section).collect();
+
+    let mut runs = vec![base];
+    runs.extend(outline.variants.iter().map(|variant| file.run(Some(variant), found)));
+    (!found.has_errors()).then_some(Scenario { meta, introduction, sections, runs })
+}
+
+/// The `##` sections by what they are.
+#[derive(Default)]
+struct Outline<'a> {
+    steps: Vec<&'a Part>,
+    variants: Vec<&'a Part>,
+    sections: Vec<&'a Part>,
+}
+
+impl<'a> Outline<'a> {
+    fn of(parts: &'a [Part], found: &mut Diagnostics) -> Option<Outline<'a>> {
+        if let Some(block) = parts[0].block {
+            found.push(
+                Diagnostic::error(block, "this `kafka` block is in no step")
+                    .hint("put a `## ` heading above it"),
+            );
+        }
+        let mut outline = Outline::default();
+        for part in &parts[1..] {
+            found.keep(check_heading(part));
+            match (part.has_class("variant"), part.block) {
+                (true, _) => outline.variants.push(part),
+                (false, Some(_)) => outline.steps.push(part),
+                (false, None) => outline.sections.push(part),
+            }
+        }
+        let mut keys = outline.steps.iter().filter(|step| step.has_class("key"));
+        if let (Some(first), Some(second)) = (keys.next(), keys.next()) {
+            found.push(
+                Diagnostic::error(second.span, "two steps are marked `.key`")
+                    .related(first.span, "the first")
+                    .hint("one step carries the lesson"),
+            );
+        }
+        let error = match (outline.steps.get(limits::STEPS), outline.variants.get(limits::VARIANTS))
+        {
+            (Some(step), _) => Diagnostic::past_limit(step.span, limits::STEPS, "steps"),
+            (_, Some(variant)) => {
+                Diagnostic::past_limit(variant.span, limits::VARIANTS, "variants")
+            }
+            _ if outline.steps.is_empty() => {
+                Diagnostic::error((0..0).into(), "this scenario has no steps")
+                    .hint("a step is a `## ` section with a fenced `kafka` block")
+            }
+            _ => return Some(outline),
+        };
+        found.push(error);
+        None
+    }
+}
+
+impl Part {
+    fn has_class(&self, class: &str) -> bool {
+        self.classes.iter().any(|own| own == class)
+    }
+}
+
+fn check_heading(part: &Part) -> Result<(), Diagnostic> {
+    const CLASSES: [&str; 2] = ["key", "variant"];
+    let error = |message: &str, hint: &str| Err(Diagnostic::error(part.span, message).hint(hint));
+    if let Some(class) = part.classes.iter().find(|class| !CLASSES.contains(&class.as_str())) {
+        return Err(Diagnostic::unknown(part.span, "class", class, CLASSES));
+    }
+    let is_variant = part.has_class("variant");
+    if let Some((key, _)) = part.attributes.iter().find(|(key, _)| key != "from" || !is_variant) {
+        let hint =
+            "braces after a heading take `#id`, `.key`, `.variant` and, in a variant, `from=STEP`";
+        return error(&format!("`{key}` does not belong in this heading"), hint);
+    }
+    if part.title.is_empty() {
+        return error("this heading has no words", "give the section a title");
+    }
+    if !part.classes.is_empty() && part.block.is_none() {
+        return error("this section has no `kafka` block", "a step or variant needs one");
+    }
+    if is_variant && part.has_class("key") {
+        return error("a variant cannot be the key step", "put `.key` on one of the steps");
+    }
+    Ok(())
+}
+
+struct File<'a> {
+    text: &'a str,
+    tables: Vec<Table>,
+    steps: &'a [&'a Part],
+}
+
+impl File<'_> {
+    fn run(&self, variant: Option<&Part>, found: &mut Diagnostics) -> Run {
+        let mut own_lines = variant.map(|part| self.lines(part, found)).unwrap_or_default();
+        let is_change = |words: &&Vec<Word>| words[0].items[0].is("with");
+        let changes: Vec<_> =
+            own_lines.drain(..own_lines.iter().take_while(is_change).count()).collect();
+        let mut tables = self.tables.clone();
+        for words in &changes {
+            found.keep(tables::change(&mut tables, &words[1..], words[0].span));
+        }
+        let mut setup = Setup::read(&tables, found);
+
+        let shared =
+            variant.and_then(|part| found.keep(self.steps_before(part))).unwrap_or(self.steps);
+        let mut reader = Reader { setup: &mut setup, budget: Default::default(), found };
+        let mut steps: Vec<Step> = Vec::new();
+        for part in shared {
+            let lines = self.lines(part, reader.found);
+            let start = steps.last().map_or(0, Step::end);
+            let mut step = self.step(part, &lines, start, changes.is_empty(), &mut reader);
+            step.key &= variant.is_none();
+            steps.push(step);
+        }
+        if let Some(part) = variant {
+            let start = steps.last().map_or(0, Step::end);
+            steps.push(Step { key: true, ..self.step(part, &own_lines, start, true, &mut reader) });
+        }
+
+        let written = |words: &Vec<Word>| {
+            let words: Vec<&str> =
+                words[1..].iter().map(|word| &self.text[word.span.range()]).collect();
+            words.join(" ")
+        };
+        let changes = changes.iter().map(written).collect();
+        let variant =
+            variant.map(|part| Variant { id: part.id.clone(), title: part.title.clone(), changes });
+        Run { variant, setup, steps }
+    }
+
+    fn steps_before(&self, variant: &Part) -> Result<&[&Part], Diagnostic> {
+        let Some((_, from)) = variant.attributes.iter().find(|(key, _)| key == "from") else {
+            return Ok(self.steps);
+        };
+        let from = from.trim_matches(['"', '\'']);
+        let known = self.steps.iter().map(|step| &step.id);
+        let index = self.steps.iter().position(|step| step.id == from);
+        Ok(&self.steps
+            [..index.ok_or_else(|| Diagnostic::unknown(variant.span, "step", from, known))?])
+    }
+
+    /// The words of each line that has any.
+    fn lines(&self, part: &Part, found: &mut Diagnostics) -> Vec<Vec<Word>> {
+        let lines =
+            part.lines.iter().filter_map(|line| found.keep(words::split_line(self.text, *line)));
+        lines.filter(|words| !words.is_empty()).collect()
+    }
+
+    /// Reads a step. Unless it runs `as_written`, its prose and expectations no longer apply.
+    fn step(
+        &self,
+        part: &Part,
+        lines: &[Vec<Word>],
+        start: usize,
+        as_written: bool,
+        reader: &mut Reader,
+    ) -> Step {
+        let applies = |line: &&str| as_written || line.split_whitespace().next() != Some("expect");
+        let script = part.lines.iter().map(|line| self.text[line.range()].trim());
+        let mut step = Step {
+            id: part.id.clone(),
+            title: part.title.clone(),
+            key: part.has_class("key"),
+            prose: None,
+            script: script
+                .filter(|line| !line.is_empty())
+                .filter(applies)
+                .map(str::to_owned)
+                .collect(),
+            actions: Vec::new(),
+            expectations: Vec::new(),
+            start,
+        };
+        for words in lines.iter().filter(|words| as_written || !words[0].items[0].is("expect")) {
+            let span = words[0].span.to(words[words.len() - 1].span);
+            let statement = reader.statement(words);
+            match reader.found.keep(statement) {
+                Some(Statement::Action(_)) if step.end() == limits::ACTIONS => {
+                    reader.found.push(Diagnostic::past_limit(span, limits::ACTIONS, "actions"));
+                    break;
+                }
+                Some(Statement::Action(action)) => step.actions.push(Line { span, action }),
+                Some(Statement::Expect(claims)) => {
+                    let after = step.end();
+                    let expectation = |(span, claim)| Expectation { span, after, claim };
+                    step.expectations.extend(claims.into_iter().map(expectation));
+                }
+                None => {}
+            }
+        }
+        step.prose =
+            as_written.then(|| Prose::read(self.text, &part.events, reader.setup, reader.found));
+        step
+    }
+}

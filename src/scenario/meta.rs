@@ -1,0 +1,112 @@
+//! The front matter that describes a scenario rather than its cluster.
+
+use strum::{Display, EnumString};
+
+use super::front_matter::Entry;
+use super::ids::is_slug;
+use super::tables::TABLES;
+use crate::diagnostic::{Diagnostic, Diagnostics};
+
+#[derive(Debug, Default)]
+pub struct Meta {
+    pub title: String,
+    pub question: Option<String>,
+    pub summary: Option<String>,
+    pub level: Option<Level>,
+    pub weight: Option<i64>,
+    pub tags: Vec<String>,
+    pub aliases: Vec<String>,
+    pub draft: bool,
+    pub assumptions: Vec<String>,
+    pub reading: Vec<Reading>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString)]
+#[strum(ascii_case_insensitive)]
+pub enum Level {
+    Introductory,
+    Intermediate,
+    Advanced,
+}
+
+#[derive(Clone, Debug, serde::Serialize)]
+pub struct Reading {
+    pub title: String,
+    pub url: String,
+}
+
+const KEYS: [&str; 10] = [
+    "title",
+    "question",
+    "summary",
+    "level",
+    "weight",
+    "tags",
+    "aliases",
+    "draft",
+    "assumptions",
+    "reading",
+];
+
+impl Meta {
+    pub(super) fn read(entries: &[Entry], found: &mut Diagnostics) -> Meta {
+        let mut meta = Meta::default();
+        for entry in entries.iter().filter(|entry| !TABLES.contains(&entry.key.as_str())) {
+            found.keep(meta.set(entry));
+        }
+        if !entries.iter().any(|entry| entry.key == "title") {
+            found.push(
+                Diagnostic::error((0..0).into(), "this scenario has no title")
+                    .hint("start the file with `title = \"…\"` between two `+++` lines"),
+            );
+        }
+        meta
+    }
+
+    fn set(&mut self, entry: &Entry) -> Result<(), Diagnostic> {
+        let texts = || -> Result<Vec<String>, Diagnostic> {
+            entry.items().iter().map(|item| item.text().map(str::to_owned)).collect()
+        };
+        match entry.key.as_str() {
+            "title" if entry.text()?.trim().is_empty() => return Err(entry.takes("some words")),
+            "title" => self.title = entry.text()?.trim().to_owned(),
+            "question" => self.question = Some(entry.text()?.trim().to_owned()),
+            "summary" => self.summary = Some(entry.text()?.trim().to_owned()),
+            "level" => {
+                self.level = Some(entry.parse("`introductory`, `intermediate` or `advanced`")?);
+            }
+            "weight" => self.weight = Some(entry.parse("a whole number")?),
+            "tags" => self.tags = texts()?,
+            "aliases" => {
+                self.aliases = texts()?;
+                if !self.aliases.iter().all(|alias| is_slug(alias)) {
+                    return Err(entry.takes("earlier slugs: letters, digits, `-` and `_`"));
+                }
+            }
+            "draft" => self.draft = entry.flag()?,
+            "assumptions" => self.assumptions = texts()?,
+            "reading" => {
+                self.reading = entry.items().iter().map(reading).collect::<Result<_, _>>()?;
+            }
+            _ => return Err(entry.unknown(KEYS.into_iter().chain(TABLES))),
+        }
+        Ok(())
+    }
+}
+
+fn reading(item: &Entry) -> Result<Reading, Diagnostic> {
+    let shape = || item.takes("a list of `{ title = \"…\", url = \"https://…\" }`");
+    let (mut title, mut url) = (None, None);
+    for entry in item.table().map_err(|_| shape())? {
+        let text = entry.text()?.trim().to_owned();
+        match entry.key.as_str() {
+            "title" => title = Some(text),
+            "url" if text.starts_with("https://") || text.starts_with("http://") => {
+                url = Some(text)
+            }
+            "url" => return Err(entry.takes("an address that starts with `https://`")),
+            _ => return Err(entry.unknown(["title", "url"])),
+        }
+    }
+    title.zip(url).map(|(title, url)| Reading { title, url }).ok_or_else(shape)
+}

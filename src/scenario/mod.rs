@@ -1,0 +1,121 @@
+//! Turns a file's text into a typed [`Scenario`], or into diagnostics that point at the text.
+//!
+//! Nothing here knows how Kafka behaves.
+
+mod action;
+mod assemble;
+mod config;
+mod document;
+pub mod front_matter;
+mod ids;
+mod meta;
+mod prose;
+mod query;
+mod script;
+mod send;
+mod setup;
+mod tables;
+mod words;
+
+pub use action::{Action, Call, Draft, Position, Send};
+pub use assemble::parse;
+pub use document::plain_prose;
+pub use ids::is_slug;
+pub use meta::{Meta, Reading};
+pub use prose::{Piece, Prose};
+pub use setup::{Client, Group, Library, Setup, Topic};
+pub use words::{TokenKind, tokens};
+
+use crate::diagnostic::Span;
+use crate::kafka::{Condition, Invariant, Verdict};
+
+#[derive(Debug)]
+pub struct Scenario {
+    pub meta: Meta,
+    pub introduction: Prose,
+    /// The `##` sections that are neither steps nor variants.
+    pub sections: Vec<Section>,
+    /// The scenario as written, then each variant.
+    pub runs: Vec<Run>,
+}
+
+#[derive(Debug)]
+pub struct Section {
+    pub id: String,
+    pub title: String,
+    pub prose: Prose,
+}
+
+/// One story from set-up to its last step.
+#[derive(Debug)]
+pub struct Run {
+    pub variant: Option<Variant>,
+    pub setup: Setup,
+    pub steps: Vec<Step>,
+}
+
+/// What sets a variant apart. Its own block is the last step of its run.
+#[derive(Debug)]
+pub struct Variant {
+    pub id: String,
+    pub title: String,
+    /// Its `with` lines, without that word.
+    pub changes: Vec<String>,
+}
+
+#[derive(Debug)]
+pub struct Step {
+    pub id: String,
+    pub title: String,
+    pub key: bool,
+    /// Absent where a variant's changes may have made the author's words untrue.
+    pub prose: Option<Prose>,
+    /// The lines of its block, as written.
+    pub script: Vec<String>,
+    pub actions: Vec<Line>,
+    pub expectations: Vec<Expectation>,
+    /// How many actions of the run come before this step.
+    pub start: usize,
+}
+
+#[derive(Debug)]
+pub struct Line {
+    pub span: Span,
+    pub action: Action,
+}
+
+#[derive(Debug)]
+pub struct Expectation {
+    pub span: Span,
+    /// How many actions of the run come before it.
+    pub after: usize,
+    pub claim: Claim,
+}
+
+#[derive(Debug)]
+pub enum Claim {
+    Field(Condition),
+    Invariant(Invariant, Verdict),
+}
+
+impl Step {
+    /// How many actions of the run are done when this step ends.
+    pub fn end(&self) -> usize {
+        self.start + self.actions.len()
+    }
+}
+
+impl Run {
+    pub fn actions(&self) -> impl Iterator<Item = &Line> {
+        self.steps.iter().flat_map(|step| &step.actions)
+    }
+
+    /// The index of the step that carries the lesson: the marked one, or else the last.
+    pub fn key_step(&self) -> usize {
+        self.steps.iter().position(|step| step.key).unwrap_or(self.steps.len() - 1)
+    }
+
+    pub fn variant_id(&self) -> Option<&str> {
+        self.variant.as_ref().map(|variant| variant.id.as_str())
+    }
+}

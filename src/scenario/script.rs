@@ -1,0 +1,324 @@
+//! Reads one script line against the names that its run declares.
+
+use strum::VariantNames;
+
+use super::action::{Action, Call, Position};
+use super::setup::{Client, Setup};
+use super::words::{Item, Word};
+use super::{Claim, config, query, send, tables};
+use crate::diagnostic::{Diagnostic, Diagnostics, Span};
+use crate::kafka::verbs::{Role, Verb};
+use crate::kafka::{Api, Name, Offset, PartitionId, Subject, Traffic};
+
+pub enum Statement {
+    Action(Action),
+    Expect(Vec<(Span, Claim)>),
+}
+
+pub struct Reader<'a> {
+    /// A `start` line can add a group to this.
+    pub setup: &'a mut Setup,
+    pub budget: send::Budget,
+    pub found: &'a mut Diagnostics,
+}
+
+/// The words after a verb.
+struct Arguments<'a> {
+    words: &'a [Word],
+    line: Span,
+    usage: String,
+}
+
+impl<'a> Arguments<'a> {
+    fn word(&mut self) -> Result<&'a Word, Diagnostic> {
+        let missing = || Diagnostic::error(self.line, "this line is incomplete").hint(&self.usage);
+        self.words.split_off_first().ok_or_else(missing)
+    }
+
+    fn item(&mut self) -> Result<&'a Item, Diagnostic> {
+        self.word()?.plain()
+    }
+
+    fn optional(&mut self) -> Result<Option<&'a Item>, Diagnostic> {
+        self.words.split_off_first().map(Word::plain).transpose()
+    }
+
+    fn rest(&mut self) -> &'a [Word] {
+        std::mem::take(&mut self.words)
+    }
+
+    fn finish(self) -> Result<(), Diagnostic> {
+        match self.words.first() {
+            None => Ok(()),
+            Some(extra) => {
+                Err(Diagnostic::error(extra.span, "this word is one too many").hint(self.usage))
+            }
+        }
+    }
+}
+
+impl Reader<'_> {
+    /// Reads a line that has at least one word.
+    pub fn statement(&mut self, words: &[Word]) -> Result<Statement, Diagnostic> {
+        let line = words[0].span.to(words[words.len() - 1].span);
+        let actor = words[0].plain()?;
+        let role = self.role(actor)?;
+        let skip = usize::from(role != Role::Script);
+        let verb = verb(role, actor, words.get(skip))?;
+        let written =
+            [if skip == 1 { &actor.text } else { "" }, verb.name, verb.arguments.unwrap_or("")];
+        let usage = format!("write `{}`", written.join(" ").trim());
+        let mut arguments = Arguments { words: &words[skip + 1..], line, usage };
+        let action = match (role, verb.name) {
+            (Role::Script, "expect") => {
+                return Ok(Statement::Expect(query::claims(arguments.rest(), line, self.setup)?));
+            }
+            (Role::Script, "with") => {
+                return Err(Diagnostic::error(line, "`with` does not belong here")
+                    .hint("`with` lines stand at the top of a variant's block"));
+            }
+            (Role::Script, "wait") => self.wait(&mut arguments)?,
+            (Role::Script, "hold") => Action::Hold(self.traffic(&mut arguments, true)?),
+            (Role::Script, _) => Action::Allow(self.traffic(&mut arguments, false)?),
+            (Role::Admin, _) => self.reset_offsets(&mut arguments)?,
+            _ => {
+                let client = self.client(actor, None)?.clone();
+                Action::Call(client.name.clone(), self.call(&client, verb.name, &mut arguments)?)
+            }
+        };
+        arguments.finish()?;
+        Ok(Statement::Action(action))
+    }
+
+    fn role(&self, actor: &Item) -> Result<Role, Diagnostic> {
+        let name = actor.text.as_str();
+        let script_verbs = || Role::Script.verbs().map(|verb| verb.name);
+        match self.setup.client(name) {
+            Some(client) => Ok(client.role),
+            None if script_verbs().any(|verb| verb == name) => Ok(Role::Script),
+            None if name == "admin" => Ok(Role::Admin),
+            None if name.starts_with("broker-") => {
+                query::broker(actor, self.setup).map(|_| Role::Broker)
+            }
+            None if name.starts_with("controller-") => Ok(Role::Controller),
+            None => {
+                let clients = self.setup.clients.iter().map(|client| &*client.name);
+                let known = clients.chain(["admin"]).chain(script_verbs().map(|verb| verb as &str));
+                Err(Diagnostic::unknown(actor.span, "actor", name, known))
+            }
+        }
+    }
+
+    fn client(&self, name: &Item, role: Option<Role>) -> Result<&Client, Diagnostic> {
+        let fitting = || {
+            self.setup.clients.iter().filter(|client| role.is_none_or(|role| role == client.role))
+        };
+        fitting().find(|client| *client.name == name.text).ok_or_else(|| {
+            let what = role.map_or("client".to_owned(), |role| role.to_string());
+            Diagnostic::unknown(name.span, &what, &name.text, fitting().map(|client| &client.name))
+        })
+    }
+
+    fn wait(&self, arguments: &mut Arguments) -> Result<Action, Diagnostic> {
+        let first = arguments.item()?;
+        if !first.is("until") {
+            return Ok(Action::Wait(first.duration()?));
+        }
+        let claims = query::claims(arguments.rest(), arguments.line, self.setup)?;
+        match &claims[..] {
+            [(_, Claim::Field(condition))] if condition.query.subject != Subject::Clock => {
+                Ok(Action::WaitUntil(condition.clone()))
+            }
+            _ => Err(Diagnostic::error(
+                arguments.line,
+                "`wait until` takes one field of the cluster or a client",
+            )
+            .hint("use a line for each field, and `wait DURATION` for the clock")),
+        }
+    }
+
+    fn traffic(&self, arguments: &mut Arguments, holding: bool) -> Result<Traffic, Diagnostic> {
+        const KINDS: [&str; 4] = ["replication", "markers", "requests", "responses"];
+        let kind = arguments.item()?;
+        let partition =
+            |item: Option<&Item>| item.map(|item| query::partition(item, self.setup)).transpose();
+        match kind.text.as_str() {
+            "replication" => {
+                let mut next = arguments.optional()?;
+                let follower = next.take_if(|item| item.text.starts_with("broker-"));
+                let follower = follower.map(|item| query::broker(item, self.setup)).transpose()?;
+                if follower.is_some() {
+                    next = arguments.optional()?;
+                }
+                Ok(Traffic::Replication { follower, partition: partition(next)? })
+            }
+            "markers" => Ok(Traffic::Markers { partition: partition(arguments.optional()?)? }),
+            direction @ ("requests" | "responses") => {
+                let client =
+                    if holding { Some(arguments.item()?) } else { arguments.optional()? };
+                let client = client.map(|name| self.client(name, None)).transpose()?;
+                let client: Option<Name> = client.map(|client| client.name.clone());
+                let api = arguments.optional()?.map(api).transpose()?;
+                Ok(match direction {
+                    "requests" => Traffic::Requests { client, api },
+                    _ => Traffic::Responses { client, api },
+                })
+            }
+            other => Err(Diagnostic::unknown(kind.span, "kind of traffic", other, KINDS)),
+        }
+    }
+
+    fn reset_offsets(&self, arguments: &mut Arguments) -> Result<Action, Diagnostic> {
+        let group = query::group(arguments.item()?, self.setup)?.name.clone();
+        let partition = query::partition(arguments.item()?, self.setup)?;
+        let word = arguments.word()?;
+        let target = word.single()?;
+        let wrong = || target.expected("`to=OFFSET`, `to=earliest` or `to=latest`");
+        let to = match target.text.as_str() {
+            _ if word.key.as_ref().is_none_or(|(key, _)| key.text != "to") => return Err(wrong()),
+            "earliest" => Position::Beginning,
+            "latest" => Position::End,
+            _ => Position::At(target.offset().map_err(|_| wrong())?),
+        };
+        Ok(Action::ResetOffsets { group, partition, to })
+    }
+
+    fn call(
+        &mut self,
+        client: &Client,
+        verb: &str,
+        arguments: &mut Arguments,
+    ) -> Result<Call, Diagnostic> {
+        Ok(match verb {
+            "start" => self.start(client, arguments)?,
+            "stop" => Call::Stop,
+            "crash" => Call::Crash,
+            "send" => {
+                let (target, line) = (arguments.item()?, arguments.line);
+                Call::Send(send::read(
+                    target,
+                    arguments.rest(),
+                    line,
+                    self.setup,
+                    &mut self.budget,
+                )?)
+            }
+            "forward" => {
+                let source = arguments.item()?;
+                let consumer = self
+                    .client(source, Some(Role::ShareConsumer))
+                    .or_else(|_| self.client(source, Some(Role::Consumer)))?;
+                let name = arguments.item()?;
+                let known = self.setup.topics.iter().map(|topic| &topic.name);
+                let unknown = || Diagnostic::unknown(name.span, "topic", &name.text, known);
+                let topic = self.setup.topic(&name.text).ok_or_else(unknown)?;
+                Call::Forward { consumer: consumer.name.clone(), topic: topic.name.clone() }
+            }
+            "flush" => Call::Flush,
+            "begin" => Call::Begin,
+            "send-offsets" => {
+                let consumer = self.client(arguments.item()?, Some(Role::Consumer))?;
+                Call::SendOffsets { consumer: consumer.name.clone() }
+            }
+            "commit" if client.role == Role::Producer => Call::CommitTransaction,
+            "abort" => Call::AbortTransaction,
+            "poll" => Call::Poll,
+            "process" => Call::Process(arguments.optional()?.map(Item::count).transpose()?),
+            "commit" if client.role == Role::ShareConsumer || arguments.words.is_empty() => {
+                Call::Commit(None)
+            }
+            "commit" => {
+                let partition = self.own_partition(client, arguments)?;
+                Call::Commit(Some((partition, arguments.item()?.offset()?)))
+            }
+            "seek" => {
+                Call::Seek(self.own_partition(client, arguments)?, position(arguments.item()?)?)
+            }
+            acknowledgement => {
+                let kind =
+                    acknowledgement.parse().expect("the verb table has no other client verb");
+                let partition = self.own_partition(client, arguments)?;
+                let offsets = arguments.word()?.numbers()?.into_iter().map(Offset).collect();
+                Call::Acknowledge(kind, partition, offsets)
+            }
+        })
+    }
+
+    fn start(&mut self, client: &Client, arguments: &mut Arguments) -> Result<Call, Diagnostic> {
+        let entries: Vec<_> =
+            arguments.rest().iter().map(tables::entry).collect::<Result<_, _>>()?;
+        let mut settings = client.settings.clone();
+        config::apply(&mut settings, &entries, &[], self.found);
+        config::check_together(&settings, &self.setup.cluster.settings, arguments.line)?;
+        self.setup.note_group(&settings, arguments.line)?;
+        Ok(Call::Start(settings))
+    }
+
+    fn own_partition(
+        &self,
+        client: &Client,
+        arguments: &mut Arguments,
+    ) -> Result<PartitionId, Diagnostic> {
+        let item = arguments.item()?;
+        let partition = query::partition(item, self.setup)?;
+        if client.topics.contains(&partition.topic) {
+            Ok(partition)
+        } else {
+            Err(query::not_subscribed(item, &client.name))
+        }
+    }
+}
+
+fn verb(role: Role, actor: &Item, word: Option<&Word>) -> Result<&'static Verb, Diagnostic> {
+    let known = || role.verbs().filter(|verb| verb.arguments.is_some()).map(|verb| verb.name);
+    let Some(word) = word else {
+        return Err(Diagnostic::error(actor.span, format!("`{}` needs a verb", actor.text))
+            .hint("a line is `ACTOR VERB ARGUMENTS`"));
+    };
+    let item = word.plain()?;
+    match role.verbs().find(|verb| verb.name == item.text) {
+        Some(verb) if verb.arguments.is_some() => Ok(verb),
+        Some(verb) if role == Role::Script => {
+            Err(Diagnostic::unmodelled(item.span, format!("`{}`", verb.name)))
+        }
+        Some(verb) => {
+            Err(Diagnostic::unmodelled(item.span, format!("the {role} verb `{}`", verb.name)))
+        }
+        None => {
+            let error =
+                Diagnostic::unknown(item.span, &format!("{role} verb"), &item.text, known());
+            Err(if known().count() == 0 {
+                error.hint(format!("no {role} verb is modelled yet"))
+            } else {
+                error
+            })
+        }
+    }
+}
+
+fn api(item: &Item) -> Result<Api, Diagnostic> {
+    const UNMODELLED: [&str; 6] = [
+        "Metadata",
+        "FindCoordinator",
+        "Heartbeat",
+        "SyncGroup",
+        "ConsumerGroupHeartbeat",
+        "ApiVersions",
+    ];
+    if UNMODELLED.contains(&item.text.as_str()) {
+        return Err(Diagnostic::unmodelled(item.span, format!("the API `{}`", item.text)));
+    }
+    item.text.parse().map_err(|_| Diagnostic::unknown(item.span, "API", &item.text, Api::VARIANTS))
+}
+
+fn position(item: &Item) -> Result<Position, Diagnostic> {
+    match item.text.as_str() {
+        "beginning" => Ok(Position::Beginning),
+        "end" => Ok(Position::End),
+        "committed" => Ok(Position::Committed),
+        _ => item
+            .offset()
+            .map(Position::At)
+            .map_err(|_| item.expected("an offset, `beginning`, `end` or `committed`")),
+    }
+}

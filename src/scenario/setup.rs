@@ -1,0 +1,314 @@
+//! The cluster, topics, clients and groups that a run starts with.
+
+use std::ops::RangeInclusive;
+
+use strum::{Display, EnumString};
+
+use super::config;
+use super::tables::{Kind, Table};
+use crate::diagnostic::{Diagnostic, Diagnostics, Span};
+use crate::kafka::settings::{Scope, Settings};
+use crate::kafka::verbs::Role;
+use crate::kafka::{BrokerId, Name, PartitionId, limits};
+
+#[derive(Clone, Debug)]
+pub struct Setup {
+    pub cluster: Cluster,
+    pub topics: Vec<Topic>,
+    /// In the order of the file.
+    pub clients: Vec<Client>,
+    /// Declared in a table or named by a `group.id`.
+    pub groups: Vec<Group>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Cluster {
+    pub brokers: u32,
+    pub controllers: u32,
+    pub elr: bool,
+    pub settings: Settings,
+}
+
+#[derive(Clone, Debug)]
+pub struct Topic {
+    pub name: Name,
+    pub partitions: u32,
+    pub replication_factor: u32,
+    /// How many records each partition starts with.
+    pub records: u32,
+    pub settings: Settings,
+}
+
+#[derive(Clone, Debug)]
+pub struct Client {
+    pub name: Name,
+    pub span: Span,
+    pub role: Role,
+    pub library: Library,
+    pub starts: bool,
+    pub topics: Vec<Name>,
+    pub settings: Settings,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+pub enum Library {
+    Java,
+    Librdkafka,
+}
+
+#[derive(Clone, Debug)]
+pub struct Group {
+    pub name: Name,
+    pub share: bool,
+    pub settings: Settings,
+}
+
+impl Topic {
+    pub fn partition_ids(&self) -> impl Iterator<Item = PartitionId> {
+        (0..self.partitions).map(|index| PartitionId { topic: self.name.clone(), index })
+    }
+
+    /// The brokers that hold a partition, its leader first.
+    pub fn replicas(&self, partition: u32, brokers: u32) -> Vec<BrokerId> {
+        (0..self.replication_factor).map(|nth| BrokerId((partition + nth) % brokers + 1)).collect()
+    }
+}
+
+impl Setup {
+    pub fn topic(&self, name: &str) -> Option<&Topic> {
+        self.topics.iter().find(|topic| &*topic.name == name)
+    }
+
+    pub fn client(&self, name: &str) -> Option<&Client> {
+        self.clients.iter().find(|client| &*client.name == name)
+    }
+
+    pub fn group(&self, name: &str) -> Option<&Group> {
+        self.groups.iter().find(|group| &*group.name == name)
+    }
+
+    pub fn partitions(&self) -> impl Iterator<Item = PartitionId> {
+        self.topics.iter().flat_map(Topic::partition_ids)
+    }
+
+    pub fn partition(&self, name: &str) -> Option<PartitionId> {
+        let (topic, index) = name.rsplit_once('-')?;
+        let (topic, index) = (self.topic(topic)?, index.parse().ok()?);
+        (index < topic.partitions).then(|| PartitionId { topic: topic.name.clone(), index })
+    }
+
+    /// The partitions of the topics that a client reads, in order.
+    pub fn partitions_of(&self, client: &Client) -> Vec<PartitionId> {
+        let mut partitions: Vec<_> = self
+            .partitions()
+            .filter(|partition| client.topics.contains(&partition.topic))
+            .collect();
+        partitions.sort();
+        partitions
+    }
+
+    pub fn brokers(&self) -> impl Iterator<Item = BrokerId> + use<> {
+        (1..=self.cluster.brokers).map(BrokerId)
+    }
+
+    pub(super) fn read(tables: &[Table], found: &mut Diagnostics) -> Setup {
+        let cluster = cluster(&tables[0], found);
+        let mut setup =
+            Setup { cluster, topics: Vec::new(), clients: Vec::new(), groups: Vec::new() };
+        let of_kind = |kind| tables.iter().filter(move |table| table.kind == kind);
+        for table in of_kind(Kind::Topic) {
+            let added = setup.add_topic(table, found);
+            found.keep(added);
+        }
+        for table in tables {
+            let role = match table.kind {
+                Kind::Producer => Role::Producer,
+                Kind::Consumer => Role::Consumer,
+                Kind::ShareConsumer => Role::ShareConsumer,
+                Kind::Cluster | Kind::Topic | Kind::Group => continue,
+            };
+            let added = setup.add_client(table, role, found);
+            found.keep(added);
+        }
+        for table in of_kind(Kind::Group) {
+            let configured = setup.configure_group(table, found);
+            found.keep(configured);
+        }
+        setup
+    }
+
+    fn add_topic(&mut self, table: &Table, found: &mut Diagnostics) -> Result<(), Diagnostic> {
+        let brokers = self.cluster.brokers;
+        let mut number = |key, range, default| found.keep(number(table, key, range, default));
+        let mut topic = Topic {
+            name: name(table)?,
+            partitions: number("partitions", 1..=limits::PARTITIONS, 1).unwrap_or(1),
+            replication_factor: number("replication-factor", 1..=brokers, brokers.min(3))
+                .unwrap_or(1),
+            records: number("records", 0..=limits::RECORDS, 0).unwrap_or(0),
+            settings: Settings::new(Scope::Topic),
+        };
+        let own = ["partitions", "replication-factor", "records"];
+        config::apply(&mut topic.settings, &table.entries, &own, found);
+        let shadows = |other: &Topic| topic.partition_ids().any(|id| id.to_string() == *other.name);
+        if self.partition(&topic.name).is_some() || self.topics.iter().any(shadows) {
+            return Err(Diagnostic::error(table.span, "a topic here has the name of a partition")
+                .hint("scripts could not tell them apart, so rename one"));
+        }
+        let all = || self.topics.iter().chain([&topic]);
+        if all().map(|topic| topic.partitions).sum::<u32>() > limits::PARTITIONS {
+            return Err(Diagnostic::past_limit(table.span, limits::PARTITIONS, "partitions"));
+        }
+        if all().map(|topic| topic.partitions * topic.records).sum::<u32>() > limits::RECORDS {
+            return Err(Diagnostic::past_limit(table.span, limits::RECORDS, "records"));
+        }
+        self.topics.push(topic);
+        Ok(())
+    }
+
+    fn add_client(
+        &mut self,
+        table: &Table,
+        role: Role,
+        found: &mut Diagnostics,
+    ) -> Result<(), Diagnostic> {
+        let name = name(table)?;
+        if self.clients.len() == limits::CLIENTS {
+            return Err(Diagnostic::past_limit(table.span, limits::CLIENTS, "clients"));
+        }
+        if self.client(&name).is_some() || self.partition(&name).is_some() {
+            return Err(Diagnostic::error(table.span, format!("the name `{name}` is taken"))
+                .hint("a client cannot share its name with another client or a partition"));
+        }
+        let library = table.get("client").map(|entry| entry.parse("`java` or `librdkafka`"));
+        let library = found.keep(library.transpose()).flatten().unwrap_or(Library::Java);
+        let (scope, own): (Scope, &[&str]) = match (role, library) {
+            (Role::Producer, Library::Java) => (Scope::Producer, &["client", "start"]),
+            (Role::Producer, _) => (Scope::RdkafkaProducer, &["client", "start"]),
+            (Role::Consumer, Library::Java) => (Scope::Consumer, &["client", "start", "topics"]),
+            (Role::Consumer, _) => (Scope::RdkafkaConsumer, &["client", "start", "topics"]),
+            _ => (Scope::ShareConsumer, &["start", "topics"]),
+        };
+        let mut settings = Settings::new(scope);
+        config::apply(&mut settings, &table.entries, own, found);
+        found.keep(config::check_together(&settings, &self.cluster.settings, table.span));
+        found.keep(self.note_group(&settings, table.span));
+        let starts = table.get("start").map(|entry| entry.flag());
+        let starts = found.keep(starts.transpose()).flatten().unwrap_or(true);
+        let topics = match role {
+            Role::Producer => Vec::new(),
+            _ => found.keep(self.subscription(table)).unwrap_or_default(),
+        };
+        self.clients.push(Client {
+            name,
+            span: table.span,
+            role,
+            library,
+            starts,
+            topics,
+            settings,
+        });
+        Ok(())
+    }
+
+    fn subscription(&self, table: &Table) -> Result<Vec<Name>, Diagnostic> {
+        let items = table.get("topics").map_or(&[][..], |entry| entry.items());
+        if items.is_empty() {
+            return Err(Diagnostic::error(table.span, format!("`{}` reads no topic", table.name))
+                .hint("add `topics = [\"NAME\"]`"));
+        }
+        let topic = |item: &super::front_matter::Entry| {
+            let name = item.text()?;
+            let known = self.topics.iter().map(|topic| &topic.name);
+            let unknown = || Diagnostic::unknown(item.span, "topic", name, known);
+            self.topic(name).map(|topic| topic.name.clone()).ok_or_else(unknown)
+        };
+        items.iter().map(topic).collect()
+    }
+
+    /// Makes sure that the group named by a client's settings exists, and is of its kind.
+    pub(super) fn note_group(&mut self, client: &Settings, span: Span) -> Result<(), Diagnostic> {
+        let Some(name) = client.name("group.id") else { return Ok(()) };
+        let share = client.scope == Scope::ShareConsumer;
+        match self.group(&name) {
+            None => self.groups.push(Group { name, share, settings: Settings::new(Scope::Group) }),
+            Some(group) if group.share == share => {}
+            Some(_) => {
+                let message = format!("the group `{name}` has both consumers and share consumers");
+                return Err(
+                    Diagnostic::error(span, message).hint("give each kind its own `group.id`")
+                );
+            }
+        }
+        Ok(())
+    }
+
+    fn configure_group(
+        &mut self,
+        table: &Table,
+        found: &mut Diagnostics,
+    ) -> Result<(), Diagnostic> {
+        let mut settings = Settings::new(Scope::Group);
+        config::apply(&mut settings, &table.entries, &[], found);
+        config::check_together(&settings, &self.cluster.settings, table.span)?;
+        let known: Vec<Name> = self.groups.iter().map(|group| group.name.clone()).collect();
+        let group = self.groups.iter_mut().find(|group| *group.name == table.name);
+        let unused = || {
+            let message = format!("no client has `group.id = \"{}\"`", table.name);
+            Diagnostic::error(table.span, message)
+                .hint(crate::diagnostic::suggest(&table.name, known))
+        };
+        group.ok_or_else(unused)?.settings = settings;
+        Ok(())
+    }
+}
+
+fn cluster(table: &Table, found: &mut Diagnostics) -> Cluster {
+    let elr = table.get("elr").map(|entry| entry.flag());
+    let mut cluster = Cluster {
+        brokers: found.keep(number(table, "brokers", 1..=limits::BROKERS, 3)).unwrap_or(3),
+        controllers: found
+            .keep(number(table, "controllers", 1..=limits::CONTROLLERS, 1))
+            .unwrap_or(1),
+        elr: found.keep(elr.transpose()).flatten().unwrap_or(true),
+        settings: Settings::new(Scope::Broker),
+    };
+    config::apply(&mut cluster.settings, &table.entries, &["brokers", "controllers", "elr"], found);
+    cluster
+}
+
+fn number(
+    table: &Table,
+    key: &str,
+    range: RangeInclusive<u32>,
+    default: u32,
+) -> Result<u32, Diagnostic> {
+    let Some(entry) = table.get(key) else { return Ok(default) };
+    let what = format!("a whole number from {} to the limit of {}", range.start(), range.end());
+    let number = entry.parse(&what)?;
+    if range.contains(&number) { Ok(number) } else { Err(entry.takes(&what)) }
+}
+
+fn name(table: &Table) -> Result<Name, Diagnostic> {
+    let name = table.name.as_str();
+    let error = |why: &str| {
+        Err(Diagnostic::error(table.span, format!("`{name}` cannot be a name here")).hint(why))
+    };
+    let is_topic = table.kind == Kind::Topic;
+    let letter = |c: char| if is_topic { c.is_ascii_alphanumeric() } else { c.is_alphanumeric() };
+    if !(1..=249).contains(&name.len())
+        || !name.chars().all(|c| letter(c) || "._-".contains(c))
+        || [".", ".."].contains(&name)
+    {
+        return error("use up to 249 letters, digits, `.`, `_` and `-`; a topic's are ASCII");
+    }
+    let numbered =
+        |prefix| name.strip_prefix(prefix).is_some_and(|n: &str| n.parse::<u32>().is_ok());
+    let is_subject = ["admin", "clock", "cluster", "group", "invariant", "quorum"].contains(&name);
+    let is_verb = !is_topic && Role::Script.verbs().any(|verb| verb.name == name);
+    if is_subject || is_verb || numbered("broker-") || numbered("controller-") {
+        return error("scripts use that word for something else, so choose another");
+    }
+    Ok(name.into())
+}
