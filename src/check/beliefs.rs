@@ -1,0 +1,204 @@
+//! What people assume about records and groups, and Kafka does not always promise.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use super::{Judgement, broken, holds, not_applicable};
+use crate::kafka::{Name, Offset, PartitionId, words};
+use crate::scenario::{Action, Call, Run};
+use crate::trace::{ConsumerView, Fate, Record, Snapshot, Status, quote_values};
+
+fn place(record: &Record) -> String {
+    format!("offset {} of {}", record.offset, record.partition)
+}
+
+/// The records that a script sent, as the logs hold them, without the aborted ones.
+fn sent_records(now: &Snapshot) -> impl Iterator<Item = &Arc<Record>> {
+    let records = now.partitions.values().flat_map(|view| view.log().data());
+    records.filter(|record| record.payload.sender.is_some() && now.fate(record) != Fate::Aborted)
+}
+
+pub fn acked_writes_survive(now: &Snapshot) -> Judgement {
+    let mut acked = 0;
+    for sent in now.producers.values().flat_map(|producer| &producer.sent) {
+        let Status::Acked(Some(offset)) = sent.status else { continue };
+        let stored = now.partitions[&sent.partition].log().at(offset);
+        if stored.is_none_or(|record| record.payload.id != sent.payload.id) {
+            let value = quote_values([&sent.payload]);
+            return broken(format!(
+                "{value} was acknowledged at offset {offset} of {}, and is gone.",
+                sent.partition
+            ));
+        }
+        acked += 1;
+    }
+    match acked {
+        0 => not_applicable("No broker has acknowledged a record."),
+        1 => holds("The one acknowledged record is in the log."),
+        _ => holds(format!("All {acked} acknowledged records are in the log.")),
+    }
+}
+
+pub fn no_duplicates(now: &Snapshot) -> Judgement {
+    let mut seen = BTreeMap::new();
+    for record in sent_records(now) {
+        let identity = (&record.partition.topic, &record.payload.key, &record.payload.value);
+        if let Some(first) = seen.insert(identity, record) {
+            let value = quote_values([&record.payload]);
+            return broken(format!(
+                "{value} stands at {} and again at {}.",
+                place(first),
+                place(record)
+            ));
+        }
+    }
+    match seen.len() {
+        0 => not_applicable("The logs hold no record that the script sent, aborted ones aside."),
+        1 => holds("The one record sent stands once."),
+        count => holds(format!("Each of the {count} records sent stands once.")),
+    }
+}
+
+/// The records among which order is promised: those of a key, or a partition's keyless ones.
+fn lane(record: &Record) -> (&Name, Result<&Name, u32>) {
+    (&record.partition.topic, record.payload.key.as_ref().ok_or(record.partition.index))
+}
+
+/// The first pair in one lane that comes in another order than it was sent, as it comes.
+fn first_swap<'a>(records: impl Iterator<Item = &'a Arc<Record>>) -> Option<String> {
+    let mut latest = BTreeMap::new();
+    let mut seen = BTreeSet::new();
+    // A record that comes again after a rewind is a repeat, not a swap.
+    records.filter(|record| seen.insert(record.payload.id)).find_map(|record| {
+        let earlier = latest
+            .insert(lane(record), record)
+            .filter(|earlier| earlier.payload.id > record.payload.id)?;
+        Some(format!(
+            "{} before {}, which was sent first",
+            quote_values([&earlier.payload]),
+            quote_values([&record.payload])
+        ))
+    })
+}
+
+pub fn order_kept(now: &Snapshot) -> Judgement {
+    for (id, view) in &now.partitions {
+        if let Some(swap) = first_swap(view.log().data()) {
+            return broken(format!("{id} stores {swap}."));
+        }
+    }
+    for (name, consumer) in &now.consumers {
+        if let Some(swap) = first_swap(consumer.received.iter().map(|delivery| &delivery.record)) {
+            return broken(format!("{name} received {swap}."));
+        }
+    }
+    let mut lanes = BTreeSet::new();
+    match sent_records(now).all(|record| lanes.insert(lane(record))) {
+        true => not_applicable("No two records sent share a key or, being keyless, a partition."),
+        false => holds("Every such pair is stored and received in the order sent."),
+    }
+}
+
+fn members<'a>(
+    now: &'a Snapshot,
+    group: &'a Name,
+) -> impl Iterator<Item = (&'a Name, &'a ConsumerView)> {
+    now.consumers.iter().filter(move |(_, consumer)| consumer.group.as_ref() == Some(group))
+}
+
+/// How far a group has come. An application that processes has only passed what it committed.
+fn progress(
+    now: &Snapshot,
+    group: &Name,
+    partition: &PartitionId,
+    processes: bool,
+) -> Option<Offset> {
+    let positions =
+        members(now, group).filter_map(|(_, member)| member.positions.get(partition).copied());
+    let share = now.share(group, partition).map(|share| share.window.start);
+    positions.filter(|_| !processes).chain(now.committed(group, partition)).chain(share).max()
+}
+
+pub fn nothing_skipped(run: &Run, history: &[Snapshot]) -> Judgement {
+    let now = &history[history.len() - 1];
+    let mut passed = 0;
+    for group in now.groups.keys() {
+        let processes = run.actions().any(|line| {
+            matches!(&line.action, Action::Call(name, Call::Process(_)) if now.consumers[name].group.as_ref() == Some(group))
+        });
+        let mut handled = BTreeSet::new();
+        for (_, member) in members(now, group) {
+            match processes {
+                true => handled.extend(member.processed.iter().map(|record| record.payload.id)),
+                false => handled
+                    .extend(member.received.iter().map(|delivery| delivery.record.payload.id)),
+            }
+        }
+        for (id, view) in &now.partitions {
+            let Some(end) = progress(now, group, id, processes) else { continue };
+            // What lay before the group's first position was never its business.
+            let first =
+                history.iter().find_map(|then| progress(then, group, id, false)).unwrap_or(end);
+            let records = view.log().between(first, end);
+            for record in
+                records.filter(|record| !record.is_marker() && now.fate(record) != Fate::Aborted)
+            {
+                if !handled.contains(&record.payload.id) {
+                    let verb = if processes { "processed" } else { "received" };
+                    return broken(format!(
+                        "{group} is past {}, which no member {verb}.",
+                        place(record)
+                    ));
+                }
+                passed += 1;
+            }
+        }
+    }
+    match passed {
+        0 => not_applicable("No group has moved past a record."),
+        _ => holds(format!(
+            "Groups have moved past {}, and handled each.",
+            words::count(passed, "record")
+        )),
+    }
+}
+
+pub fn processed_once(now: &Snapshot) -> Judgement {
+    let mut effects = BTreeSet::new();
+    for (name, consumer) in &now.consumers {
+        let group = consumer.group.as_ref().unwrap_or(name);
+        for record in &consumer.processed {
+            if !effects.insert((consumer.group.is_some(), group, record.payload.id)) {
+                let value = quote_values([&record.payload]);
+                return broken(format!(
+                    "{group} has processed {value}, at {}, more than once.",
+                    place(record)
+                ));
+            }
+        }
+    }
+    match effects.len() {
+        0 => not_applicable("Nothing has been processed."),
+        count => holds(format!(
+            "{} outside Kafka, no two from one record.",
+            words::count(count, "effect")
+        )),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::kafka::Verdict;
+
+    /// No script can lose a record yet, so this takes one away by hand.
+    #[test]
+    fn a_missing_acknowledged_record_is_noticed() {
+        let text =
+            "+++\ntitle = 't'\n[topics.t]\n[producers.p]\n+++\n## s\n```kafka\np send t a\n```\n";
+        let scenario = crate::scenario::parse(text, &mut Default::default()).unwrap();
+        let mut now = crate::engine::run(&scenario.runs[0]).unwrap().snapshots.pop().unwrap();
+        assert_eq!(super::acked_writes_survive(&now).verdict, Verdict::Holds);
+        now.partitions.values_mut().for_each(|view| view.leader.log.records.clear());
+        assert_eq!(super::acked_writes_survive(&now).verdict, Verdict::Broken);
+    }
+}

@@ -1,0 +1,182 @@
+//! What holds in every run. A broken law is a bug in the model.
+
+use std::collections::BTreeSet;
+
+use super::{Judgement, broken, holds, not_applicable};
+use crate::kafka::{Isolation, Offset, ShareState, words};
+use crate::trace::{Fate, Snapshot};
+
+pub fn boundaries_ordered(now: &Snapshot) -> Judgement {
+    let mut chains = Vec::new();
+    for (id, view) in &now.partitions {
+        let bounds = [view.log().start, view.lso, view.hw(), view.leo()];
+        let [start, lso, hw, leo] = bounds;
+        if !bounds.is_sorted() {
+            return broken(format!(
+                "{id} has log start {start}, LSO {lso}, HW {hw} and LEO {leo}."
+            ));
+        }
+        chains.push((id, bounds));
+    }
+    let chain = |(id, [start, lso, hw, leo]): (_, [Offset; 4])| {
+        format!("{start} ≤ {lso} ≤ {hw} ≤ {leo} on {id}")
+    };
+    match chains.len() {
+        0 => not_applicable("There is no partition."),
+        1..=3 => holds(format!("{}.", words::list(chains.into_iter().map(chain)))),
+        count => holds(format!("They are in order on all {count} partitions.")),
+    }
+}
+
+pub fn committed_view_clean(now: &Snapshot) -> Judgement {
+    let mut readers = Vec::new();
+    let mut delivered = 0;
+    for (name, consumer) in &now.consumers {
+        let before = delivered;
+        for delivery in consumer
+            .received
+            .iter()
+            .filter(|delivery| delivery.isolation == Isolation::ReadCommitted)
+        {
+            let record = &delivery.record;
+            if record.is_marker() || matches!(now.fate(record), Fate::Open | Fate::Aborted) {
+                return broken(format!(
+                    "{name} was given offset {} of {}.",
+                    record.offset, record.partition
+                ));
+            }
+            delivered += 1;
+        }
+        if consumer.isolation == Isolation::ReadCommitted || delivered > before {
+            readers.push(name);
+        }
+    }
+    let names = words::list(&readers);
+    match delivered {
+        _ if readers.is_empty() => not_applicable("No consumer reads with read_committed."),
+        0 => holds(format!("Nothing has reached {names} so far.")),
+        count => holds(format!(
+            "{} reached {names}, each plain or committed.",
+            words::count(count, "record")
+        )),
+    }
+}
+
+/// Logs only grow, so what `before` had below its high watermark is not compared again.
+pub fn replicas_agree(now: &Snapshot, before: Option<&Snapshot>) -> Judgement {
+    for (id, view) in &now.partitions {
+        let from =
+            before.and_then(|before| before.partitions.get(id)).map_or(Offset(0), |view| view.hw());
+        for follower in view.followers.iter().filter(|follower| view.isr.contains(&follower.broker))
+        {
+            if !follower.log.between(from, view.hw()).eq(view.log().between(from, view.hw())) {
+                return broken(format!(
+                    "{} differs from the leader of {id} below offset {}.",
+                    follower.broker,
+                    view.hw()
+                ));
+            }
+        }
+    }
+    let replicated: Vec<_> = now.partitions.iter().filter(|(_, view)| view.isr.len() > 1).collect();
+    match replicated[..] {
+        [] => not_applicable("No partition has a second in-sync replica."),
+        [(id, view)] => holds(format!(
+            "All {} replicas of {id} match below offset {}.",
+            view.isr.len(),
+            view.hw()
+        )),
+        _ => holds(format!("They match on all {} partitions.", replicated.len())),
+    }
+}
+
+pub fn one_owner(now: &Snapshot) -> Judgement {
+    let mut owners = Vec::new();
+    for (name, group) in &now.groups {
+        let mut owned = BTreeSet::new();
+        let is_share = now
+            .consumers
+            .values()
+            .any(|member| member.share && member.group.as_ref() == Some(name));
+        for (member, partitions) in &group.members {
+            if let Some(partition) =
+                partitions.iter().find(|partition| !is_share && !owned.insert(*partition))
+            {
+                return broken(format!("{partition} has two owners in {name}."));
+            }
+            owners.extend((!partitions.is_empty()).then(|| format!("{member} in {name}")));
+        }
+    }
+    for ((_, partition), share) in &now.shares {
+        let mut slots = share.window.in_flight();
+        if let Some((offset, _)) =
+            slots.find(|(_, slot)| slot.lock.is_some() != (slot.state == ShareState::Acquired))
+        {
+            return broken(format!(
+                "The lock on offset {offset} of {partition} does not match its state."
+            ));
+        }
+    }
+    match owners.len() {
+        0 => not_applicable("No group has a member."),
+        1 => holds(format!("The only owner is {}.", owners[0])),
+        _ => holds(format!("The only owners are {}.", words::list(owners))),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::diagnostic::Diagnostics;
+    use crate::kafka::Verdict;
+    use crate::trace::Delivery;
+
+    /// No script can break a law, so these tests damage the last snapshot of a sound run.
+    fn sound_snapshot() -> Snapshot {
+        let text = "+++\ntitle = 't'\n[topics.t]\n[producers.p]\ntransactional.id = 'p'\n\
+                    [consumers.c]\ntopics = ['t']\ngroup.id = 'g'\n\
+                    [share-consumers.w]\ntopics = ['t']\ngroup.id = 'q'\n+++\n\
+                    ## s\n```kafka\nw poll\np begin\np send t a\nw poll\n```\n";
+        let scenario = crate::scenario::parse(text, &mut Diagnostics::default()).unwrap();
+        crate::engine::run(&scenario.runs[0]).unwrap().snapshots.pop().unwrap()
+    }
+
+    fn verdicts(damage: impl Fn(&mut Snapshot)) -> [bool; 4] {
+        let mut now = sound_snapshot();
+        damage(&mut now);
+        [
+            boundaries_ordered(&now),
+            committed_view_clean(&now),
+            replicas_agree(&now, None),
+            one_owner(&now),
+        ]
+        .map(|judgement| judgement.verdict == Verdict::Broken)
+    }
+
+    #[test]
+    fn each_law_notices_its_own_damage_and_no_other() {
+        fn partition(now: &mut Snapshot) -> &mut crate::trace::PartitionView {
+            now.partitions.values_mut().next().unwrap()
+        }
+        assert_eq!(verdicts(|_| {}), [false; 4]);
+        assert_eq!(verdicts(|now| partition(now).lso = Offset(2)), [true, false, false, false]);
+        let leak = |now: &mut Snapshot| {
+            let record = partition(now).log().records[0].clone();
+            let delivery = Delivery { record, isolation: Isolation::ReadCommitted };
+            now.consumers.get_mut("c").unwrap().received.push_back(delivery);
+        };
+        assert_eq!(verdicts(leak), [false, true, false, false]);
+        let diverge = |now: &mut Snapshot| partition(now).followers[0].log.records.clear();
+        assert_eq!(verdicts(diverge), [false, false, true, false]);
+        let second_owner = |now: &mut Snapshot| {
+            let members = &mut now.groups.get_mut("g").unwrap().members;
+            members.push(("other".into(), members[0].1.clone()));
+        };
+        assert_eq!(verdicts(second_owner), [false, false, false, true]);
+        let unlock = |now: &mut Snapshot| {
+            let share = now.shares.values_mut().next().unwrap();
+            share.window.slots.get_mut(&Offset(0)).unwrap().lock = None;
+        };
+        assert_eq!(verdicts(unlock), [false, false, false, true]);
+    }
+}

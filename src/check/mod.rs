@@ -1,0 +1,135 @@
+//! Judges a trace: the author's expectations, and the invariants.
+
+mod aborts;
+mod beliefs;
+mod laws;
+
+use strum::IntoEnumIterator;
+
+use crate::diagnostic::{Diagnostic, Diagnostics};
+use crate::kafka::{Field, Invariant, Verdict};
+use crate::scenario::{Action, Claim, Expectation, Run, Step};
+use crate::trace::{Snapshot, Trace};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Judgement {
+    pub verdict: Verdict,
+    pub why: String,
+}
+
+fn holds(why: impl Into<String>) -> Judgement {
+    Judgement { verdict: Verdict::Holds, why: why.into() }
+}
+
+fn broken(why: impl Into<String>) -> Judgement {
+    Judgement { verdict: Verdict::Broken, why: why.into() }
+}
+
+fn not_applicable(why: impl Into<String>) -> Judgement {
+    Judgement { verdict: Verdict::NotApplicable, why: why.into() }
+}
+
+/// An invariant's verdict on the run so far, which `history` ends with.
+pub fn judge(invariant: Invariant, run: &Run, history: &[Snapshot]) -> Judgement {
+    let now = history.last().expect("a run has at least its set-up");
+    match invariant {
+        Invariant::BoundariesOrdered => laws::boundaries_ordered(now),
+        Invariant::CommittedViewClean => laws::committed_view_clean(now),
+        Invariant::ReplicasAgree => laws::replicas_agree(now, history.iter().nth_back(1)),
+        Invariant::OneOwner => laws::one_owner(now),
+        Invariant::AckedWritesSurvive => beliefs::acked_writes_survive(now),
+        Invariant::NoDuplicates => beliefs::no_duplicates(now),
+        Invariant::OrderKept => beliefs::order_kept(now),
+        Invariant::NothingSkipped => beliefs::nothing_skipped(run, history),
+        Invariant::ProcessedOnce => beliefs::processed_once(now),
+        Invariant::AbortRewindsInput => aborts::rewinds_input(run, history),
+        Invariant::AbortUndoesEffects => aborts::undoes_effects(run, history),
+    }
+}
+
+/// Reports failed expectations, broken laws, and exceptions that the author did not expect.
+pub fn check(run: &Run, trace: &Trace, found: &mut Diagnostics) {
+    for step in &run.steps {
+        for expectation in &step.expectations {
+            found.keep(meets(expectation, step, run, trace));
+        }
+        if step.prose.is_some() {
+            warn_of_exceptions(step, trace, found);
+        }
+    }
+    found.keep(keeps_laws(run, trace));
+}
+
+fn meets(
+    expectation: &Expectation,
+    step: &Step,
+    run: &Run,
+    trace: &Trace,
+) -> Result<(), Diagnostic> {
+    let history = &trace.snapshots[..=expectation.after];
+    let (message, hint) = match &expectation.claim {
+        Claim::Field(condition) => {
+            let actual =
+                history[expectation.after].read(&condition.query, trace.snapshots[step.start].time);
+            if condition.accepts(&actual) {
+                return Ok(());
+            }
+            let message = format!("expected `{condition}`, but the model has `{actual}`");
+            (message, "`stepmark run` on this file shows what led there".to_owned())
+        }
+        Claim::Invariant(invariant, expected) => {
+            let Judgement { verdict, why } = judge(*invariant, run, history);
+            if verdict == *expected {
+                return Ok(());
+            }
+            (format!("expected `{invariant}={expected}`, but the model has `{verdict}`"), why)
+        }
+    };
+    Err(Diagnostic::error(expectation.span, message).hint(hint))
+}
+
+fn keeps_laws(run: &Run, trace: &Trace) -> Result<(), Diagnostic> {
+    for (line, after) in run.actions().zip(1..) {
+        for law in Invariant::iter().filter(|invariant| invariant.is_law()) {
+            let Judgement { verdict, why } = judge(law, run, &trace.snapshots[..=after]);
+            if verdict == Verdict::Broken {
+                return Err(Diagnostic::error(
+                    line.span,
+                    format!("the model broke the law `{law}`: {why}"),
+                )
+                .hint("this is a bug in Stepmark; please report it with this file"));
+            }
+        }
+    }
+    Ok(())
+}
+
+fn warn_of_exceptions(step: &Step, trace: &Trace, found: &mut Diagnostics) {
+    let is_expected = |name: &str, exception: &str| {
+        step.expectations.iter().any(|expectation| {
+            matches!(&expectation.claim, Claim::Field(condition)
+                if condition.query.field == Field::Error
+                    && condition.query.subject.to_string() == name
+                    && condition.value.to_string() == exception)
+        })
+    };
+    for (line, pair) in step.actions.iter().zip(trace.snapshots[step.start..].windows(2)) {
+        for ((name, before), (_, after)) in pair[0].callers().zip(pair[1].callers()) {
+            let was_called = match &line.action {
+                Action::Call(actor, _) => **actor == *name,
+                Action::ResetOffsets { .. } => name == "admin",
+                _ => false,
+            };
+            let new = after.error.filter(|_| was_called || after.error != before.error);
+            if let Some(exception) =
+                new.filter(|exception| !is_expected(name, &exception.to_string()))
+            {
+                found.push(
+                    Diagnostic::warning(line.span, format!("`{name}` gets {exception} here")).hint(
+                        format!("if that is the story, add `expect {name} error={exception}`"),
+                    ),
+                );
+            }
+        }
+    }
+}

@@ -1,0 +1,111 @@
+//! Writes: a leader appends batches and markers, and answers when `acks` is met.
+
+use std::rc::Rc;
+
+use super::Broker;
+use crate::engine::runtime::{Acks, Address, Batch, Context, Exchange, Reply, Request};
+use crate::kafka::{ErrorCode, Offset, PartitionId, words};
+use crate::trace::{Participant, quote_values};
+
+/// An answer that waits for high watermarks, as in Kafka's `DelayedProduce`.
+pub struct Delayed {
+    exchange: Rc<Exchange>,
+    reply: Reply,
+    required: Vec<(PartitionId, Offset)>,
+}
+
+impl Broker {
+    /// On protocol v2 it is the leader that enrols a partition, at a transaction's first write.
+    pub(super) fn produce(&mut self, cx: &mut Context, exchange: Rc<Exchange>) {
+        if let Request::Produce { transactional_id: Some(id), batches, .. } = &exchange.request
+            && let Some((stamp, _)) = batches[0].sequence
+        {
+            let new =
+                batches.iter().filter(|batch| !self.replicas[&batch.partition].log.is_open(stamp));
+            let participants: Vec<_> =
+                new.map(|batch| Participant::Partition(batch.partition.clone())).collect();
+            if !participants.is_empty() {
+                let request = Request::AddPartitionsToTxn {
+                    transactional_id: id.clone(),
+                    stamp,
+                    participants,
+                };
+                return cx.request_for(Some(exchange), Address::TransactionCoordinator, request);
+            }
+        }
+        self.append(cx, exchange, true);
+    }
+
+    /// Appends a request's batches. If not `enrolled`, only those of partitions enrolled earlier.
+    pub(super) fn append(&mut self, cx: &mut Context, exchange: Rc<Exchange>, enrolled: bool) {
+        let Request::Produce { acks, transactional_id, batches } = &exchange.request else {
+            return;
+        };
+        let mut results = Vec::new();
+        let mut required = Vec::new();
+        for batch in batches {
+            let replica = self.replica(&batch.partition);
+            let is_open = batch.sequence.is_some_and(|(stamp, _)| replica.log.is_open(stamp));
+            let result = if enrolled || is_open {
+                replica.log.append_batch(batch, transactional_id.is_some(), cx.now())
+            } else {
+                Err(ErrorCode::InvalidProducerEpoch)
+            };
+            tell_append(cx, batch, result);
+            replica.publish(cx);
+            if *acks == Acks::All && result.is_ok() {
+                required.push((batch.partition.clone(), replica.log.end()));
+            }
+            results.push(result);
+        }
+        self.delayed.push(Delayed { exchange, reply: Reply::Produced(results), required });
+        self.complete_delayed(cx);
+    }
+
+    pub(super) fn write_marker(&mut self, cx: &mut Context, exchange: Rc<Exchange>) {
+        let Request::WriteTxnMarkers {
+            transaction,
+            decision,
+            to: Participant::Partition(partition),
+            ..
+        } = &exchange.request
+        else {
+            return;
+        };
+        let replica = self.replica(partition);
+        let offset = replica.log.append_marker(
+            partition,
+            (*transaction, *decision),
+            cx.payload(None),
+            cx.now(),
+        );
+        cx.tell(format!("Appends the {decision} marker to {partition} at offset {offset}"));
+        replica.publish(cx);
+        let required = vec![(partition.clone(), offset + 1)];
+        self.delayed.push(Delayed { exchange, reply: Reply::Done, required });
+        self.complete_delayed(cx);
+    }
+
+    pub(super) fn complete_delayed(&mut self, cx: &mut Context) {
+        let is_replicated = |delayed: &mut Delayed| {
+            delayed
+                .required
+                .iter()
+                .all(|(partition, end)| self.replicas[partition].log.hw() >= *end)
+        };
+        for delayed in self.delayed.extract_if(.., is_replicated) {
+            cx.respond(delayed.exchange, Ok(delayed.reply));
+        }
+    }
+}
+
+fn tell_append(cx: &mut Context, batch: &Batch, result: Result<Offset, ErrorCode>) {
+    let (values, partition) = (quote_values(&batch.payloads), &batch.partition);
+    cx.tell(match result {
+        Ok(first) => {
+            let offsets = words::offsets(first.until(first + batch.payloads.len() as i64));
+            format!("Appends {values} to {partition} at {offsets}")
+        }
+        Err(code) => format!("Refuses {values} for {partition} with {code}"),
+    });
+}

@@ -1,0 +1,118 @@
+//! The application's side of a script: it starts and ends processes, and makes calls on them.
+
+use super::client::Phase;
+use super::producer::Producer;
+use super::runtime::{Address, Context, Halt, refusal};
+use super::world::{Program, World};
+use crate::kafka::Name;
+use crate::scenario::{Call, Draft, Send};
+use crate::trace::ConsumerView;
+
+impl<'a> World<'a> {
+    pub fn call(&mut self, name: &Name, call: &Call) -> Result<(), Halt> {
+        self.admit(name, call)?;
+        let host = self.hosts.get_mut(name).expect("the parser knows every client");
+        if let (Call::Start(_), Address::Client(_, process)) = (call, &mut host.address) {
+            *process += 1;
+        }
+        self.cx.me = host.address.clone();
+        let client = host.client_mut();
+        let app = client.application_mut();
+        app.caller.error = None;
+        match call {
+            Call::Start(settings) => {
+                (app.settings, app.phase) = (settings.clone(), Phase::Running);
+                self.cx.tell("Starts as a new process");
+                client.start(&mut self.cx);
+            }
+            Call::Stop => {
+                app.phase = Phase::Closing;
+                self.cx.tell("Calls close()");
+                client.stop(&mut self.cx);
+            }
+            Call::Crash => {
+                app.phase = Phase::Stopped;
+                self.cx.tell("Crashes");
+            }
+            Call::Send(send) => self.send(name, send)?,
+            Call::Forward { consumer, topic } => {
+                let polled = self.running_consumer(consumer)?.polled;
+                let drafts = polled.iter().map(|record| &record.payload).map(|payload| Draft {
+                    key: payload.key.clone(),
+                    value: payload.value.clone(),
+                    value_bytes: payload.value_bytes,
+                });
+                let (producer, cx) = self.producer(name);
+                producer.send(cx, (topic, None), &drafts.collect::<Vec<_>>(), true)?;
+            }
+            Call::SendOffsets { consumer } => {
+                let view = self.running_consumer(consumer)?;
+                let no_group =
+                    || refusal(format!("`{consumer}` is in no group"), "give it a `group.id`");
+                let (producer, cx) = self.producer(name);
+                producer.send_offsets(cx, view.group.ok_or_else(no_group)?, view.positions);
+            }
+            _ => client.call(&mut self.cx, call)?,
+        }
+        self.reap(name);
+        Ok(())
+    }
+
+    /// Refuses a call that no application could make in this state.
+    fn admit(&self, name: &Name, call: &Call) -> Result<(), Halt> {
+        let app = self.hosts[name].client().application();
+        let inside = app
+            .blocked
+            .map(|(method, _)| method)
+            .or((app.phase == Phase::Closing).then_some("close()"));
+        match (call, app.phase, inside) {
+            (Call::Start(_), Phase::Stopped, _) => Ok(()),
+            (_, Phase::Stopped, _) => Err(not_running(name)),
+            (Call::Crash, ..) => Ok(()),
+            (_, _, Some(method)) => Err(refusal(
+                format!("`{name}` is still inside {method}"),
+                "`allow` what it is waiting for, or `crash` it",
+            )),
+            (Call::Start(_), ..) => Err(refusal(
+                format!("`{name}` is already running"),
+                "`stop` or `crash` it first, or declare it with `start = false`",
+            )),
+            _ => Ok(()),
+        }
+    }
+
+    fn send(&mut self, name: &Name, send: &Send) -> Result<(), Halt> {
+        let size = if send.every.is_some() { 1 } else { send.records.len() };
+        let mut groups = send.records.chunks(size).peekable();
+        while let Some(records) = groups.next() {
+            let is_last = groups.peek().is_none();
+            let (producer, cx) = self.producer(name);
+            producer.send(cx, (&send.topic, send.partition), records, send.flush && is_last)?;
+            if let Some(pause) = send.every.filter(|_| !is_last) {
+                self.pass(pause)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Gives the turn to a producer.
+    fn producer(&mut self, name: &Name) -> (&mut Producer, &mut Context<'a>) {
+        let host = self.hosts.get_mut(name).expect("the parser knows every client");
+        self.cx.me = host.address.clone();
+        match &mut host.program {
+            Program::Producer(producer) => (producer, &mut self.cx),
+            _ => unreachable!("the parser gives a producer's verbs only to producers"),
+        }
+    }
+
+    fn running_consumer(&self, name: &Name) -> Result<ConsumerView, Halt> {
+        self.hosts[name]
+            .consumer_view()
+            .filter(|view| view.running)
+            .ok_or_else(|| not_running(name))
+    }
+}
+
+fn not_running(name: &Name) -> Halt {
+    refusal(format!("`{name}` is not running"), format!("add `{name} start` before this line"))
+}

@@ -1,0 +1,66 @@
+//! What producers, consumers and share consumers have in common: a process that takes calls.
+
+use super::runtime::{Actor, Context, Halt};
+use crate::kafka::settings::Settings;
+use crate::kafka::{Duration, Exception, Time};
+use crate::scenario::Call;
+use crate::trace::Caller;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Phase {
+    Stopped,
+    Running,
+    /// Inside `close()`.
+    Closing,
+}
+
+/// The application's side of a client.
+pub struct Application {
+    pub settings: Settings,
+    pub phase: Phase,
+    pub caller: Caller,
+    /// The call that its thread is inside, and since when.
+    pub blocked: Option<(&'static str, Time)>,
+}
+
+pub trait Client: Actor {
+    fn application(&self) -> &Application;
+    fn application_mut(&mut self) -> &mut Application;
+    /// Begins as a new process. Only the history of the old one stays.
+    fn start(&mut self, cx: &mut Context);
+    /// Begins a clean close, which ends in [`Phase::Stopped`].
+    fn stop(&mut self, cx: &mut Context);
+    /// Forgets what lived only in the process, which has ended.
+    fn exit(&mut self, cx: &mut Context);
+    /// Takes a call that needs nothing from another client.
+    fn call(&mut self, cx: &mut Context, call: &Call) -> Result<(), Halt>;
+    /// Whether the effects of `call` are still playing out, as far as this client knows.
+    fn is_busy(&self, call: &Call) -> bool;
+}
+
+impl Application {
+    pub fn new(settings: &Settings) -> Application {
+        Application {
+            settings: settings.clone(),
+            phase: Phase::Stopped,
+            caller: Caller::default(),
+            blocked: None,
+        }
+    }
+
+    /// Ends a call with an exception.
+    pub fn throw(&mut self, cx: &mut Context, action: impl Into<String>, exception: Exception) {
+        self.caller.error = Some(exception);
+        cx.tell_caller(action, format!("The call throws {exception}."));
+    }
+
+    /// The shortest time after which the real client gives up on a request or a call.
+    pub fn patience(&self) -> Duration {
+        let timeouts =
+            ["request.timeout.ms", "max.block.ms", "session.timeout.ms", "default.api.timeout.ms"];
+        timeouts
+            .map(|name| self.settings.duration(name))
+            .into_iter()
+            .fold(Duration(u64::MAX), Duration::min)
+    }
+}

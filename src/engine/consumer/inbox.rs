@@ -1,0 +1,166 @@
+//! What either kind of consumer has been handed, and what its application did with that.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::Arc;
+
+use crate::engine::client::{Application, Phase};
+use crate::engine::runtime::{Context, Fetched, Halt, Timer, past_limit, refusal};
+use crate::kafka::settings::{Scope, Settings};
+use crate::kafka::{Duration, Isolation, PartitionId, limits, words};
+use crate::trace::{Caller, ConsumerView, Delivery, Record, quote_values};
+
+/// How long a poll waits for brokers that do not answer.
+const POLL_TIMEOUT: Duration = Duration::seconds(1);
+
+pub struct Inbox {
+    pub view: ConsumerView,
+    unprocessed: VecDeque<Arc<Record>>,
+    poll: Option<Poll>,
+}
+
+/// A poll that is waiting for its fetches.
+struct Poll {
+    awaited: usize,
+    fetched: BTreeMap<PartitionId, Fetched>,
+}
+
+pub fn isolation(settings: &Settings) -> Isolation {
+    match settings.text("isolation.level") {
+        "read_committed" => Isolation::ReadCommitted,
+        _ => Isolation::ReadUncommitted,
+    }
+}
+
+impl Inbox {
+    pub fn new(subscription: Vec<PartitionId>) -> Inbox {
+        let view = ConsumerView {
+            caller: Caller::default(),
+            running: false,
+            share: false,
+            group: None,
+            isolation: Isolation::ReadUncommitted,
+            subscription: subscription.into(),
+            assignment: Arc::default(),
+            positions: Default::default(),
+            polls: 0,
+            polled: Default::default(),
+            received: Default::default(),
+            processed: Default::default(),
+        };
+        Inbox { view, unprocessed: VecDeque::new(), poll: None }
+    }
+
+    pub fn view(&self, app: &Application) -> ConsumerView {
+        ConsumerView {
+            caller: app.caller,
+            running: app.phase != Phase::Stopped,
+            share: app.settings.scope == Scope::ShareConsumer,
+            group: app.settings.name("group.id"),
+            isolation: isolation(&app.settings),
+            ..self.view.clone()
+        }
+    }
+
+    /// Forgets what a process that has ended held.
+    pub fn clear(&mut self) {
+        self.view.assignment = Arc::default();
+        self.view.positions.clear();
+        self.unprocessed.clear();
+        self.poll = None;
+    }
+
+    pub fn is_polling(&self) -> bool {
+        self.poll.is_some()
+    }
+
+    /// The number that the fetches of the current or next poll carry.
+    pub fn poll_number(&self) -> usize {
+        self.view.polls
+    }
+
+    /// Opens a poll that waits for this many responses.
+    pub fn await_fetches(&mut self, cx: &mut Context, awaited: usize) {
+        self.poll = Some(Poll { awaited, fetched: BTreeMap::new() });
+        cx.after(
+            if awaited == 0 { Duration::ZERO } else { POLL_TIMEOUT },
+            Timer::PollTimeout(self.poll_number()),
+        );
+    }
+
+    /// Takes one response, or without one the timeout. Returns everything once the poll is over.
+    pub fn gather(
+        &mut self,
+        number: usize,
+        response: Option<Vec<Fetched>>,
+    ) -> Option<Vec<Fetched>> {
+        let poll = self.poll.as_mut().filter(|_| number == self.view.polls)?;
+        poll.awaited = if response.is_some() { poll.awaited - 1 } else { 0 };
+        poll.fetched
+            .extend(response.into_iter().flatten().map(|part| (part.partition.clone(), part)));
+        Some(self.poll.take_if(|poll| poll.awaited == 0)?.fetched.into_values().collect())
+    }
+
+    /// Hands a poll's records to the application. `aside` says what else the poll did.
+    pub fn deliver(
+        &mut self,
+        cx: &mut Context,
+        records: Vec<Arc<Record>>,
+        isolation: Isolation,
+        aside: &str,
+    ) {
+        let of_partition = |records: &[Arc<Record>]| {
+            format!(
+                "{} of {}",
+                words::offsets(records.iter().map(|record| record.offset)),
+                records[0].partition
+            )
+        };
+        let places =
+            words::list(records.chunk_by(|a, b| a.partition == b.partition).map(of_partition));
+        let caller = match records.is_empty() {
+            true => "poll() returns no records, just as on a quiet topic.".to_owned(),
+            false => format!(
+                "poll() returns {}.",
+                quote_values(records.iter().map(|record| &record.payload))
+            ),
+        };
+        cx.tell_caller(format!("Polls and gets {places}{aside}"), caller);
+        self.view.polls += 1;
+        self.view.polled = records.iter().cloned().collect();
+        self.view
+            .received
+            .extend(records.iter().map(|record| Delivery { record: record.clone(), isolation }));
+        self.unprocessed.extend(records);
+        if self.view.received.len() > limits::DELIVERIES {
+            cx.halt(past_limit(limits::DELIVERIES, "deliveries"));
+        }
+    }
+
+    pub fn process(&mut self, cx: &mut Context, count: Option<usize>) -> Result<(), Halt> {
+        let waiting = self.unprocessed.len();
+        let count = count.unwrap_or(waiting);
+        if count > waiting {
+            let message =
+                format!("`{}` has only {} to process", cx.me, words::count(waiting, "record"));
+            return Err(refusal(
+                message,
+                "`process` works on polled records that are not yet processed",
+            ));
+        }
+        let records: Vec<_> = self.unprocessed.drain(..count).collect();
+        let action =
+            format!("Processes {}", quote_values(records.iter().map(|record| &record.payload)));
+        match count {
+            0 => cx.tell(action),
+            _ => cx.tell_caller(
+                action,
+                format!(
+                    "{} outside Kafka, which Kafka cannot undo.",
+                    words::count(count, "effect")
+                ),
+            ),
+        }
+        self.view.processed.extend(records);
+        Ok(())
+    }
+}

@@ -1,0 +1,139 @@
+//! Notices when so much time has passed that Kafka would do something that the model lacks.
+//!
+//! Without this a long `wait` would publish a state that no real cluster is in.
+
+use super::runtime::{Halt, unmodelled};
+use super::world::{Program, World};
+use crate::kafka::settings::Settings;
+use crate::kafka::{Duration, Time, Traffic};
+use crate::scenario::Topic;
+
+impl World<'_> {
+    pub fn check_frontier(&self) -> Result<(), Halt> {
+        self.check_followers()?;
+        self.check_retention()?;
+        self.check_clients()?;
+        self.check_coordinators()
+    }
+
+    /// Fails if more than `limit` has passed since `since`.
+    fn within(
+        &self,
+        since: Time,
+        limit: Duration,
+        what: impl FnOnce() -> (String, String),
+    ) -> Result<(), Halt> {
+        if self.cx.now() - since <= limit {
+            return Ok(());
+        }
+        let (what, why) = what();
+        Err(unmodelled(what)
+            .hint(format!("{why} for more than {limit}; wait less, or raise that setting")))
+    }
+
+    fn check_followers(&self) -> Result<(), Halt> {
+        let limit = self.cx.setup.cluster.settings.duration("replica.lag.time.max.ms");
+        for replica in self.brokers.values().flat_map(|broker| broker.replicas.values()) {
+            for (follower, since) in replica.laggards() {
+                self.within(since, limit, || {
+                    let why = format!(
+                        "`replica.lag.time.max.ms` runs out: {follower} has not fetched {}",
+                        replica.partition
+                    );
+                    ("a follower that drops out of the ISR".to_owned(), why)
+                })?;
+            }
+        }
+        Ok(())
+    }
+
+    fn check_retention(&self) -> Result<(), Halt> {
+        for topic in &self.cx.setup.topics {
+            let limit = retention(topic, &self.cx.setup.cluster.settings);
+            for partition in topic.partition_ids() {
+                let Some(oldest) = self.leader(&partition).log.contents().records.front() else {
+                    continue;
+                };
+                self.within(oldest.appended, limit, || {
+                    (
+                        "retention".to_owned(),
+                        format!("`retention.ms` runs out: {partition} has kept a record"),
+                    )
+                })?;
+            }
+        }
+        Ok(())
+    }
+
+    fn check_clients(&self) -> Result<(), Halt> {
+        for (name, host) in &self.hosts {
+            let app = host.client().application();
+            let holds =
+                self.cx.network.holds().iter().filter_map(|(traffic, since)| match traffic {
+                    Traffic::Requests { client, .. } | Traffic::Responses { client, .. } => {
+                        (client.as_ref() == Some(name)).then_some(*since)
+                    }
+                    _ => None,
+                });
+            let request = match &host.program {
+                Program::Producer(producer) => producer.oldest_request(),
+                _ => None,
+            };
+            let Some(since) = holds.chain(request).chain(app.blocked.map(|(_, since)| since)).min()
+            else {
+                continue;
+            };
+            self.within(since, app.patience(), || {
+                let why = format!(
+                    "a timeout such as `request.timeout.ms` runs out: {name} has had no answer"
+                );
+                ("a request that times out".to_owned(), why)
+            })?;
+        }
+        Ok(())
+    }
+
+    fn check_coordinators(&self) -> Result<(), Halt> {
+        let settings = &self.cx.setup.cluster.settings;
+        for (id, transaction) in &self.transactions.transactions {
+            self.within(
+                transaction.updated,
+                settings.duration("transactional.id.expiration.ms"),
+                || {
+                    let why =
+                        format!("`transactional.id.expiration.ms` runs out: {id} has been idle");
+                    ("the expiry of a transactional id".to_owned(), why)
+                },
+            )?;
+        }
+        let limit = minutes(settings.duration("offsets.retention.minutes"));
+        for (name, group) in
+            self.groups.groups.iter().filter(|(_, group)| group.membership.is_empty())
+        {
+            self.within(group.membership.empty_since, limit, || {
+                (
+                    "the expiry of a group's offsets".to_owned(),
+                    format!("`offsets.retention.minutes` runs out: {name} has been empty"),
+                )
+            })?;
+        }
+        Ok(())
+    }
+}
+
+/// Reads a setting's number as minutes rather than milliseconds.
+fn minutes(count: Duration) -> Duration {
+    Duration(count.0.saturating_mul(60_000))
+}
+
+fn retention(topic: &Topic, broker: &Settings) -> Duration {
+    if topic.settings.is_given("retention.ms") {
+        topic.settings.duration("retention.ms")
+    } else if broker.is_given("log.retention.ms") {
+        broker.duration("log.retention.ms")
+    } else if broker.is_given("log.retention.minutes") {
+        minutes(broker.duration("log.retention.minutes"))
+    } else {
+        minutes(Duration(broker.duration("log.retention.hours").0.saturating_mul(60)))
+    }
+}

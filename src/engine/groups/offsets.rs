@@ -1,0 +1,105 @@
+//! A group's committed offsets, and those that wait on a transaction.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use crate::engine::runtime::{Context, Exchange, Offsets, Reply, Request};
+use crate::kafka::{Decision, Name, Offset, PartitionId, Stamp, words};
+
+#[derive(Default)]
+pub struct GroupOffsets {
+    pub committed: Offsets,
+    /// In the order written.
+    pending: Vec<Pending>,
+    /// Consumers ask for stable offsets, so these wait while one of theirs is pending.
+    fetches: Vec<Rc<Exchange>>,
+}
+
+struct Pending {
+    transaction: Stamp,
+    partition: PartitionId,
+    offset: Offset,
+    /// The later write wins, even if this one's transaction commits after it.
+    overtaken: bool,
+}
+
+fn describe<'a>(offsets: impl IntoIterator<Item = (&'a PartitionId, &'a Offset)>) -> String {
+    words::list(offsets.into_iter().map(|(partition, offset)| format!("{offset} in {partition}")))
+}
+
+impl GroupOffsets {
+    pub fn pending(&self) -> Offsets {
+        self.pending.iter().map(|pending| (pending.partition.clone(), pending.offset)).collect()
+    }
+
+    pub fn commit(&mut self, cx: &mut Context, group: &Name, offsets: &Offsets) {
+        let moved = offsets
+            .iter()
+            .filter(|(partition, offset)| self.committed.get(*partition) != Some(offset));
+        let moved: Vec<_> = moved.collect();
+        if !moved.is_empty() {
+            cx.tell(format!("Stores the committed offset of {group}: {}", describe(moved)));
+        }
+        self.committed.extend(offsets.clone());
+        for pending in &mut self.pending {
+            pending.overtaken |= offsets.contains_key(&pending.partition);
+        }
+    }
+
+    pub fn commit_in_transaction(
+        &mut self,
+        cx: &mut Context,
+        group: &Name,
+        transaction: Stamp,
+        offsets: &Offsets,
+    ) {
+        cx.tell(format!("Keeps an offset of {group} pending: {}", describe(offsets)));
+        self.pending
+            .retain(|old| old.transaction != transaction || !offsets.contains_key(&old.partition));
+        let pending =
+            |(partition, offset)| Pending { transaction, partition, offset, overtaken: false };
+        self.pending.extend(offsets.clone().into_iter().map(pending));
+    }
+
+    /// Applies or drops a transaction's offsets, as its marker says.
+    pub fn settle(
+        &mut self,
+        cx: &mut Context,
+        group: &Name,
+        transaction: Stamp,
+        decision: Decision,
+    ) {
+        let mut applied = BTreeMap::new();
+        // Newest first, so that what takes effect can overtake the older writes.
+        for pending in self.pending.iter_mut().rev() {
+            pending.overtaken |= applied.contains_key(&pending.partition);
+            if pending.transaction == transaction
+                && decision == Decision::Commit
+                && !pending.overtaken
+            {
+                applied.insert(pending.partition.clone(), pending.offset);
+            }
+        }
+        self.pending.retain(|pending| pending.transaction != transaction);
+        cx.tell(match applied.is_empty() {
+            true => format!("Takes the {decision} marker and drops the pending offsets of {group}"),
+            false => {
+                format!("Takes the commit marker, so {group} has committed {}", describe(&applied))
+            }
+        });
+        self.committed.extend(applied);
+        for fetch in std::mem::take(&mut self.fetches) {
+            self.fetch(cx, group, fetch);
+        }
+    }
+
+    pub fn fetch(&mut self, cx: &mut Context, group: &Name, fetch: Rc<Exchange>) {
+        let Request::OffsetFetch { partitions, .. } = &fetch.request else { return };
+        if self.pending.iter().any(|pending| partitions.contains(&pending.partition)) {
+            cx.tell(format!("Makes {} wait, because an offset of {group} is pending", fetch.from));
+            self.fetches.push(fetch);
+        } else {
+            cx.respond(fetch, Ok(Reply::Offsets(self.committed.clone())));
+        }
+    }
+}

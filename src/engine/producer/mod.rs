@@ -1,0 +1,245 @@
+//! A producer: it partitions and batches records, numbers them, and waits for `acks`.
+//!
+//! Follows `KafkaProducer` and `Sender`. Leaves out retries, timeouts, size limits, compression
+//! and metadata, which is never stale here.
+
+mod accumulator;
+mod partitioner;
+mod sender;
+mod transaction;
+
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::Arc;
+
+use imbl::Vector;
+
+use super::client::{Application, Client, Phase};
+use super::runtime::{
+    Actor, Address, Answer, Context, Exchange, Halt, Reply, Request, Timer, unmodelled,
+};
+use crate::kafka::settings::Settings;
+use crate::kafka::{BrokerId, Decision, Name, PartitionId, Stamp, Time, words};
+use crate::scenario::{Call, Draft};
+use crate::trace::{Payload, ProducerView, Sent, Status, quote_values};
+use accumulator::{Accumulator, BATCH_HEADER_BYTES, record_bytes};
+use partitioner::Partitioner;
+use transaction::Transaction;
+
+pub struct Producer {
+    app: Application,
+    /// Ordered by the payloads' ids.
+    sent: Vector<Sent>,
+    process: Process,
+}
+
+#[derive(Default)]
+struct Process {
+    stamp: Option<Stamp>,
+    partitioner: Partitioner,
+    buffer: Accumulator,
+    sequences: BTreeMap<PartitionId, u32>,
+    /// When each unanswered request left, by broker.
+    in_flight: BTreeMap<BrokerId, VecDeque<Time>>,
+    transaction: Transaction,
+}
+
+impl Producer {
+    pub fn new(settings: &Settings) -> Producer {
+        Producer {
+            app: Application::new(settings),
+            sent: Vector::new(),
+            process: Process::default(),
+        }
+    }
+
+    /// Calls `send()` for each record, with no time passing in between.
+    pub fn send(
+        &mut self,
+        cx: &mut Context,
+        (topic, partition): (&Name, Option<u32>),
+        records: &[Draft],
+        flush: bool,
+    ) -> Result<(), Halt> {
+        let refusal = self.may_send()?;
+        let topic = cx.setup.topic(topic).expect("the parser knows every topic");
+        let limit = match topic.settings.is_given("max.message.bytes") {
+            true => topic.settings.limit("max.message.bytes"),
+            false => cx.setup.cluster.settings.limit("message.max.bytes"),
+        };
+        let settings = &self.app.settings;
+        let limit =
+            limit.min(settings.limit("max.request.size")).min(settings.limit("message.max.bytes"));
+        let mut payloads = Vec::new();
+        let mut opened_batch = false;
+        for record in records {
+            let payload = cx.payload(Some(record));
+            if BATCH_HEADER_BYTES + record_bytes(&payload, 0) > limit {
+                return Err(unmodelled(format!("a record over the size limit of {limit} bytes")));
+            }
+            let choose = || self.process.partitioner.choose(topic, &payload, settings, cx.now());
+            let partition =
+                PartitionId { topic: topic.name.clone(), index: partition.unwrap_or_else(choose) };
+            if refusal.is_none() {
+                opened_batch |=
+                    self.process.buffer.add(&partition, payload.clone(), settings, cx.now());
+            }
+            let status = if refusal.is_none() { Status::Buffered } else { Status::Failed };
+            self.sent.push_back(Sent { payload: payload.clone(), partition, status });
+            payloads.push(payload);
+        }
+        let action = format!("Calls send() with {} for {}", quote_values(&payloads), topic.name);
+        match refusal {
+            Some(exception) => self.app.throw(cx, action, exception),
+            None => cx.tell_caller(
+                action,
+                "Only that it is in the buffer: send() returns before any broker hears of it.",
+            ),
+        }
+        self.process.transaction.started |= refusal.is_none() && !records.is_empty();
+        if flush {
+            self.process.buffer.flush(cx.now());
+        } else if opened_batch {
+            cx.after(self.app.settings.duration("linger.ms"), Timer::Linger);
+        }
+        self.proceed(cx);
+        Ok(())
+    }
+
+    fn set_status(&mut self, payload: &Arc<Payload>, status: Status) {
+        if let Ok(index) = self.sent.binary_search_by_key(&payload.id, |sent| sent.payload.id) {
+            self.sent[index].status = status;
+        }
+    }
+
+    fn has_pending_records(&self) -> bool {
+        !self.process.buffer.is_empty() || self.oldest_request().is_some()
+    }
+
+    /// When the oldest unanswered `Produce` left.
+    pub fn oldest_request(&self) -> Option<Time> {
+        self.process.in_flight.values().filter_map(|requests| requests.front().copied()).min()
+    }
+
+    /// Does whatever has become possible: sends batches, ends a transaction, finishes closing.
+    fn proceed(&mut self, cx: &mut Context) {
+        self.drain(cx);
+        if self.has_pending_records() {
+            return;
+        }
+        if self.app.phase == Phase::Closing {
+            self.abort_on_close(cx);
+        }
+        self.send_end(cx);
+        if self.app.phase == Phase::Closing && !self.process.transaction.is_ending() {
+            self.app.phase = Phase::Stopped;
+        }
+    }
+
+    pub fn view(&self) -> ProducerView {
+        let transaction = &self.process.transaction;
+        ProducerView {
+            caller: self.app.caller,
+            sent: self.sent.clone(),
+            epoch: self.process.stamp.map(|stamp| stamp.epoch),
+            error_kind: self.app.caller.error.and(transaction.error_kind()),
+            transactional_id: self.transactional_id(),
+            outcome: transaction.outcome,
+            end_response: transaction.end_response,
+        }
+    }
+}
+
+impl Client for Producer {
+    fn application(&self) -> &Application {
+        &self.app
+    }
+
+    fn application_mut(&mut self) -> &mut Application {
+        &mut self.app
+    }
+
+    fn start(&mut self, cx: &mut Context) {
+        self.process = Process::default();
+        let transactional_id = self.transactional_id();
+        if transactional_id.is_some() {
+            self.app.blocked = Some(("initTransactions()", cx.now()));
+        }
+        if self.app.settings.is_idempotent() {
+            let timeout = self.app.settings.duration("transaction.timeout.ms");
+            cx.request(
+                Address::TransactionCoordinator,
+                Request::InitProducerId { transactional_id, timeout },
+            );
+        }
+    }
+
+    fn stop(&mut self, cx: &mut Context) {
+        self.process.buffer.flush(cx.now());
+        self.proceed(cx);
+    }
+
+    fn exit(&mut self, cx: &mut Context) {
+        let pending: Vec<_> = self.view().payloads(Status::is_pending).cloned().collect();
+        if !pending.is_empty() {
+            let action = format!("Dies with {} unanswered", words::count(pending.len(), "record"));
+            cx.tell_caller(
+                action,
+                format!("It will never learn what became of {}.", quote_values(&pending)),
+            );
+        }
+        pending.iter().for_each(|payload| self.set_status(payload, Status::Abandoned));
+        let transaction = std::mem::take(&mut self.process.transaction).ended_with_process();
+        self.process = Process { transaction, ..Process::default() };
+    }
+
+    fn call(&mut self, cx: &mut Context, call: &Call) -> Result<(), Halt> {
+        match call {
+            Call::Begin => self.begin(cx),
+            Call::CommitTransaction => self.end(cx, Decision::Commit),
+            Call::AbortTransaction => self.end(cx, Decision::Abort),
+            _ => {
+                cx.tell_caller(
+                    "Calls flush()",
+                    "The call waits until every record sent so far has its answer.",
+                );
+                self.process.buffer.flush(cx.now());
+            }
+        }
+        self.proceed(cx);
+        Ok(())
+    }
+
+    fn is_busy(&self, call: &Call) -> bool {
+        match call {
+            Call::Send(_) | Call::Forward { .. } | Call::Flush => self.has_pending_records(),
+            _ => self.app.blocked.is_some(),
+        }
+    }
+}
+
+impl Actor for Producer {
+    fn on_response(&mut self, cx: &mut Context, exchange: &Exchange, answer: Answer) {
+        match (&exchange.request, &exchange.to, answer) {
+            (
+                Request::Produce { batches, .. },
+                Address::Broker(broker),
+                Ok(Reply::Produced(results)),
+            ) => {
+                self.on_produced(cx, *broker, batches, results);
+            }
+            (
+                Request::InitProducerId { transactional_id: None, .. },
+                _,
+                Ok(Reply::Stamp(stamp)),
+            ) => {
+                self.process.stamp = Some(stamp);
+            }
+            (request, _, answer) => self.on_transaction_response(cx, request, answer),
+        }
+        self.proceed(cx);
+    }
+
+    fn on_timer(&mut self, cx: &mut Context, _linger: Timer) {
+        self.proceed(cx);
+    }
+}

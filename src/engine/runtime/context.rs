@@ -1,0 +1,219 @@
+//! An actor's view of the world: it can send, answer, set a timer and tell what it did.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use super::journal::Journal;
+use super::network::{Link, Network};
+use super::scheduler::Scheduler;
+use super::{Address, Answer, Exchange, Message, Request, Timer};
+use crate::diagnostic::{Diagnostic, Span};
+use crate::kafka::{BrokerId, Duration, PartitionId, Time, Traffic, limits};
+use crate::scenario::{Draft, Setup};
+use crate::trace::Payload;
+
+/// How long a message takes to reach its receiver.
+const HOP: Duration = Duration(1);
+
+/// Why a run cannot go on. The line that was playing supplies the position.
+pub type Halt = Diagnostic;
+
+pub fn unmodelled(what: impl AsRef<str>) -> Halt {
+    Diagnostic::unmodelled(Span::default(), what)
+}
+
+/// A line that cannot mean anything in the state that the run is in.
+pub fn refusal(message: impl Into<String>, hint: impl Into<String>) -> Halt {
+    Diagnostic::error(Span::default(), message).hint(hint)
+}
+
+pub fn past_limit(limit: impl std::fmt::Display, what: &str) -> Halt {
+    Diagnostic::past_limit(Span::default(), limit, what)
+}
+
+pub trait Actor {
+    fn on_request(&mut self, _cx: &mut Context, _exchange: Rc<Exchange>) {}
+    fn on_response(&mut self, _cx: &mut Context, _exchange: &Exchange, _answer: Answer) {}
+    fn on_timer(&mut self, _cx: &mut Context, _timer: Timer) {}
+}
+
+pub enum Task {
+    Deliver(Message),
+    Wake(Address, Timer),
+}
+
+enum Due {
+    Arrival(Message),
+    /// A connection that may have something to deliver.
+    Connection(Link),
+    Timer(Address, Timer),
+}
+
+pub struct Context<'a> {
+    /// The actor whose turn it is.
+    pub me: Address,
+    pub setup: &'a Setup,
+    pub network: Network,
+    pub journal: Journal,
+    /// The metadata that everyone has: who leads each partition.
+    leaders: BTreeMap<PartitionId, BrokerId>,
+    scheduler: Scheduler<Due>,
+    /// Arrivals and connections in the scheduler.
+    travelling: usize,
+    events: usize,
+    payloads: u32,
+    data_records: u32,
+    halt: Option<Halt>,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(setup: &'a Setup, leaders: BTreeMap<PartitionId, BrokerId>) -> Self {
+        Context {
+            me: Address::Script,
+            setup,
+            network: Network::default(),
+            journal: Journal::default(),
+            leaders,
+            scheduler: Scheduler::new(),
+            travelling: 0,
+            events: 0,
+            payloads: 0,
+            data_records: 0,
+            halt: None,
+        }
+    }
+
+    pub fn now(&self) -> Time {
+        self.scheduler.now()
+    }
+
+    pub fn leader(&self, partition: &PartitionId) -> BrokerId {
+        self.leaders[partition]
+    }
+
+    /// Sorts things about partitions by the broker to ask.
+    pub fn by_leader<T>(
+        &self,
+        items: impl IntoIterator<Item = T>,
+        partition: fn(&T) -> &PartitionId,
+    ) -> BTreeMap<Address, Vec<T>> {
+        let mut sorted: BTreeMap<Address, Vec<T>> = BTreeMap::new();
+        for item in items {
+            sorted.entry(Address::Broker(self.leader(partition(&item)))).or_default().push(item);
+        }
+        sorted
+    }
+
+    pub fn request(&mut self, to: Address, request: Request) {
+        self.request_for(None, to, request);
+    }
+
+    /// Sends a request whose answer `cause` is waiting for.
+    pub fn request_for(&mut self, cause: Option<Rc<Exchange>>, to: Address, request: Request) {
+        let exchange = Rc::new(Exchange { from: self.me.clone(), to, request, cause });
+        self.travel(HOP, Due::Arrival(Message::Request(exchange)));
+    }
+
+    pub fn respond(&mut self, exchange: Rc<Exchange>, answer: Answer) {
+        let link = exchange.link();
+        if exchange.request.is_answered() {
+            self.travel(HOP, Due::Arrival(Message::Response(exchange, answer)));
+        }
+        if self.network.answered(&link) {
+            self.travel(Duration::ZERO, Due::Connection(link));
+        }
+    }
+
+    pub fn allow(&mut self, traffic: &Traffic) {
+        for link in self.network.allow(traffic) {
+            self.travel(HOP, Due::Connection(link));
+        }
+    }
+
+    fn travel(&mut self, delay: Duration, due: Due) {
+        self.travelling += 1;
+        self.scheduler.after(delay, due);
+    }
+
+    /// Whether no message is on its way. Held and parked ones do not count.
+    pub fn is_quiet(&self) -> bool {
+        self.travelling == 0
+    }
+
+    pub fn after(&mut self, delay: Duration, timer: Timer) {
+        self.scheduler.after(delay, Due::Timer(self.me.clone(), timer));
+    }
+
+    /// Adds to the trace something that no application sees.
+    pub fn tell(&mut self, action: impl Into<String>) {
+        self.journal.write(self.now(), self.me.to_string(), action.into(), None);
+    }
+
+    /// Adds to the trace what a client did and what its application can tell from that.
+    pub fn tell_caller(&mut self, action: impl Into<String>, caller: impl Into<String>) {
+        self.journal.write(self.now(), self.me.to_string(), action.into(), Some(caller.into()));
+    }
+
+    /// Gives a record, or without a draft a marker, its identity.
+    pub fn payload(&mut self, draft: Option<&Draft>) -> Arc<Payload> {
+        self.payloads += 1;
+        self.data_records += u32::from(draft.is_some());
+        if self.data_records == limits::RECORDS + 1 {
+            self.halt(past_limit(limits::RECORDS, "records"));
+        }
+        Arc::new(Payload {
+            id: self.payloads - 1,
+            key: draft.and_then(|draft| draft.key.clone()),
+            value: draft.and_then(|draft| draft.value.clone()),
+            value_bytes: draft.map_or(0, |draft| draft.value_bytes),
+            sender: self.me.client().cloned(),
+        })
+    }
+
+    /// Ends the run with an error as soon as the current actor's turn is over.
+    pub fn halt(&mut self, halt: Halt) {
+        self.halt.get_or_insert(halt);
+    }
+
+    pub fn check_halt(&mut self) -> Result<(), Halt> {
+        self.halt.take().map_or(Ok(()), Err)
+    }
+
+    /// Works through one entry of the queue, which may or may not give an actor a task.
+    /// Returns nothing once no entry is due by `deadline`.
+    pub fn advance(&mut self, deadline: Time) -> Option<Option<Task>> {
+        let due = self.scheduler.next(deadline)?;
+        self.travelling -= usize::from(!matches!(due, Due::Timer(..)));
+        let link = match due {
+            Due::Timer(address, timer) => return Some(self.count(Task::Wake(address, timer))),
+            Due::Arrival(message) => self.network.arrive(message),
+            Due::Connection(link) => link,
+        };
+        Some(self.network.take(&link).and_then(|message| {
+            self.travel(Duration::ZERO, Due::Connection(link));
+            self.count(Task::Deliver(message))
+        }))
+    }
+
+    fn count(&mut self, task: Task) -> Option<Task> {
+        self.events += 1;
+        if self.events > limits::EVENTS {
+            self.halt(past_limit(limits::EVENTS, "events"));
+            return None;
+        }
+        Some(task)
+    }
+
+    pub fn skip_to(&mut self, time: Time) -> Result<(), Halt> {
+        self.scheduler.skip_to(time);
+        if self.now() > Time(0) + limits::MODEL_TIME {
+            return Err(past_limit(limits::MODEL_TIME, "of model time"));
+        }
+        Ok(())
+    }
+
+    pub fn start_clock(&mut self) {
+        self.scheduler.start();
+    }
+}

@@ -1,0 +1,258 @@
+//! What actors say to each other, named after Kafka's APIs, and to their later selves.
+
+use std::fmt;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use imbl::OrdMap;
+
+use crate::kafka::{
+    Acknowledgement, Api, BrokerId, Decision, Duration, ErrorCode, Isolation, Name, Offset,
+    PartitionId, Stamp,
+};
+use crate::trace::{Ending, Participant, Payload, Record, ShareWindow};
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Address {
+    /// Whoever plays the script.
+    Script,
+    Admin,
+    Broker(BrokerId),
+    TransactionCoordinator,
+    GroupCoordinator,
+    ShareCoordinator,
+    /// One process of a client. What is meant for an earlier one is dropped.
+    Client(Name, u32),
+}
+
+pub type Offsets = OrdMap<PartitionId, Offset>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Acks {
+    None,
+    Leader,
+    All,
+}
+
+#[derive(Clone, Debug)]
+pub struct Batch {
+    pub partition: PartitionId,
+    pub payloads: Vec<Arc<Payload>>,
+    /// An idempotent producer's stamp, and its first record's sequence.
+    pub sequence: Option<(Stamp, u32)>,
+}
+
+#[derive(Debug)]
+pub enum Request {
+    Produce {
+        acks: Acks,
+        transactional_id: Option<Name>,
+        batches: Vec<Batch>,
+    },
+    /// A follower's `Fetch`.
+    Replicate {
+        follower: BrokerId,
+        partition: PartitionId,
+        offset: Offset,
+        hw: Offset,
+    },
+    Fetch {
+        poll: usize,
+        isolation: Isolation,
+        positions: Offsets,
+        max_records: usize,
+    },
+    ListOffsets {
+        partition: PartitionId,
+        latest: bool,
+        isolation: Isolation,
+    },
+    InitProducerId {
+        transactional_id: Option<Name>,
+        timeout: Duration,
+    },
+    AddPartitionsToTxn {
+        transactional_id: Name,
+        stamp: Stamp,
+        participants: Vec<Participant>,
+    },
+    TxnOffsetCommit {
+        transactional_id: Name,
+        stamp: Stamp,
+        group: Name,
+        offsets: Offsets,
+    },
+    EndTxn {
+        transactional_id: Name,
+        stamp: Stamp,
+        decision: Decision,
+    },
+    WriteTxnMarkers {
+        transactional_id: Name,
+        transaction: Stamp,
+        decision: Decision,
+        to: Participant,
+    },
+    /// Stands for `SyncGroup` too.
+    JoinGroup {
+        group: Name,
+        partitions: Arc<[PartitionId]>,
+        session_timeout: Duration,
+    },
+    LeaveGroup {
+        group: Name,
+    },
+    OffsetCommit {
+        group: Name,
+        offsets: Offsets,
+    },
+    OffsetFetch {
+        group: Name,
+        partitions: Arc<[PartitionId]>,
+    },
+    /// Joins with these partitions, or leaves.
+    ShareGroupHeartbeat {
+        group: Name,
+        partitions: Option<Arc<[PartitionId]>>,
+    },
+    ShareFetch {
+        poll: usize,
+        group: Name,
+        partitions: Vec<PartitionId>,
+        max_records: usize,
+    },
+    ShareAcknowledge {
+        group: Name,
+        partition: PartitionId,
+        verdicts: Vec<(Offset, Acknowledgement)>,
+    },
+    /// The `ShareAcknowledge` that ends a session.
+    CloseShareSession,
+    AlterShareGroupOffsets {
+        group: Name,
+        partition: PartitionId,
+        offset: Offset,
+    },
+    InitializeShareGroupState {
+        group: Name,
+        partition: PartitionId,
+        offset: Offset,
+    },
+    ReadShareGroupState {
+        group: Name,
+        partitions: Vec<PartitionId>,
+    },
+    WriteShareGroupState {
+        group: Name,
+        partition: PartitionId,
+        window: ShareWindow,
+    },
+}
+
+#[derive(Debug)]
+pub enum Reply {
+    Done,
+    /// For each batch of the request, its first offset.
+    Produced(Vec<Result<Offset, ErrorCode>>),
+    Replicated {
+        records: Vec<Arc<Record>>,
+        hw: Offset,
+    },
+    Fetched(Vec<Fetched>),
+    Offset(Offset),
+    Offsets(Offsets),
+    Stamp(Stamp),
+    Assigned(Arc<[PartitionId]>),
+    ShareStates(Vec<Option<ShareWindow>>),
+}
+
+/// One partition's part of a fetch response.
+#[derive(Clone, Debug)]
+pub struct Fetched {
+    pub partition: PartitionId,
+    pub records: Vec<Arc<Record>>,
+    /// Lets a `read_committed` client drop aborted records.
+    pub endings: OrdMap<Stamp, Ending>,
+}
+
+pub type Answer = Result<Reply, ErrorCode>;
+
+/// A request with its two ends. It comes back with its answer, so nobody keeps correlation ids.
+#[derive(Debug)]
+pub struct Exchange {
+    pub from: Address,
+    pub to: Address,
+    pub request: Request,
+    /// The request that is waiting for this one.
+    pub cause: Option<Rc<Exchange>>,
+}
+
+#[derive(Debug)]
+pub enum Message {
+    Request(Rc<Exchange>),
+    Response(Rc<Exchange>, Answer),
+}
+
+#[derive(Debug)]
+pub enum Timer {
+    Linger,
+    PollTimeout(usize),
+    AutoCommit,
+    TransactionTimeout(Name, Stamp),
+    RebalanceDelay(Name, Address),
+    SessionTimeout(Name, Address),
+    LockTimeout(Name, PartitionId),
+}
+
+impl Request {
+    pub fn api(&self) -> Api {
+        match self {
+            Request::Produce { .. } => Api::Produce,
+            Request::Replicate { .. } | Request::Fetch { .. } => Api::Fetch,
+            Request::ListOffsets { .. } => Api::ListOffsets,
+            Request::InitProducerId { .. } => Api::InitProducerId,
+            Request::AddPartitionsToTxn { .. } => Api::AddPartitionsToTxn,
+            Request::TxnOffsetCommit { .. } => Api::TxnOffsetCommit,
+            Request::EndTxn { .. } => Api::EndTxn,
+            Request::WriteTxnMarkers { .. } => Api::WriteTxnMarkers,
+            Request::JoinGroup { .. } => Api::JoinGroup,
+            Request::LeaveGroup { .. } => Api::LeaveGroup,
+            Request::OffsetCommit { .. } => Api::OffsetCommit,
+            Request::OffsetFetch { .. } => Api::OffsetFetch,
+            Request::ShareGroupHeartbeat { .. } => Api::ShareGroupHeartbeat,
+            Request::ShareFetch { .. } => Api::ShareFetch,
+            Request::ShareAcknowledge { .. } | Request::CloseShareSession => Api::ShareAcknowledge,
+            Request::AlterShareGroupOffsets { .. } => Api::AlterShareGroupOffsets,
+            Request::InitializeShareGroupState { .. } => Api::InitializeShareGroupState,
+            Request::ReadShareGroupState { .. } => Api::ReadShareGroupState,
+            Request::WriteShareGroupState { .. } => Api::WriteShareGroupState,
+        }
+    }
+
+    pub fn is_answered(&self) -> bool {
+        !matches!(self, Request::Produce { acks: Acks::None, .. })
+    }
+}
+
+impl Address {
+    pub fn client(&self) -> Option<&Name> {
+        match self {
+            Address::Client(name, _) => Some(name),
+            _ => None,
+        }
+    }
+}
+
+impl fmt::Display for Address {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(match self {
+            Address::Broker(broker) => return broker.fmt(formatter),
+            Address::Client(name, _) => name,
+            Address::Script => "script",
+            Address::Admin => "admin",
+            Address::TransactionCoordinator => "transaction coordinator",
+            Address::GroupCoordinator => "group coordinator",
+            Address::ShareCoordinator => "share coordinator",
+        })
+    }
+}

@@ -1,0 +1,12 @@
+//! What every actor stands on: the clock, the network, and the journal of what happened.
+
+mod context;
+mod journal;
+mod messages;
+mod network;
+mod scheduler;
+
+pub use context::{Actor, Context, Halt, Task, past_limit, refusal, unmodelled};
+pub use messages::{
+    Acks, Address, Answer, Batch, Exchange, Fetched, Message, Offsets, Reply, Request, Timer,
+};

@@ -1,0 +1,137 @@
+//! The one network, and the only place where a message can be held.
+//!
+//! A connection keeps its order, so a held message blocks those behind it. A broker takes one
+//! request at a time from a client's connection, as Kafka's `SocketServer` does.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::rc::Rc;
+
+use super::{Address, Answer, Exchange, Message, Request};
+use crate::kafka::{PartitionId, Time, Traffic};
+use crate::trace::Participant;
+
+/// Names a connection. Servers get one for each partition, so that a script can hold just one.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Link {
+    from: Address,
+    to: Address,
+    partition: Option<PartitionId>,
+}
+
+#[derive(Default)]
+struct Connection {
+    requests: VecDeque<Rc<Exchange>>,
+    responses: VecDeque<(Rc<Exchange>, Answer)>,
+    /// The server has not answered the last request that it took.
+    busy: bool,
+}
+
+#[derive(Default)]
+pub struct Network {
+    connections: BTreeMap<Link, Connection>,
+    /// Each with the moment at which it began.
+    holds: Vec<(Traffic, Time)>,
+}
+
+impl Exchange {
+    pub fn link(&self) -> Link {
+        let partition = match &self.request {
+            Request::Replicate { partition, .. }
+            | Request::WriteTxnMarkers { to: Participant::Partition(partition), .. } => {
+                Some(partition.clone())
+            }
+            _ => None,
+        };
+        Link { from: self.from.clone(), to: self.to.clone(), partition }
+    }
+
+    /// The request, as a script would name it.
+    fn request_traffic(&self) -> Option<Traffic> {
+        let partition = self.link().partition;
+        match &self.request {
+            Request::Replicate { follower, .. } => {
+                Some(Traffic::Replication { follower: Some(*follower), partition })
+            }
+            Request::WriteTxnMarkers { .. } => Some(Traffic::Markers { partition }),
+            request => Some(Traffic::Requests {
+                client: Some(self.from.client()?.clone()),
+                api: Some(request.api()),
+            }),
+        }
+    }
+
+    fn response_traffic(&self) -> Option<Traffic> {
+        Some(Traffic::Responses {
+            client: Some(self.from.client()?.clone()),
+            api: Some(self.request.api()),
+        })
+    }
+}
+
+impl Network {
+    /// Queues a message at the far end of its connection.
+    pub fn arrive(&mut self, message: Message) -> Link {
+        let (Message::Request(exchange) | Message::Response(exchange, _)) = &message;
+        let link = exchange.link();
+        let connection = self.connections.entry(link.clone()).or_default();
+        match message {
+            Message::Request(exchange) => connection.requests.push_back(exchange),
+            Message::Response(exchange, answer) => {
+                connection.responses.push_back((exchange, answer))
+            }
+        }
+        link
+    }
+
+    /// The next message that this connection can deliver.
+    pub fn take(&mut self, link: &Link) -> Option<Message> {
+        let connection = self.connections.get_mut(link)?;
+        let is_free = |traffic: Option<Traffic>| {
+            traffic.is_none_or(|traffic| !self.holds.iter().any(|(hold, _)| hold.covers(&traffic)))
+        };
+        let response =
+            connection.responses.pop_front_if(|(exchange, _)| is_free(exchange.response_traffic()));
+        if let Some((exchange, answer)) = response {
+            return Some(Message::Response(exchange, answer));
+        }
+        let busy = connection.busy;
+        let exchange = connection
+            .requests
+            .pop_front_if(|exchange| !busy && is_free(exchange.request_traffic()))?;
+        connection.busy = exchange.from.client().is_some() && exchange.request.is_answered();
+        Some(Message::Request(exchange))
+    }
+
+    /// Notes that the server has answered, and tells whether more requests are waiting for it.
+    pub fn answered(&mut self, link: &Link) -> bool {
+        self.connections.get_mut(link).is_some_and(|connection| {
+            connection.busy = false;
+            !connection.requests.is_empty()
+        })
+    }
+
+    /// Closes a dead process's connections. What they still held is gone.
+    pub fn disconnect(&mut self, process: &Address) {
+        self.connections.retain(|link, _| link.from != *process);
+    }
+
+    pub fn hold(&mut self, traffic: Traffic, now: Time) {
+        if !self.holds.iter().any(|(hold, _)| *hold == traffic) {
+            self.holds.push((traffic, now));
+        }
+    }
+
+    /// Lifts the holds that `traffic` covers, and returns the connections that were waiting.
+    pub fn allow(&mut self, traffic: &Traffic) -> Vec<Link> {
+        self.holds.retain(|(hold, _)| !traffic.covers(hold));
+        let is_waiting = |connection: &Connection| {
+            !connection.requests.is_empty() || !connection.responses.is_empty()
+        };
+        let waiting = self.connections.iter().filter(|(_, connection)| is_waiting(connection));
+        waiting.map(|(link, _)| link.clone()).collect()
+    }
+
+    pub fn holds(&self) -> &[(Traffic, Time)] {
+        &self.holds
+    }
+}

@@ -1,0 +1,254 @@
+//! The transaction coordinator on protocol v2: it decides, answers, and then writes markers.
+//!
+//! Follows `TransactionCoordinator` and `TransactionMetadata`. Keeps plain state rather than a
+//! topic. Leaves out the old protocol, two-phase commit, epoch overflow and the expiry of ids.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use imbl::OrdMap;
+
+use super::runtime::{Actor, Address, Answer, Context, Exchange, Reply, Request, Timer};
+use crate::kafka::{
+    Decision, Duration, Epoch, ErrorCode, Name, ProducerId, Stamp, Time, TransactionState, words,
+};
+use crate::trace::{Participant, TransactionView};
+
+#[derive(Default)]
+pub struct TransactionCoordinator {
+    /// By `transactional.id`.
+    pub transactions: BTreeMap<Name, Transaction>,
+    pub decisions: OrdMap<Stamp, Decision>,
+    producer_ids: u32,
+}
+
+pub struct Transaction {
+    id: Name,
+    pub view: TransactionView,
+    /// What the producer must present now.
+    current: Stamp,
+    timeout: Duration,
+    pub updated: Time,
+    /// Requests that would get `CONCURRENT_TRANSACTIONS` until the markers are written.
+    waiting: Vec<Rc<Exchange>>,
+}
+
+/// A coordinator's answer, or nothing if the request has to wait for the markers.
+type Attempt = Option<Answer>;
+
+impl TransactionCoordinator {
+    fn new_producer(&mut self) -> Stamp {
+        self.producer_ids += 1;
+        Stamp { producer: ProducerId(self.producer_ids), epoch: Epoch(0) }
+    }
+
+    fn init(&mut self, cx: &mut Context, id: &Name, timeout: Duration) -> Attempt {
+        if timeout == Duration::ZERO
+            || timeout > cx.setup.cluster.settings.duration("transaction.max.timeout.ms")
+        {
+            return Some(Err(ErrorCode::InvalidTransactionTimeout));
+        }
+        let stamp = match self.transactions.get_mut(id) {
+            None => self.new_producer(),
+            Some(old) if old.view.state == TransactionState::Ongoing => {
+                cx.tell(format!("Finds {id} still open as a new producer claims that id"));
+                old.decide(cx, Decision::Abort, &mut self.decisions);
+                return None;
+            }
+            Some(old) if old.view.state.is_completing() => return None,
+            Some(old) => Stamp { epoch: old.current.epoch.next(), ..old.current },
+        };
+        let view =
+            TransactionView { state: TransactionState::Empty, stamp, participants: OrdMap::new() };
+        let fresh = Transaction {
+            id: id.clone(),
+            view,
+            current: stamp,
+            timeout,
+            updated: cx.now(),
+            waiting: Vec::new(),
+        };
+        self.transactions.insert(id.clone(), fresh);
+        Some(Ok(Reply::Stamp(stamp)))
+    }
+}
+
+impl Transaction {
+    fn enrol(&mut self, cx: &mut Context, stamp: Stamp, participants: &[Participant]) -> Attempt {
+        if stamp != self.current {
+            return Some(Err(ErrorCode::ProducerFenced));
+        }
+        if self.view.state.is_completing() {
+            return None;
+        }
+        let opens = self.view.state != TransactionState::Ongoing;
+        if opens {
+            self.view = TransactionView {
+                state: TransactionState::Ongoing,
+                stamp,
+                participants: OrdMap::new(),
+            };
+            let settings = &cx.setup.cluster.settings;
+            let scans =
+                settings.duration("transaction.abort.timed.out.transaction.cleanup.interval.ms");
+            let scan = (cx.now() + self.timeout).next_tick(Time(0), scans);
+            cx.after(scan - cx.now(), Timer::TransactionTimeout(self.id.clone(), stamp));
+        }
+        self.updated = cx.now();
+        let new = participants
+            .iter()
+            .filter(|new| self.view.participants.insert((*new).clone(), false).is_none());
+        let new: Vec<_> = new.collect();
+        if !new.is_empty() {
+            let state = if opens { ", which is now Ongoing" } else { "" };
+            cx.tell(format!(
+                "Enrols {} in the transaction of {}{state}",
+                words::list(new),
+                self.id
+            ));
+        }
+        Some(Ok(Reply::Done))
+    }
+
+    fn end(
+        &mut self,
+        cx: &mut Context,
+        stamp: Stamp,
+        wanted: Decision,
+        decisions: &mut OrdMap<Stamp, Decision>,
+    ) -> Attempt {
+        use TransactionState::{Empty, Ongoing};
+        let state = self.view.state;
+        let is_current = stamp == self.current && !state.is_completing();
+        // Ending a transaction raises the epoch, so one less marks a request about that ending.
+        let is_repeat =
+            stamp.epoch == self.current.epoch.previous() && !matches!(state, Empty | Ongoing);
+        if is_current && (state == Ongoing || wanted == Decision::Abort) {
+            self.decide(cx, wanted, decisions);
+        } else if !is_current && !is_repeat {
+            return Some(Err(ErrorCode::ProducerFenced));
+        } else if is_current || state.decision() != Some(wanted) {
+            return Some(Err(ErrorCode::InvalidTxnState));
+        } else if state.is_completing() {
+            return None;
+        }
+        Some(Ok(Reply::Stamp(self.current)))
+    }
+
+    fn decide(
+        &mut self,
+        cx: &mut Context,
+        decision: Decision,
+        decisions: &mut OrdMap<Stamp, Decision>,
+    ) {
+        if self.view.state != TransactionState::Ongoing {
+            self.view.participants.clear();
+        }
+        let transaction = self.current;
+        decisions.insert(transaction, decision);
+        self.current.epoch = transaction.epoch.next();
+        self.updated = cx.now();
+        self.view.stamp = transaction;
+        self.view.state = match decision {
+            Decision::Commit => TransactionState::PrepareCommit,
+            Decision::Abort => TransactionState::PrepareAbort,
+        };
+        cx.tell(format!(
+            "Decides to {decision}: {} is {}, at epoch {}",
+            self.id, self.view.state, self.current.epoch
+        ));
+        for to in self.view.participants.keys() {
+            let address = match to {
+                Participant::Partition(partition) => Address::Broker(cx.leader(partition)),
+                Participant::Offsets(_) => Address::GroupCoordinator,
+            };
+            let transactional_id = self.id.clone();
+            cx.request(
+                address,
+                Request::WriteTxnMarkers {
+                    transactional_id,
+                    transaction,
+                    decision,
+                    to: to.clone(),
+                },
+            );
+        }
+        self.complete(cx);
+    }
+
+    /// Completes the transaction if every marker is written, and tells whether it did.
+    fn complete(&mut self, cx: &mut Context) -> bool {
+        if self.view.participants.values().any(|written| !written) {
+            return false;
+        }
+        self.view.state = match self.view.state {
+            TransactionState::PrepareCommit => TransactionState::CompleteCommit,
+            _ => TransactionState::CompleteAbort,
+        };
+        cx.tell(format!("Has every marker acknowledged: {} is {}", self.id, self.view.state));
+        true
+    }
+}
+
+impl Actor for TransactionCoordinator {
+    fn on_request(&mut self, cx: &mut Context, exchange: Rc<Exchange>) {
+        const KNOWN: &str = "a producer has a stamp only after the coordinator took its id";
+        let (id, attempt) = match &exchange.request {
+            Request::InitProducerId { transactional_id: Some(id), timeout } => {
+                (id, self.init(cx, id, *timeout))
+            }
+            Request::AddPartitionsToTxn { transactional_id: id, stamp, participants } => {
+                (id, self.transactions.get_mut(id).expect(KNOWN).enrol(cx, *stamp, participants))
+            }
+            Request::EndTxn { transactional_id: id, stamp, decision } => (
+                id,
+                self.transactions.get_mut(id).expect(KNOWN).end(
+                    cx,
+                    *stamp,
+                    *decision,
+                    &mut self.decisions,
+                ),
+            ),
+            _ => {
+                let stamp = self.new_producer();
+                return cx.respond(exchange, Ok(Reply::Stamp(stamp)));
+            }
+        };
+        match attempt {
+            Some(answer) => cx.respond(exchange, answer),
+            None => {
+                cx.tell(format!(
+                    "Makes {} wait until {id} has its markers",
+                    exchange.request.api()
+                ));
+                self.transactions.get_mut(id).expect(KNOWN).waiting.push(exchange.clone());
+            }
+        }
+    }
+
+    fn on_response(&mut self, cx: &mut Context, exchange: &Exchange, _written: Answer) {
+        let Request::WriteTxnMarkers { transactional_id, to, .. } = &exchange.request else {
+            return;
+        };
+        let Some(transaction) = self.transactions.get_mut(transactional_id) else { return };
+        transaction.view.participants.insert(to.clone(), true);
+        if transaction.complete(cx) {
+            for request in std::mem::take(&mut transaction.waiting) {
+                self.on_request(cx, request);
+            }
+        }
+    }
+
+    fn on_timer(&mut self, cx: &mut Context, timer: Timer) {
+        if let Timer::TransactionTimeout(id, stamp) = timer
+            && let Some(transaction) = self.transactions.get_mut(&id)
+            && (transaction.view.state, transaction.current) == (TransactionState::Ongoing, stamp)
+        {
+            cx.tell(format!(
+                "Finds {id} open for longer than its timeout of {}",
+                transaction.timeout
+            ));
+            transaction.decide(cx, Decision::Abort, &mut self.decisions);
+        }
+    }
+}

@@ -1,0 +1,114 @@
+//! Records and logs. Replicas and snapshots share them, so a copy costs next to nothing.
+
+use std::sync::Arc;
+
+use imbl::{OrdMap, Vector};
+
+use crate::kafka::{Decision, Name, Offset, PartitionId, RecordKind, Stamp, Time, words};
+
+/// What one `send` handed over. A marker's is empty.
+#[derive(Debug, PartialEq)]
+pub struct Payload {
+    /// Counts up through a run, in the order sent.
+    pub id: u32,
+    pub key: Option<Name>,
+    pub value: Option<Name>,
+    pub value_bytes: usize,
+    /// Absent for markers and for the records that a topic starts with.
+    pub sender: Option<Name>,
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Record {
+    pub payload: Arc<Payload>,
+    pub partition: PartitionId,
+    pub offset: Offset,
+    pub kind: RecordKind,
+    pub stamp: Option<Stamp>,
+    pub sequence: Option<u32>,
+    /// The transaction that it belongs to or, for a marker, ends.
+    pub transaction: Option<Stamp>,
+    /// The first offset after its batch.
+    pub batch_end: Offset,
+    pub appended: Time,
+}
+
+pub type Records = Vector<Arc<Record>>;
+
+/// A transaction's marker in one log.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Ending {
+    pub decision: Decision,
+    pub offset: Offset,
+}
+
+/// What a log says about the transaction behind a record.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fate {
+    Plain,
+    Open,
+    Committed,
+    Aborted,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Log {
+    pub start: Offset,
+    pub records: Records,
+    pub endings: OrdMap<Stamp, Ending>,
+}
+
+impl Record {
+    pub fn is_marker(&self) -> bool {
+        matches!(self.kind, RecordKind::Commit | RecordKind::Abort)
+    }
+}
+
+impl Fate {
+    pub fn of(record: &Record, decision: impl FnOnce(&Stamp) -> Option<Decision>) -> Fate {
+        match record.transaction.as_ref().map(decision) {
+            None => Fate::Plain,
+            Some(None) => Fate::Open,
+            Some(Some(Decision::Commit)) => Fate::Committed,
+            Some(Some(Decision::Abort)) => Fate::Aborted,
+        }
+    }
+}
+
+impl Log {
+    pub fn end(&self) -> Offset {
+        self.records.last().map_or(self.start, |record| record.offset + 1)
+    }
+
+    fn index(&self, offset: Offset) -> Result<usize, usize> {
+        self.records.binary_search_by_key(&offset, |record| record.offset)
+    }
+
+    pub fn at(&self, offset: Offset) -> Option<&Arc<Record>> {
+        self.records.get(self.index(offset).ok()?)
+    }
+
+    /// The records from `start` up to, not including, `end`.
+    pub fn between(&self, start: Offset, end: Offset) -> impl Iterator<Item = &Arc<Record>> {
+        let [start, end] =
+            [start, end].map(|offset| self.index(offset).unwrap_or_else(|index| index));
+        (start..end).map(|index| &self.records[index])
+    }
+
+    /// Every record but the markers.
+    pub fn data(&self) -> impl Iterator<Item = &Arc<Record>> {
+        self.records.iter().filter(|record| !record.is_marker())
+    }
+
+    pub fn fate(&self, record: &Record) -> Fate {
+        Fate::of(record, |transaction| self.endings.get(transaction).map(|ending| ending.decision))
+    }
+}
+
+/// Values for a sentence: `“paid” and “shipped”`.
+pub fn quote_values<'a>(payloads: impl IntoIterator<Item = &'a Arc<Payload>>) -> String {
+    words::list(payloads.into_iter().map(|payload| match &payload.value {
+        Some(value) => format!("“{}”", words::clip(value, 32)),
+        None => "a tombstone".to_owned(),
+    }))
+}

@@ -1,0 +1,41 @@
+//! The shape of a run's results, and how to read a field from them.
+
+mod log;
+mod read;
+mod snapshot;
+
+pub use log::{Ending, Fate, Log, Payload, Record, Records, quote_values};
+pub use snapshot::{
+    Caller, ConsumerView, Delivery, GroupView, Participant, PartitionView, ProducerView,
+    ReplicaView, Sent, ShareView, ShareWindow, Slot, Snapshot, Status, TransactionView,
+};
+
+use crate::kafka::Time;
+
+#[derive(Debug)]
+pub struct Trace {
+    /// The state after set-up, then after each action.
+    pub snapshots: Vec<Snapshot>,
+    pub events: Vec<Event>,
+}
+
+/// One thing that happened, in words.
+#[derive(Debug)]
+pub struct Event {
+    pub time: Time,
+    /// The index of the first snapshot that comes after it.
+    pub snapshot: usize,
+    /// Several, if they all did the same at the same moment.
+    pub actors: Vec<String>,
+    pub action: String,
+    /// What the application can tell from it, if it can tell anything.
+    pub caller: Option<String>,
+}
+
+impl Trace {
+    /// The events that lead from one snapshot to a later one.
+    pub fn events_between(&self, before: usize, after: usize) -> &[Event] {
+        let count_until = |index| self.events.partition_point(|event| event.snapshot <= index);
+        &self.events[count_until(before)..count_until(after)]
+    }
+}

@@ -1,0 +1,206 @@
+//! Reads the fields that scripts name from a snapshot.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use super::{Caller, PartitionView, Payload, Record, ReplicaView, Snapshot, Status};
+use crate::kafka::{Field, Name, Offset, PartitionId, Query, Subject, Time, Value};
+
+impl Snapshot {
+    /// A field's value. `step_start` is the moment from which `clock elapsed` counts.
+    pub fn read(&self, query: &Query, step_start: Time) -> Value {
+        let value = match self.payloads(query) {
+            Some(payloads) => {
+                Value::List(payloads.iter().map(|payload| payload.value.clone().into()).collect())
+            }
+            None => self.field(&query.subject, query.field, step_start).unwrap_or(Value::None),
+        };
+        match value {
+            Value::List(items) if query.count => Value::count(items.len()),
+            value => value,
+        }
+    }
+
+    /// The records behind a field that lists values.
+    pub fn payloads(&self, query: &Query) -> Option<Vec<&Arc<Payload>>> {
+        fn of<'a>(records: impl Iterator<Item = &'a Arc<Record>>) -> Vec<&'a Arc<Payload>> {
+            records.map(|record| &record.payload).collect()
+        }
+        let sent = |name, wanted| Some(self.producers.get(name)?.payloads(wanted).collect());
+        match (&query.subject, query.field) {
+            (Subject::Partition(id), Field::Values) => {
+                Some(of(self.partitions.get(id)?.log().data()))
+            }
+            (Subject::Replica(..), Field::Values) => Some(of(self
+                .replica(&query.subject)
+                .into_iter()
+                .flat_map(|replica| replica.log.data()))),
+            (Subject::Producer(name), Field::Acked) => sent(name, Status::is_acked),
+            (Subject::Producer(name), Field::Failed) => sent(name, Status::is_failed),
+            (Subject::Producer(name), Field::Pending) => sent(name, Status::is_pending),
+            (Subject::Consumer(name), Field::Polled) => {
+                Some(of(self.consumers.get(name)?.polled.iter()))
+            }
+            (Subject::Consumer(name), Field::Processed) => {
+                Some(of(self.consumers.get(name)?.processed.iter()))
+            }
+            (Subject::Consumer(name), Field::Received) => {
+                Some(of(self.consumers.get(name)?.received.iter().map(|delivery| &delivery.record)))
+            }
+            _ => None,
+        }
+    }
+
+    fn replica(&self, subject: &Subject) -> Option<&ReplicaView> {
+        let Subject::Replica(id, broker) = subject else { return None };
+        self.partitions.get(id)?.replicas().find(|replica| replica.broker == *broker)
+    }
+
+    fn field(&self, subject: &Subject, field: Field, step_start: Time) -> Option<Value> {
+        Some(match (subject, field) {
+            (Subject::Clock, Field::Now) => Value::Duration(self.time - Time(0)),
+            (Subject::Clock, _) => Value::Duration(self.time - step_start),
+            (Subject::Topic(name), _) => self.topic(name, field),
+            (Subject::Partition(id), _) => partition(self.partitions.get(id)?, field)?,
+            (Subject::Replica(..), Field::Hw) => self.replica(subject)?.hw.into(),
+            (Subject::Replica(..), _) => self.replica(subject)?.log.end().into(),
+            (Subject::Record(id, offset), _) => {
+                record(self.partitions.get(id)?.log().at(*offset)?, field)?
+            }
+            (Subject::Producer(name), _) => self.producer(name, field)?,
+            (Subject::Consumer(name), Field::Assignment) => {
+                Value::texts(&*self.consumers.get(name)?.assignment)
+            }
+            (Subject::Consumer(name), _) => caller(self.consumers.get(name)?.caller, field),
+            (Subject::Admin, _) => caller(self.admin, field),
+            (Subject::Reader(name, id), _) => {
+                self.consumers.get(name)?.positions.get(id).copied().into()
+            }
+            (Subject::Group(name), Field::State) => Value::text(self.groups.get(name)?.state),
+            (Subject::Group(name), _) => {
+                let members = self.groups.get(name).into_iter().flat_map(|group| &group.members);
+                Value::texts(members.map(|(member, _)| member).collect::<BTreeSet<_>>())
+            }
+            (Subject::GroupPartition(name, id), Field::Committed) => {
+                self.committed(name, id).into()
+            }
+            (Subject::GroupPartition(name, id), Field::Pending) => self.pending(name, id).into(),
+            (Subject::GroupPartition(name, id), _) => {
+                (self.partitions.get(id)?.hw() - self.committed(name, id)?).into()
+            }
+            (Subject::SharePartition(name, id), _) => self.share_partition(name, id, field)?,
+            (Subject::ShareRecord(name, id, offset), _) => {
+                self.share_record(name, id, *offset, field)?
+            }
+        })
+    }
+
+    fn topic(&self, name: &Name, field: Field) -> Value {
+        let partitions = self.partitions.iter().filter(|(id, _)| id.topic == *name);
+        if field == Field::Partitions {
+            return Value::count(partitions.count());
+        }
+        let mut spread: Vec<_> =
+            partitions.map(|(_, view)| Value::count(view.log().data().count())).collect();
+        spread.sort();
+        Value::List(spread)
+    }
+
+    fn producer(&self, name: &Name, field: Field) -> Option<Value> {
+        let producer = self.producers.get(name)?;
+        Some(match field {
+            Field::Epoch => Value::Number(producer.epoch?.0.into()),
+            Field::Transaction => Value::text(self.transaction_of(producer)?.state),
+            Field::Outcome => Value::maybe_text(producer.outcome),
+            Field::ErrorKind => Value::maybe_text(producer.error_kind),
+            _ => caller(producer.caller, field),
+        })
+    }
+
+    fn share_partition(&self, group: &Name, id: &PartitionId, field: Field) -> Option<Value> {
+        let (share, hw) = (self.share(group, id)?, self.partitions.get(id)?.hw());
+        Some(match field {
+            Field::Spso => share.window.start.into(),
+            Field::Speo => share.window.end.into(),
+            Field::ReportedStart => share.stored.as_ref()?.start.into(),
+            Field::Lag => share.lag(hw).into(),
+            _ => (hw - share.window.start).into(),
+        })
+    }
+
+    fn share_record(
+        &self,
+        group: &Name,
+        id: &PartitionId,
+        offset: Offset,
+        field: Field,
+    ) -> Option<Value> {
+        if offset >= self.partitions.get(id)?.hw() {
+            return None;
+        }
+        let slot = self.share(group, id)?.window.slot(offset);
+        Some(match field {
+            Field::State => Value::text(slot.state),
+            Field::Deliveries => Value::Number(slot.deliveries.into()),
+            _ => Value::Text(slot.lock?.0),
+        })
+    }
+
+    /// Every subject but the clock and single records, in a fixed order.
+    pub fn subjects(&self) -> Vec<Subject> {
+        let mut subjects = BTreeSet::from([Subject::Admin]);
+        for (id, view) in &self.partitions {
+            subjects.extend([Subject::Topic(id.topic.clone()), Subject::Partition(id.clone())]);
+            subjects.extend(
+                view.replicas().map(|replica| Subject::Replica(id.clone(), replica.broker)),
+            );
+        }
+        subjects.extend(self.producers.keys().cloned().map(Subject::Producer));
+        for (name, consumer) in &self.consumers {
+            subjects.insert(Subject::Consumer(name.clone()));
+            subjects.extend(consumer.group.clone().map(Subject::Group));
+            for id in consumer.subscription.iter() {
+                let in_group =
+                    if consumer.share { Subject::SharePartition } else { Subject::GroupPartition };
+                subjects.extend(consumer.group.clone().map(|group| in_group(group, id.clone())));
+                subjects
+                    .extend((!consumer.share).then(|| Subject::Reader(name.clone(), id.clone())));
+            }
+        }
+        subjects.into_iter().collect()
+    }
+}
+
+fn partition(view: &PartitionView, field: Field) -> Option<Value> {
+    Some(match field {
+        Field::LogStart => view.log().start.into(),
+        Field::Lso => view.lso.into(),
+        Field::Hw => view.hw().into(),
+        Field::Leo => view.leo().into(),
+        Field::Leader => Value::text(view.leader.broker),
+        Field::LeaderEpoch => Value::Number(view.leader_epoch.0.into()),
+        Field::Replicas => Value::texts(view.replicas().map(|replica| replica.broker)),
+        Field::Isr => Value::texts(view.isr.iter().collect::<BTreeSet<_>>()),
+        Field::Offsets => {
+            Value::List(view.log().records.iter().map(|record| record.offset.into()).collect())
+        }
+        _ => return None,
+    })
+}
+
+fn record(record: &Record, field: Field) -> Option<Value> {
+    Some(match field {
+        Field::Kind => Value::text(record.kind),
+        Field::Key => record.payload.key.clone().into(),
+        Field::Value => record.payload.value.clone().into(),
+        Field::Epoch => Value::Number(record.stamp?.epoch.0.into()),
+        _ => Value::Number(record.sequence?.into()),
+    })
+}
+
+fn caller(caller: Caller, field: Field) -> Value {
+    match field {
+        Field::Error => Value::maybe_text(caller.error),
+        _ => Value::maybe_text(caller.response),
+    }
+}

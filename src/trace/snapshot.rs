@@ -1,0 +1,271 @@
+//! The state of the cluster and its clients at one moment.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::sync::Arc;
+
+use imbl::{OrdMap, Vector};
+
+use super::{Fate, Log, Payload, Record, Records};
+use crate::kafka::{
+    BrokerId, Decision, Epoch, ErrorCode, ErrorKind, Exception, GroupState, Isolation, Name,
+    Offset, Outcome, PartitionId, ShareState, Stamp, Time, Traffic, TransactionState,
+};
+
+#[derive(Debug)]
+pub struct Snapshot {
+    pub time: Time,
+    pub partitions: BTreeMap<PartitionId, PartitionView>,
+    pub producers: BTreeMap<Name, ProducerView>,
+    /// Share consumers too.
+    pub consumers: BTreeMap<Name, ConsumerView>,
+    pub admin: Caller,
+    /// By `transactional.id`.
+    pub transactions: BTreeMap<Name, TransactionView>,
+    /// Every decision that the coordinator has made so far.
+    pub decisions: OrdMap<Stamp, Decision>,
+    pub groups: BTreeMap<Name, GroupView>,
+    pub shares: BTreeMap<(Name, PartitionId), ShareView>,
+    pub holds: Vec<Traffic>,
+}
+
+#[derive(Debug)]
+pub struct PartitionView {
+    pub leader_epoch: Epoch,
+    pub isr: Vec<BrokerId>,
+    pub lso: Offset,
+    pub leader: ReplicaView,
+    pub followers: Vec<ReplicaView>,
+}
+
+#[derive(Debug)]
+pub struct ReplicaView {
+    pub broker: BrokerId,
+    pub log: Log,
+    pub hw: Offset,
+}
+
+/// How an application's calls have gone.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Caller {
+    pub error: Option<Exception>,
+    /// The last error code that a broker sent.
+    pub response: Option<ErrorCode>,
+}
+
+#[derive(Clone, Debug)]
+pub struct ProducerView {
+    pub caller: Caller,
+    /// Across restarts, in the order sent.
+    pub sent: Vector<Sent>,
+    pub epoch: Option<Epoch>,
+    pub error_kind: Option<ErrorKind>,
+    pub transactional_id: Option<Name>,
+    pub outcome: Option<Outcome>,
+    /// The answer to the last `EndTxn` of the current transaction.
+    pub end_response: Option<Result<(), ErrorCode>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Sent {
+    pub payload: Arc<Payload>,
+    pub partition: PartitionId,
+    pub status: Status,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    Buffered,
+    InFlight,
+    /// With `acks=0` there is no offset, and no promise.
+    Acked(Option<Offset>),
+    Failed,
+    /// Its process died before it had an answer.
+    Abandoned,
+}
+
+#[derive(Clone, Debug)]
+pub struct ConsumerView {
+    pub caller: Caller,
+    pub running: bool,
+    pub share: bool,
+    pub group: Option<Name>,
+    pub isolation: Isolation,
+    /// Every partition of its topics.
+    pub subscription: Arc<[PartitionId]>,
+    pub assignment: Arc<[PartitionId]>,
+    pub positions: OrdMap<PartitionId, Offset>,
+    /// How many polls have returned, across restarts.
+    pub polls: usize,
+    pub polled: Records,
+    pub received: Vector<Delivery>,
+    pub processed: Records,
+}
+
+#[derive(Clone, Debug)]
+pub struct Delivery {
+    pub record: Arc<Record>,
+    pub isolation: Isolation,
+}
+
+#[derive(Clone, Debug)]
+pub struct TransactionView {
+    pub state: TransactionState,
+    /// What the records of the current or latest transaction carry.
+    pub stamp: Stamp,
+    /// Where it has written, and whether the marker there is acknowledged.
+    pub participants: OrdMap<Participant, bool>,
+}
+
+/// A place that takes part in a transaction, and so gets a marker.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Participant {
+    Partition(PartitionId),
+    /// A group's committed offsets.
+    Offsets(Name),
+}
+
+#[derive(Clone, Debug)]
+pub struct GroupView {
+    pub state: GroupState,
+    /// With the partitions that each owns.
+    pub members: Vec<(Name, Arc<[PartitionId]>)>,
+    pub committed: OrdMap<PartitionId, Offset>,
+    pub pending: OrdMap<PartitionId, Offset>,
+}
+
+#[derive(Clone, Debug)]
+pub struct ShareView {
+    /// What the leader holds, or would load at the next fetch.
+    pub window: ShareWindow,
+    /// What the share coordinator holds, which is what tools report.
+    pub stored: Option<ShareWindow>,
+}
+
+/// A share partition's records in flight, from its SPSO up to its SPEO.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ShareWindow {
+    pub start: Offset,
+    pub end: Offset,
+    /// Every record that was ever fetched, also those that the start has passed.
+    pub slots: OrdMap<Offset, Slot>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Slot {
+    pub state: ShareState,
+    pub deliveries: u32,
+    /// Who has it locked, and until when.
+    pub lock: Option<(Name, Time)>,
+}
+
+impl Snapshot {
+    /// What the coordinator, rather than any one log, says about a record's transaction.
+    pub fn fate(&self, record: &Record) -> Fate {
+        Fate::of(record, |transaction| self.decisions.get(transaction).copied())
+    }
+
+    pub fn committed(&self, group: &str, partition: &PartitionId) -> Option<Offset> {
+        self.groups.get(group)?.committed.get(partition).copied()
+    }
+
+    pub fn pending(&self, group: &str, partition: &PartitionId) -> Option<Offset> {
+        self.groups.get(group)?.pending.get(partition).copied()
+    }
+
+    pub fn share(&self, group: &Name, partition: &PartitionId) -> Option<&ShareView> {
+        self.shares.get(&(group.clone(), partition.clone()))
+    }
+
+    pub fn transaction_of(&self, producer: &ProducerView) -> Option<&TransactionView> {
+        self.transactions.get(producer.transactional_id.as_ref()?)
+    }
+
+    /// Every client's name, and `admin`, with how its calls have gone.
+    pub fn callers(&self) -> impl Iterator<Item = (&str, Caller)> {
+        let producers = self.producers.iter().map(|(name, view)| (&**name, view.caller));
+        let consumers = self.consumers.iter().map(|(name, view)| (&**name, view.caller));
+        producers.chain(consumers).chain([("admin", self.admin)])
+    }
+}
+
+impl PartitionView {
+    /// The leader, then its followers.
+    pub fn replicas(&self) -> impl Iterator<Item = &ReplicaView> {
+        [&self.leader].into_iter().chain(&self.followers)
+    }
+
+    pub fn log(&self) -> &Log {
+        &self.leader.log
+    }
+
+    pub fn hw(&self) -> Offset {
+        self.leader.hw
+    }
+
+    pub fn leo(&self) -> Offset {
+        self.leader.log.end()
+    }
+
+    /// Where a reader at this isolation level has to stop.
+    pub fn readable_end(&self, isolation: Isolation) -> Offset {
+        match isolation {
+            Isolation::ReadUncommitted => self.hw(),
+            Isolation::ReadCommitted => self.lso,
+        }
+    }
+}
+
+impl ProducerView {
+    pub fn payloads(&self, wanted: fn(Status) -> bool) -> impl Iterator<Item = &Arc<Payload>> {
+        self.sent.iter().filter(move |sent| wanted(sent.status)).map(|sent| &sent.payload)
+    }
+}
+
+impl Status {
+    pub fn is_pending(self) -> bool {
+        matches!(self, Status::Buffered | Status::InFlight)
+    }
+
+    pub fn is_acked(self) -> bool {
+        matches!(self, Status::Acked(_))
+    }
+
+    pub fn is_failed(self) -> bool {
+        self == Status::Failed
+    }
+}
+
+impl ShareWindow {
+    pub fn empty_at(start: Offset) -> ShareWindow {
+        ShareWindow { start, end: start, slots: OrdMap::new() }
+    }
+
+    /// A record's state, also outside the window: what the start has passed is never delivered.
+    pub fn slot(&self, offset: Offset) -> Slot {
+        let state = if offset < self.start { ShareState::Archived } else { ShareState::Available };
+        self.slots.get(&offset).cloned().unwrap_or(Slot { state, deliveries: 0, lock: None })
+    }
+
+    pub fn in_flight(&self) -> impl Iterator<Item = (&Offset, &Slot)> {
+        self.slots.range(self.start..self.end)
+    }
+}
+
+impl ShareView {
+    /// Lag as Kafka reports it: from the stored start to the HW, less what is finished.
+    pub fn lag(&self, hw: Offset) -> Option<i64> {
+        let stored = self.stored.as_ref()?;
+        let finished = stored.in_flight().filter(|(_, slot)| slot.state.is_finished()).count();
+        Some(hw - stored.start - finished as i64)
+    }
+}
+
+impl fmt::Display for Participant {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Participant::Partition(partition) => partition.fmt(formatter),
+            Participant::Offsets(group) => write!(formatter, "the offsets of group {group}"),
+        }
+    }
+}
