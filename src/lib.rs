@@ -1,0 +1,33 @@
+//! Stepmark turns scenarios written in Markdown into Apache Kafka walkthroughs.
+//!
+//! [`run`] plays one scenario through the model. [`build`] and [`check`] do that for a whole site.
+//!
+//! ```
+//! let text = "+++\ntitle = 'One record'\n[topics.orders]\n[producers.shop]\n+++\n\
+//!             ## A send\n```kafka\nshop send orders hello\nexpect orders-0 hw=1\n```\n";
+//! let walkthrough = stepmark::run("one-record.md", text).unwrap();
+//! assert!(walkthrough.trace_text().contains("Moves the high watermark of orders-0 to 1"));
+//! ```
+
+// WebAssembly gets only the pure modules, and parts of those serve the site alone.
+#![cfg_attr(target_arch = "wasm32", allow(dead_code, unused_imports))]
+
+mod check;
+mod diagnostic;
+mod engine;
+mod kafka;
+mod scenario;
+mod stage;
+mod trace;
+mod walkthrough;
+
+#[cfg(not(target_arch = "wasm32"))]
+#[doc(hidden)]
+pub mod cli;
+#[cfg(not(target_arch = "wasm32"))]
+mod site;
+
+pub use diagnostic::Report;
+#[cfg(not(target_arch = "wasm32"))]
+pub use site::{BuildOptions, Summary, build, check};
+pub use walkthrough::{Walkthrough, run};

@@ -1,0 +1,5 @@
+//! The `stepmark` command.
+
+fn main() -> std::process::ExitCode {
+    stepmark::cli::main()
+}

@@ -1,0 +1,162 @@
+//! A step in sentences: what is true in the cluster, and what the callers can tell.
+
+use super::Scene;
+use super::markup::{element, escape, text};
+use crate::kafka::{Decision, PartitionId, ShareState, words};
+use crate::trace::{Event, Fate};
+
+const MOST_SENTENCES: usize = 3;
+
+pub fn who_knows(scene: Scene) -> String {
+    let half = |label: &str, html: String| {
+        element("div", "", text("p", "label", label) + &element("p", "", html))
+    };
+    element(
+        "div",
+        "pane knows",
+        half("What the cluster knows", escape(cluster(scene)))
+            + &half("What the caller knows", callers(scene)),
+    )
+}
+
+/// What each line of the step did, and where that leaves the cluster.
+pub fn narrate(scene: Scene) -> String {
+    let lines = scene.events.chunk_by(|a, b| a.snapshot == b.snapshot);
+    let sentence = |events: &[Event]| {
+        let mut letters = events[0].action.chars();
+        let action: String =
+            letters.next().into_iter().flat_map(char::to_lowercase).chain(letters).collect();
+        let actor = match events[0].actors[0].as_str() {
+            actor if actor == "script" || actor.contains(' ') => escape(format!("The {actor}")),
+            actor => text("em", "", actor),
+        };
+        format!("{actor} {}. ", escape(action))
+    };
+    element("p", "", lines.take(8).map(sentence).collect::<String>() + &escape(cluster(scene)))
+}
+
+/// The last thing that each of the latest callers learnt.
+fn callers(scene: Scene) -> String {
+    let mut latest: Vec<(&Event, &str)> = Vec::new();
+    for event in scene.events.iter().rev() {
+        if let Some(caller) = &event.caller
+            && latest.len() < MOST_SENTENCES
+            && latest.iter().all(|(later, _)| later.actors[0] != event.actors[0])
+        {
+            latest.push((event, caller));
+        }
+    }
+    let line = |(event, caller): &(&Event, &str)| {
+        format!("{}: {}", text("em", "", words::list(&event.actors)), escape(caller))
+    };
+    match latest.is_empty() {
+        true => "Nothing new. No call was made, and none returned.".to_owned(),
+        false => latest.iter().rev().map(line).collect::<Vec<_>>().join("<br>"),
+    }
+}
+
+fn cluster(scene: Scene) -> String {
+    let mut partitions = scene.partitions();
+    let several = partitions.len() > 1;
+    partitions.sort_by_cached_key(|id| std::cmp::Reverse(scene.activity(id)));
+    partitions.truncate(super::MOST_PARTITIONS);
+    let of = |id: &PartitionId| if several { format!(" of {id}") } else { String::new() };
+    let mut sentences = decisions(scene);
+    sentences.extend(partitions.iter().flat_map(|id| shares(scene, id, &of(id))));
+    sentences.extend(partitions.iter().filter_map(|id| replication(scene, id, &of(id))));
+    sentences.extend(partitions.iter().filter_map(|id| stability(scene, id, &of(id))));
+    for (name, group) in &scene.after.groups {
+        let moved = group
+            .committed
+            .iter()
+            .filter(|(id, offset)| scene.before.committed(name, id) != Some(**offset));
+        sentences.extend(moved.map(|(id, offset)| {
+            format!("Group {name} would resume at offset {offset}{}.", of(id))
+        }));
+    }
+    sentences.truncate(MOST_SENTENCES);
+    if sentences.is_empty() { "No log has changed.".to_owned() } else { sentences.join(" ") }
+}
+
+fn decisions(scene: Scene) -> Vec<String> {
+    let decided = scene
+        .after
+        .transactions
+        .iter()
+        .filter(|(_, view)| !scene.before.decisions.contains_key(&view.stamp));
+    let sentence = |(id, view): (_, &crate::trace::TransactionView)| {
+        let outcome =
+            if view.state.decision()? == Decision::Commit { "committed" } else { "aborted" };
+        Some(format!("The transaction of {id} is {outcome}, for good."))
+    };
+    decided.filter_map(sentence).collect()
+}
+
+/// `Offset 3 is`, `Offsets 3–4 of orders-0 are`.
+fn subject(offsets: Vec<crate::kafka::Offset>, of: &str) -> Option<String> {
+    let verb = if offsets.len() == 1 { "is" } else { "are" };
+    (!offsets.is_empty())
+        .then(|| format!("{}{of} {verb}", words::capitalise(&words::offsets(offsets))))
+}
+
+fn replication(scene: Scene, id: &PartitionId, of: &str) -> Option<String> {
+    let (before, now) = (&scene.before.partitions[id], &scene.after.partitions[id]);
+    if let Some(unreplicated) = subject(now.hw().until(now.leo()).collect(), of) {
+        let place = match now.followers.iter().any(|follower| follower.log.end() > now.hw()) {
+            true => "missing from an in-sync replica",
+            false => "on the leader alone",
+        };
+        return Some(format!("{unreplicated} {place}, out of every reader’s reach."));
+    }
+    let place = if now.isr.len() == 1 {
+        "the only replica".to_owned()
+    } else {
+        format!("all {} replicas", now.isr.len())
+    };
+    Some(format!("{} on {place}.", subject(before.hw().until(now.hw()).collect(), of)?))
+}
+
+fn stability(scene: Scene, id: &PartitionId, of: &str) -> Option<String> {
+    let now = &scene.after.partitions[id];
+    let record = now.log().at(now.lso).filter(|record| !record.is_marker())?;
+    match scene.after.fate(record) {
+        Fate::Plain => None,
+        Fate::Open => Some(format!("The fate of offset {}{of} is undecided.", now.lso)),
+        _ => Some(format!("The LSO{of} waits at {} for a replicated marker.", now.lso)),
+    }
+}
+
+fn shares(scene: Scene, id: &PartitionId, of: &str) -> Vec<String> {
+    let mut sentences = Vec::new();
+    for ((group, _), share) in
+        scene.after.shares.iter().filter(|((_, partition), _)| partition == id)
+    {
+        let window = &share.window;
+        let matching = |wanted: fn(ShareState) -> bool| {
+            subject(
+                window
+                    .in_flight()
+                    .filter(|(_, slot)| wanted(slot.state))
+                    .map(|(offset, _)| *offset)
+                    .collect(),
+                of,
+            )
+        };
+        sentences.extend(
+            matching(|state| state == ShareState::Acquired)
+                .map(|locked| format!("{locked} locked.")),
+        );
+        sentences.extend(
+            matching(ShareState::is_finished)
+                .map(|done| format!("{done} finished, ahead of the start offset.")),
+        );
+        sentences.extend(
+            matching(|state| state == ShareState::Available)
+                .map(|free| format!("{free} waiting for another delivery.")),
+        );
+        if scene.before.share(group, id).is_none_or(|old| old.window.start != window.start) {
+            sentences.push(format!("Group {group} now starts at offset {}{of}.", window.start));
+        }
+    }
+    sentences
+}

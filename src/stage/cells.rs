@@ -1,0 +1,135 @@
+//! Draws one record. The outline shows durability; the glyph shows kind or outcome.
+
+use std::ops::Range;
+
+use super::markup::escape;
+use super::svg::{Glyph, Rect, Svg, fit, text_width};
+use crate::kafka::{Offset, RecordKind, ShareState};
+use crate::trace::{Fate, Record};
+
+#[derive(Clone, Default)]
+pub struct Cell {
+    pub offset: Offset,
+    pub tone: &'static str,
+    pub glyph: Option<Glyph>,
+    /// Candidates for the lower line, best first.
+    pub lines: Vec<String>,
+    pub is_marker: bool,
+    pub unreplicated: bool,
+    /// Stays the same from step to step.
+    pub id: Option<String>,
+}
+
+impl Cell {
+    pub fn new(kind: RecordKind, fate: Fate) -> Cell {
+        let (tone, glyph) = match (kind, fate) {
+            (RecordKind::Commit, _) | (_, Fate::Committed) => ("done", Some(Glyph::Tick)),
+            (RecordKind::Abort, _) | (_, Fate::Aborted) => ("loss", Some(Glyph::Cross)),
+            (_, Fate::Open) => ("open", Some(Glyph::Open)),
+            (_, Fate::Plain) => ("", None),
+        };
+        let glyph = if kind == RecordKind::Tombstone { Some(Glyph::Tombstone) } else { glyph };
+        let is_marker = matches!(kind, RecordKind::Commit | RecordKind::Abort);
+        let lines = if is_marker { vec![kind.to_string()] } else { Vec::new() };
+        Cell { tone, glyph, is_marker, lines, ..Cell::default() }
+    }
+
+    pub fn of(record: &Record, fate: Fate) -> Cell {
+        let mut cell = Cell::new(record.kind, fate);
+        if !record.is_marker() {
+            let value = record.payload.value.as_deref().unwrap_or("null");
+            cell.lines.extend(record.payload.key.iter().map(|key| format!("{key}: {value}")));
+            cell.lines.push(value.to_owned());
+        }
+        Cell { offset: record.offset, id: Some(record.payload.id.to_string()), ..cell }
+    }
+
+    pub fn in_share_state(self, state: ShareState) -> Cell {
+        let (tone, glyph) = match state {
+            ShareState::Available => ("", Glyph::Ring),
+            ShareState::Acquired => ("open locked", Glyph::Padlock),
+            ShareState::Acknowledged => ("done", Glyph::Tick),
+            ShareState::Archived => ("muted", Glyph::Archive),
+        };
+        Cell { tone, glyph: Some(glyph), ..self }
+    }
+
+    /// Draws as much as the area has room for: the shape, then offset and glyph, then a lower line.
+    pub fn draw(&self, svg: &mut Svg, area: Rect) {
+        let Rect { x, y, width, height } = area;
+        let marker = if self.is_marker { " marker" } else { "" };
+        let class = format!(
+            "cell {}{marker}{}",
+            self.tone,
+            if self.unreplicated { " unreplicated" } else { "" }
+        );
+        let id = self.id.as_ref().map(|id| format!(r#" data-record="{}""#, escape(id)));
+        svg.group(&class, &id.unwrap_or_default(), |svg| {
+            if self.is_marker {
+                let cut = (height / 3).min(7);
+                svg.path(
+                    "body",
+                    format!("M{x}.5 {y}.5h{}v{}l-{cut} {cut}H{x}.5z", width - 1, height - 1 - cut),
+                );
+            } else {
+                svg.rect("body", area);
+            }
+            let is_tall = height >= 44;
+            let pad = if width >= 60 { 7 } else { 4 };
+            let middle = if is_tall { y + 14 } else { y + height / 2 };
+            if height < 20 {
+                return;
+            }
+            if width < 30 {
+                return self
+                    .glyph
+                    .into_iter()
+                    .for_each(|glyph| svg.glyph(glyph, (x + width / 2 - 6, middle - 6)));
+            }
+            svg.text(
+                if is_tall && width >= 70 { "offset large" } else { "offset" },
+                (x + pad, middle + 5),
+                self.offset,
+            );
+            if let Some(glyph) = self.glyph {
+                svg.glyph(glyph, (x + width - 11 - pad, middle - 6));
+            }
+            let room = width - pad - 2;
+            let whole = self.lines.iter().find(|line| text_width(line, 11) <= room).cloned();
+            if let Some(line) =
+                whole.or_else(|| fit(self.lines.last()?, 11, room)).filter(|_| is_tall)
+            {
+                svg.text("small", (x + pad, y + height - 8), line);
+            }
+        });
+    }
+}
+
+/// A run of records that has no room for a cell each.
+pub fn elided(svg: &mut Svg, area: Rect, offsets: &Range<Offset>) {
+    let Rect { x, y, width, height } = area;
+    let teeth = (height / 11).max(1);
+    let drop = f64::from(height) / f64::from(teeth * 2);
+    let edge = format!("l3 {drop:.1}l-3 {drop:.1}").repeat(teeth as usize);
+    svg.path("torn", format!("M{x}.5 {y}{edge}M{}.5 {y}{edge}", x + width - 4));
+    let middle = x + width / 2;
+    if height >= 20 {
+        svg.path(
+            "dots",
+            format!(
+                "M{} {}h.1m6 0h.1m6 0h.1",
+                middle - 6,
+                if height >= 44 { y + 14 } else { y + height / 2 }
+            ),
+        );
+    }
+    let labels = [
+        format!("{}–{}", offsets.start, offsets.end + -1),
+        format!("×{}", offsets.end - offsets.start),
+    ];
+    if let Some(label) =
+        labels.iter().find(|label| height >= 44 && text_width(label, 11) <= width - 8)
+    {
+        svg.text("small middle", (middle, y + height - 8), label);
+    }
+}

@@ -1,0 +1,101 @@
+//! The fields that a step changed.
+
+use super::Scene;
+use super::markup::{element, text};
+use crate::kafka::{Field, Query, Subject, Value};
+
+pub struct Change {
+    pub label: String,
+    pub before: Value,
+    pub after: Value,
+}
+
+impl Scene<'_> {
+    pub fn changes(self) -> Vec<Change> {
+        let several = self.partitions().len() > 1;
+        let mut changes = Vec::new();
+        for subject in self.after.subjects() {
+            let place = |id| if several { format!(" in {id}") } else { String::new() };
+            let (owner, fields, place): (String, &[Field], String) = match &subject {
+                Subject::Partition(id) => {
+                    let owner = if several { id.to_string() } else { String::new() };
+                    let fields: &[Field] = if self.is_transactional(id) {
+                        &[Field::Leo, Field::Hw, Field::Lso]
+                    } else {
+                        &[Field::Leo, Field::Hw]
+                    };
+                    (owner, fields, String::new())
+                }
+                Subject::Producer(name) => {
+                    (name.to_string(), &[Field::Transaction, Field::Error], String::new())
+                }
+                Subject::Consumer(_) | Subject::Admin => {
+                    (subject.to_string(), &[Field::Error], String::new())
+                }
+                Subject::Reader(name, id) => (name.to_string(), &[Field::Position], place(id)),
+                Subject::Group(name) => (name.to_string(), &[Field::State], String::new()),
+                Subject::GroupPartition(name, id) => {
+                    (name.to_string(), &[Field::Committed, Field::Pending], place(id))
+                }
+                Subject::SharePartition(_, id) => {
+                    (String::new(), &[Field::Spso, Field::Speo, Field::Lag], place(id))
+                }
+                _ => continue,
+            };
+            for field in fields {
+                let query = Query::new(subject.clone(), *field);
+                let [before, after] =
+                    [self.before, self.after].map(|state| state.read(&query, state.time));
+                let is_acronym = matches!(
+                    field,
+                    Field::Leo | Field::Hw | Field::Lso | Field::Spso | Field::Speo
+                );
+                let name =
+                    if is_acronym { field.to_string().to_uppercase() } else { field.to_string() };
+                if before != after {
+                    changes.push(Change {
+                        label: format!("{owner} {name}{place}").trim().to_owned(),
+                        before,
+                        after,
+                    });
+                }
+            }
+        }
+        merge(changes)
+    }
+}
+
+/// Joins a partition's boundaries when they moved together: `LEO, HW 0 → 1`.
+fn merge(changes: Vec<Change>) -> Vec<Change> {
+    let mut merged: Vec<Change> = Vec::new();
+    for change in changes {
+        let (owner, name) = change.label.rsplit_once(' ').unwrap_or(("", &change.label));
+        match merged.last_mut() {
+            Some(last)
+                if ["HW", "LSO"].contains(&name)
+                    && last.label.starts_with(format!("{owner} ").trim_start())
+                    && (&last.before, &last.after) == (&change.before, &change.after) =>
+            {
+                last.label += &format!(", {name}");
+            }
+            _ => merged.push(change),
+        }
+    }
+    merged
+}
+
+pub fn render(changes: &[Change]) -> String {
+    const SHOWN: usize = 10;
+    let item = |Change { label, before, after }: &Change| {
+        let (before, after) =
+            (text("span", "was", format!("{} →", before.prose())), text("b", "", after.prose()));
+        element("li", "", format!("{} {before} {after}", text("span", "", label)))
+    };
+    let mut items: String = changes.iter().take(SHOWN).map(item).collect();
+    match changes.len() {
+        0 => items += &text("li", "aside", "No offset or state moved."),
+        1..=SHOWN => {}
+        all => items += &text("li", "aside", format!("and {} more", all - SHOWN)),
+    }
+    element("div", "pane changes", text("p", "label", "What changed") + &element("ul", "", items))
+}

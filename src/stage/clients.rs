@@ -1,0 +1,173 @@
+//! What clients hold and have done, as rows of facts.
+
+use std::sync::Arc;
+
+use super::Scene;
+use super::markup::{element, text};
+use super::panel::{Panel, changing_fact, fact};
+use crate::kafka::{Name, PartitionId, Traffic, words};
+use crate::scenario::{Action, Call};
+use crate::trace::{ConsumerView, Payload, ProducerView, Snapshot, Status};
+
+const MOST_ROWS: usize = 6;
+
+/// Values as chips, in order.
+fn chips<'a>(payloads: impl Iterator<Item = &'a Arc<Payload>>, tone: &str) -> String {
+    let values: Vec<_> =
+        payloads.map(|payload| payload.value.as_deref().unwrap_or("null")).collect();
+    let chip = |value: &&str| text("span", &format!("chip {tone}"), words::clip(value, 20));
+    let mut shown: Vec<String> = values.iter().take(6).map(chip).collect();
+    if values.len() > shown.len() {
+        shown.push(text("span", "aside", format!("and {} more", values.len() - shown.len())));
+    }
+    shown.join(" ")
+}
+
+fn row(name: &str, setting: impl std::fmt::Display, rest: &str) -> String {
+    let who =
+        element("span", "who", format!("{} {}", text("b", "", name), text("code", "", setting)));
+    element("li", "", format!("{who} {}", element("span", "what", rest)))
+}
+
+/// Each consumer's last poll and what is left for it, where there is no room to draw that.
+pub fn consumers(scene: Scene) -> Option<Panel> {
+    let in_file_order = scene
+        .run
+        .setup
+        .clients
+        .iter()
+        .filter_map(|client| scene.after.consumers.get_key_value(&client.name));
+    let consumers: Vec<_> = in_file_order.filter(|(_, view)| !view.share).collect();
+    let has_polled =
+        |name: &Name, view: &ConsumerView| view.polls > scene.before.consumers[name].polls;
+    let describe = |(name, view): &(&Name, &ConsumerView)| {
+        let poll = match (has_polled(name, view), view.polled.is_empty()) {
+            (true, true) => text("span", "now", "polled nothing"),
+            (true, false) => {
+                format!("polled {}", chips(view.polled.iter().map(|record| &record.payload), "now"))
+            }
+            (false, _) => String::new(),
+        };
+        row(
+            name,
+            view.isolation,
+            &format!("{poll} {}", text("span", "aside", outlook(scene.after, view))),
+        )
+    };
+    let rows: String = consumers.iter().map(describe).collect();
+    let changed = consumers.iter().any(|(name, view)| has_polled(name, view));
+    let label = if consumers.len() == 1 { "Consumer" } else { "Consumers" };
+    (!consumers.is_empty())
+        .then(|| Panel::new(label).changed(changed).html(element("ul", "clients", rows)))
+}
+
+/// What a consumer can see ahead of it, and what it is kept from.
+fn outlook(now: &Snapshot, consumer: &ConsumerView) -> String {
+    let (mut unread, mut held_back) = (0, 0);
+    for (id, position) in &consumer.positions {
+        let partition = &now.partitions[id];
+        let readable = partition.readable_end(consumer.isolation).max(*position);
+        unread += (readable - *position) as usize;
+        held_back += (partition.hw() - readable).max(0) as usize;
+    }
+    match (unread, held_back) {
+        _ if !consumer.running => "not running".to_owned(),
+        _ if consumer.positions.is_empty() => "no position yet".to_owned(),
+        (0, 0) => "caught up".to_owned(),
+        (_, 0) => format!("{} unread", words::count(unread, "offset")),
+        (0, _) => format!("{} held back by the LSO", words::count(held_back, "offset")),
+        _ => format!("{} unread, {held_back} held back by the LSO", words::count(unread, "offset")),
+    }
+}
+
+/// The producers outside transactions whose records are ever left waiting or failed.
+pub fn producers(scene: Scene) -> Option<Panel> {
+    if !scene.last().transactions.is_empty() {
+        return None;
+    }
+    let is_eventful = |view: &ProducerView| view.sent.iter().any(|sent| !sent.status.is_acked());
+    let shown = scene.after.producers.iter().filter(|(name, _)| {
+        scene.every_step().any(|step| is_eventful(&step.after.producers[*name]))
+    });
+    let describe = |(name, view): (&Name, &ProducerView)| {
+        let groups: [(_, fn(Status) -> bool, _); 5] = [
+            ("acknowledged", Status::is_acked, "done"),
+            ("awaiting an answer", |status| status == Status::InFlight, "open"),
+            ("in the buffer", |status| status == Status::Buffered, ""),
+            ("failed", Status::is_failed, "loss"),
+            ("unanswered at its crash", |status| status == Status::Abandoned, "loss"),
+        ];
+        let groups =
+            groups.map(|(label, wanted, tone)| (label, chips(view.payloads(wanted), tone)));
+        let parts: Vec<_> = groups
+            .iter()
+            .filter(|(_, chips)| !chips.is_empty())
+            .map(|(label, chips)| format!("{label} {chips}"))
+            .collect();
+        let acks = scene
+            .run
+            .setup
+            .client(name)
+            .map_or("", |client| client.settings.text("acks"))
+            .replace("-1", "all");
+        row(
+            name,
+            format!("acks={acks}"),
+            &if parts.is_empty() {
+                text("span", "aside", "nothing sent")
+            } else {
+                parts.join(" · ")
+            },
+        )
+    };
+    let rows: Vec<String> = shown.map(describe).collect();
+    let label = if rows.len() == 1 { "Producer" } else { "Producers" };
+    (!rows.is_empty()).then(|| Panel::new(label).html(element("ul", "clients", rows.concat())))
+}
+
+/// For each consumer whose script processes records or puts offsets in a transaction.
+pub fn input_progress(scene: Scene) -> Vec<Panel> {
+    let tracked = |name: &Name| {
+        scene.run.actions().any(|line| match &line.action {
+            Action::Call(consumer, Call::Process(_))
+            | Action::Call(_, Call::SendOffsets { consumer }) => consumer == name,
+            _ => false,
+        })
+    };
+    let used = scene.partitions();
+    let consumers = scene.after.consumers.iter().filter(|(name, _)| tracked(name));
+    let pairs = consumers
+        .flat_map(|(name, view)| view.subscription.iter().map(move |id| (name, view.share, id)));
+    let panel = |(name, share, id): (&Name, bool, &PartitionId)| {
+        let (before, after) = (progress(scene.before, name, id), progress(scene.after, name, id));
+        let names = ["Position", "Committed", "Pending", "Attempts", "Outside effects"];
+        let facts = (if share { 3 } else { 0 }..5)
+            .map(|nth| changing_fact(names[nth], before[nth], after[nth]));
+        let panel = Panel::new("Input progress").name(name).note(id).changed(before != after);
+        panel.html(element("dl", "facts five", facts.collect::<String>()))
+    };
+    pairs.filter(|(_, _, id)| used.contains(id)).take(MOST_ROWS).map(panel).collect()
+}
+
+/// Position, committed and pending offsets, the attempts at the latest record, and all effects.
+fn progress(now: &Snapshot, name: &Name, id: &PartitionId) -> [Option<i64>; 5] {
+    let view = &now.consumers[name];
+    let group = view.group.as_deref().unwrap_or_default();
+    let processed = || view.processed.iter().filter(|record| record.partition == *id);
+    let latest = processed().next_back().map(|record| record.offset);
+    let attempts = processed().filter(|record| Some(record.offset) == latest).count();
+    let [position, committed, pending] =
+        [view.positions.get(id).copied(), now.committed(group, id), now.pending(group, id)]
+            .map(|offset| offset.map(|offset| offset.0));
+    [position, committed, pending, Some(attempts as i64), Some(processed().count() as i64)]
+}
+
+/// The holds that no replica's label shows.
+pub fn network(scene: Scene) -> Option<Panel> {
+    let holds =
+        scene.after.holds.iter().filter(|hold| !matches!(hold, Traffic::Replication { .. }));
+    let facts: String = holds.take(MOST_ROWS).map(|hold| fact("Held back", hold, "open")).collect();
+    let changed = scene.before.holds != scene.after.holds;
+    (!facts.is_empty())
+        .then(|| Panel::new("Network").changed(changed).html(element("dl", "facts", facts)))
+}

@@ -1,0 +1,129 @@
+//! Decides which offsets get a column, and where each boundary stands.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use super::svg::Rect;
+use crate::kafka::Offset;
+
+/// The room that a tape has, and where its row labels go.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Frame {
+    pub width: i32,
+    /// Room for labels on the left. Without it they stand on the right, beneath the last flag.
+    pub gutter: i32,
+    pub has_labels: bool,
+}
+
+impl Frame {
+    pub const WIDE: Frame = Frame { width: 672, gutter: 128, has_labels: true };
+    pub const NARROW: Frame = Frame { width: 296, gutter: 1, has_labels: true };
+
+    pub const fn bare(width: i32) -> Frame {
+        Frame { width, gutter: 1, has_labels: false }
+    }
+
+    pub fn is_wide(self) -> bool {
+        self == Frame::WIDE
+    }
+}
+
+pub struct Grid {
+    pub frame: Frame,
+    /// The offsets of each column: one for a cell, more for an elided run.
+    pub columns: Vec<Range<Offset>>,
+    start: Offset,
+    pub pitch: i32,
+    gap: i32,
+}
+
+impl Grid {
+    /// Lays out a log that ends at `end`.
+    ///
+    /// `whole_run` spans what matters in any step; if that fits, no cell moves between steps.
+    /// Otherwise the cells beside `flags` come first, the earlier flags before the later.
+    pub fn new(frame: Frame, whole_run: Range<Offset>, end: Offset, flags: &[Offset]) -> Grid {
+        let digits = whole_run.end.to_string().len() as i32;
+        let reserve = if frame.is_wide() { 104 + 7 * digits } else { 56 + 7 * digits.max(2) };
+        let room = frame.width - frame.gutter - reserve;
+        let least_pitch = (if frame.is_wide() { 40 } else { 29 } + 8 * digits).max(45);
+        let most = (room / least_pitch).max(3) as usize;
+        let columns = match (whole_run.end - whole_run.start) as usize {
+            needed if needed <= most => {
+                // A few earlier records show that the log does not begin here.
+                let context =
+                    (most.min(5) as i64 - needed as i64).clamp(0, 2).min(whole_run.start.0);
+                (whole_run.start + -context)
+                    .until(whole_run.end)
+                    .map(|offset| offset..offset + 1)
+                    .collect()
+            }
+            _ => elide(end, flags, most),
+        };
+        let start = columns.first().map_or(whole_run.start.min(end), |column| column.start);
+        let pitch = (room / columns.len().max(1) as i32).min(104);
+        let gap = if pitch >= 80 {
+            12
+        } else if pitch >= 52 {
+            8
+        } else {
+            6
+        };
+        Grid { frame, columns, start, pitch, gap }
+    }
+
+    /// Where a boundary stands. One inside an elided run stands in its middle.
+    pub fn x(&self, boundary: Offset) -> i32 {
+        let passed = self.columns.iter().take_while(|column| column.end <= boundary).count();
+        let inside = self.columns.get(passed).is_some_and(|column| column.start < boundary);
+        self.frame.gutter + passed as i32 * self.pitch + if inside { self.pitch / 2 } else { 0 }
+    }
+
+    pub fn shows(&self, boundary: Offset) -> bool {
+        boundary == self.start || self.columns.iter().any(|column| column.end == boundary)
+    }
+
+    /// The box that covers the cells of `offsets`.
+    pub fn area(&self, offsets: &Range<Offset>, y: i32, height: i32) -> Rect {
+        let (left, right) = (self.x(offsets.start), self.x(offsets.end));
+        Rect { x: left + self.gap / 2, y, width: (right - left - self.gap).max(2), height }
+    }
+
+    /// The columns of a log that ends at `end`.
+    pub fn columns_until(&self, end: Offset) -> impl Iterator<Item = Range<Offset>> {
+        self.columns
+            .iter()
+            .filter(move |column| column.start < end)
+            .map(move |column| column.start..column.end.min(end))
+    }
+}
+
+/// At most `most` columns from the first flag to `end`, with the runs between flags elided.
+fn elide(end: Offset, flags: &[Offset], most: usize) -> Vec<Range<Offset>> {
+    let flags = flags.iter().map(|flag| (*flag).min(end));
+    let first = flags.clone().min().unwrap_or(end);
+    let mut boundaries = BTreeSet::from([first, end]);
+    let beside =
+        |distance: i64| flags.clone().flat_map(move |flag| [flag + distance, flag + -distance]);
+    for boundary in flags.clone().chain((1..=most as i64).flat_map(beside)) {
+        if boundaries.len() <= most && (Offset(0)..end).contains(&boundary) {
+            boundaries.insert(boundary);
+        }
+    }
+    boundaries.iter().zip(boundaries.iter().skip(1)).map(|(start, end)| *start..*end).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_log_keeps_every_flag_on_a_boundary_inside_the_frame() {
+        let flags = [100_000, 99_990, 40_000].map(Offset);
+        for frame in [Frame::WIDE, Frame::NARROW] {
+            let grid = Grid::new(frame, Offset(0)..flags[0], flags[0], &flags);
+            assert!(flags.iter().all(|flag| grid.shows(*flag)));
+            assert!(grid.x(flags[0]) + 89 <= frame.width);
+        }
+    }
+}

@@ -1,0 +1,169 @@
+//! Draws a step of a trace: diagrams as SVG, state as HTML, and captions.
+//!
+//! Every drawing is laid out at the size at which it is shown, once wide and once narrow. It
+//! carries classes and never a `style`, so that the style sheet alone decides the colours.
+
+mod captions;
+mod cells;
+mod changes;
+mod clients;
+mod coordinator;
+mod flags;
+mod grid;
+pub mod legend;
+pub mod markup;
+mod panel;
+mod partition;
+mod readers;
+mod share;
+mod svg;
+mod thumbnail;
+
+pub use changes::Change;
+
+use crate::kafka::{Name, PartitionId};
+use crate::scenario::Run;
+use crate::trace::{Event, Snapshot, Trace};
+use grid::Frame;
+use panel::Panel;
+use partition::Detail;
+
+/// More partitions than this in one step would push the lesson off the screen.
+const MOST_PARTITIONS: usize = 4;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Venue {
+    Page,
+    /// Has little height, so it shows only the panels that some step changes.
+    Embed,
+}
+
+/// One step, and the run around it so that a picture can keep its place from step to step.
+#[derive(Clone, Copy)]
+pub struct Scene<'a> {
+    run: &'a Run,
+    trace: &'a Trace,
+    before: &'a Snapshot,
+    after: &'a Snapshot,
+    events: &'a [Event],
+}
+
+impl<'a> Scene<'a> {
+    pub fn new(run: &'a Run, trace: &'a Trace, step: usize) -> Scene<'a> {
+        let (start, end) = (run.steps[step].start, run.steps[step].end());
+        let (before, after) = (&trace.snapshots[start], &trace.snapshots[end]);
+        Scene { run, trace, before, after, events: trace.events_between(start, end) }
+    }
+
+    fn every_step(self) -> impl Iterator<Item = Scene<'a>> {
+        (0..self.run.steps.len()).map(move |step| Scene::new(self.run, self.trace, step))
+    }
+
+    /// The state when the run is over.
+    fn last(self) -> &'a Snapshot {
+        &self.trace.snapshots[self.trace.snapshots.len() - 1]
+    }
+
+    /// The partitions that ever hold a record or, if none does, all of them.
+    fn partitions(self) -> Vec<&'a PartitionId> {
+        let all = &self.last().partitions;
+        let used: Vec<_> = all
+            .iter()
+            .filter(|(_, view)| !view.log().records.is_empty())
+            .map(|(id, _)| id)
+            .collect();
+        if used.is_empty() { all.keys().collect() } else { used }
+    }
+
+    /// The share groups that read a partition.
+    fn share_groups(self, partition: &PartitionId) -> Vec<&'a Name> {
+        let readers = self
+            .last()
+            .consumers
+            .values()
+            .filter(|view| view.share && view.subscription.contains(partition));
+        let groups: std::collections::BTreeSet<_> =
+            readers.filter_map(|view| view.group.as_ref()).collect();
+        groups.into_iter().collect()
+    }
+
+    /// The partition that this step is most about.
+    fn focus(self) -> Option<&'a PartitionId> {
+        self.partitions().into_iter().rev().max_by_key(|partition| self.activity(partition))
+    }
+
+    fn panels(self, venue: Venue) -> Vec<Panel> {
+        let mut partitions = self.partitions();
+        let hidden = partitions.len().saturating_sub(MOST_PARTITIONS);
+        if hidden > 0 {
+            partitions.sort_by_cached_key(|partition| std::cmp::Reverse(self.activity(partition)));
+            partitions.truncate(MOST_PARTITIONS);
+            partitions.sort();
+        }
+        let is_roomy = venue == Venue::Page
+            && matches!(partitions[..], [only] if self.share_groups(only).is_empty());
+        let mut panels = Vec::new();
+        for id in &partitions {
+            let groups = self.share_groups(id);
+            let is_idle = || self.every_step().all(|scene| scene.activity(id) == 0);
+            let only_shared = !groups.is_empty() && self.readers(id).next().is_none();
+            if venue == Venue::Page || !(only_shared || (partitions.len() > 1 && is_idle())) {
+                panels.push(partition::panel(
+                    self,
+                    id,
+                    if is_roomy { Detail::Full } else { Detail::Compact },
+                ));
+            }
+            panels.extend(groups.into_iter().map(|group| share::panel(self, group, id, venue)));
+        }
+        if hidden > 0 {
+            panels.push(
+                Panel::new("Not shown")
+                    .note(crate::kafka::words::count(hidden, "quieter partition")),
+            );
+        }
+        panels.extend(if is_roomy {
+            readers::panel(self, partitions[0])
+        } else {
+            clients::consumers(self)
+        });
+        panels.extend(clients::producers(self));
+        panels.extend(coordinator::panels(self));
+        panels.extend(clients::input_progress(self));
+        panels.extend(clients::network(self));
+        panels
+    }
+
+    /// The step's state as HTML.
+    pub fn render(self, venue: Venue) -> String {
+        let mut html: String = self.panels(venue).iter().map(Panel::render).collect();
+        if venue == Venue::Page {
+            html += &changes::render(&self.changes());
+            html += &captions::who_knows(self);
+        }
+        html
+    }
+
+    /// Just the diagrams of logs and their readers, for use as a figure.
+    pub fn diagrams(self) -> String {
+        self.panels(Venue::Page).iter().filter(|panel| panel.is_tape).map(Panel::render).collect()
+    }
+
+    /// The tape of the partition in focus alone, `width` pixels wide.
+    pub fn summary(self, width: i32) -> String {
+        let Some(id) = self.focus() else { return String::new() };
+        match self.share_groups(id).first() {
+            Some(group) => share::draw(self, group, id, Frame::bare(width), false),
+            None => partition::draw(self, id, Frame::bare(width), Detail::Summary),
+        }
+    }
+
+    pub fn thumbnail(self) -> String {
+        self.focus().map(|id| thumbnail::draw(self, id)).unwrap_or_default()
+    }
+
+    /// The step in words, as HTML, for when the author's own no longer apply.
+    pub fn caption(self) -> String {
+        captions::narrate(self)
+    }
+}

@@ -1,0 +1,77 @@
+//! One band of the stage: a heading, then a drawing or some facts.
+
+use std::fmt::Display;
+
+use super::grid::Frame;
+use super::markup::{element, escape, text};
+
+#[derive(Default)]
+pub struct Panel {
+    label: &'static str,
+    name: String,
+    note: String,
+    body: String,
+    /// Whether the step touched what it shows.
+    changed: bool,
+    /// Whether it draws offsets along a log.
+    pub is_tape: bool,
+}
+
+impl Panel {
+    pub fn new(label: &'static str) -> Panel {
+        Panel { label, ..Panel::default() }
+    }
+
+    pub fn name(self, name: impl Display) -> Panel {
+        Panel { name: text("b", "", name), ..self }
+    }
+
+    pub fn note(self, note: impl Display) -> Panel {
+        self.note_html(escape(note))
+    }
+
+    pub fn note_html(self, note: String) -> Panel {
+        Panel { note, ..self }
+    }
+
+    pub fn changed(self, changed: bool) -> Panel {
+        Panel { changed, ..self }
+    }
+
+    /// Adds a drawing in both widths. The style sheet shows the one that fits.
+    pub fn tape(self, draw: impl Fn(Frame) -> String) -> Panel {
+        let drawings = element("div", "wide", draw(Frame::WIDE))
+            + &element("div", "narrow", draw(Frame::NARROW));
+        Panel { is_tape: true, ..self.html(drawings) }
+    }
+
+    pub fn html(self, html: String) -> Panel {
+        Panel { body: self.body + &html, ..self }
+    }
+
+    pub fn render(&self) -> String {
+        let note =
+            if self.note.is_empty() { String::new() } else { element("span", "note", &self.note) };
+        let heading = element(
+            "p",
+            "pane-head",
+            format!("{} {} {note}", text("span", "label", self.label), self.name),
+        );
+        element("div", if self.changed { "pane changed" } else { "pane" }, heading + &self.body)
+    }
+}
+
+/// A named value. `tone` is a class for the value.
+pub fn fact(name: impl Display, value: impl Display, tone: &str) -> String {
+    element("div", "", text("dt", "", name) + &text("dd", tone, value))
+}
+
+/// A named value that stands out if the step changed it.
+pub fn changing_fact<T: PartialEq + Display>(
+    name: &str,
+    before: Option<T>,
+    after: Option<T>,
+) -> String {
+    let tone = if before == after { "number" } else { "number now" };
+    fact(name, after.map_or("none".to_owned(), |value| value.to_string()), tone)
+}

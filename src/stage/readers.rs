@@ -1,0 +1,216 @@
+//! Consumers along a partition's own columns: what each got, may read, and is kept from.
+
+use std::ops::Range;
+
+use super::Scene;
+use super::cells::{self, Cell};
+use super::flags::{self, Flag, Flags};
+use super::grid::{Frame, Grid};
+use super::panel::Panel;
+use super::svg::{Rect, Svg, fit, text_width};
+use crate::kafka::{Name, Offset, PartitionId, words};
+use crate::trace::ConsumerView;
+
+impl<'a> Scene<'a> {
+    /// The consumers that read a partition by position, which share consumers do not.
+    pub(super) fn readers(
+        self,
+        id: &PartitionId,
+    ) -> impl Iterator<Item = (&'a Name, &'a ConsumerView)> {
+        let in_file_order = self
+            .run
+            .setup
+            .clients
+            .iter()
+            .filter_map(move |client| self.after.consumers.get_key_value(&client.name));
+        in_file_order.filter(|(_, view)| !view.share && view.subscription.contains(id))
+    }
+
+    fn position_flag(self, name: &Name, id: &PartitionId, label: String) -> Option<Flag> {
+        let before = self.before.consumers[name].positions.get(id).copied();
+        Some(Flag::new(label, before, *self.after.consumers[name].positions.get(id)?))
+    }
+
+    fn committed_flag(self, group: &str, id: &PartitionId, label: String) -> Option<Flag> {
+        // A first commit is news too, so it counts as a move.
+        let before = self.before.committed(group, id).or(Some(Offset(-1)));
+        Some(Flag { committed: true, ..Flag::new(label, before, self.after.committed(group, id)?) })
+    }
+}
+
+/// The flags of all of a partition's readers, each saying whose it is.
+pub fn named_flags(scene: Scene, id: &PartitionId) -> Vec<Flag> {
+    let groups: Vec<_> = scene
+        .after
+        .groups
+        .keys()
+        .filter(|group| scene.after.committed(group, id).is_some())
+        .collect();
+    let label = |group: &Name| {
+        if groups.len() == 1 {
+            "committed".to_owned()
+        } else {
+            format!("{} committed", words::clip(group, 10))
+        }
+    };
+    let committed = groups.iter().filter_map(|group| scene.committed_flag(group, id, label(group)));
+    let positions = scene
+        .readers(id)
+        .filter_map(|(name, _)| scene.position_flag(name, id, words::clip(name, 12)));
+    let positions = flags::merge(positions.collect(), ", ")
+        .into_iter()
+        .map(|flag| Flag { name: flag.name + " at", ..flag });
+    committed.chain(positions).collect()
+}
+
+pub fn panel(scene: Scene, id: &PartitionId) -> Option<Panel> {
+    let count = scene.readers(id).count();
+    let polled =
+        scene.readers(id).any(|(name, view)| view.polls > scene.before.consumers[name].polls);
+    let label = if count == 1 { "Consumer" } else { "Consumers" };
+    (count > 0).then(|| Panel::new(label).changed(polled).tape(|frame| draw(scene, id, frame)))
+}
+
+fn draw(scene: Scene, id: &PartitionId, frame: Frame) -> String {
+    let grid = scene.grid(id, frame);
+    let mut svg = Svg::default();
+    let mut description = String::new();
+    let mut y = 0;
+    for (name, view) in scene.readers(id) {
+        if y > 0 {
+            svg.path("rule", format!("M0 {}.5H{}", y + 4, frame.width));
+            y += 14;
+        }
+        let row = Row { scene, id, name, view, grid: &grid };
+        y = row.draw(&mut svg, y);
+        let position = view
+            .positions
+            .get(id)
+            .map_or("no position".to_owned(), |position| format!("position {position}"));
+        description += &format!(
+            "{name}, {}: {position}{}. ",
+            view.isolation,
+            row.news().map_or(String::new(), |news| format!(", {news}"))
+        );
+    }
+    svg.finish(frame.width, y - 3, description.trim_end())
+}
+
+struct Row<'a> {
+    scene: Scene<'a>,
+    id: &'a PartitionId,
+    name: &'a Name,
+    view: &'a ConsumerView,
+    grid: &'a Grid,
+}
+
+impl Row<'_> {
+    /// The offsets that it received here in this step.
+    fn received(&self) -> std::collections::BTreeSet<Offset> {
+        let new =
+            self.view.received.iter().skip(self.scene.before.consumers[self.name].received.len());
+        new.filter(|delivery| delivery.record.partition == *self.id)
+            .map(|delivery| delivery.record.offset)
+            .collect()
+    }
+
+    fn news(&self) -> Option<String> {
+        let has_polled = self.view.polls > self.scene.before.consumers[self.name].polls;
+        match has_polled {
+            true => Some(format!("received {}", words::offset_runs(self.received()))),
+            false => (!self.view.running).then(|| "not running".to_owned()),
+        }
+    }
+
+    /// Draws the row from `y` down, and returns where it ends.
+    fn draw(&self, svg: &mut Svg, mut y: i32) -> i32 {
+        let frame = self.grid.frame;
+        let name = fit(self.name, 13, 116).unwrap_or_default();
+        let news = self.news().map(|news| {
+            if text_width(&news, 12) <= 108 {
+                news
+            } else {
+                format!("received {}", self.received().len())
+            }
+        });
+        if frame.is_wide() {
+            svg.text("name", (0, y + 13), name);
+            svg.text("setting", (0, y + 28), self.view.isolation);
+            news.into_iter().for_each(|news| svg.text("aside end", (frame.width, y + 20), news));
+        } else {
+            svg.text("name", (0, y + 12), name);
+            svg.text("setting end", (frame.width, y + 12), self.view.isolation);
+            y += 20;
+            for (line, nth) in news.iter().flat_map(|news| news.splitn(2, ' ')).zip(0..) {
+                svg.text(
+                    "aside end",
+                    (frame.width, y + 13 + 14 * nth),
+                    fit(line, 12, 62).unwrap_or_default(),
+                );
+            }
+        }
+        self.draw_records(svg, y);
+        let position = self.scene.position_flag(self.name, self.id, "position".into());
+        let committed = self
+            .view
+            .group
+            .as_ref()
+            .and_then(|group| self.scene.committed_flag(group, self.id, "committed".into()));
+        let flags = Flags::place(committed.into_iter().chain(position).collect(), self.grid);
+        flags.hang(svg, y + 26, y + 38);
+        y + 38 + flags.height()
+    }
+
+    fn draw_records(&self, svg: &mut Svg, y: i32) {
+        let (grid, partition) = (self.grid, &self.scene.after.partitions[self.id]);
+        let received = self.received();
+        let position = self.view.positions.get(self.id).copied();
+        let behind = position.into_iter().chain(received.first().copied()).min();
+        if let Some(end) =
+            behind.map(|offset| grid.x(offset) - 6).filter(|end| *end > grid.frame.gutter + 6)
+        {
+            svg.path("passed", format!("M{} {}.5H{end}", grid.frame.gutter + 4, y + 16));
+        }
+        let is_behind =
+            |column: &Range<Offset>| position.is_none_or(|position| column.end <= position);
+        for column in grid.columns.iter().filter(|column| {
+            is_behind(column) && received.range((*column).clone()).next().is_some()
+        }) {
+            let area = grid.area(column, y, 32);
+            match partition.log().at(column.start).filter(|_| column.end - column.start == 1) {
+                Some(record) => Cell::of(record, partition.log().fate(record)).draw(svg, area),
+                None => cells::elided(svg, area, column),
+            }
+        }
+        let Some(position) = position else { return };
+        let readable = partition.readable_end(self.view.isolation);
+        if position < readable {
+            let area = grid.area(&(position..readable), y, 32);
+            svg.rect("readable", area);
+            label(svg, area, "aside", "unread");
+        }
+        if position.max(readable) < partition.hw() {
+            held_back(svg, grid.area(&(position.max(readable)..partition.hw()), y, 32));
+        }
+    }
+}
+
+fn label(svg: &mut Svg, area: Rect, class: &str, text: &str) {
+    if text_width(text, 12) + 6 <= area.width {
+        svg.text(&format!("{class} middle"), (area.x + area.width / 2, area.y + 20), text);
+    }
+}
+
+/// Hatches the records that are replicated but beyond the last stable offset.
+fn held_back(svg: &mut Svg, area: Rect) {
+    let Rect { x, y, width, height } = area;
+    let stroke = |start: i32| {
+        let (from, to) = (start.max(0), (start + height).min(width));
+        format!("M{} {}l{run} -{run}", x + from, y + height - (from - start), run = to - from)
+    };
+    svg.path("hatch", (6 - height..width).step_by(6).map(stroke).collect::<String>());
+    if width >= 80 {
+        svg.rect("backing", Rect { x: x + width / 2 - 35, y: y + 7, width: 70, height: 18 });
+        label(svg, area, "held", "held back");
+    }
+}

@@ -1,0 +1,160 @@
+//! A share partition: each record's state, deliveries and owner, between the SPSO and the SPEO.
+
+use std::ops::Range;
+
+use super::cells::{self, Cell};
+use super::flags::{Flag, Flags, LANE};
+use super::grid::{Frame, Grid};
+use super::markup::{element, text};
+use super::panel::{Panel, changing_fact};
+use super::svg::{Svg, fit, text_width};
+use super::{Scene, Venue};
+use crate::kafka::{Name, Offset, PartitionId, ShareState, words};
+use crate::trace::{Fate, ShareWindow, Snapshot};
+
+pub fn panel(scene: Scene, group: &Name, id: &PartitionId, venue: Venue) -> Panel {
+    let facts = |snapshot: &Snapshot| {
+        let (share, hw) = (snapshot.share(group, id), snapshot.partitions[id].hw());
+        let stored = share.and_then(|share| share.stored.as_ref());
+        [
+            share.and_then(|share| share.lag(hw)),
+            share.map(|share| hw - share.window.start),
+            stored.map(|stored| stored.start.0),
+        ]
+    };
+    let (before, after) = (facts(scene.before), facts(scene.after));
+    let lag = after[0].map(|lag| format!(" · lag {}", text("b", "", lag))).unwrap_or_default();
+    let note = format!("group {}{lag}", text("b", "", words::clip(group, 24)));
+    let panel =
+        Panel::new("Share partition").name(id).note_html(note).changed(scene.activity(id) > 0);
+    let panel = panel.tape(|frame| draw(scene, group, id, frame, true));
+    if venue == Venue::Embed {
+        return panel;
+    }
+    let names = ["Lag, as reported", "HW − SPSO", "Stored start"];
+    let facts: String =
+        (0..3).map(|nth| changing_fact(names[nth], before[nth], after[nth])).collect();
+    panel.html(element("dl", "facts", facts))
+}
+
+pub fn draw(scene: Scene, group: &Name, id: &PartitionId, frame: Frame, with_rows: bool) -> String {
+    let grid = scene.grid(id, frame);
+    let partition = &scene.after.partitions[id];
+    let window = scene.after.share(group, id).map(|share| &share.window);
+    let top = 2 * LANE + 4;
+    let mut svg = Svg::default();
+    let columns: Vec<_> = grid.columns_until(partition.hw()).collect();
+    for column in &columns {
+        let area = grid.area(column, top, 48);
+        match (partition.log().at(column.start).filter(|_| column.end - column.start == 1), window)
+        {
+            (Some(record), Some(window)) => Cell::of(record, Fate::Plain)
+                .in_share_state(window.slot(record.offset).state)
+                .draw(&mut svg, area),
+            (Some(record), None) => Cell::of(record, Fate::Plain).draw(&mut svg, area),
+            (None, _) => cells::elided(&mut svg, area, column),
+        }
+    }
+    if columns.is_empty() {
+        svg.text("aside", (frame.gutter + 12, top + 28), "no records yet");
+    }
+    let Some(window) = window else {
+        svg.text("aside", (frame.gutter, top - 12), "The group has no start offset yet.");
+        return svg.finish(
+            frame.width,
+            top + 52,
+            &format!("Share group {group} has no start offset in {id} yet."),
+        );
+    };
+    let old = scene.before.share(group, id).map(|share| &share.window);
+    let pinned = window.in_flight().any(|(_, slot)| slot.state.is_finished());
+    let start = Flag { pinned, ..Flag::new("SPSO", old.map(|old| old.start), window.start) };
+    Flags::place(vec![start, Flag::new("SPEO", old.map(|old| old.end), window.end)], &grid).fly(
+        &mut svg,
+        &grid,
+        top,
+        top + 51,
+    );
+    if with_rows {
+        states(&mut svg, &grid, window, &columns, top + 55);
+        rows(&mut svg, &grid, window, &columns, top);
+    }
+    svg.finish(frame.width, top + if with_rows { 138 } else { 52 }, &describe(group, id, window))
+}
+
+/// The state that all of a column's records have, if they have one.
+fn state_of(window: &ShareWindow, column: &Range<Offset>) -> Option<ShareState> {
+    let state = window.slot(column.start).state;
+    column.start.until(column.end).all(|offset| window.slot(offset).state == state).then_some(state)
+}
+
+/// Brackets each run of columns in one state, and names the state.
+fn states(svg: &mut Svg, grid: &Grid, window: &ShareWindow, columns: &[Range<Offset>], y: i32) {
+    let states: Vec<_> = columns.iter().map(|column| (column, state_of(window, column))).collect();
+    for run in states.chunk_by(|a, b| a.1 == b.1) {
+        let Some(state) = run[0].1 else { continue };
+        let area = grid.area(&(run[0].0.start..run[run.len() - 1].0.end), y, 5);
+        let tone = Cell::default().in_share_state(state).tone;
+        svg.group(&format!("bracket {tone}"), "", |svg| {
+            svg.path("line", format!("M{}.5 {y}v5.5h{}v-5.5", area.x, area.width - 1));
+            let size = if grid.frame.is_wide() { 12 } else { 11 };
+            if text_width(&state.to_string(), size) <= area.width + 12 {
+                svg.text(
+                    if size == 12 { "middle" } else { "small middle" },
+                    (area.x + area.width / 2, y + 20),
+                    state,
+                );
+            }
+        });
+    }
+}
+
+fn rows(svg: &mut Svg, grid: &Grid, window: &ShareWindow, columns: &[Range<Offset>], top: i32) {
+    let frame = grid.frame;
+    let (class, x) = if frame.is_wide() { ("aside", 0) } else { ("aside end", frame.width) };
+    let labels = [("record", 28), ("state", 75), ("deliveries", 103), ("locked by", 131)];
+    for (label, y) in labels.into_iter().skip(usize::from(columns.is_empty() && !frame.is_wide())) {
+        svg.text(class, (x, top + y), label);
+    }
+    svg.path(
+        "rule",
+        format!("M0 {}.5H{width}M0 {}.5H{width}", top + 84, top + 112, width = frame.width),
+    );
+    for column in columns.iter().filter(|column| column.end - column.start == 1) {
+        let slot = window.slot(column.start);
+        let middle = grid.x(column.start) + grid.pitch / 2;
+        let class = if slot.lock.is_some() { "held middle" } else { "aside middle" };
+        svg.text(class, (middle, top + 103), slot.deliveries);
+        let owner = slot.lock.map(|(owner, _)| {
+            fit(&owner, 12, grid.pitch - 3).unwrap_or_else(|| words::clip(&owner, 3))
+        });
+        svg.text(class, (middle, top + 131), owner.as_deref().unwrap_or("–"));
+    }
+}
+
+fn describe(group: &Name, id: &PartitionId, window: &ShareWindow) -> String {
+    let in_state = |state: ShareState| {
+        let offsets: Vec<_> = window
+            .in_flight()
+            .filter(|(_, slot)| slot.state == state)
+            .map(|(offset, _)| *offset)
+            .collect();
+        if offsets.is_empty() {
+            String::new()
+        } else {
+            format!(" {}: {}.", words::capitalise(&state.to_string()), words::offsets(offsets))
+        }
+    };
+    let states = [
+        ShareState::Available,
+        ShareState::Acquired,
+        ShareState::Acknowledged,
+        ShareState::Archived,
+    ];
+    format!(
+        "Share group {group} in {id}. Start offset {}, end offset {}.{}",
+        window.start,
+        window.end,
+        states.map(in_state).concat()
+    )
+}

@@ -1,0 +1,102 @@
+//! What a run starts with and what it assumes, read from its set-up.
+
+use serde::Serialize;
+
+use crate::kafka::settings::{Settings, Support};
+use crate::kafka::verbs::Role;
+use crate::kafka::{self, words};
+use crate::scenario::{Action, Call, Client, Library, Run, Topic};
+
+/// A line of "what you start with".
+#[derive(Serialize)]
+pub struct Member {
+    name: String,
+    description: String,
+}
+
+#[derive(Serialize)]
+pub struct Facts {
+    kafka_version: &'static str,
+    feature_levels: Vec<String>,
+    uses_transactions: bool,
+    settings: Vec<Setting>,
+}
+
+#[derive(Serialize, PartialEq)]
+struct Setting {
+    owner: String,
+    name: &'static str,
+    value: String,
+    default: &'static str,
+    ignored: bool,
+}
+
+pub fn cast(run: &Run) -> Vec<Member> {
+    let setup = &run.setup;
+    let member = |name: &str, description| Member { name: name.to_owned(), description };
+    let nodes = [(setup.cluster.brokers, "broker"), (setup.cluster.controllers, "controller")];
+    let cluster =
+        member("cluster", nodes.map(|(count, noun)| words::count(count as usize, noun)).join(", "));
+    let topics = setup.topics.iter().map(|topic| member(&topic.name, describe_topic(topic)));
+    let clients = setup.clients.iter().map(|client| member(&client.name, describe_client(client)));
+    [cluster].into_iter().chain(topics).chain(clients).collect()
+}
+
+fn describe_topic(topic: &Topic) -> String {
+    let records = match (topic.records, topic.partitions) {
+        (0, _) => "empty".to_owned(),
+        (count, 1) => words::count(count as usize, "record"),
+        (count, _) => format!("{} in each", words::count(count as usize, "record")),
+    };
+    let partitions = words::count(topic.partitions as usize, "partition");
+    format!(
+        "topic, {partitions}, {}, {records}",
+        words::count(topic.replication_factor as usize, "replica")
+    )
+}
+
+fn describe_client(client: &Client) -> String {
+    let library = if client.library == Library::Java { "Java" } else { "librdkafka" };
+    let transactional =
+        if client.settings.is_given("transactional.id") { "transactional " } else { "" };
+    let mut text = format!("{transactional}{library} {}", client.role);
+    if client.role != Role::Producer {
+        text += &format!(" of {}", words::list(&client.topics));
+    }
+    text.extend(client.settings.name("group.id").map(|group| format!(", in group {group}")));
+    text + if client.starts { "" } else { ", not yet started" }
+}
+
+pub fn facts(run: &Run) -> Facts {
+    let setup = &run.setup;
+    let mut owners: Vec<(String, &Settings)> =
+        vec![("brokers".to_owned(), &setup.cluster.settings)];
+    owners.extend(setup.topics.iter().map(|topic| (topic.name.to_string(), &topic.settings)));
+    owners.extend(
+        setup.groups.iter().map(|group| (format!("group {}", group.name), &group.settings)),
+    );
+    owners.extend(setup.clients.iter().map(|client| (client.name.to_string(), &client.settings)));
+    owners.extend(run.actions().filter_map(|line| match &line.action {
+        Action::Call(name, Call::Start(settings)) => Some((name.to_string(), settings)),
+        _ => None,
+    }));
+    let mut settings = Vec::new();
+    for (owner, given) in owners {
+        for (name, value) in given.given() {
+            let default = given.scope.definition(name).map_or("", |definition| definition.default);
+            let ignored = given.scope.support(name, value) == Support::Ignored;
+            let setting =
+                Setting { owner: owner.clone(), name, value: value.to_owned(), default, ignored };
+            if value != default && !settings.contains(&setting) {
+                settings.push(setting);
+            }
+        }
+    }
+    let levels = kafka::feature_levels(setup.cluster.elr);
+    Facts {
+        kafka_version: kafka::VERSION,
+        feature_levels: levels.iter().map(|(name, level)| format!("{name}={level}")).collect(),
+        uses_transactions: settings.iter().any(|setting| setting.name == "transactional.id"),
+        settings,
+    }
+}

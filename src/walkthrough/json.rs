@@ -1,0 +1,109 @@
+//! `trace.json`: every run's records once, and each step's events, state and verdicts.
+
+use std::collections::BTreeMap;
+
+use serde_json::{Map, Value as Json, json};
+use strum::IntoEnumIterator;
+
+use super::Walkthrough;
+use crate::check;
+use crate::kafka::{self, Field, Invariant, Query, Subject, words};
+use crate::scenario::{Run, Step};
+use crate::trace::{Event, Snapshot, Trace};
+
+const VERSION: u32 = 1;
+
+pub fn render(walkthrough: &Walkthrough, variant: Option<&str>) -> String {
+    let runs: Vec<Json> =
+        walkthrough.selected(variant).map(|(played, trace)| run(played, trace)).collect();
+    let meta = &walkthrough.scenario.meta;
+    let document = json!({ "version": VERSION, "kafka": kafka::VERSION, "title": meta.title, "tags": meta.tags, "runs": runs });
+    document.to_string() + "\n"
+}
+
+fn run(run: &Run, trace: &Trace) -> Json {
+    let steps: Vec<Json> = run.steps.iter().map(|played| step(run, played, trace)).collect();
+    json!({
+        "variant": run.variant_id(),
+        "records": records(&trace.snapshots[trace.snapshots.len() - 1]),
+        "start": state(&trace.snapshots[0]),
+        "steps": steps,
+    })
+}
+
+fn step(run: &Run, step: &Step, trace: &Trace) -> Json {
+    let history = &trace.snapshots[..=step.end()];
+    let event = |event: &Event| json!({ "time": event.time.0, "actors": event.actors, "action": event.action, "caller": event.caller });
+    let verdict = |invariant: Invariant| {
+        let judgement = check::judge(invariant, run, history);
+        (
+            invariant.to_string(),
+            json!({ "verdict": judgement.verdict.to_string(), "why": judgement.why }),
+        )
+    };
+    json!({
+        "id": step.id,
+        "title": step.title,
+        "key": step.key,
+        "time": history[step.end()].time.0,
+        "events": trace.events_between(step.start, step.end()).iter().map(event).collect::<Vec<_>>(),
+        "state": state(&history[step.end()]),
+        "invariants": Invariant::iter().map(verdict).collect::<Map<_, _>>(),
+    })
+}
+
+/// Every record that was sent or stored, by id. One that no log holds has no offset.
+fn records(end: &Snapshot) -> Vec<Json> {
+    let mut records = BTreeMap::new();
+    for sent in end.producers.values().flat_map(|producer| &producer.sent) {
+        records.insert(sent.payload.id, (&sent.payload, &sent.partition, None));
+    }
+    for record in end.partitions.values().flat_map(|partition| &partition.log().records) {
+        records.insert(record.payload.id, (&record.payload, &record.partition, Some(record)));
+    }
+    let entries = records.into_iter().map(|(id, (payload, partition, stored))| {
+        json!({
+            "id": id,
+            "partition": partition.to_string(),
+            "offset": stored.map(|record| record.offset.0),
+            "kind": stored.map(|record| record.kind.to_string()),
+            "key": payload.key,
+            "value": payload.value,
+            "producer": payload.sender,
+            "epoch": stored.and_then(|record| record.stamp).map(|stamp| stamp.epoch.0),
+            "sequence": stored.and_then(|record| record.sequence),
+        })
+    });
+    entries.collect()
+}
+
+fn state(snapshot: &Snapshot) -> Map<String, Json> {
+    let mut subjects = snapshot.subjects();
+    for ((group, partition), share) in &snapshot.shares {
+        let offsets = share.window.in_flight().map(|(offset, _)| *offset);
+        subjects.extend(
+            offsets.map(|offset| Subject::ShareRecord(group.clone(), partition.clone(), offset)),
+        );
+    }
+    let mut state = Map::new();
+    for query in subjects.iter().flat_map(Subject::queries) {
+        let fields = state.entry(query.subject.to_string()).or_insert_with(|| json!({}));
+        fields[query.field.to_string()] = field(snapshot, &query);
+    }
+    state
+}
+
+/// Lists that grow with the log are runs of record ids or offsets, each as its first and last.
+fn field(snapshot: &Snapshot, query: &Query) -> Json {
+    if let Some(payloads) = snapshot.payloads(query) {
+        let ids = words::runs(payloads.iter().map(|payload| payload.id.into()));
+        return json!({ "count": payloads.len(), "records": ids });
+    }
+    match (&query.subject, query.field) {
+        (Subject::Partition(id), Field::Offsets) => {
+            let records = &snapshot.partitions[id].log().records;
+            json!({ "count": records.len(), "runs": words::runs(records.iter().map(|record| record.offset.0)) })
+        }
+        _ => json!(snapshot.read(query, snapshot.time)),
+    }
+}

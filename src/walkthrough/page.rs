@@ -1,0 +1,207 @@
+//! Everything that a page or an embed shows of one run. Fields named `html` are safe to print.
+
+use serde::Serialize;
+
+use super::facts::{self, Facts, Member};
+use super::prose::{self, Host};
+use super::{Walkthrough, invariants};
+use crate::kafka::words;
+use crate::scenario::{self, Reading, Run, Section, TokenKind};
+use crate::stage::{Scene, Venue, markup};
+use crate::trace::{Event, Trace};
+
+/// A longer trace stays in `trace.json`.
+const EVENTS_PER_STEP: usize = 40;
+const CARD_WIDTH: i32 = 280;
+
+/// The player alone.
+#[derive(Serialize)]
+pub struct Embed {
+    pub title: String,
+    /// The variant's title, on a variant's page.
+    pub variant: Option<String>,
+    steps: Vec<StepView>,
+    /// The index of the key step.
+    key: usize,
+}
+
+#[derive(Serialize)]
+pub struct Page {
+    #[serde(flatten)]
+    pub player: Embed,
+    question: Option<String>,
+    summary: Option<String>,
+    level: Option<String>,
+    minutes: usize,
+    /// The variant's `with` lines.
+    changes: Vec<String>,
+    introduction_html: String,
+    cast: Vec<Member>,
+    invariants: Vec<invariants::Row>,
+    idle_invariants: Vec<invariants::Row>,
+    other_runs: Vec<Card>,
+    sections: Vec<SectionView>,
+    takeaway: Option<SectionView>,
+    facts: Facts,
+    assumptions: Vec<String>,
+    reading: Vec<Reading>,
+}
+
+#[derive(Serialize)]
+struct StepView {
+    number: usize,
+    id: String,
+    title: String,
+    time: String,
+    prose_html: String,
+    state_html: String,
+    script_html: String,
+    events: Vec<EventView>,
+    more_events: usize,
+}
+
+#[derive(Serialize)]
+struct EventView {
+    time: String,
+    actor: String,
+    action: String,
+    caller: Option<String>,
+}
+
+/// Leads to another run of the same scenario.
+#[derive(Serialize)]
+struct Card {
+    /// Empty for the scenario as written.
+    id: String,
+    title: String,
+    prose_html: String,
+    tape_html: String,
+}
+
+#[derive(Serialize)]
+struct SectionView {
+    id: String,
+    title: String,
+    html: String,
+}
+
+impl Walkthrough {
+    pub(crate) fn embed(&self, run: usize, host: &mut dyn Host) -> Embed {
+        self.player(run, Venue::Embed, host)
+    }
+
+    fn player(&self, run: usize, venue: Venue, host: &mut dyn Host) -> Embed {
+        let (run, trace) = (&self.scenario.runs[run], &self.traces[run]);
+        Embed {
+            title: self.title().to_owned(),
+            variant: run.variant.as_ref().map(|variant| variant.title.clone()),
+            steps: (0..run.steps.len()).map(|index| step(run, trace, index, venue, host)).collect(),
+            key: run.key_step(),
+        }
+    }
+
+    pub(crate) fn page(&self, index: usize, host: &mut dyn Host) -> Page {
+        let (meta, run, trace) =
+            (&self.scenario.meta, &self.scenario.runs[index], &self.traces[index]);
+        let changes =
+            run.variant.as_ref().map(|variant| variant.changes.clone()).unwrap_or_default();
+        let start = &trace.snapshots[0];
+        let introduction_html = match changes.is_empty() {
+            true => prose::render(&self.scenario.introduction, Some((start, start)), host),
+            false => String::new(),
+        };
+        let (invariants, idle_invariants) =
+            invariants::table(run, trace).into_iter().partition(|row| row.applies);
+        let sections = self.scenario.sections.iter().map(|section| self.section(section, host));
+        let (mut takeaways, sections): (Vec<_>, _) =
+            sections.partition(|section| section.id == "takeaway");
+        let others = self.runs().enumerate().filter(|(other, _)| *other != index);
+        Page {
+            other_runs: others.map(|(_, (run, trace))| self.card(run, trace, host)).collect(),
+            player: self.player(index, Venue::Page, host),
+            question: meta.question.clone(),
+            summary: meta.summary.clone(),
+            level: meta.level.map(|level| level.to_string()),
+            minutes: self.reading_minutes(run),
+            changes,
+            introduction_html,
+            cast: facts::cast(run),
+            invariants,
+            idle_invariants,
+            sections,
+            takeaway: takeaways.pop(),
+            facts: facts::facts(run),
+            assumptions: meta.assumptions.clone(),
+            reading: meta.reading.clone(),
+        }
+    }
+
+    /// A section speaks of the scenario as written, also on a variant's page.
+    fn section(&self, section: &Section, host: &mut dyn Host) -> SectionView {
+        let end = self.traces[0].snapshots.last().map(|end| (end, end));
+        SectionView {
+            id: section.id.clone(),
+            title: section.title.clone(),
+            html: prose::render(&section.prose, end, host),
+        }
+    }
+
+    fn card(&self, run: &Run, trace: &Trace, host: &mut dyn Host) -> Card {
+        let last = run.steps.len() - 1;
+        Card {
+            id: run.variant_id().unwrap_or_default().to_owned(),
+            title: run
+                .variant
+                .as_ref()
+                .map_or("The story as first told", |variant| &variant.title)
+                .to_owned(),
+            prose_html: step_prose(run, trace, last, host),
+            tape_html: Scene::new(run, trace, last).summary(CARD_WIDTH),
+        }
+    }
+}
+
+fn step_prose(run: &Run, trace: &Trace, index: usize, host: &mut dyn Host) -> String {
+    let step = &run.steps[index];
+    match step.prose.as_ref().filter(|prose| !prose.0.is_empty()) {
+        Some(prose) => prose::render(
+            prose,
+            Some((&trace.snapshots[step.start], &trace.snapshots[step.end()])),
+            host,
+        ),
+        None => Scene::new(run, trace, index).caption(),
+    }
+}
+
+fn step(run: &Run, trace: &Trace, index: usize, venue: Venue, host: &mut dyn Host) -> StepView {
+    let step = &run.steps[index];
+    let events = trace.events_between(step.start, step.end());
+    let event = |event: &Event| EventView {
+        time: event.time.to_string(),
+        actor: words::list(&event.actors),
+        action: event.action.clone(),
+        caller: event.caller.clone(),
+    };
+    StepView {
+        number: index + 1,
+        id: step.id.clone(),
+        title: step.title.clone(),
+        time: trace.snapshots[step.end()].time.to_string(),
+        prose_html: step_prose(run, trace, index, host),
+        state_html: Scene::new(run, trace, index).render(venue),
+        script_html: script_html(step.script.iter().map(String::as_str)),
+        events: events.iter().take(EVENTS_PER_STEP).map(event).collect(),
+        more_events: events.len().saturating_sub(EVENTS_PER_STEP),
+    }
+}
+
+/// Script lines, coloured from the parser's own tokens.
+pub fn script_html<'a>(lines: impl Iterator<Item = &'a str>) -> String {
+    let token = |(kind, text): (TokenKind, &str)| match kind {
+        TokenKind::Plain => markup::escape(text),
+        kind => markup::text("span", &kind.to_string(), text),
+    };
+    let lines: Vec<String> =
+        lines.map(|line| scenario::tokens(line).into_iter().map(token).collect()).collect();
+    lines.join("\n")
+}

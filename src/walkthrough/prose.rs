@@ -1,0 +1,71 @@
+//! Renders an author's Markdown, with the model's values in it.
+
+use pulldown_cmark::{CodeBlockKind, Event, LinkType, Tag, TagEnd};
+
+use crate::diagnostic::Span;
+use crate::scenario::{Piece, Prose};
+use crate::stage::markup;
+use crate::trace::Snapshot;
+
+/// The place where prose is shown, which knows where links lead and how code looks.
+pub trait Host {
+    fn link(&mut self, destination: &str, span: Span) -> String;
+    fn code_block(&mut self, language: &str, code: &str, span: Span) -> String;
+}
+
+/// The HTML of some prose. `states` are those before and after the moment that it describes.
+pub fn render(
+    prose: &Prose,
+    states: Option<(&Snapshot, &Snapshot)>,
+    host: &mut dyn Host,
+) -> String {
+    let mut events = Vec::new();
+    let mut pieces = prose.0.iter();
+    let mut in_image = false;
+    while let Some(piece) = pieces.next() {
+        let (mut event, span) = match (piece, states) {
+            (Piece::Markdown(event, span), _) => (event.clone(), *span),
+            (Piece::Value(query), Some((before, after))) => {
+                let value = after.read(query, before.time);
+                let class =
+                    if value == before.read(query, before.time) { "chip" } else { "chip now" };
+                events.push(match in_image {
+                    true => Event::Text(value.prose().into()),
+                    false => Event::InlineHtml(markup::text("span", class, value.prose()).into()),
+                });
+                continue;
+            }
+            (Piece::Value(_), None) => continue,
+        };
+        match &mut event {
+            Event::Start(Tag::Link { link_type: LinkType::Email, .. }) => {}
+            Event::Start(Tag::Link { dest_url, .. }) => {
+                *dest_url = host.link(dest_url, span).into()
+            }
+            Event::Start(Tag::Image { dest_url, .. }) => {
+                in_image = true;
+                *dest_url = host.link(dest_url, span).into();
+            }
+            Event::End(TagEnd::Image) => in_image = false,
+            Event::Start(Tag::CodeBlock(kind)) => {
+                let code = pieces.by_ref().map_while(|piece| match piece {
+                    Piece::Markdown(Event::Text(line), _) => Some(&**line),
+                    _ => None,
+                });
+                let language = match kind {
+                    CodeBlockKind::Fenced(info) => {
+                        info.split([' ', ',']).next().unwrap_or_default()
+                    }
+                    CodeBlockKind::Indented => "",
+                };
+                event =
+                    Event::Html(host.code_block(language, &code.collect::<String>(), span).into());
+            }
+            _ => {}
+        }
+        events.push(event);
+    }
+    let mut html = String::new();
+    pulldown_cmark::html::push_html(&mut html, events.into_iter());
+    html
+}

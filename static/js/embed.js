@@ -1,0 +1,27 @@
+// An embed: it opens at ?step= in ?theme=, and never touches its host's scroll, focus or history.
+/* global Player */
+"use strict";
+
+{
+  const query = new URLSearchParams(location.search);
+  const theme = query.get("theme");
+  if (theme === "light" || theme === "dark") document.documentElement.classList.add(theme);
+
+  /**
+   * Points the link at the step, and scrolls to the first panel that the step changed.
+   * @param {HTMLElement} step
+   */
+  function follow(step) {
+    const link = document.querySelector("[data-full]");
+    if (link instanceof HTMLAnchorElement) link.hash = step.dataset.step ?? "";
+    const changed = step.querySelector(".pane.changed");
+    if (changed instanceof HTMLElement && changed.parentElement) {
+      changed.parentElement.scrollTop = changed.offsetTop;
+    }
+  }
+
+  document.addEventListener("DOMContentLoaded", () => {
+    const player = new Player(follow);
+    follow(player.show(player.find(query.get("step") ?? "")));
+  });
+}

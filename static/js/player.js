@@ -1,0 +1,126 @@
+// Steps through what Rust drew. This only marks elements as current; style sheets do the rest.
+/* exported Player */
+"use strict";
+
+// Set before the first paint, so that the page does not jump when the stage appears.
+document.documentElement.classList.add("scripted");
+
+class Player {
+  /** How long play stays on a step, in milliseconds. */
+  static PAUSE = 5000;
+
+  /** The current step, counted from 1. */
+  number = 0;
+  /** @type {number | undefined} */
+  #timer;
+  #steps = Player.all("[data-step]");
+  #onMove;
+
+  /**
+   * @param {(step: HTMLElement, control: Element | null) => void} onMove Called when the reader
+   *   moves to a step, with the control that did it, if one did.
+   */
+  constructor(onMove) {
+    this.#onMove = onMove;
+    document.addEventListener("click", (event) => this.#onClick(event));
+    document.addEventListener("keydown", (event) => this.#onKey(event));
+  }
+
+  /**
+   * @param {string} selector
+   * @returns {HTMLElement[]}
+   */
+  static all(selector) {
+    return Array.from(document.querySelectorAll(selector));
+  }
+
+  /**
+   * The number of the step with this id or number, or 0 if there is none.
+   * @param {string} name
+   */
+  find(name) {
+    const matches = /** @param {HTMLElement} step */ (step) =>
+      step.dataset.step === name || step.dataset.at === name;
+    return this.#steps.findIndex(matches) + 1;
+  }
+
+  /**
+   * Makes a step the current one, and returns its element.
+   * @param {number} number
+   */
+  show(number) {
+    const last = this.#steps.length;
+    this.number = Math.min(Math.max(number, 1), last);
+    const step = this.#steps[this.number - 1];
+    for (const element of Player.all("[data-at]")) {
+      const { at, until = at } = element.dataset;
+      const isCurrent = Number(at) <= this.number && this.number <= Number(until);
+      element.classList.toggle("current", isCurrent);
+      if (element.dataset.go) element.ariaCurrent = isCurrent ? "step" : null;
+    }
+    Player.all("[data-counter]").forEach(
+      (counter) => (counter.textContent = `step ${this.number} of ${last}`),
+    );
+    Player.all("[data-clock]").forEach((clock) => (clock.textContent = step.dataset.time ?? ""));
+    // A disabled button would drop the keyboard's focus.
+    Player.all("[data-previous]").forEach(
+      (button) => (button.ariaDisabled = String(this.number === 1)),
+    );
+    Player.all("[data-next]").forEach(
+      (button) => (button.ariaDisabled = String(this.number === last)),
+    );
+    return step;
+  }
+
+  /**
+   * Moves to a step because the reader asked to, which also stops play.
+   * @param {number} number
+   * @param {Element | null} control
+   */
+  go(number, control = null) {
+    this.#setPlaying(false);
+    this.#onMove(this.show(number), control);
+  }
+
+  /** @param {boolean} playing */
+  #setPlaying(playing) {
+    clearInterval(this.#timer);
+    this.#timer = playing ? setInterval(() => this.#advance(), Player.PAUSE) : undefined;
+    for (const button of Player.all("[data-play]")) {
+      button.classList.toggle("playing", playing);
+      button.title = button.ariaLabel = playing ? "Pause" : "Play";
+    }
+  }
+
+  /** Play's next move: on by one step, or from the end back to the start. */
+  #advance() {
+    this.#onMove(this.show((this.number % this.#steps.length) + 1), null);
+    if (this.number === this.#steps.length) this.#setPlaying(false);
+  }
+
+  /** @param {MouseEvent} event */
+  #onClick(event) {
+    const selector = "[data-previous], [data-next], [data-play], [data-go]";
+    const control = event.target instanceof Element ? event.target.closest(selector) : null;
+    if (!control || event.ctrlKey || event.metaKey || event.shiftKey) return;
+    event.preventDefault();
+    if (control.matches("[data-play]")) {
+      this.#setPlaying(this.#timer === undefined);
+      if (this.#timer !== undefined) this.#advance();
+    } else {
+      const neighbour = this.number + (control.matches("[data-next]") ? 1 : -1);
+      this.go(Number(control.getAttribute("data-go") ?? neighbour), control);
+    }
+  }
+
+  /** @param {KeyboardEvent} event */
+  #onKey(event) {
+    const direction = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+    const hasModifier = event.altKey || event.ctrlKey || event.metaKey || event.shiftKey;
+    const usesArrows = "input, textarea, select, pre, [contenteditable]";
+    const isInField = event.target instanceof Element && event.target.closest(usesArrows);
+    if (!direction || hasModifier || isInField) return;
+    event.preventDefault();
+    this.go(this.number + direction);
+  }
+}
