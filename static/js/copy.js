@@ -5,6 +5,7 @@ for (const button of document.querySelectorAll("[data-copy]")) {
   const source = document.getElementById(button.getAttribute("data-copy") ?? "");
   const label = button.querySelector("span");
   if (!source || !label) continue;
+  let timer = 0;
 
   button.addEventListener("click", async () => {
     try {
@@ -15,6 +16,7 @@ for (const button of document.querySelectorAll("[data-copy]")) {
       getSelection()?.selectAllChildren(source);
       label.textContent = "Selected";
     }
-    setTimeout(() => (label.textContent = "Copy"), 2000);
+    clearTimeout(timer);
+    timer = setTimeout(() => (label.textContent = "Copy"), 2000);
   });
 }

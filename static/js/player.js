@@ -35,6 +35,14 @@ class Player {
   }
 
   /**
+   * Whether the key or click is one of the browser's own shortcuts.
+   * @param {KeyboardEvent | MouseEvent} event
+   */
+  static hasModifier(event) {
+    return event.altKey || event.ctrlKey || event.metaKey || event.shiftKey;
+  }
+
+  /**
    * The number of the step with this id or number, or 0 if there is none.
    * @param {string} name
    */
@@ -78,8 +86,12 @@ class Player {
    * @param {Element | null} control
    */
   go(number, control = null) {
-    this.#setPlaying(false);
+    this.pause();
     this.#onMove(this.show(number), control);
+  }
+
+  pause() {
+    this.#setPlaying(false);
   }
 
   /** @param {boolean} playing */
@@ -95,14 +107,14 @@ class Player {
   /** Play's next move: on by one step, or from the end back to the start. */
   #advance() {
     this.#onMove(this.show((this.number % this.#steps.length) + 1), null);
-    if (this.number === this.#steps.length) this.#setPlaying(false);
+    if (this.number === this.#steps.length) this.pause();
   }
 
   /** @param {MouseEvent} event */
   #onClick(event) {
     const selector = "[data-previous], [data-next], [data-play], [data-go]";
     const control = event.target instanceof Element ? event.target.closest(selector) : null;
-    if (!control || event.ctrlKey || event.metaKey || event.shiftKey) return;
+    if (!control || Player.hasModifier(event)) return;
     event.preventDefault();
     if (control.matches("[data-play]")) {
       this.#setPlaying(this.#timer === undefined);
@@ -116,10 +128,9 @@ class Player {
   /** @param {KeyboardEvent} event */
   #onKey(event) {
     const direction = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-    const hasModifier = event.altKey || event.ctrlKey || event.metaKey || event.shiftKey;
     const usesArrows = "input, textarea, select, pre, [contenteditable]";
     const isInField = event.target instanceof Element && event.target.closest(usesArrows);
-    if (!direction || hasModifier || isInField) return;
+    if (!direction || Player.hasModifier(event) || isInField) return;
     event.preventDefault();
     this.go(this.number + direction);
   }

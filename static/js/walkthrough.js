@@ -3,84 +3,123 @@
 "use strict";
 
 {
-  const [frame] = Player.all(".player");
+  const [stage] = Player.all(".stage");
   const [screen] = Player.all(".screen");
+  const [list] = Player.all(".steps");
   const steps = Player.all(".step");
   const states = Player.all(".step > .state");
   const hasStage = matchMedia("screen and (min-width: 1100px)");
   let addressTimer = 0;
+  /** The step that the page was last scrolled to. The reader may have chosen another since. */
+  let scrolledTo = 0;
+  /** Whether the reader was among the steps then, rather than above or below them. */
+  let wasReading = false;
 
   const player = new Player((step, control) => {
-    if (!control?.closest(".invariants")) reveal(step);
+    // A reader who has gone on to the tables below steps through those, and stays there.
+    if (!control?.closest(".invariants") && !isStageGone()) reveal(step);
     // Browsers throw if a held key changes the address too often.
     clearTimeout(addressTimer);
     const fragment = `#${encodeURIComponent(step.id)}`;
     addressTimer = setTimeout(() => history.replaceState(null, "", fragment), 400);
   });
 
+  /** @param {Element} element */
+  const topOf = (element) => element.getBoundingClientRect().top;
+
+  function isStageGone() {
+    return topOf(stage) < -stage.offsetHeight / 2;
+  }
+
+  /** Takes as read the first step whose heading is in the top half, or else the one above. */
+  function noteScroll() {
+    const next = steps.findIndex((step) => topOf(step) >= 0);
+    if (next < 0) scrolledTo = steps.length;
+    else scrolledTo = Math.max(topOf(steps[next]) < innerHeight / 2 ? next + 1 : next, 1);
+    wasReading = topOf(list) < innerHeight / 2 && !isStageGone();
+  }
+
   /**
-   * Scrolls to a step, unless the reader has gone on to the tables below.
+   * Brings a step into sight with the whole stage, so that the controls then stay where they are.
    * @param {HTMLElement} step
    */
   function reveal(step) {
-    if (frame.getBoundingClientRect().bottom < 0) return;
+    if (hasStage.matches) scrollBy(0, topOf(stage) - parseFloat(getComputedStyle(stage).top));
     step.scrollIntoView({ block: hasStage.matches ? "nearest" : "start" });
+    noteScroll();
   }
 
   /** @param {boolean} onStage */
-  function placeStates(onStage) {
-    states.forEach((state, index) => (onStage ? screen : steps[index]).append(state));
+  function layOut(onStage) {
+    if (onStage !== screen.hasChildNodes()) {
+      states.forEach((state, index) => (onStage ? screen : steps[index]).append(state));
+    }
+    list.style.paddingBottom = onStage ? `${roomForStage()}px` : "";
+  }
+
+  /** The stage sticks only as far as the list reaches, and must be whole beside the last step. */
+  function roomForStage() {
+    const number = player.number;
+    const last = player.show(steps.length);
+    const room = stage.offsetHeight - last.offsetHeight;
+    player.show(number);
+    return Math.max(room, 0);
   }
 
   function followAddress() {
-    const step = document.querySelector(":target")?.closest(".step");
-    const named = steps.find(
-      (candidate) => `#${encodeURIComponent(candidate.id)}` === location.hash,
-    );
-    const numbered = player.find(location.hash.replace(/^#step-/, ""));
-    const number = numbered || steps.findIndex((candidate) => candidate === (named ?? step)) + 1;
-    player.show(number || player.number);
+    let id = location.hash.slice(1);
+    try {
+      id = decodeURIComponent(id);
+    } catch {
+      // A stray `%` names no step.
+    }
+    const step = document.getElementById(id)?.closest(".step");
+    if (!step) return;
+    player.pause();
+    player.show(Number(step.getAttribute("data-at")));
   }
 
   function followScroll() {
-    const isInside = /** @param {HTMLElement} step @param {number} y */ (step, y) => {
-      const { top, bottom } = step.getBoundingClientRect();
-      return top <= y && y < bottom;
-    };
-    const { top, bottom } = steps[player.number - 1].getBoundingClientRect();
-    // Beside the stage the reader's choice stands for as long as its step is in sight, or the
-    // stage itself is on its way out.
-    const isLeaving =
-      frame.getBoundingClientRect().bottom < screen.getBoundingClientRect().bottom + 2;
-    if (hasStage.matches && (isLeaving || (bottom > 40 && top < innerHeight))) return;
-    const line = hasStage.matches && top >= innerHeight ? innerHeight - 120 : 160;
-    const index = steps.findIndex((step) => isInside(step, line));
-    if (index >= 0 && index + 1 !== player.number) player.show(index + 1);
+    const before = scrolledTo;
+    noteScroll();
+    if (scrolledTo === before) return;
+    player.pause();
+    // Scrolling down towards a step that the reader chose must not go back to an earlier one.
+    const isAhead = player.number > scrolledTo && topOf(steps[player.number - 1]) < innerHeight;
+    if (scrolledTo < before || !isAhead) player.show(scrolledTo);
   }
 
-  placeStates(hasStage.matches);
-  hasStage.addEventListener("change", () => placeStates(hasStage.matches));
-  addEventListener("beforeprint", () => placeStates(false));
-  addEventListener("afterprint", () => placeStates(hasStage.matches));
+  player.show(1);
+  layOut(hasStage.matches);
+  addEventListener("resize", () => {
+    const isNewLayout = hasStage.matches !== screen.hasChildNodes();
+    layOut(hasStage.matches);
+    if (isNewLayout && wasReading) reveal(steps[player.number - 1]);
+  });
+  addEventListener("beforeprint", () => layOut(false));
+  addEventListener("afterprint", () => layOut(hasStage.matches));
 
   followAddress();
   addEventListener("hashchange", () => {
     clearTimeout(addressTimer);
+    followScroll();
     followAddress();
   });
   // A link to the step that the address already names changes no address.
   document.addEventListener("click", (event) => {
     const link = event.target instanceof Element ? event.target.closest("a") : null;
-    if (link?.href === location.href && !event.defaultPrevented) followAddress();
+    if (link?.href !== location.href || event.defaultPrevented) return;
+    clearTimeout(addressTimer);
+    followAddress();
   });
   addEventListener("scroll", followScroll, { passive: true });
 
   steps.forEach((step, index) => {
     step.addEventListener("click", (event) => {
       const link = event.target instanceof Element ? event.target.closest("a") : null;
-      const isOwnLink =
-        link?.parentElement?.matches(".story > h2") && !event.ctrlKey && !event.metaKey;
-      if (!hasStage.matches || (link && !isOwnLink)) return;
+      const isOwnLink = link?.matches(".story > h2 > a") && !Player.hasModifier(event);
+      const isSelecting = getSelection()?.type === "Range";
+      if (!hasStage.matches || (link ? !isOwnLink : isSelecting)) return;
       if (link) event.preventDefault();
       player.go(index + 1);
     });
