@@ -1,0 +1,17 @@
+import js from "@eslint/js";
+import globals from "globals";
+
+export default [
+  { ignores: ["target/", "public/", "replay/"] },
+  js.configs.recommended,
+  {
+    // Browsers load no modules from file://.
+    files: ["static/js/**"],
+    languageOptions: { sourceType: "script", globals: globals.browser },
+  },
+  {
+    // Tests hand functions to the page.
+    files: ["tests/browser/**"],
+    languageOptions: { globals: { ...globals.node, ...globals.browser } },
+  },
+];

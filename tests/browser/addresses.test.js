@@ -1,0 +1,97 @@
+// Links to steps, and the browser's history.
+import assert from "node:assert/strict";
+import { test } from "node:test";
+
+import { NARROW, WIDE, open } from "./support/browser.js";
+import { WALKTHROUGH, assertInSight, assertStep, press } from "./support/reader.js";
+import { buildSite } from "./support/site.js";
+
+const site = await buildSite();
+const awkward = await buildSite("tests/browser/site");
+const address = site.served + WALKTHROUGH;
+
+for (const viewport of [WIDE, NARROW]) {
+  test(`#STEP-ID and #step-N open at that step (${viewport.width} px)`, async (t) => {
+    for (const [fragment, number] of [
+      ["#replicated", 4],
+      ["#step-2", 2],
+      ["#released", 6],
+    ]) {
+      const page = await open(t, site.disk + WALKTHROUGH + fragment, { viewport });
+      await assertStep(page, number);
+      await assertInSight(page, ".step.current .story > h2");
+      await assertInSight(page, ".stage");
+    }
+  });
+}
+
+test("a fragment that names no step opens at the first", async (t) => {
+  for (const fragment of ["#step-99", "#100%"]) {
+    await assertStep(await open(t, address + fragment), 1);
+  }
+});
+
+test("ids outside ASCII work in links, in the address and in embeds", async (t) => {
+  const pageAddress = `${awkward.served}scenarios/awkward/index.html`;
+  const page = await open(t, `${pageAddress}#리더-선출`);
+  await assertStep(page, 2);
+  await press(page, "Previous step");
+  await page.waitForURL(`${pageAddress}#caf%C3%A9`);
+  await page.goto(`${pageAddress}#step-caf%c3%a9`);
+  await assertStep(page, 4);
+  await page.goto(`${awkward.served}embed/awkward/index.html?step=리더-선출`);
+  await assertStep(page, 2);
+});
+
+test("markup in a title or a value stays text, also in a pasted snippet", async (t) => {
+  const page = await open(t, `${awkward.served}scenarios/awkward/index.html`);
+  assert.equal(await page.innerText("h1"), 'Map<K,V> & "acks"');
+  assert.match(await page.innerText(".trace"), /<\/script>/);
+  const title = await page.locator("#sm-snippet").evaluate((snippet) => {
+    const host = new DOMParser().parseFromString(snippet.textContent, "text/html");
+    return host.querySelector("iframe").title;
+  });
+  assert.equal(title, 'Map<K,V> & "acks"');
+});
+
+test("the address follows the step, survives a reload and adds no history", async (t) => {
+  const page = await open(t, `${site.served}index.html`);
+  await page.click(`a.row[href="${WALKTHROUGH}"]`);
+  await page.waitForURL(address);
+  for (let times = 0; times < 3; times++) await press(page, "Next step");
+  await page.waitForURL(`${address}#replicated`);
+  await page.reload();
+  await assertStep(page, 4);
+  await page.goBack();
+  assert.equal(page.url(), `${site.served}index.html`);
+});
+
+test("links lead to their steps, and Back returns", async (t) => {
+  const page = await open(t, address);
+  await page.getByRole("link", { name: "Key step" }).click();
+  await assertStep(page, 4);
+  await page.click(".trace a[href='#first-record']");
+  await assertStep(page, 2);
+  await assertInSight(page, ".stage");
+  await page.goBack();
+  await assertStep(page, 4);
+  await assertInSight(page, "#replicated .story > h2");
+});
+
+test("a link to the step in the address works after scrolling away", async (t) => {
+  const page = await open(t, `${address}#replicated`);
+  await page.evaluate(() => scrollTo(0, 0));
+  await assertStep(page, 1);
+  await page.getByRole("link", { name: "Key step" }).click();
+  await assertStep(page, 4);
+});
+
+test("from disk, links lead to a scenario, its variant and home", async (t) => {
+  const page = await open(t, `${site.disk}index.html`);
+  await page.click(`a.row[href="${WALKTHROUGH}"]`);
+  await page.getByRole("link", { name: "Play this variant" }).first().click();
+  await page.waitForURL(`${site.disk}scenarios/open-transaction/abort/index.html#abort`);
+  await assertStep(page, 5);
+  await page.click(".top .brand");
+  await page.waitForURL(`${site.disk}index.html`);
+});

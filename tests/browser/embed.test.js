@@ -1,0 +1,132 @@
+// An embed, pasted from its page's own snippet into a page on another origin.
+import assert from "node:assert/strict";
+import { test } from "node:test";
+
+import { open } from "./support/browser.js";
+import {
+  WALKTHROUGH,
+  assertInSight,
+  assertStep,
+  overflow,
+  press,
+  scrollPosition,
+  visibleSteps,
+} from "./support/reader.js";
+import { listen } from "./support/server.js";
+import { buildSite } from "./support/site.js";
+
+const site = await buildSite();
+let post = "";
+const blog = await listen((request, response) => {
+  response.writeHead(200, { "Content-Type": "text/html; charset=utf-8" });
+  response.end(request.url === "/post" ? post : "<!doctype html><title>Blog</title>");
+});
+
+/** Opens a post with the snippet in it, `above` pixels down. Returns the post and the embed. */
+async function embed(t, { query = "", attributes = "", width = 720, above = 0, ...options } = {}) {
+  const page = await open(t, site.served + WALKTHROUGH, { origins: [blog], ...options });
+  const snippet = (await page.textContent("#sm-snippet"))
+    .replace('index.html"', `index.html${query}" ${attributes}`)
+    // Far down the page, a lazy frame would not load at all.
+    .replace(above ? 'loading="lazy"' : "", "");
+  post = `<!doctype html><title>Post</title><input autofocus>
+    <div style="width: ${width}px; margin: ${above}px 0 2000px">${snippet}</div>`;
+  await page.goto(`${blog}/`);
+  await page.goto(`${blog}/post`);
+  const frame = await (await page.$("iframe")).contentFrame();
+  await frame.waitForURL(/embed/);
+  return { page, frame };
+}
+
+for (const width of [320, 720]) {
+  test(`every step fits a frame of ${width} × 520 px`, async (t) => {
+    const { frame } = await embed(t, { width });
+    assert.deepEqual(await frame.evaluate(() => [innerWidth, innerHeight]), [width, 520]);
+    for (let number = 1; number <= 6; number++) {
+      if (number > 1) await press(frame, "Next step");
+      assert.deepEqual(await visibleSteps(frame, ".frame"), [number]);
+      assert.match(await frame.innerText(".frame.current h2"), RegExp(`^Step ${number} of 6`));
+      for (const part of [".current > .state", ".current > .caption", ".controls", "[data-full]"]) {
+        await assertInSight(frame, part);
+      }
+      assert.equal(await overflow(frame), 0);
+    }
+  });
+}
+
+for (const [step, number] of [
+  ["replicated", 4],
+  ["2", 2],
+  ["no-such-step", 1],
+]) {
+  test(`?step=${step} opens at step ${number}`, async (t) => {
+    const { frame } = await embed(t, { query: `?step=${step}` });
+    await assertStep(frame, number);
+  });
+}
+
+for (const [query, colorScheme, expected] of [
+  ["?theme=dark", "light", "dark"],
+  ["?theme=light", "dark", "light"],
+  ["", "dark", "dark"],
+]) {
+  test(`${query || "no theme"} on a ${colorScheme} system is ${expected}`, async (t) => {
+    const { frame } = await embed(t, { query, colorScheme });
+    const [background, text] = await frame.evaluate(() => {
+      const { backgroundColor, color } = getComputedStyle(document.body);
+      return [backgroundColor, color];
+    });
+    const shade = (colour) => (Number(/\d+/.exec(colour)) < 128 ? "dark" : "light");
+    assert.match(background, /^rgb\(/, "the background is opaque");
+    assert.equal(shade(background), expected);
+    assert.notEqual(shade(text), expected);
+  });
+}
+
+test("it works in a sandbox that allows only scripts", async (t) => {
+  const { page, frame } = await embed(t, {
+    query: "?step=3",
+    attributes: 'sandbox="allow-scripts"',
+  });
+  await assertStep(frame, 3);
+  await press(frame, "Next step");
+  await page.keyboard.press("ArrowRight");
+  await assertStep(frame, 5);
+});
+
+test("without scripts it shows the key step", async (t) => {
+  const { frame } = await embed(t, { javaScriptEnabled: false });
+  assert.deepEqual(await visibleSteps(frame, ".frame"), [4]);
+  assert.equal(await frame.isVisible(".controls"), false);
+});
+
+test("loading and playing out of sight leave the host's scroll and focus alone", async (t) => {
+  const { page, frame } = await embed(t, { query: "?step=4", above: 3000 });
+  await page.keyboard.type("still");
+  await frame.locator("[data-play]").dispatchEvent("click");
+  await page.keyboard.type(" here");
+  assert.deepEqual(await visibleSteps(frame, ".frame"), [5]);
+  assert.equal(await page.inputValue("input"), "still here");
+  assert.equal(await scrollPosition(page), 0);
+});
+
+test("stepping leaves the host's scroll and history alone", async (t) => {
+  const { page, frame } = await embed(t, { above: 400 });
+  await page.evaluate(() => scrollTo(0, 300));
+  for (let times = 0; times < 5; times++) await press(frame, "Next step");
+  await assertStep(frame, 6);
+  assert.equal(await scrollPosition(page), 300);
+  await page.goBack();
+  assert.equal(page.url(), `${blog}/`);
+});
+
+test("its link opens the walkthrough at the same step, in a new tab", async (t) => {
+  const { page, frame } = await embed(t, { query: "?step=commit" });
+  assert.equal(await page.getAttribute("iframe + p a", "href"), site.served + WALKTHROUGH);
+  const [tab] = await Promise.all([
+    page.context().waitForEvent("page"),
+    frame.click("[data-full]"),
+  ]);
+  await tab.waitForURL(`${site.served}${WALKTHROUGH}#commit`);
+  await assertStep(tab, 5);
+});

@@ -1,0 +1,52 @@
+// One Chromium for each test file. Its pages fail their test on any error or outside request.
+import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
+import path from "node:path";
+import { after } from "node:test";
+
+import { chromium } from "playwright-core";
+
+export const WIDE = { width: 1280, height: 800 };
+export const NARROW = { width: 360, height: 740 };
+
+function findChromium() {
+  const name = process.env.CHROMIUM ?? "chromium";
+  const folders = (process.env.PATH ?? "").split(path.delimiter);
+  const found = folders.map((folder) => path.resolve(folder, name)).find(existsSync);
+  if (!found) throw new Error(`${name} is not on PATH: install Chromium, or set CHROMIUM`);
+  return found;
+}
+
+const browser = await chromium.launch({
+  executablePath: findChromium(),
+  args: ["--disable-gpu", "--disable-quic"],
+});
+after(() => browser.close());
+
+/**
+ * Opens an address for the length of a test. `origins` are those that the page may ask besides
+ * its own; the other options are Playwright's, for a context.
+ */
+export async function open(t, address, { origins = [], ...options } = {}) {
+  const context = await browser.newContext({ viewport: WIDE, ...options });
+  const allowed = [address, ...origins].map((url) => new URL(url).host);
+  const faults = [];
+  await context.route(
+    (url) => !allowed.includes(url.host),
+    (route) => {
+      faults.push(`request to ${route.request().url()}`);
+      return route.abort();
+    },
+  );
+  context.on("weberror", (thrown) => faults.push(thrown.error().message));
+  context.on("console", (message) => {
+    if (message.type() === "error") faults.push(`${message.text()} ${message.location().url}`);
+  });
+  t.after(async () => {
+    await context.close();
+    assert.deepEqual(faults, []);
+  });
+  const page = await context.newPage();
+  await page.goto(address);
+  return page;
+}
