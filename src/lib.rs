@@ -25,6 +25,8 @@ mod walkthrough;
 #[doc(hidden)]
 pub mod cli;
 #[cfg(not(target_arch = "wasm32"))]
+mod replay;
+#[cfg(not(target_arch = "wasm32"))]
 mod site;
 
 pub use diagnostic::Report;

@@ -1,6 +1,7 @@
-//! Judges a trace: the author's expectations, and the invariants.
+//! Judges a trace: the author's expectations, the invariants, and agreement with real Kafka.
 
 mod aborts;
+pub mod agreement;
 mod beliefs;
 mod laws;
 

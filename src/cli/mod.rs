@@ -1,5 +1,7 @@
 //! The command line: arguments become calls, and results become output and an exit status.
 
+mod verify;
+
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -7,7 +9,7 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 
 use crate::diagnostic::{Report, suggest};
-use crate::kafka::words;
+use crate::kafka::{self, words};
 use crate::site::{self, BuildOptions};
 use crate::walkthrough::Walkthrough;
 
@@ -50,6 +52,16 @@ enum Command {
         #[arg(long)]
         json: bool,
     },
+    /// Replay scenarios on a throw-away Kafka cluster, compare, and write their recordings
+    ///
+    /// Needs Java 17 and Maven. The first run fetches Kafka into a cache, which STEPMARK_CACHE can
+    /// move. A scenario with a librdkafka client also needs Python with confluent-kafka, and
+    /// STEPMARK_PYTHON can name that interpreter.
+    Verify {
+        /// The scenarios' Markdown files [default: all in content/]
+        #[arg(value_name = "FILE")]
+        files: Vec<PathBuf>,
+    },
 }
 
 /// Runs the command that the process's arguments name.
@@ -57,6 +69,7 @@ pub fn main() -> ExitCode {
     let outcome = match Arguments::parse().command {
         Command::Build { site, out, base_url } => build(&site, &BuildOptions { out, base_url }),
         Command::Check { site } => check(&site),
+        Command::Verify { files } => verify::verify(files),
         Command::Run { file, variant, json } => run(&file, variant.as_deref(), json),
     };
     match outcome {
@@ -95,7 +108,15 @@ fn build(site: &Path, options: &BuildOptions) -> Result<(), Report> {
 fn check(site: &Path) -> Result<(), Report> {
     let summary = site::check(site)?;
     tell(&summary.warnings);
-    print(&format!("{}\n", words::count(summary.scenarios, "scenario")))
+    print(&tally(summary.scenarios, summary.checked))
+}
+
+fn tally(scenarios: usize, checked: usize) -> String {
+    format!(
+        "{}, {checked} checked against Kafka {}\n",
+        words::count(scenarios, "scenario"),
+        kafka::VERSION
+    )
 }
 
 fn run(file: &Path, variant: Option<&str>, json: bool) -> Result<(), Report> {

@@ -95,6 +95,14 @@ impl World<'_> {
 
     fn check_coordinators(&self) -> Result<(), Halt> {
         let settings = &self.cx.setup.cluster.settings;
+        if let Some(since) = self.brokers.values().filter_map(|broker| broker.oldest_marker()).min()
+        {
+            self.within(since, settings.duration("request.timeout.ms"), || {
+                let why =
+                    "the brokers' `request.timeout.ms` runs out: a marker has waited".to_owned();
+                ("a marker that is sent again".to_owned(), why)
+            })?;
+        }
         for (id, transaction) in &self.transactions.transactions {
             self.within(
                 transaction.updated,

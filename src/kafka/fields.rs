@@ -65,6 +65,20 @@ impl Subject {
         }
     }
 
+    /// The partition that this subject lies in, if it lies in one.
+    pub fn partition(&self) -> Option<&PartitionId> {
+        match self {
+            Subject::Partition(id)
+            | Subject::Replica(id, _)
+            | Subject::Record(id, _)
+            | Subject::Reader(_, id)
+            | Subject::GroupPartition(_, id)
+            | Subject::SharePartition(_, id)
+            | Subject::ShareRecord(_, id, _) => Some(id),
+            _ => None,
+        }
+    }
+
     /// One query for each field of this subject.
     pub fn queries(&self) -> impl Iterator<Item = Query> {
         self.kind().fields().map(|spec| Query::new(self.clone(), spec.field))

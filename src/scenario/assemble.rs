@@ -1,6 +1,7 @@
 //! Puts a file's parts together: its steps, its prose sections and a run for each variant.
 
 use super::document::{self, Part};
+use super::front_matter::Entry;
 use super::script::{Reader, Statement};
 use super::setup::Setup;
 use super::tables::{self, Table};
@@ -30,7 +31,31 @@ pub fn parse(text: &str, found: &mut Diagnostics) -> Option<Scenario> {
 
     let mut runs = vec![base];
     runs.extend(outline.variants.iter().map(|variant| file.run(Some(variant), found)));
+    if let Some(entry) = entries.iter().find(|entry| entry.key == "model-only") {
+        found.keep(excuse_from_checks(entry, &mut runs));
+    }
     (!found.has_errors()).then_some(Scenario { meta, introduction, sections, runs })
+}
+
+/// Reads `model-only`: one reason for every run, or a table of reasons by variant.
+fn excuse_from_checks(entry: &Entry, runs: &mut [Run]) -> Result<(), Diagnostic> {
+    let reason = |entry: &Entry| match entry.text()?.trim() {
+        "" | "true" | "false" => Err(entry.takes("the reason, as a sentence for the page to show")),
+        reason => Ok(Some(reason.to_owned())),
+    };
+    let Ok(by_variant) = entry.table() else {
+        let reason = reason(entry)?;
+        runs.iter_mut().for_each(|run| run.model_only.clone_from(&reason));
+        return Ok(());
+    };
+    for entry in by_variant {
+        let index = runs.iter().position(|run| run.variant_id() == Some(&entry.key));
+        let known = runs.iter().filter_map(Run::variant_id);
+        let index = index
+            .ok_or_else(|| Diagnostic::unknown(entry.key_span, "variant", &entry.key, known))?;
+        runs[index].model_only = reason(entry)?;
+    }
+    Ok(())
 }
 
 /// The `##` sections by what they are.
@@ -155,7 +180,7 @@ impl File<'_> {
         let changes = changes.iter().map(written).collect();
         let variant =
             variant.map(|part| Variant { id: part.id.clone(), title: part.title.clone(), changes });
-        Run { variant, setup, steps }
+        Run { variant, setup, steps, model_only: None }
     }
 
     fn steps_before(&self, variant: &Part) -> Result<&[&Part], Diagnostic> {
@@ -190,6 +215,7 @@ impl File<'_> {
         let mut step = Step {
             id: part.id.clone(),
             title: part.title.clone(),
+            span: part.span,
             key: part.has_class("key"),
             prose: None,
             script: script

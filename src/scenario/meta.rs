@@ -35,7 +35,7 @@ pub struct Reading {
     pub url: String,
 }
 
-const KEYS: [&str; 10] = [
+const KEYS: [&str; 11] = [
     "title",
     "question",
     "summary",
@@ -46,6 +46,7 @@ const KEYS: [&str; 10] = [
     "draft",
     "assumptions",
     "reading",
+    "model-only",
 ];
 
 impl Meta {
@@ -83,6 +84,8 @@ impl Meta {
                     return Err(entry.takes("earlier slugs: letters, digits, `-` and `_`"));
                 }
             }
+            // It names variants, so it is read once they are known.
+            "model-only" => {}
             "draft" => self.draft = entry.flag()?,
             "assumptions" => self.assumptions = texts()?,
             "reading" => {

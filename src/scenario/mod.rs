@@ -52,6 +52,8 @@ pub struct Run {
     pub variant: Option<Variant>,
     pub setup: Setup,
     pub steps: Vec<Step>,
+    /// The author's reason for not comparing this run with a real cluster.
+    pub model_only: Option<String>,
 }
 
 /// What sets a variant apart. Its own block is the last step of its run.
@@ -67,6 +69,8 @@ pub struct Variant {
 pub struct Step {
     pub id: String,
     pub title: String,
+    /// Its heading.
+    pub span: Span,
     pub key: bool,
     /// Absent where a variant's changes may have made the author's words untrue.
     pub prose: Option<Prose>,

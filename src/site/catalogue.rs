@@ -23,6 +23,7 @@ struct ScenarioEntry {
     question: Option<String>,
     level: Option<String>,
     minutes: usize,
+    checked: bool,
     thumbnail_html: String,
 }
 
@@ -30,6 +31,15 @@ struct ScenarioEntry {
 pub struct PageEntry {
     title: String,
     address: String,
+}
+
+#[derive(Serialize)]
+pub struct RunEntry {
+    title: String,
+    address: String,
+    variant: bool,
+    pub model_only: Option<String>,
+    values: usize,
 }
 
 pub fn modules(content: &Content) -> Vec<ModuleEntry> {
@@ -53,8 +63,33 @@ fn scenario(scenario: &Scenario) -> ScenarioEntry {
         question: meta.question.clone(),
         level: meta.level.map(|level| level.to_string()),
         minutes: walkthrough.reading_minutes(&walkthrough.scenario.runs[0]),
+        checked: walkthrough.is_checked(),
         thumbnail_html: walkthrough.scene(None).map(|scene| scene.thumbnail()).unwrap_or_default(),
     }
+}
+
+/// How each scenario and variant stands against real Kafka.
+pub fn runs(content: &Content) -> Vec<RunEntry> {
+    let mut entries = Vec::new();
+    for scenario in content.scenarios() {
+        let walkthrough = &scenario.walkthrough;
+        entries.extend(walkthrough.runs().zip(&walkthrough.standings).map(
+            |((run, _), standing)| {
+                RunEntry {
+                    title: run
+                        .variant
+                        .as_ref()
+                        .map_or(walkthrough.title(), |variant| &variant.title)
+                        .to_owned(),
+                    address: encode(&scenario.address("scenarios", run.variant_id())),
+                    variant: run.variant.is_some(),
+                    model_only: standing.model_only.clone(),
+                    values: standing.values,
+                }
+            },
+        ));
+    }
+    entries
 }
 
 pub fn pages(content: &Content) -> Vec<PageEntry> {

@@ -1,7 +1,7 @@
 //! Reads `content/`: the home page, plain pages, and modules of scenarios.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
@@ -56,19 +56,38 @@ fn stem(file: &str) -> &str {
     &name[..name.len() - ".md".len()]
 }
 
+fn markdown_files(site: &Path, report: &mut Report) -> Vec<Found> {
+    let folder = files::inside(site, "content");
+    if !folder.is_dir() {
+        let message = format!("there is no folder {}", folder.display());
+        report.add(
+            Severity::Error,
+            &message,
+            "name a site's folder, which has its scenarios in `content/MODULE/`",
+        );
+    }
+    let mut sources = files::walk(&folder, report);
+    sources.retain(|file| file.relative.to_lowercase().ends_with(".md"));
+    sources
+}
+
+/// The files of a site's scenarios, drafts included.
+pub fn scenario_files(site: &Path, report: &mut Report) -> Vec<PathBuf> {
+    let files = markdown_files(site, report).into_iter();
+    files.filter(|file| is_scenario(&file.relative)).map(|file| file.path).collect()
+}
+
+fn is_scenario(file: &str) -> bool {
+    file.contains('/') && stem(file) != "_index"
+}
+
+pub fn recording_path(scenario: &Path) -> PathBuf {
+    scenario.with_extension("kafka.json")
+}
+
 impl Content {
     pub fn read(site: &Path, report: &mut Report) -> Content {
-        let folder = files::inside(site, "content");
-        if !folder.is_dir() {
-            let message = format!("there is no folder {}", folder.display());
-            report.add(
-                Severity::Error,
-                &message,
-                "name a site's folder, which has its scenarios in `content/MODULE/`",
-            );
-        }
-        let mut sources = files::walk(&folder, report);
-        sources.retain(|file| file.relative.to_lowercase().ends_with(".md"));
+        let sources = markdown_files(site, report);
         let mut content = Content::default();
         for (item, found) in sources.par_iter().map(read_item).collect::<Vec<_>>() {
             report.append(found);
@@ -155,13 +174,21 @@ fn read_item(found: &Found) -> (Option<Item>, Report) {
         Ok(source) => source,
         Err(report) => return (None, report),
     };
-    if folders.is_empty() || stem(&file) == "_index" {
+    if !is_scenario(&file) {
         let (text, report) = Text::read(file, source);
         return (Some(Item::Text(Box::new(text))), report);
     }
     match Walkthrough::play(source) {
         Err(report) => (None, report),
-        Ok(walkthrough) => {
+        Ok(mut walkthrough) => {
+            let path = recording_path(&found.path);
+            match std::fs::read_to_string(&path) {
+                Ok(text) => {
+                    walkthrough.compare_with_file(&Source::new(path.display().to_string(), &text))
+                }
+                Err(error) if error.kind() == std::io::ErrorKind::NotFound => {}
+                Err(error) => walkthrough.report.append(files::unreadable(&path, error)),
+            }
             let report = walkthrough.report.clone();
             (
                 Some(Item::Scenario(Box::new(Scenario {

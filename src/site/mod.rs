@@ -10,6 +10,7 @@ mod output;
 mod pages;
 mod theme;
 
+pub use content::{recording_path, scenario_files};
 pub use files::read_source;
 
 use std::path::{Path, PathBuf};
@@ -36,6 +37,8 @@ pub struct BuildOptions {
 pub struct Summary {
     /// How many scenarios the site has, drafts aside.
     pub scenarios: usize,
+    /// How many of them agree with a recording of real Kafka.
+    pub checked: usize,
     /// How many files it comes to.
     pub files: usize,
     /// The folder that a build writes them to.
@@ -71,6 +74,10 @@ fn prepare(site: &Path, options: &BuildOptions) -> Result<(Plan, Summary), Repor
             let out = options.out.clone().unwrap_or_else(|| files::inside(site, "public"));
             let summary = Summary {
                 scenarios: content.scenarios().count(),
+                checked: content
+                    .scenarios()
+                    .filter(|scenario| scenario.walkthrough.is_checked())
+                    .count(),
                 files: plan.len(),
                 out,
                 warnings: report,

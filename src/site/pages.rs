@@ -64,7 +64,7 @@ pub fn plan(
     let scenarios: Vec<_> = by_module
         .flat_map(|(nth, module)| module.scenarios.iter().map(move |scenario| (nth, scenario)))
         .collect();
-    let mut rendered = vec![renderer.home()];
+    let mut rendered = vec![renderer.home(), renderer.checked()];
     rendered.extend(content.pages.iter().map(|page| renderer.plain_page(page)));
     rendered.par_extend(
         scenarios.par_iter().map(|(module, scenario)| renderer.scenario(*module, scenario)),
@@ -134,6 +134,20 @@ impl<'a> Renderer<'a> {
             .and_then(|(name, span)| figure(&mut linkers[0], name, *span));
         context.insert("figure", &figure);
         Ok((vec![self.render("home.html", HOME, "the home page", context)?], linkers))
+    }
+
+    fn checked(&self) -> Rendered<'a> {
+        let runs = catalogue::runs(self.content);
+        let mut context = Context::new();
+        context.insert("checked", &runs.iter().filter(|run| run.model_only.is_none()).count());
+        context.insert("runs", &runs);
+        let page = self.render(
+            "checked.html",
+            "checked/index.html",
+            "the page that sums up the checks",
+            context,
+        )?;
+        Ok((vec![page], Vec::new()))
     }
 
     fn plain_page(&self, page: &'a Text) -> Rendered<'a> {

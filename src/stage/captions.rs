@@ -6,6 +6,7 @@ use crate::kafka::{Decision, PartitionId, ShareState, words};
 use crate::trace::{Event, Fate};
 
 const MOST_SENTENCES: usize = 3;
+const MOST_CALLERS: usize = 2;
 
 pub fn who_knows(scene: Scene) -> String {
     let half = |label: &str, html: String| {
@@ -40,7 +41,7 @@ fn callers(scene: Scene) -> String {
     let mut latest: Vec<(&Event, &str)> = Vec::new();
     for event in scene.events.iter().rev() {
         if let Some(caller) = &event.caller
-            && latest.len() < MOST_SENTENCES
+            && latest.len() < MOST_CALLERS
             && latest.iter().all(|(later, _)| later.actors[0] != event.actors[0])
         {
             latest.push((event, caller));

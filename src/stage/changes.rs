@@ -2,7 +2,7 @@
 
 use super::Scene;
 use super::markup::{element, text};
-use crate::kafka::{Field, Query, Subject, Value};
+use crate::kafka::{BrokerId, Field, PartitionId, Query, Subject, Value};
 
 pub struct Change {
     pub label: String,
@@ -11,6 +11,13 @@ pub struct Change {
 }
 
 impl Scene<'_> {
+    fn is_ahead_of_hw(self, id: &PartitionId, broker: BrokerId) -> bool {
+        let view = &self.after.partitions[id];
+        view.followers
+            .iter()
+            .any(|follower| follower.broker == broker && follower.log.end() > view.hw())
+    }
+
     pub fn changes(self) -> Vec<Change> {
         let several = self.partitions().len() > 1;
         let mut changes = Vec::new();
@@ -25,6 +32,10 @@ impl Scene<'_> {
                         &[Field::Leo, Field::Hw]
                     };
                     (owner, fields, String::new())
+                }
+                // A follower that keeps up moves with the high watermark, which says it all.
+                Subject::Replica(id, broker) if self.is_ahead_of_hw(id, *broker) => {
+                    (broker.to_string(), &[Field::Leo], place(id))
                 }
                 Subject::Producer(name) => {
                     (name.to_string(), &[Field::Transaction, Field::Error], String::new())

@@ -58,7 +58,7 @@ pub fn consumers(scene: Scene) -> Option<Panel> {
     let changed = consumers.iter().any(|(name, view)| has_polled(name, view));
     let label = if consumers.len() == 1 { "Consumer" } else { "Consumers" };
     (!consumers.is_empty())
-        .then(|| Panel::new(label).changed(changed).html(element("ul", "clients", rows)))
+        .then(|| Panel::new(label).brief().changed(changed).html(element("ul", "clients", rows)))
 }
 
 /// What a consumer can see ahead of it, and what it is kept from.
@@ -143,7 +143,8 @@ pub fn input_progress(scene: Scene) -> Vec<Panel> {
         let names = ["Position", "Committed", "Pending", "Attempts", "Outside effects"];
         let facts = (if share { 3 } else { 0 }..5)
             .map(|nth| changing_fact(names[nth], before[nth], after[nth]));
-        let panel = Panel::new("Input progress").name(name).note(id).changed(before != after);
+        let panel =
+            Panel::new("Input progress").brief().name(name).note(id).changed(before != after);
         panel.html(element("dl", "facts five", facts.collect::<String>()))
     };
     pairs.filter(|(_, _, id)| used.contains(id)).take(MOST_ROWS).map(panel).collect()

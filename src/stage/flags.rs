@@ -167,7 +167,7 @@ impl Flags {
             svg.raw(format!(r#"<circle cx="{from}" cy="{y}" r="2.5"/>"#));
             svg.path("dotted", format!("M{} {y}H{}", from + 7, to - 7));
             svg.path("head", format!("M{to} {y}l-5 -3v6z"));
-            if left >= 0 {
+            if left >= if grid.has_heading { grid.frame.gutter - 1 } else { 0 } {
                 svg.text("end", (from - 7, y + 4), label);
             }
         });

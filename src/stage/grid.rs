@@ -34,6 +34,8 @@ pub struct Grid {
     pub columns: Vec<Range<Offset>>,
     start: Offset,
     pub pitch: i32,
+    /// Whether a heading stands in the gutter, level with the flags.
+    pub has_heading: bool,
     gap: i32,
 }
 
@@ -51,8 +53,9 @@ impl Grid {
         let columns = match (whole_run.end - whole_run.start) as usize {
             needed if needed <= most => {
                 // A few earlier records show that the log does not begin here.
+                let comfortable = (room / (least_pitch + 10)).min(5);
                 let context =
-                    (most.min(5) as i64 - needed as i64).clamp(0, 2).min(whole_run.start.0);
+                    (i64::from(comfortable) - needed as i64).clamp(0, 2).min(whole_run.start.0);
                 (whole_run.start + -context)
                     .until(whole_run.end)
                     .map(|offset| offset..offset + 1)
@@ -69,7 +72,7 @@ impl Grid {
         } else {
             6
         };
-        Grid { frame, columns, start, pitch, gap }
+        Grid { frame, columns, start, pitch, gap, has_heading: false }
     }
 
     /// Where a boundary stands. One inside an elided run stands in its middle.

@@ -12,9 +12,13 @@ pub struct Panel {
     note: String,
     body: String,
     /// Whether the step touched what it shows.
-    changed: bool,
+    pub changed: bool,
     /// Whether it draws offsets along a log.
     pub is_tape: bool,
+    /// Whether its heading sits in the drawing's gutter, to save height.
+    slim: bool,
+    /// Whether it tells in a line or two how readers fared.
+    is_brief: bool,
 }
 
 impl Panel {
@@ -34,6 +38,10 @@ impl Panel {
         Panel { note, ..self }
     }
 
+    pub fn slim(self) -> Panel {
+        Panel { slim: true, ..self }
+    }
+
     pub fn changed(self, changed: bool) -> Panel {
         Panel { changed, ..self }
     }
@@ -49,6 +57,21 @@ impl Panel {
         Panel { body: self.body + &html, ..self }
     }
 
+    /// Its place where height is short: what readers got, then the tapes, then the rest.
+    pub fn rank(&self) -> u8 {
+        if self.is_brief {
+            0
+        } else if self.is_tape {
+            1
+        } else {
+            2
+        }
+    }
+
+    pub fn brief(self) -> Panel {
+        Panel { is_brief: true, ..self }
+    }
+
     pub fn render(&self) -> String {
         let note =
             if self.note.is_empty() { String::new() } else { element("span", "note", &self.note) };
@@ -57,7 +80,10 @@ impl Panel {
             "pane-head",
             format!("{} {} {note}", text("span", "label", self.label), self.name),
         );
-        element("div", if self.changed { "pane changed" } else { "pane" }, heading + &self.body)
+        let classes = [("pane", true), ("slim", self.slim), ("changed", self.changed)];
+        let classes: Vec<&str> =
+            classes.iter().filter(|(_, applies)| *applies).map(|(class, _)| *class).collect();
+        element("div", &classes.join(" "), heading + &self.body)
     }
 }
 

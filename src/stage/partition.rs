@@ -94,20 +94,29 @@ pub fn panel(scene: Scene, id: &PartitionId, detail: Detail) -> Panel {
             _ => format!("the marker of {sender} is not replicated"),
         }
     });
-    let panel = Panel::new("Partition").name(id).note_html(note.unwrap_or_default());
+    let panel = Panel::new("Partition").name(id);
+    let fits_gutter = text_width(&id.to_string(), 13) < Frame::WIDE.gutter - 8;
+    let panel = if detail == Detail::Compact && fits_gutter {
+        panel.slim()
+    } else {
+        panel.note_html(note.unwrap_or_default())
+    };
     panel.changed(scene.activity(id) > 0).tape(|frame| draw(scene, id, frame, detail))
 }
 
 pub fn draw(scene: Scene, id: &PartitionId, frame: Frame, detail: Detail) -> String {
     let view = &scene.after.partitions[id];
-    let grid = scene.grid(id, frame);
+    let mut grid = scene.grid(id, frame);
+    grid.has_heading = detail == Detail::Compact;
     let (with_lso, merged) =
         (scene.is_transactional(id), detail == Detail::Compact && frame.is_wide());
     let place = |scene: Scene| Flags::place(scene.cluster_flags(id, with_lso, merged), &grid);
-    let flags = place(scene);
+    let is_card = detail == Detail::Summary && frame.width <= Frame::NARROW.width;
+    // A card shows a result, not a move.
+    let flags = place(if is_card { Scene { before: scene.after, ..scene } } else { scene });
     // The tape keeps its height from step to step, however the flags stack.
     let lanes = match detail {
-        Detail::Full => scene.every_step().map(|scene| place(scene).height()).max().unwrap_or(0),
+        Detail::Full if frame.is_wide() => scene.every_step().map(|scene| place(scene).height()).max().unwrap_or(0),
         _ => flags.height(),
     };
     let top = lanes + 4;
@@ -130,8 +139,7 @@ pub fn draw(scene: Scene, id: &PartitionId, frame: Frame, detail: Detail) -> Str
     let bottom = y - 2;
     flags.fly(&mut svg, &grid, top, bottom);
     let mut height = bottom;
-    if detail == Detail::Compact || (detail == Detail::Summary && frame.width > Frame::NARROW.width)
-    {
+    if detail != Detail::Full && !is_card {
         let readers = Flags::place(readers::named_flags(scene, id), &grid);
         readers.hang(&mut svg, bottom, bottom + 11);
         height += if readers.height() > 0 { readers.height() + 8 } else { 0 };
@@ -196,14 +204,9 @@ fn label(
         });
     }
     let old = scene.before.partitions[id].replicas().find(|old| old.broker == replica.broker);
-    let copied = old.map_or(Offset(0), |old| old.log.end()).until(replica.log.end());
-    let note = format!("fetched {}", words::offset_runs(copied));
-    if frame.is_wide()
-        && !is_leader
-        && height >= 32
-        && !note.ends_with("nothing")
-        && text_width(&note, 12) < 104
-    {
+    let copied = replica.log.end() - old.map_or(Offset(0), |old| old.log.end());
+    if frame.is_wide() && !is_leader && height >= 32 && copied > 0 {
+        let note = format!("fetched {}", words::count(copied as usize, "record"));
         svg.text("aside end", (frame.width, middle + 4), note);
     }
 }

@@ -11,6 +11,9 @@ use super::svg::{Rect, Svg, fit, text_width};
 use crate::kafka::{Name, Offset, PartitionId, words};
 use crate::trace::ConsumerView;
 
+/// Where a flag stood before it existed, so that its arrival counts as a move.
+const NOWHERE: Option<Offset> = Some(Offset(-1));
+
 impl<'a> Scene<'a> {
     /// The consumers that read a partition by position, which share consumers do not.
     pub(super) fn readers(
@@ -27,13 +30,12 @@ impl<'a> Scene<'a> {
     }
 
     fn position_flag(self, name: &Name, id: &PartitionId, label: String) -> Option<Flag> {
-        let before = self.before.consumers[name].positions.get(id).copied();
+        let before = self.before.consumers[name].positions.get(id).copied().or(NOWHERE);
         Some(Flag::new(label, before, *self.after.consumers[name].positions.get(id)?))
     }
 
     fn committed_flag(self, group: &str, id: &PartitionId, label: String) -> Option<Flag> {
-        // A first commit is news too, so it counts as a move.
-        let before = self.before.committed(group, id).or(Some(Offset(-1)));
+        let before = self.before.committed(group, id).or(NOWHERE);
         Some(Flag { committed: true, ..Flag::new(label, before, self.after.committed(group, id)?) })
     }
 }
@@ -117,7 +119,8 @@ impl Row<'_> {
     fn news(&self) -> Option<String> {
         let has_polled = self.view.polls > self.scene.before.consumers[self.name].polls;
         match has_polled {
-            true => Some(format!("received {}", words::offset_runs(self.received()))),
+            true if self.received().is_empty() => Some("received nothing".to_owned()),
+            true => Some(format!("received {}", words::count(self.received().len(), "record"))),
             false => (!self.view.running).then(|| "not running".to_owned()),
         }
     }
@@ -126,20 +129,21 @@ impl Row<'_> {
     fn draw(&self, svg: &mut Svg, mut y: i32) -> i32 {
         let frame = self.grid.frame;
         let name = fit(self.name, 13, 116).unwrap_or_default();
-        let news = self.news().map(|news| {
-            if text_width(&news, 12) <= 108 {
-                news
-            } else {
-                format!("received {}", self.received().len())
+        let news = self.news();
+        // Without transactions both isolation levels read the same, and the group says more.
+        let setting = match &self.view.group {
+            Some(group) if !self.scene.is_transactional(self.id) => {
+                words::clip(&format!("group {group}"), 18)
             }
-        });
+            _ => self.view.isolation.to_string(),
+        };
         if frame.is_wide() {
             svg.text("name", (0, y + 13), name);
-            svg.text("setting", (0, y + 28), self.view.isolation);
+            svg.text("setting", (0, y + 28), setting);
             news.into_iter().for_each(|news| svg.text("aside end", (frame.width, y + 20), news));
         } else {
             svg.text("name", (0, y + 12), name);
-            svg.text("setting end", (frame.width, y + 12), self.view.isolation);
+            svg.text("setting end", (frame.width, y + 12), setting);
             y += 20;
             for (line, nth) in news.iter().flat_map(|news| news.splitn(2, ' ')).zip(0..) {
                 svg.text(

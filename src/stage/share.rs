@@ -10,7 +10,7 @@ use super::panel::{Panel, changing_fact};
 use super::svg::{Svg, fit, text_width};
 use super::{Scene, Venue};
 use crate::kafka::{Name, Offset, PartitionId, ShareState, words};
-use crate::trace::{Fate, ShareWindow, Snapshot};
+use crate::trace::{Fate, ShareWindow, Slot, Snapshot};
 
 pub fn panel(scene: Scene, group: &Name, id: &PartitionId, venue: Venue) -> Panel {
     let facts = |snapshot: &Snapshot| {
@@ -120,15 +120,29 @@ fn rows(svg: &mut Svg, grid: &Grid, window: &ShareWindow, columns: &[Range<Offse
         "rule",
         format!("M0 {}.5H{width}M0 {}.5H{width}", top + 84, top + 112, width = frame.width),
     );
-    for column in columns.iter().filter(|column| column.end - column.start == 1) {
-        let slot = window.slot(column.start);
-        let middle = grid.x(column.start) + grid.pitch / 2;
-        let class = if slot.lock.is_some() { "held middle" } else { "aside middle" };
-        svg.text(class, (middle, top + 103), slot.deliveries);
-        let owner = slot.lock.map(|(owner, _)| {
-            fit(&owner, 12, grid.pitch - 3).unwrap_or_else(|| words::clip(&owner, 3))
-        });
-        svg.text(class, (middle, top + 131), owner.as_deref().unwrap_or("–"));
+    let cells = columns.iter().filter(|column| column.end - column.start == 1);
+    let slots: Vec<_> = cells.map(|column| (column.start, window.slot(column.start))).collect();
+    for (offset, slot) in &slots {
+        let middle = grid.x(*offset) + grid.pitch / 2;
+        svg.text(
+            if slot.lock.is_some() { "held middle" } else { "aside middle" },
+            (middle, top + 103),
+            slot.deliveries,
+        );
+        if slot.lock.is_none() {
+            svg.text("aside middle", (middle, top + 131), "–");
+        }
+    }
+    // A name that is too long for one column is written once across its owner's run.
+    let owner = |slot: &Slot| slot.lock.as_ref().map(|(owner, _)| owner.clone());
+    let is_long =
+        |slot: &Slot| owner(slot).is_some_and(|name| text_width(&name, 12) + 12 > grid.pitch);
+    for run in slots.chunk_by(|a, b| a.0 + 1 == b.0 && owner(&a.1) == owner(&b.1) && is_long(&a.1))
+    {
+        let (left, right) = (grid.x(run[0].0), grid.x(run[run.len() - 1].0 + 1));
+        let name = owner(&run[0].1).and_then(|name| fit(&name, 12, right - left + 8));
+        name.into_iter()
+            .for_each(|name| svg.text("held middle", ((left + right) / 2, top + 131), name));
     }
 }
 

@@ -146,6 +146,16 @@ impl Snapshot {
         })
     }
 
+    /// The records in each share partition's window.
+    pub fn share_records(&self) -> impl Iterator<Item = Subject> {
+        self.shares.iter().flat_map(|((group, id), share)| {
+            share
+                .window
+                .in_flight()
+                .map(|(offset, _)| Subject::ShareRecord(group.clone(), id.clone(), *offset))
+        })
+    }
+
     /// Every subject but the clock and single records, in a fixed order.
     pub fn subjects(&self) -> Vec<Subject> {
         let mut subjects = BTreeSet::from([Subject::Admin]);

@@ -79,12 +79,7 @@ fn records(end: &Snapshot) -> Vec<Json> {
 
 fn state(snapshot: &Snapshot) -> Map<String, Json> {
     let mut subjects = snapshot.subjects();
-    for ((group, partition), share) in &snapshot.shares {
-        let offsets = share.window.in_flight().map(|(offset, _)| *offset);
-        subjects.extend(
-            offsets.map(|offset| Subject::ShareRecord(group.clone(), partition.clone(), offset)),
-        );
-    }
+    subjects.extend(snapshot.share_records());
     let mut state = Map::new();
     for query in subjects.iter().flat_map(Subject::queries) {
         let fields = state.entry(query.subject.to_string()).or_insert_with(|| json!({}));

@@ -5,6 +5,7 @@ mod invariants;
 mod json;
 mod page;
 mod prose;
+mod standing;
 mod text;
 
 pub use page::script_html;
@@ -15,6 +16,7 @@ use crate::scenario::{self, Run, Scenario};
 use crate::stage::Scene;
 use crate::trace::Trace;
 use crate::{check, engine};
+use standing::Standing;
 
 /// A scenario with the model's results for it and for each of its variants.
 #[derive(Debug)]
@@ -23,6 +25,8 @@ pub struct Walkthrough {
     pub(crate) scenario: Scenario,
     /// One for each of the scenario's runs.
     pub(crate) traces: Vec<Trace>,
+    /// Likewise.
+    pub(crate) standings: Vec<Standing>,
     /// Holds errors only where a command shows the trace that led to them.
     pub(crate) report: Report,
 }
@@ -55,7 +59,8 @@ impl Walkthrough {
         if traces.len() < scenario.runs.len() {
             return Err(report);
         }
-        Ok(Walkthrough { source, scenario, traces, report })
+        let standings = scenario.runs.iter().map(Standing::unrecorded).collect();
+        Ok(Walkthrough { source, scenario, traces, standings, report })
     }
 
     /// The scenario's title.
@@ -81,6 +86,11 @@ impl Walkthrough {
     /// One variant, or every run, as JSON or as text.
     pub(crate) fn trace(&self, variant: Option<&str>, as_json: bool) -> String {
         if as_json { json::render(self, variant) } else { text::render(self, variant) }
+    }
+
+    /// Whether the scenario as written has earned its mark.
+    pub(crate) fn is_checked(&self) -> bool {
+        self.standings[0].model_only.is_none()
     }
 
     pub(crate) fn runs(&self) -> impl Iterator<Item = (&Run, &Trace)> {

@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use super::facts::{self, Facts, Member};
 use super::prose::{self, Host};
+use super::standing::Standing;
 use super::{Walkthrough, invariants};
 use crate::kafka::words;
 use crate::scenario::{self, Reading, Run, Section, TokenKind};
@@ -23,6 +24,8 @@ pub struct Embed {
     steps: Vec<StepView>,
     /// The index of the key step.
     key: usize,
+    /// Whether the run has earned its mark.
+    checked: bool,
 }
 
 #[derive(Serialize)]
@@ -43,6 +46,7 @@ pub struct Page {
     sections: Vec<SectionView>,
     takeaway: Option<SectionView>,
     facts: Facts,
+    standing: Standing,
     assumptions: Vec<String>,
     reading: Vec<Reading>,
 }
@@ -90,13 +94,14 @@ impl Walkthrough {
         self.player(run, Venue::Embed, host)
     }
 
-    fn player(&self, run: usize, venue: Venue, host: &mut dyn Host) -> Embed {
-        let (run, trace) = (&self.scenario.runs[run], &self.traces[run]);
+    fn player(&self, index: usize, venue: Venue, host: &mut dyn Host) -> Embed {
+        let (run, trace) = (&self.scenario.runs[index], &self.traces[index]);
         Embed {
             title: self.title().to_owned(),
             variant: run.variant.as_ref().map(|variant| variant.title.clone()),
             steps: (0..run.steps.len()).map(|index| step(run, trace, index, venue, host)).collect(),
             key: run.key_step(),
+            checked: self.standings[index].model_only.is_none(),
         }
     }
 
@@ -131,6 +136,7 @@ impl Walkthrough {
             sections,
             takeaway: takeaways.pop(),
             facts: facts::facts(run),
+            standing: self.standings[index].clone(),
             assumptions: meta.assumptions.clone(),
             reading: meta.reading.clone(),
         }

@@ -19,6 +19,8 @@ pub struct Broker {
     pub replicas: BTreeMap<PartitionId, Replica>,
     pub shares: ShareLeader,
     delayed: Vec<produce::Delayed>,
+    /// The coordinator has one marker request in flight to a broker, so these wait for that one.
+    queued_markers: Vec<Rc<Exchange>>,
 }
 
 impl Broker {

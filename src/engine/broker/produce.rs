@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::Broker;
 use crate::engine::runtime::{Acks, Address, Batch, Context, Exchange, Reply, Request};
-use crate::kafka::{ErrorCode, Offset, PartitionId, words};
+use crate::kafka::{ErrorCode, Offset, PartitionId, Time, words};
 use crate::trace::{Participant, quote_values};
 
 /// An answer that waits for high watermarks, as in Kafka's `DelayedProduce`.
@@ -12,6 +12,7 @@ pub struct Delayed {
     exchange: Rc<Exchange>,
     reply: Reply,
     required: Vec<(PartitionId, Offset)>,
+    since: Time,
 }
 
 impl Broker {
@@ -58,11 +59,30 @@ impl Broker {
             }
             results.push(result);
         }
-        self.delayed.push(Delayed { exchange, reply: Reply::Produced(results), required });
+        self.delayed.push(Delayed {
+            exchange,
+            reply: Reply::Produced(results),
+            required,
+            since: cx.now(),
+        });
         self.complete_delayed(cx);
     }
 
+    /// Since when a marker has been waiting for its followers, if one is.
+    pub fn oldest_marker(&self) -> Option<Time> {
+        let markers = self
+            .delayed
+            .iter()
+            .filter(|delayed| matches!(delayed.exchange.request, Request::WriteTxnMarkers { .. }));
+        markers.map(|delayed| delayed.since).min()
+    }
+
     pub(super) fn write_marker(&mut self, cx: &mut Context, exchange: Rc<Exchange>) {
+        // Markers that arrive together travel in one request.
+        if self.oldest_marker().is_some_and(|since| since < cx.now()) {
+            cx.tell("Gets no further marker until an earlier one is replicated");
+            return self.queued_markers.push(exchange);
+        }
         let Request::WriteTxnMarkers {
             transaction,
             decision,
@@ -82,7 +102,7 @@ impl Broker {
         cx.tell(format!("Appends the {decision} marker to {partition} at offset {offset}"));
         replica.publish(cx);
         let required = vec![(partition.clone(), offset + 1)];
-        self.delayed.push(Delayed { exchange, reply: Reply::Done, required });
+        self.delayed.push(Delayed { exchange, reply: Reply::Done, required, since: cx.now() });
         self.complete_delayed(cx);
     }
 
@@ -95,6 +115,11 @@ impl Broker {
         };
         for delayed in self.delayed.extract_if(.., is_replicated) {
             cx.respond(delayed.exchange, Ok(delayed.reply));
+        }
+        if self.oldest_marker().is_none() {
+            for marker in std::mem::take(&mut self.queued_markers) {
+                self.write_marker(cx, marker);
+            }
         }
     }
 }

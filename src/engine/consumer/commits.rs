@@ -44,7 +44,7 @@ impl Consumer {
     /// What auto-commit would send now. Java sends positions, even before any record has come.
     fn auto_commit_offsets(&self) -> Offsets {
         match self.app.settings.scope {
-            _ if !self.app.settings.flag("enable.auto.commit") => Offsets::new(),
+            _ if !self.app.settings.auto_commits() => Offsets::new(),
             Scope::RdkafkaConsumer => self.process.stored.clone(),
             _ => self.inbox.view.positions.clone(),
         }
@@ -57,10 +57,10 @@ impl Consumer {
     /// Sets the timer for one auto-commit. Those after it would only repeat it, so an idle
     /// consumer makes no events until the script or a new position arms the timer again.
     pub fn arm_auto_commit(&mut self, cx: &mut Context) {
-        let Some(assigned_at) = self.process.assigned_at.filter(|_| self.group().is_some()) else {
+        let Some(assigned_at) = self.process.assigned_at else {
             return;
         };
-        if !self.process.auto_commit_armed && self.app.settings.flag("enable.auto.commit") {
+        if !self.process.auto_commit_armed && self.app.settings.auto_commits() {
             self.process.auto_commit_armed = true;
             let due = cx
                 .now()

@@ -95,7 +95,7 @@ impl Producer {
                     let stored = format!("{} of {}", words::offsets(offsets()), batch.partition);
                     let action =
                         format!("Gets the acknowledgement for {}", quote_values(&batch.payloads));
-                    cx.tell_caller(action, format!("The send succeeded, at {stored}."));
+                    cx.tell_caller(action, format!("The send succeeded: {stored}."));
                 }
                 Err(code) => {
                     self.app.caller.response = Some(code);

@@ -41,6 +41,7 @@ impl ShareConsumer {
 
     fn poll(&mut self, cx: &mut Context) {
         if self.is_explicit() && self.unacknowledged.values().any(|offsets| !offsets.is_empty()) {
+            self.inbox.view.polled.clear();
             return self.app.throw(
                 cx,
                 "Polls before it has acknowledged every record",
@@ -126,9 +127,7 @@ impl ShareConsumer {
             );
             let action = format!("Gets the answer for {records}");
             match answer {
-                Ok(_) => {
-                    cx.tell_caller(action, format!("The broker took its verdict on {records}."))
-                }
+                Ok(_) => cx.tell_caller(action, "The broker has stored its verdict."),
                 Err(code) => {
                     self.app.caller.response = Some(code);
                     self.app.caller.error = Some(code.exception());

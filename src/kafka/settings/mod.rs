@@ -81,6 +81,13 @@ impl Settings {
         Duration(self.number(name).and_then(|number| number.try_into().ok()).unwrap_or(u64::MAX))
     }
 
+    /// Whether a consumer with these settings commits on a timer. Share consumers never do.
+    pub fn auto_commits(&self) -> bool {
+        self.scope != Scope::ShareConsumer
+            && self.is_given("group.id")
+            && self.flag("enable.auto.commit")
+    }
+
     /// Whether a producer with these settings numbers its batches.
     pub fn is_idempotent(&self) -> bool {
         let waits_for_all = matches!(self.text("acks"), "all" | "-1");

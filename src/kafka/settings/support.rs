@@ -35,6 +35,7 @@ const BROKER: &[&str] = &[
     "min.insync.replicas",
     "offsets.retention.minutes",
     "replica.lag.time.max.ms",
+    "request.timeout.ms",
     "transaction.abort.timed.out.transaction.cleanup.interval.ms",
     "transaction.max.timeout.ms",
     "transactional.id.expiration.ms",

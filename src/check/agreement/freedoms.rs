@@ -1,0 +1,165 @@
+//! The values that Kafka itself decides at random, and how far they are still compared.
+
+use std::collections::BTreeSet;
+
+use super::recording::Timing;
+use crate::kafka::settings::Settings;
+use crate::kafka::{Duration, Field, Name, Query, Subject, Time, Value};
+use crate::scenario::{Action, Call, Run};
+use crate::trace::Snapshot;
+
+const KEYLESS: &str = "Kafka picks the partition of a keyless record at random";
+const AUTO_COMMIT: &str = "it depends on the moment at which auto-commit’s timer fires";
+
+/// Follows a script line by line to know which values are arbitrary by now.
+pub struct Freedoms<'a> {
+    run: &'a Run,
+    timing: &'a Timing,
+    /// Topics of several partitions that have been sent a keyless record.
+    scattered: BTreeSet<Name>,
+    committers: Vec<Committer<'a>>,
+}
+
+/// A consumer process that auto-commits.
+struct Committer<'a> {
+    name: &'a Name,
+    group: Name,
+    interval: Duration,
+    running: bool,
+    /// Whether it has certainly committed since its positions last moved.
+    settled: bool,
+}
+
+impl<'a> Freedoms<'a> {
+    pub fn new(run: &'a Run, timing: &'a Timing) -> Freedoms<'a> {
+        let mut freedoms =
+            Freedoms { run, timing, scattered: BTreeSet::new(), committers: Vec::new() };
+        for client in run.setup.clients.iter().filter(|client| client.starts) {
+            freedoms.start(&client.name, &client.settings);
+        }
+        freedoms
+    }
+
+    fn start(&mut self, name: &'a Name, settings: &Settings) {
+        self.committers.retain(|old| old.name != name || !old.settled);
+        if let Some(group) = settings.name("group.id").filter(|_| settings.auto_commits()) {
+            let interval = settings.duration("auto.commit.interval.ms");
+            self.committers.push(Committer {
+                name,
+                group,
+                interval,
+                running: true,
+                settled: false,
+            });
+        }
+    }
+
+    /// Takes in the next action. `before` is the state in which it starts.
+    pub fn follow(&mut self, action: &'a Action, before: &Snapshot) {
+        let (actor, call) = match action {
+            Action::Call(actor, call) => (actor, call),
+            Action::Wait(duration) => {
+                let running = self.committers.iter_mut().filter(|committer| committer.running);
+                return running
+                    .for_each(|committer| committer.settled |= *duration >= committer.interval);
+            }
+            _ => return,
+        };
+        match call {
+            Call::Start(settings) => return self.start(actor, settings),
+            Call::Send(send)
+                if send.partition.is_none()
+                    && send.records.iter().any(|record| record.key.is_none()) =>
+            {
+                self.scatter(&send.topic);
+            }
+            Call::Forward { consumer, topic }
+                if before.consumers[consumer]
+                    .polled
+                    .iter()
+                    .any(|record| record.payload.key.is_none()) =>
+            {
+                self.scatter(topic);
+            }
+            _ => {}
+        }
+        for committer in self
+            .committers
+            .iter_mut()
+            .filter(|committer| committer.name == actor && committer.running)
+        {
+            committer.running = !matches!(call, Call::Stop | Call::Crash);
+            committer.settled = match call {
+                Call::Stop | Call::Commit(None) => true,
+                Call::Crash | Call::Process(_) => committer.settled,
+                _ => false,
+            };
+        }
+    }
+
+    fn scatter(&mut self, topic: &Name) {
+        if self.run.setup.topic(topic).is_some_and(|topic| topic.partitions > 1) {
+            self.scattered.insert(topic.clone());
+        }
+    }
+
+    /// Why a value cannot be compared at all, if it cannot.
+    pub fn excuse(&self, query: &Query, now: Time) -> Option<&'static str> {
+        let is_fixed = matches!(
+            query.field,
+            Field::Leader | Field::LeaderEpoch | Field::Replicas | Field::Isr
+        );
+        if !is_fixed
+            && query.subject.partition().is_some_and(|id| self.scattered.contains(&id.topic))
+        {
+            return Some(KEYLESS);
+        }
+        let (Subject::GroupPartition(group, _), Field::Committed | Field::Lag) =
+            (&query.subject, query.field)
+        else {
+            return None;
+        };
+        let may_have_fired = |committer: &Committer| {
+            let played = self
+                .timing
+                .timers
+                .get(&**committer.name)
+                .and_then(|timers| timers.get("auto.commit.interval.ms"));
+            played.is_none_or(|played| *played <= committer.interval.0)
+                || now - Time(0) >= committer.interval
+        };
+        let mut unsettled = self
+            .committers
+            .iter()
+            .filter(|committer| committer.group == *group && !committer.settled);
+        unsettled.any(may_have_fired).then_some(AUTO_COMMIT)
+    }
+
+    /// Why two different values may both be right, if they may.
+    pub fn reconcile(&self, query: &Query, model: &Value, cluster: &Value) -> Option<&'static str> {
+        let (Value::List(model), Value::List(cluster)) = (model, cluster) else { return None };
+        let total = |counts: &[Value]| {
+            counts
+                .iter()
+                .map(|count| if let Value::Number(count) = count { *count } else { 0 })
+                .sum::<i64>()
+        };
+        let sorted = |values: &[Value]| {
+            let mut values = values.to_vec();
+            values.sort();
+            values
+        };
+        let is_same = match &query.subject {
+            Subject::Topic(topic) => {
+                self.scattered.contains(topic) && total(model) == total(cluster)
+            }
+            Subject::Consumer(name) => {
+                let topics = &self.run.setup.client(name)?.topics;
+                topics.iter().any(|topic| self.scattered.contains(topic))
+                    && sorted(model) == sorted(cluster)
+            }
+            _ => false,
+        };
+        is_same.then_some(KEYLESS)
+    }
+}

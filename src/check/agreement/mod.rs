@@ -1,0 +1,139 @@
+//! Compares the model with a recording of a real cluster, after every line and field by field.
+
+mod freedoms;
+mod plan;
+mod recording;
+
+pub use plan::{hash, plan};
+pub use recording::{Cluster, Observation, RecordedRun, Recording, Timing, Values};
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::kafka::{Field, Query, Subject, Value};
+use crate::scenario::{Claim, Run};
+use crate::trace::{Snapshot, Trace};
+use freedoms::Freedoms;
+
+const NOT_OBSERVED: &str = "the cluster or its client did not show it";
+
+/// One field after one action, as the model and the cluster have it.
+#[derive(Debug)]
+pub struct Pair {
+    /// How many actions came before; 0 is the set-up.
+    pub after: usize,
+    pub query: Query,
+    pub model: Value,
+    pub cluster: Value,
+}
+
+#[derive(Debug, Default)]
+pub struct Comparison {
+    /// The values that a line changed and that agree. Unchanged ones are compared but not kept.
+    pub agreed: Vec<Pair>,
+    /// The differences after the first line that has any. Later ones mostly follow from these.
+    pub differences: Vec<Pair>,
+    /// The fields that went uncompared at some point, by the reason.
+    pub uncompared: BTreeMap<&'static str, BTreeSet<Query>>,
+    /// What the key step expects of Kafka, and whether that was compared.
+    pub key_claims: Vec<(Query, bool)>,
+}
+
+/// `recorded` must have an observation for each of the trace's snapshots.
+pub fn compare(run: &Run, trace: &Trace, recorded: &RecordedRun) -> Comparison {
+    let mut comparison = Comparison::default();
+    let mut freedoms = Freedoms::new(run, &recorded.timing);
+    let mut actions = run.actions();
+    let mut observed = Values::new();
+    for (after, (now, observation)) in
+        trace.snapshots.iter().zip(&recorded.observations).enumerate()
+    {
+        let before = &trace.snapshots[after.saturating_sub(1)];
+        if let Some(line) = (after > 0).then(|| actions.next()).flatten() {
+            freedoms.follow(&line.action, before);
+        }
+        observation.apply_to(&mut observed);
+        let expected = |step| expected_fields(run, step, after);
+        let mut queries = queries(before, now, after == 0);
+        queries.extend((0..run.steps.len()).flat_map(expected));
+        queries.extend(still_observed(now, &observed));
+        let mut compared = BTreeSet::new();
+        for query in queries {
+            let model = now.read(&query, now.time);
+            let cluster =
+                recording::lookup(&observed, &query.subject.to_string(), &query.field.to_string());
+            let excuse = match cluster {
+                None => Some(NOT_OBSERVED),
+                Some(cluster) if *cluster == model => freedoms.excuse(&query, now.time),
+                Some(cluster) => freedoms
+                    .excuse(&query, now.time)
+                    .or_else(|| freedoms.reconcile(&query, &model, cluster)),
+            };
+            if let Some(reason) = excuse {
+                comparison.uncompared.entry(reason).or_default().insert(query);
+            } else if let Some(cluster) = cluster {
+                compared.insert(query.clone());
+                let has_changed = model != before.read(&query, before.time);
+                let list = if *cluster == model {
+                    &mut comparison.agreed
+                } else {
+                    &mut comparison.differences
+                };
+                if has_changed || *cluster != model {
+                    list.push(Pair { after, query, model, cluster: cluster.clone() });
+                }
+            }
+        }
+        comparison.key_claims.extend(
+            expected(run.key_step()).map(|query| (query.clone(), compared.contains(&query))),
+        );
+        if !comparison.differences.is_empty() {
+            break;
+        }
+    }
+    comparison
+}
+
+/// The fields of Kafka that a step's `expect` lines name after this many actions.
+fn expected_fields(run: &Run, step: usize, after: usize) -> impl Iterator<Item = Query> {
+    let expectations =
+        run.steps[step].expectations.iter().filter(move |expectation| expectation.after == after);
+    expectations.filter_map(|expectation| match &expectation.claim {
+        Claim::Field(condition) if condition.query.subject != Subject::Clock => {
+            Some(Query { count: false, ..condition.query.clone() })
+        }
+        _ => None,
+    })
+}
+
+/// Every field of every subject, and of the single records that are new or in a share window.
+fn queries(before: &Snapshot, now: &Snapshot, is_set_up: bool) -> BTreeSet<Query> {
+    let mut subjects = now.subjects();
+    for (id, view) in &now.partitions {
+        let first = if is_set_up { view.log().start } else { before.partitions[id].leo() };
+        subjects.extend(first.until(view.leo()).map(|offset| Subject::Record(id.clone(), offset)));
+    }
+    subjects.extend(now.share_records());
+    let queries = subjects.iter().flat_map(Subject::queries);
+    // A record's kind stands for it where it is too far back to be observed, to keep that list short.
+    queries.filter(|query| is_recent(now, query) || query.field == Field::Kind).collect()
+}
+
+/// The replay reads single records only at the end of each log.
+const RECENT_RECORDS: i64 = 64;
+
+fn is_recent(now: &Snapshot, query: &Query) -> bool {
+    !matches!(&query.subject, Subject::Record(id, offset) if now.partitions[id].leo() - *offset > RECENT_RECORDS)
+}
+
+/// The fields of older records that the cluster still shows, which must not have changed.
+fn still_observed(now: &Snapshot, observed: &Values) -> Vec<Query> {
+    let recent = now.partitions.iter().flat_map(|(id, view)| {
+        (view.leo() + -RECENT_RECORDS)
+            .until(view.leo())
+            .map(|offset| Subject::Record(id.clone(), offset))
+    });
+    let shown = recent.filter(|subject| {
+        observed.get(&subject.to_string()).is_some_and(|fields| !fields.is_empty())
+    });
+    shown.flat_map(|subject| subject.queries().collect::<Vec<_>>()).collect()
+}

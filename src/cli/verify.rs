@@ -1,0 +1,138 @@
+//! `stepmark verify`: replays scenarios on real Kafka, writes their recordings and compares.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressStyle};
+
+use super::{print, tell};
+use crate::check::agreement::{RecordedRun, Recording};
+use crate::diagnostic::{Diagnostic, Diagnostics, Report};
+use crate::kafka::{self, words};
+use crate::replay::{self, Failure, Program, Progress};
+use crate::scenario::Run;
+use crate::site;
+use crate::walkthrough::Walkthrough;
+
+pub fn verify(mut files: Vec<PathBuf>) -> Result<(), Report> {
+    let mut report = Report::default();
+    if files.is_empty() {
+        files = site::scenario_files(Path::new("."), &mut report);
+        if files.is_empty() {
+            return Err(Report::failure(
+                "there is no scenario in content/",
+                "name a scenario's file, or run this in a site's folder",
+            ));
+        }
+    }
+    // Every file is read first, so that a typo in the last does not wait for the others' clusters.
+    let read = |file| {
+        Some((report.keep(site::read_source(Path::new(file)).and_then(Walkthrough::play))?, file))
+    };
+    let scenarios: Vec<(Walkthrough, &PathBuf)> = files.iter().filter_map(read).collect();
+    if report.has_errors() {
+        return Err(report);
+    }
+    ctrlc::set_handler(replay::interrupt).map_err(|error| {
+        Report::failure(format!("cannot listen for Ctrl-C: {error}"), "run it in a terminal")
+    })?;
+    let program = Program::prepare(&note)?;
+    let (mut checked, mut failed) = (0, 0);
+    for (mut walkthrough, file) in scenarios {
+        record(&program, &mut walkthrough, file)?;
+        tell(&walkthrough.report);
+        failed += usize::from(walkthrough.report.has_errors());
+        checked += usize::from(walkthrough.is_checked());
+    }
+    print(&super::tally(files.len(), checked))?;
+    match failed {
+        0 => Ok(()),
+        _ => Err(Report::failure(
+            format!("{} did not pass", words::count(failed, "scenario")),
+            "the messages above say why",
+        )),
+    }
+}
+
+fn note(text: &str) {
+    _ = writeln!(std::io::stderr(), "{text}");
+}
+
+fn label(walkthrough: &Walkthrough, run: &Run) -> String {
+    format!(
+        "{}{}",
+        walkthrough.source.name,
+        run.variant_id().map(|id| format!(", variant {id}")).unwrap_or_default()
+    )
+}
+
+/// Records every run of a scenario. What goes wrong with this scenario alone joins its report.
+fn record(program: &Program, walkthrough: &mut Walkthrough, file: &Path) -> Result<(), Report> {
+    let mut runs = Vec::new();
+    for run in walkthrough.scenario.runs.iter().filter(|run| run.model_only.is_none()) {
+        match play(program, run, &label(walkthrough, run)) {
+            Ok(recorded) => runs.push(recorded),
+            Err(Failure::Other(report)) => return Err(report),
+            Err(Failure::Play { action, message }) => {
+                let line = action.and_then(|number| run.actions().nth(number.checked_sub(1)?));
+                let mut found = Diagnostics::default();
+                found.push(
+                    Diagnostic::error(line.map(|line| line.span).unwrap_or_default(), format!("the replay failed: {message}"))
+                        .hint("if no cluster can play this, put `model-only = \"your reason\"` in the front matter"),
+                );
+                walkthrough.report.append(Report::of(&walkthrough.source, found));
+                return Ok(());
+            }
+        }
+    }
+    if !runs.is_empty() {
+        let recording = Recording::new(runs);
+        save(&site::recording_path(file), &recording.render())?;
+        walkthrough.compare_with(&recording);
+    }
+    for (run, standing) in walkthrough.scenario.runs.iter().zip(&walkthrough.standings) {
+        let agreement = || {
+            format!(
+                "agrees with Kafka {} on {}",
+                kafka::VERSION,
+                words::count(standing.values, "value")
+            )
+        };
+        let verdict = standing
+            .model_only
+            .as_ref()
+            .map_or_else(agreement, |reason| format!("model only. {reason}"));
+        print(&format!("{}: {verdict}\n", label(walkthrough, run)))?;
+    }
+    Ok(())
+}
+
+fn play(program: &Program, run: &Run, label: &str) -> Result<RecordedRun, Failure> {
+    note(&format!("Replaying {label}"));
+    let style = ProgressStyle::with_template("{spinner} {elapsed:>3} {bar:30} {pos}/{len} {msg}");
+    let bar = ProgressBar::new(run.actions().count() as u64)
+        .with_style(style.expect("the template is valid"));
+    bar.enable_steady_tick(Duration::from_millis(120));
+    let recorded = replay::record(program, run, &|progress| match progress {
+        Progress::Doing(text) => bar.set_message(text.to_owned()),
+        Progress::Played(actions) => {
+            bar.set_position(actions as u64);
+            bar.set_message("lines played");
+        }
+    });
+    bar.finish_and_clear();
+    recorded
+}
+
+/// Writes beside the file and renames, so that a failure leaves the old recording whole.
+fn save(path: &Path, text: &str) -> Result<(), Report> {
+    let draft = path.with_extension("json~");
+    std::fs::write(&draft, text).and_then(|()| std::fs::rename(&draft, path)).map_err(|error| {
+        _ = std::fs::remove_file(&draft);
+        Report::failure(
+            format!("{}: cannot write the recording: {error}", path.display()),
+            "check permissions and free space",
+        )
+    })
+}
