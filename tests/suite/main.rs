@@ -1,0 +1,25 @@
+//! Stepmark as its users meet it: scenario files, the library and the command line.
+//!
+//! The modules share one binary, so the suite links once.
+
+mod commands;
+mod consumers;
+mod folders;
+mod html;
+mod invariants;
+mod isolation;
+mod limits;
+mod mistakes;
+mod pages;
+mod producers;
+mod random;
+mod replication;
+mod share_groups;
+mod site;
+mod spellings;
+mod support;
+mod time_and_holds;
+mod transactional_offsets;
+mod transactions;
+mod unmodelled;
+mod variants;
