@@ -79,11 +79,12 @@ test("a click on a step chooses it, but selecting its words does not", async (t)
   await assertStep(page, 2);
 });
 
-/** A page whose timers run only when the test says so. */
+/** A page whose timers, and animation frames, run only when the test says so. */
 async function openWithClock(t) {
   const page = await open(t, address);
   await page.clock.install();
   await page.reload();
+  await page.clock.pauseAt(Date.now() + 3_600_000);
   return page;
 }
 
@@ -91,26 +92,26 @@ test("play runs to the last step, stops, and starts again from the first", async
   const page = await openWithClock(t);
   await press(page, "Play");
   for (const number of [2, 3, 4, 5, 6, 6]) {
-    await assertStep(page, number);
+    assert.deepEqual(await visibleSteps(page, ".state"), [number]);
     await page.clock.fastForward(PAUSE);
   }
   await press(page, "Play");
-  await assertStep(page, 1);
+  assert.deepEqual(await visibleSteps(page, ".state"), [1]);
 });
 
 for (const [what, interrupt] of Object.entries({
   pause: (page) => press(page, "Pause"),
   "an arrow key": (page) => page.keyboard.press("ArrowRight"),
-  scrolling: (page) => scrollBy(page, 200),
+  scrolling: (page) => page.evaluate(() => window.scrollBy(0, 200)),
 })) {
   test(`${what} stops play`, async (t) => {
     const page = await openWithClock(t);
     await press(page, "Play");
     await interrupt(page);
+    await page.getByRole("button", { name: "Play" }).waitFor();
     const before = await page.innerText(".stage [data-counter]");
     await page.clock.fastForward(PAUSE);
     assert.equal(await page.innerText(".stage [data-counter]"), before);
-    assert.equal(await page.getAttribute("[data-play]", "aria-label"), "Play");
   });
 }
 
