@@ -41,7 +41,18 @@ pub struct Source {
 impl Source {
     pub fn new(name: impl Into<String>, text: &str) -> Self {
         let text = text.trim_start_matches('\u{feff}');
-        Source { name: name.into(), text: text.replace("\r\n", "\n").replace('\r', "\n") }
+        let text = text.replace("\r\n", "\n").replace('\r', "\n");
+        // The Markdown parser lets a closing fence end in spaces, but not in tabs.
+        let untab = |line: &str| match line.trim_end().ends_with(['`', '~'])
+            && line.trim_start().starts_with(['`', '~'])
+        {
+            true => line.trim_end().to_owned(),
+            false => line.to_owned(),
+        };
+        Source {
+            name: name.into(),
+            text: text.split('\n').map(untab).collect::<Vec<_>>().join("\n"),
+        }
     }
 }
 

@@ -98,8 +98,14 @@ impl World<'_> {
         if self.run_until(Time(0) + limits::MODEL_TIME, |world| condition.accepts(&read(world)))? {
             return Ok(());
         }
-        self.check_frontier()?;
-        let hint = format!("the cluster comes to rest with `{}={}`", condition.query, read(self));
+        let mut hint = format!("the model comes to rest with `{}={}`", condition.query, read(self));
+        // In the time that is left, Kafka might still do something that the model lacks.
+        self.cx.skip_to(Time(0) + limits::MODEL_TIME)?;
+        hint.extend(
+            self.check_frontier()
+                .err()
+                .map(|beyond| format!("\nKafka would go on, but {}", beyond.message)),
+        );
         Err(refusal(format!("`{condition}` never comes"), hint))
     }
 

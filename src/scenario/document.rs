@@ -62,6 +62,9 @@ pub fn parts(text: &str, start: usize, found: &mut Diagnostics) -> Vec<Part> {
                 part.lines.extend(body.flat_map(|(_, span)| lines(text, span)));
             }
             event => {
+                if let Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(info))) = &event {
+                    found.keep(check_fence(info, text, span));
+                }
                 depth += i32::from(matches!(event, Event::Start(_)));
                 depth -= i32::from(matches!(event, Event::End(_)));
                 part.events.push((event, span));
@@ -70,6 +73,21 @@ pub fn parts(text: &str, start: usize, found: &mut Diagnostics) -> Vec<Part> {
     }
     parts.push(part);
     parts
+}
+
+/// Warns of a block that was probably meant as a script, since its `expect` lines would not run.
+fn check_fence(info: &str, text: &str, block: Span) -> Result<(), Diagnostic> {
+    let language = info.split_whitespace().next().unwrap_or_default().to_lowercase();
+    let expects =
+        || text[block.range()].lines().any(|line| line.trim_start().starts_with("expect "));
+    if strsim::osa_distance(&language, "kafka") <= 1 || language.is_empty() && expects() {
+        return Err(Diagnostic::warning(
+            first_line(text, block),
+            "this block is shown as code, and not run",
+        )
+        .hint("did you mean `kafka`? To show a script without running it, mark it `text`"));
+    }
+    Ok(())
 }
 
 /// The Markdown of a page that has no model behind it.

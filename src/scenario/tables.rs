@@ -3,6 +3,7 @@
 use super::front_matter::{Entry, Toml, flatten};
 use super::words::Word;
 use crate::diagnostic::{Diagnostic, Diagnostics, Span};
+use crate::kafka::settings::main_name;
 
 pub const TABLES: [&str; 8] = [
     "cluster",
@@ -127,7 +128,7 @@ pub fn change(tables: &mut Vec<Table>, words: &[Word], line: Span) -> Result<(),
         .ok_or_else(|| Diagnostic::unknown(name.span, "name", &name.text, known))?;
     for word in changes {
         let entry = entry(word)?;
-        table.entries.retain(|old| old.key != entry.key);
+        table.entries.retain(|old| main_name(&old.key) != main_name(&entry.key));
         table.entries.push(entry);
     }
     Ok(())

@@ -70,10 +70,17 @@ pub fn unreadable(path: &Path, error: std::io::Error) -> Report {
 pub fn read_source(path: &Path) -> Result<Source, Report> {
     let name = path.display().to_string();
     let mut bytes = Vec::new();
-    // Twice the limit leaves room for line endings, and is enough for the parser to refuse.
+    // Twice the limit leaves room for a BOM and CRLF. The parser judges what is left.
+    let most = 2 * limits::FILE_BYTES + 8;
     std::fs::File::open(path)
-        .and_then(|file| file.take(2 * limits::FILE_BYTES as u64 + 8).read_to_end(&mut bytes))
+        .and_then(|file| file.take(most as u64).read_to_end(&mut bytes))
         .map_err(|error| unreadable(path, error))?;
+    if bytes.len() == most {
+        return Err(Report::failure(
+            format!("{name}:1:1: this file is larger than the limit of 1 MiB"),
+            "make it smaller",
+        ));
+    }
     match std::str::from_utf8(&bytes) {
         Ok(text) => Ok(Source::new(name, text)),
         Err(error) => {

@@ -53,16 +53,7 @@ impl Plan {
         check_place(site, out)?;
         let earlier = earlier_files(out)?;
         let planned: BTreeSet<&str> = self.0.values().map(|file| file.path.as_str()).collect();
-        let is_own =
-            |path: &str| earlier.iter().any(|own| own.to_lowercase() == path.to_lowercase());
-        let foreign = planned
-            .iter()
-            .find(|path| !earlier.contains(**path) && out.join(path).is_file() && !is_own(path));
-        if let Some(path) = foreign {
-            let message =
-                format!("{} is in the way, and no build wrote it", out.join(path).display());
-            return Err(Report::failure(message, "move it, or put it in `static/` to publish it"));
-        }
+        check_room(out, &planned, &earlier)?;
         let earlier: BTreeSet<&str> = earlier.iter().map(String::as_str).collect();
         // Claiming the new files first lets the next build clean up after one that was killed.
         write_manifest(out, earlier.union(&planned))?;
@@ -105,6 +96,28 @@ fn check_place(site: &Path, out: &Path) -> Result<(), Report> {
         }
     }
     Ok(())
+}
+
+/// Refuses, before anything changes, to write where something stands that no build wrote.
+fn check_room(
+    out: &Path,
+    planned: &BTreeSet<&str>,
+    earlier: &BTreeSet<String>,
+) -> Result<(), Report> {
+    let own: BTreeSet<String> = earlier.iter().map(|path| path.to_lowercase()).collect();
+    let is_foreign_file =
+        |path: &&str| !own.contains(&path.to_lowercase()) && out.join(path).is_file();
+    let is_foreign_folder = |path: &&str| {
+        out.join(path).is_dir() && !earlier.iter().any(|own| Path::new(own).starts_with(path))
+    };
+    let files = || planned.iter().copied();
+    let folders = files().flat_map(|path| path.match_indices('/').map(|(end, _)| &path[..end]));
+    let foreign =
+        files().chain(folders).find(is_foreign_file).or_else(|| files().find(is_foreign_folder));
+    foreign.map_or(Ok(()), |path| {
+        let message = format!("{} is in the way, and no build wrote it", out.join(path).display());
+        Err(Report::failure(message, "move it, or put it in `static/` to publish it"))
+    })
 }
 
 fn earlier_files(out: &Path) -> Result<BTreeSet<String>, Report> {

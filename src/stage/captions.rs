@@ -15,7 +15,7 @@ pub fn who_knows(scene: Scene) -> String {
     element(
         "div",
         "pane knows",
-        half("What the cluster knows", escape(cluster(scene)))
+        half("What the cluster knows", escape(cluster(scene, MOST_SENTENCES)))
             + &half("What the caller knows", callers(scene)),
     )
 }
@@ -33,7 +33,7 @@ pub fn narrate(scene: Scene) -> String {
         };
         format!("{actor} {}. ", escape(action))
     };
-    element("p", "", lines.take(8).map(sentence).collect::<String>() + &escape(cluster(scene)))
+    element("p", "", lines.take(8).map(sentence).collect::<String>() + &escape(cluster(scene, 1)))
 }
 
 /// The last thing that each of the latest callers learnt.
@@ -56,7 +56,7 @@ fn callers(scene: Scene) -> String {
     }
 }
 
-fn cluster(scene: Scene) -> String {
+fn cluster(scene: Scene, most: usize) -> String {
     let mut partitions = scene.partitions();
     let several = partitions.len() > 1;
     partitions.sort_by_cached_key(|id| std::cmp::Reverse(scene.activity(id)));
@@ -75,7 +75,7 @@ fn cluster(scene: Scene) -> String {
             format!("Group {name} would resume at offset {offset}{}.", of(id))
         }));
     }
-    sentences.truncate(MOST_SENTENCES);
+    sentences.truncate(most);
     if sentences.is_empty() { "No log has changed.".to_owned() } else { sentences.join(" ") }
 }
 

@@ -90,8 +90,8 @@ pub fn producers(scene: Scene) -> Option<Panel> {
         scene.every_step().any(|step| is_eventful(&step.after.producers[*name]))
     });
     let describe = |(name, view): (&Name, &ProducerView)| {
-        let groups: [(_, fn(Status) -> bool, _); 5] = [
-            ("acknowledged", Status::is_acked, "done"),
+        let groups = [
+            ("acknowledged", Status::is_acked as fn(Status) -> bool, "done"),
             ("awaiting an answer", |status| status == Status::InFlight, "open"),
             ("in the buffer", |status| status == Status::Buffered, ""),
             ("failed", Status::is_failed, "loss"),

@@ -118,8 +118,7 @@ impl<'a> Scene<'a> {
         }
         if hidden > 0 {
             panels.push(
-                Panel::new("Not shown")
-                    .note(crate::kafka::words::count(hidden, "quieter partition")),
+                Panel::new("Not shown").note(crate::kafka::words::count(hidden, "more partition")),
             );
         }
         panels.extend(if is_roomy {

@@ -116,7 +116,9 @@ pub fn draw(scene: Scene, id: &PartitionId, frame: Frame, detail: Detail) -> Str
     let flags = place(if is_card { Scene { before: scene.after, ..scene } } else { scene });
     // The tape keeps its height from step to step, however the flags stack.
     let lanes = match detail {
-        Detail::Full if frame.is_wide() => scene.every_step().map(|scene| place(scene).height()).max().unwrap_or(0),
+        Detail::Full if frame.is_wide() => {
+            scene.every_step().map(|scene| place(scene).height()).max().unwrap_or(0)
+        }
         _ => flags.height(),
     };
     let top = lanes + 4;

@@ -127,5 +127,5 @@ pub fn fit(text: &str, size: i32, width: i32) -> Option<String> {
     if text_width(text, size) <= width {
         return Some(text.to_owned());
     }
-    (5..40).rev().map(|most| words::clip(text, most)).find(|cut| text_width(cut, size) <= width)
+    (4..40).rev().map(|most| words::clip(text, most)).find(|cut| text_width(cut, size) <= width)
 }

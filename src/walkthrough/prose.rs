@@ -13,6 +13,24 @@ pub trait Host {
     fn code_block(&mut self, language: &str, code: &str, span: Span) -> String;
 }
 
+/// Treats the quoted `href` and `src` attributes of an author's HTML like Markdown's links.
+fn relink(html: &str, span: Span, host: &mut dyn Host) -> String {
+    let mut relinked = String::new();
+    let mut rest = html;
+    let openings = [" href=\"", " src=\"", " href='", " src='"];
+    while let Some(start) =
+        openings.iter().filter_map(|opening| Some(rest.find(opening)? + opening.len())).min()
+    {
+        let (before, value) = rest.split_at(start);
+        let Some(end) = value.find(&before[start - 1..]) else { break };
+        let written = html_escape::decode_html_entities(&value[..end]);
+        relinked += before;
+        relinked += &markup::escape(host.link(&written, span));
+        rest = &value[end..];
+    }
+    relinked + rest
+}
+
 /// The HTML of some prose. `states` are those before and after the moment that it describes.
 pub fn render(
     prose: &Prose,
@@ -47,6 +65,7 @@ pub fn render(
                 *dest_url = host.link(dest_url, span).into();
             }
             Event::End(TagEnd::Image) => in_image = false,
+            Event::Html(html) | Event::InlineHtml(html) => *html = relink(html, span, host).into(),
             Event::Start(Tag::CodeBlock(kind)) => {
                 let code = pieces.by_ref().map_while(|piece| match piece {
                     Piece::Markdown(Event::Text(line), _) => Some(&**line),

@@ -16,7 +16,7 @@ use super::client::{Application, Client, Phase};
 use super::runtime::{
     Actor, Address, Answer, Context, Exchange, Fetched, Halt, Offsets, Reply, Request, Timer,
 };
-use crate::kafka::settings::Settings;
+use crate::kafka::settings::{Scope, Settings};
 use crate::kafka::{Decision, Isolation, Name, PartitionId, Time, words};
 use crate::scenario::Call;
 use crate::trace::ConsumerView;
@@ -59,6 +59,14 @@ impl Consumer {
         inbox::isolation(&self.app.settings)
     }
 
+    /// librdkafka hands over one record a call, so its `poll` line stands for reading them all.
+    fn poll_limit(&self) -> usize {
+        match self.app.settings.scope {
+            Scope::RdkafkaConsumer => usize::MAX,
+            _ => self.app.settings.limit("max.poll.records"),
+        }
+    }
+
     fn poll(&mut self, cx: &mut Context) {
         let fetches = cx.by_leader(self.inbox.view.positions.clone(), |(partition, _)| partition);
         self.inbox.await_fetches(cx, fetches.len());
@@ -67,7 +75,7 @@ impl Consumer {
                 poll: self.inbox.poll_number(),
                 isolation: self.isolation(),
                 positions: positions.into_iter().collect(),
-                max_records: self.app.settings.limit("max.poll.records"),
+                max_records: self.poll_limit(),
             };
             cx.request(leader, request);
         }
@@ -75,7 +83,7 @@ impl Consumer {
 
     /// Ends a poll. It is the client, not the broker, that drops markers and aborted records.
     fn finish_poll(&mut self, cx: &mut Context, fetched: Vec<Fetched>) {
-        let (isolation, limit) = (self.isolation(), self.app.settings.limit("max.poll.records"));
+        let (isolation, limit) = (self.isolation(), self.poll_limit());
         let mut records = Vec::new();
         let (mut markers, mut aborted) = (0, 0);
         for Fetched { partition, records: candidates, endings } in fetched {

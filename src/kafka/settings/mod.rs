@@ -9,6 +9,7 @@ mod table;
 use std::collections::BTreeMap;
 
 pub use support::Support;
+pub use table::main_name;
 
 use super::Duration;
 

@@ -126,6 +126,10 @@ impl Scope {
         if self == Scope::ShareConsumer && REFUSED_BY_SHARE_CONSUMER.contains(&name) {
             return Support::Refused;
         }
+        // Only its share consumer reads this.
+        if (self, name) == (Scope::RdkafkaConsumer, "max.poll.records") {
+            return Support::Ignored;
+        }
         match SWITCHES.iter().find(|(switch, _)| *switch == name) {
             Some((_, off)) if off.contains(&value) => Support::Read,
             Some(_) => Support::Unmodelled,

@@ -36,6 +36,11 @@ const ALIASES: [(&str, &str); 4] = [
     ("message.timeout.ms", "delivery.timeout.ms"),
 ];
 
+/// The name under which a setting is stored, which for an alias is another.
+pub fn main_name(name: &str) -> &str {
+    ALIASES.iter().find(|(alias, _)| *alias == name).map_or(name, |(_, main)| main)
+}
+
 fn read(text: &'static str) -> Table {
     let definition = |line: &'static str| {
         let mut columns = line.split('\t');
@@ -68,8 +73,7 @@ impl Scope {
 
     pub fn definition(self, name: &str) -> Option<&'static Definition> {
         let definition = self.table().get(name)?;
-        let alias = ALIASES.iter().find(|(alias, _)| *alias == name);
-        alias.map_or(Some(definition), |(_, target)| self.table().get(target))
+        self.table().get(main_name(definition.name))
     }
 
     pub fn names(self) -> impl Iterator<Item = &'static str> {

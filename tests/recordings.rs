@@ -1,0 +1,249 @@
+//! The model against the committed recordings of real Kafka. These tests need no Java.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use stepmark::BuildOptions;
+use tempfile::TempDir;
+
+/// The pages that may be "Model only". Each gives its reason as `model-only` in its front matter.
+const MODEL_ONLY: [&str; 0] = [];
+
+const SHARE_GAP: &str = "content/share-groups/share-gap";
+
+fn checkout(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+/// A site of one copied scenario. Only the copies are ever changed.
+struct Site(TempDir);
+
+impl Site {
+    fn with(scenario: &str) -> Site {
+        let site = Site(TempDir::new().unwrap());
+        fs::create_dir_all(site.0.path().join("content/m")).unwrap();
+        for extension in ["md", "kafka.json"] {
+            fs::copy(checkout(&format!("{scenario}.{extension}")), site.file(extension)).unwrap();
+        }
+        site
+    }
+
+    fn file(&self, extension: &str) -> PathBuf {
+        self.0.path().join(format!("content/m/s.{extension}"))
+    }
+
+    fn replace(self, extension: &str, old: &str, new: &str) -> Site {
+        let text = fs::read_to_string(self.file(extension)).unwrap();
+        assert!(text.contains(old), "{old}");
+        fs::write(self.file(extension), text.replacen(old, new, 1)).unwrap();
+        self
+    }
+
+    /// The warnings, and the page of the scenario or one of its variants.
+    fn build(&self, page: &str) -> (String, String) {
+        let summary = stepmark::build(self.0.path(), &BuildOptions::default()).unwrap();
+        let html = fs::read_to_string(summary.out.join(format!("scenarios/s/{page}index.html")));
+        (summary.warnings.to_string(), html.unwrap())
+    }
+
+    fn error(&self) -> String {
+        stepmark::check(self.0.path()).unwrap_err().to_string()
+    }
+}
+
+fn has_mark(page: &str) -> bool {
+    let has_mark = page.contains("Checked against Apache Kafka 4.3.1: ");
+    assert_ne!(has_mark, page.contains("Model only"));
+    has_mark
+}
+
+#[test]
+fn every_scenario_and_variant_agrees_with_a_fresh_recording() {
+    let mut unmarked = Vec::new();
+    for site in ["", "tests/recorded"] {
+        let out = TempDir::new().unwrap();
+        let mut options = BuildOptions::default();
+        options.out = Some(out.path().to_owned());
+        let summary =
+            stepmark::build(&checkout(site), &options).unwrap_or_else(|report| panic!("{report}"));
+        assert!(summary.warnings.is_empty(), "{}", summary.warnings);
+        let scenarios = out.path().join("scenarios");
+        let files =
+            walkdir::WalkDir::new(&scenarios).sort_by_file_name().into_iter().map(Result::unwrap);
+        let pages: Vec<_> = files.filter(|file| file.file_name() == "index.html").collect();
+        assert!(pages.len() > summary.scenarios);
+        for page in pages.iter().filter(|page| !has_mark(&fs::read_to_string(page.path()).unwrap()))
+        {
+            unmarked
+                .push(page.path().parent().unwrap().strip_prefix(&scenarios).unwrap().to_owned());
+        }
+    }
+    assert_eq!(unmarked, MODEL_ONLY.map(PathBuf::from));
+}
+
+#[test]
+fn a_wrong_value_fails_the_build_and_names_step_field_and_both_values() {
+    let error = Site::with(SHARE_GAP).replace("kafka.json", r#""lag":1"#, r#""lag":4"#).error();
+    assert!(error.contains("the model disagrees with Kafka 4.3.1 in the step `gap`"), "{error}");
+    assert!(
+        error.contains("`group workers jobs-0 lag` is `1` in the model and `4` on the cluster"),
+        "{error}"
+    );
+    assert!(
+        error.contains("worker accept jobs-0 3,4") && error.contains("model-only = "),
+        "{error}"
+    );
+}
+
+#[test]
+fn a_wrong_value_that_nobody_expects_is_caught_too() {
+    let error =
+        Site::with(SHARE_GAP).replace("kafka.json", r#""sequence":4"#, r#""sequence":5"#).error();
+    assert!(
+        error.contains("`jobs-0 4 sequence` is `4` in the model and `5` on the cluster"),
+        "{error}"
+    );
+}
+
+#[test]
+fn a_reason_publishes_a_disagreeing_scenario_as_model_only() {
+    let site = Site::with(SHARE_GAP).replace("kafka.json", r#""lag":1"#, r#""lag":4"#);
+    let (warnings, page) =
+        site.replace("md", "level =", "model-only = 'Under <review>.'\nlevel =").build("");
+    assert!(warnings.is_empty() && !has_mark(&page) && page.contains("Under &lt;review&gt;."));
+}
+
+#[test]
+fn a_reason_can_be_for_one_variant() {
+    let site = Site::with("content/transactions/open-transaction");
+    let site = site.replace("md", "level =", "model-only = { hang = 'Too slow.' }\nlevel =");
+    assert_eq!(
+        ["", "abort/", "hang/"].map(|page| has_mark(&site.build(page).1)),
+        [true, true, false]
+    );
+    assert!(site.replace("md", "{ hang", "{ hung").error().contains("did you mean `hang`?"));
+}
+
+#[test]
+fn prose_expectations_and_spelling_keep_a_recording_valid() {
+    let site = Site::with(SHARE_GAP)
+        .replace("md", "One worker, and nothing to do.", "Other words.")
+        .replace("md", "worker poll\n", "worker   poll # a comment\nexpect worker polled.count=5\n")
+        .replace("md", "3,4", "3-4")
+        .replace("md", "\"group.id\"", "group.id");
+    let (warnings, page) = site.build("");
+    assert!(warnings.is_empty() && has_mark(&page), "{warnings}");
+}
+
+#[test]
+fn a_changed_action_or_setting_makes_a_recording_stale() {
+    for (old, new) in
+        [("a b c d e", "a b c d f"), ("[producers.scheduler]", "[producers.scheduler]\nacks = 1")]
+    {
+        let (warnings, page) = Site::with(SHARE_GAP).replace("md", old, new).build("");
+        assert!(warnings.contains("the recording is stale") && !has_mark(&page), "{warnings}");
+    }
+}
+
+#[test]
+fn a_missing_recording_means_model_only() {
+    let site = Site::with(SHARE_GAP);
+    fs::remove_file(site.file("kafka.json")).unwrap();
+    let (warnings, page) = site.build("");
+    assert!(warnings.is_empty() && !has_mark(&page) && page.contains("has not been played"));
+}
+
+#[test]
+fn a_key_step_that_rests_on_an_unobserved_field_earns_no_mark() {
+    // The leader has forgotten the records before its start offset.
+    let site = Site::with(SHARE_GAP).replace(
+        "md",
+        "jobs-0 3 state=acknowledged",
+        "jobs-0 0 state=acknowledged",
+    );
+    let (_, page) = site.build("");
+    assert!(
+        !has_mark(&page)
+            && page.contains("group workers jobs-0 0 state, which could not be compared")
+    );
+}
+
+#[test]
+fn the_count_is_of_changed_values_and_the_table_shows_each() {
+    let (_, page) = Site::with("content/log-basics/send-to-poll").build("crash/");
+    assert!(page.contains("Checked against Apache Kafka 4.3.1: 3 values"));
+    for row in [
+        "shop pending</td><td>book</td><td>book",
+        "shop pending</td><td>none</td><td>none",
+        "shop epoch</td><td>none",
+    ] {
+        assert!(page.contains(row), "{row}");
+    }
+}
+
+#[test]
+fn unobserved_and_arbitrary_fields_are_listed_and_not_counted() {
+    let (_, page) = Site::with("content/transactions/isolation-defaults").build("");
+    assert!(
+        page.contains("did not show it") && page.contains("<code>python orders-0 position</code>")
+    );
+    let (_, page) = Site::with("tests/recorded/content/engine/keyless").build("");
+    assert!(page.contains("keyless record at random") && !page.contains(" leo</td>"));
+    assert!(page.contains("<td>t spread</td><td>0,0,3</td><td>0,0,3</td>"));
+}
+
+#[test]
+fn freedom_over_partitions_does_not_excuse_a_lost_record() {
+    let site = Site::with("tests/recorded/content/engine/keyless");
+    let error = site.replace("kafka.json", r#""spread":[0,0,3]"#, r#""spread":[0,0,2]"#).error();
+    assert!(
+        error.contains("`t spread` is `0,0,3` in the model and `0,0,2` on the cluster"),
+        "{error}"
+    );
+}
+
+#[test]
+fn a_recording_survives_windows_and_damage_is_named() {
+    let site = Site::with(SHARE_GAP);
+    let text = fs::read_to_string(site.file("kafka.json")).unwrap();
+    fs::write(site.file("kafka.json"), format!("\u{feff}{}", text.replace('\n', "\r\n"))).unwrap();
+    assert!(has_mark(&site.build("").1));
+    let error = Site::with(SHARE_GAP).replace("kafka.json", "  \"hash\"", "<<<<<<< HEAD").error();
+    assert!(
+        error.contains("this recording is damaged") && error.contains("s.kafka.json:3:1"),
+        "{error}"
+    );
+    let error =
+        Site::with(SHARE_GAP).replace("kafka.json", "\"version\": 1", "\"version\": 2").error();
+    assert!(error.contains("format version 2"), "{error}");
+}
+
+#[test]
+fn check_ends_with_the_tally() {
+    let site = Site::with(SHARE_GAP);
+    fs::copy(site.file("md"), site.0.path().join("content/m/unrecorded.md")).unwrap();
+    let output = Command::new(env!("CARGO_BIN_EXE_stepmark"))
+        .arg("check")
+        .arg(site.0.path())
+        .output()
+        .unwrap();
+    assert_eq!(
+        String::from_utf8(output.stdout).unwrap(),
+        "2 scenarios, 1 checked against Kafka 4.3.1\n"
+    );
+}
+
+#[test]
+fn verify_says_that_java_is_missing() {
+    let site = Site::with(SHARE_GAP);
+    let mut verify = Command::new(env!("CARGO_BIN_EXE_stepmark"));
+    let output =
+        verify.arg("verify").arg(site.file("md")).env("PATH", site.0.path()).output().unwrap();
+    let error = String::from_utf8(output.stderr).unwrap();
+    assert_eq!(output.status.code(), Some(1));
+    assert!(
+        error.contains("cannot run `java`") && error.contains("Java 17 or later and Maven"),
+        "{error}"
+    );
+}
