@@ -93,3 +93,10 @@ fn deep_nesting_does_not_overflow_the_stack() {
     assert_has(&refused(&idle(format!("{SHOP}\n{}b = 1", "a.".repeat(5000)))), &["test.md"]);
     accepted(&(scenario(&[], "wait 1s") + &"> ".repeat(5000) + "deep"));
 }
+
+#[test]
+fn deliveries_to_one_consumer() {
+    let setup = [ORDERS, "records = 2100", READER, "max.poll.records = 2100"];
+    let text = scenario(&setup, &"reader seek orders-0 0\nreader poll\n".repeat(480));
+    assert_has(&refused(&text), &["limit", "deliveries"]);
+}

@@ -159,11 +159,31 @@ fn a_shared_step_is_reported_once() {
 #[test]
 fn a_misspelt_fence_is_not_passed_over_in_silence() {
     let body = step("One", "wait 1s") + "## Two\n```kafak\nexpect orders-0 hw=9\n```\n";
-    let messages = match stepmark::run("test.md", &document(&[ORDERS], &body)) {
+    assert_has(&messages(&document(&[ORDERS], &body)), &["`kafka`", "test.md:10:"]);
+}
+
+/// Its block would otherwise join the step before.
+#[test]
+fn a_heading_that_markdown_does_not_see_is_not_passed_over_in_silence() {
+    for heading in ["##\u{a0}Two", "##Two"] {
+        let body = step("One", "wait 1s") + &step("Two", "wait 1s").replace("## Two", heading);
+        let text = document(&[ORDERS], &body);
+        match messages(&text).as_str() {
+            "" => {
+                let steps = &json(&accepted(&text))["runs"][0]["steps"];
+                assert_eq!(column(steps, "id"), serde_json::json!(["one", "two"]));
+            }
+            found => assert_has(found, &["test.md:9:"]),
+        }
+    }
+}
+
+/// The errors or warnings about a file.
+fn messages(text: &str) -> String {
+    match stepmark::run("test.md", text) {
         Ok(walkthrough) => walkthrough.warnings().to_string(),
         Err(report) => report.to_string(),
-    };
-    assert_has(&messages, &["`kafka`", "test.md:10:"]);
+    }
 }
 
 #[track_caller]

@@ -72,10 +72,12 @@ fn a_variant_with_changes_drops_the_steps_prose_and_expectations() {
         + &step("V {#v .variant}", "with shop acks=1\nwait 1s");
     let files = Site::with(&document(&[ORDERS, SHOP], &body)).build();
     assert_has(&files[PAGE], &["Only with the defaults."]);
-    assert_lacks(
-        &html::text(&files["scenarios/first/v/index.html"]),
-        &["Only with the defaults.", "epoch=0"],
-    );
+    let embed = html::text(&files["embed/first/v/index.html"]);
+    assert_lacks(&embed, &["Only with the defaults."]);
+    let page = &files["scenarios/first/v/index.html"];
+    let first_step = html::text(html::inside(page, "id=\"step-1\"", "</details>"));
+    assert_has(&first_step, &["shop send orders a"]);
+    assert_lacks(&first_step, &["Only with the defaults.", "epoch=0"]);
 }
 
 #[test]

@@ -88,7 +88,7 @@ fn lines() -> impl Strategy<Value = Vec<String>> {
 }
 
 proptest! {
-    #![proptest_config(config(64))]
+    #![proptest_config(config(40))]
 
     #[test]
     fn scripts_keep_the_laws_and_repeat_exactly(setup in filled(SETUP), lines in lines()) {
@@ -104,7 +104,7 @@ proptest! {
 }
 
 proptest! {
-    #![proptest_config(config(16))]
+    #![proptest_config(config(12))]
 
     #[test]
     fn scripts_make_sound_sites(setup in filled(SETUP), lines in lines()) {

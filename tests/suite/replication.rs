@@ -129,7 +129,6 @@ fn a_lone_replica_meets_any_minimum() {
     );
 }
 
-/// The follower last caught up when the record came, however long it was stalled before.
 #[test]
 fn a_stalled_follower_of_an_idle_partition_stays_in_sync() {
     play(

@@ -367,3 +367,18 @@ fn calls_out_of_order_throw() {
          expect shop error=IllegalStateException",
     );
 }
+
+#[test]
+fn a_dead_producers_late_write_opens_no_transaction() {
+    play(
+        &[ORDERS, PAY],
+        "pay begin
+         hold requests pay Produce
+         pay send orders a
+         pay crash
+         pay start
+         allow requests
+         expect orders-0 leo=0
+         expect pay transaction=Empty",
+    );
+}

@@ -129,3 +129,10 @@ fn a_start_that_stays_blocked_reaches_its_timeout() {
 fn unlimited_retention_allows_any_wait() {
     play(&[THREE_ORDERS, "retention.ms = -1"], "wait 300d\nexpect orders-0 log-start=0");
 }
+
+#[test]
+fn a_record_cannot_linger_past_its_delivery_timeout() {
+    let settings = "client = 'librdkafka'\nlinger.ms = 10000\nmessage.timeout.ms = 2000";
+    let text = scenario(&[ORDERS, SHOP, settings], "shop send orders a flush=false\nwait 15s");
+    assert_has(&refused(&text), &["timeout"]);
+}
