@@ -8,6 +8,7 @@ import stepmark.replay.actors.Actor;
 import stepmark.replay.actors.Cast;
 import stepmark.replay.actors.ClientActor;
 import stepmark.replay.actors.ProducerActor;
+import stepmark.replay.network.Fault;
 import stepmark.replay.network.Hold;
 import stepmark.replay.network.Holds;
 import stepmark.replay.network.Network;
@@ -58,6 +59,7 @@ final class Player {
         allow(Hold.of(action));
         return Ending.RELEASE;
       }
+      case "lose", "refuse" -> cast.get(action.client(), ProducerActor.class).arm(Fault.of(action));
       case "reset-offsets" -> {
         cast.admin().act(action);
         return Ending.LONG_CALL;

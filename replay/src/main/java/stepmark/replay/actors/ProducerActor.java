@@ -8,6 +8,7 @@ import java.util.Locale;
 import java.util.Map;
 import org.apache.kafka.common.errors.TimeoutException;
 import stepmark.replay.actors.Work.Obstacle;
+import stepmark.replay.network.Fault;
 import stepmark.replay.plan.Action;
 import stepmark.replay.plan.Plan;
 import stepmark.replay.support.Payloads;
@@ -30,6 +31,10 @@ public final class ProducerActor extends ClientActor<ProducerProcess> {
   /** Whether it hears nothing back, so that only the brokers can show the end of a send. */
   public boolean sendsBlindly() {
     return "0".equals(setting("acks")) || "0".equals(setting("request.required.acks"));
+  }
+
+  public void arm(Fault fault) {
+    link.faults().arm(fault);
   }
 
   @Override

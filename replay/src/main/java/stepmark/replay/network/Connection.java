@@ -2,14 +2,13 @@ package stepmark.replay.network;
 
 import java.io.BufferedInputStream;
 import java.io.DataInputStream;
+import java.io.EOFException;
 import java.io.IOException;
 import java.net.Socket;
 import java.net.SocketAddress;
 import java.nio.ByteBuffer;
-import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.BlockingQueue;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.LinkedBlockingQueue;
 import org.apache.kafka.common.utils.Utils;
 import stepmark.replay.support.Threads;
@@ -27,7 +26,12 @@ final class Connection {
   /** Read ahead, so that a caller that hangs up is noticed while its request is held. */
   private final BlockingQueue<Optional<Exchange>> requests = new LinkedBlockingQueue<>();
 
-  private final Map<Integer, Exchange> unanswered = new ConcurrentHashMap<>();
+  /** In the order of their requests, which is how a refusal finds its place among the answers. */
+  private final BlockingQueue<Optional<Exchange>> unanswered = new LinkedBlockingQueue<>();
+
+  /** Read ahead, so that a broker that hangs up is noticed while no answer is due. */
+  private final BlockingQueue<Optional<byte[]>> answers = new LinkedBlockingQueue<>();
+
   private volatile String client;
   private volatile boolean callerLeft;
 
@@ -45,7 +49,8 @@ final class Connection {
       close();
       return;
     }
-    Threads.start("proxy-read", this::readRequests);
+    Threads.start("proxy-read-requests", this::readRequests);
+    Threads.start("proxy-read-answers", this::readAnswers);
     Threads.start("proxy-requests", () -> runThenClose(this::forwardRequests));
     Threads.start("proxy-responses", () -> runThenClose(this::forwardResponses));
   }
@@ -80,23 +85,40 @@ final class Connection {
     }
   }
 
+  private void readAnswers() {
+    try {
+      DataInputStream input = input(broker);
+      while (true) {
+        answers.add(Optional.of(read(input)));
+      }
+    } catch (IOException closed) {
+      answers.add(Optional.empty());
+      unanswered.add(Optional.empty());
+    }
+  }
+
   private void forwardRequests() throws IOException, InterruptedException {
     while (true) {
       Exchange exchange = requests.take().orElse(null);
       if (exchange == null || !network.admitRequest(this, exchange)) {
         return;
       }
-      unanswered.put(exchange.correlationId(), exchange);
-      write(broker, exchange.request());
+      if (exchange.expectsResponse()) {
+        unanswered.add(Optional.of(exchange));
+      }
+      if (!exchange.isRefused()) {
+        write(broker, exchange.request());
+      }
     }
   }
 
   private void forwardResponses() throws IOException, InterruptedException {
-    DataInputStream input = input(broker);
     while (true) {
-      byte[] received = read(input);
-      Exchange exchange = unanswered.remove(ByteBuffer.wrap(received).getInt());
-      byte[] response = exchange.edited(received);
+      Exchange exchange = unanswered.take().orElseThrow(EOFException::new);
+      byte[] response =
+          exchange.isRefused()
+              ? exchange.refusal()
+              : exchange.edited(answers.take().orElseThrow(EOFException::new));
       if (!network.admitResponse(this, exchange, response)) {
         return;
       }

@@ -2,10 +2,13 @@ package stepmark.replay.network;
 
 import java.nio.ByteBuffer;
 import java.util.Objects;
+import org.apache.kafka.common.message.ProduceRequestData;
 import org.apache.kafka.common.protocol.ApiKeys;
 import org.apache.kafka.common.protocol.ApiMessage;
 import org.apache.kafka.common.protocol.ByteBufferAccessor;
+import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.requests.AbstractResponse;
+import org.apache.kafka.common.requests.ProduceRequest;
 import org.apache.kafka.common.requests.RequestHeader;
 import org.apache.kafka.common.requests.RequestUtils;
 import org.apache.kafka.common.requests.ResponseHeader;
@@ -20,6 +23,7 @@ final class Exchange {
   private final RequestHeader header;
   private byte[] request;
   private ResponseEdit responseEdit;
+  private boolean refused;
 
   Exchange(byte[] request) {
     this.request = request;
@@ -34,8 +38,8 @@ final class Exchange {
     return header.apiKey();
   }
 
-  int correlationId() {
-    return header.correlationId();
+  boolean expectsResponse() {
+    return api() != ApiKeys.PRODUCE || ((ProduceRequestData) requestBody()).acks() != 0;
   }
 
   byte[] request() {
@@ -65,12 +69,31 @@ final class Exchange {
     }
     ApiMessage body = parse(response).data();
     responseEdit.apply(body);
-    ResponseHeader responseHeader = header.toResponseHeader();
-    return serialize(responseHeader.data(), responseHeader.headerVersion(), body);
+    return serializeResponse(body);
+  }
+
+  /** Keeps a Produce request from the broker, so that the proxy has to answer it. */
+  void refuse() {
+    refused = true;
+  }
+
+  boolean isRefused() {
+    return refused;
+  }
+
+  byte[] refusal() {
+    var produce = new ProduceRequest((ProduceRequestData) requestBody(), header.apiVersion());
+    return serializeResponse(
+        produce.getErrorResponse(Errors.NOT_ENOUGH_REPLICAS.exception()).data());
   }
 
   AbstractResponse parse(byte[] response) {
     return AbstractResponse.parseResponse(ByteBuffer.wrap(response), header);
+  }
+
+  private byte[] serializeResponse(ApiMessage body) {
+    ResponseHeader responseHeader = header.toResponseHeader();
+    return serialize(responseHeader.data(), responseHeader.headerVersion(), body);
   }
 
   private byte[] serialize(ApiMessage head, short headVersion, ApiMessage body) {

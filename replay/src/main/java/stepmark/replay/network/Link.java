@@ -34,6 +34,7 @@ public final class Link {
           Errors.INVALID_FETCH_SESSION_EPOCH);
 
   private final FetchGate fetchGate;
+  private final Faults faults = new Faults();
   private volatile boolean gated;
   private volatile boolean cut;
   private volatile String lastError;
@@ -45,6 +46,10 @@ public final class Link {
   /** The name of the last error code that reached the actor, or null. */
   public String lastError() {
     return lastError;
+  }
+
+  public Faults faults() {
+    return faults;
   }
 
   /** From now on the actor's fetches bring records only while the returned gate is open. */
@@ -65,7 +70,7 @@ public final class Link {
     if (gated && exchange.api() == ApiKeys.FETCH) {
       fetchGate.apply(exchange);
     }
-    return !cut;
+    return !cut && faults.admitRequest(exchange);
   }
 
   void note(Exchange exchange, byte[] response) {

@@ -71,9 +71,14 @@ public final class Network {
     if (!holds.pass(Traffic.RESPONSES, exchange, connection::callerLeft)) {
       return false;
     }
-    if (!connection.callerLeft()) {
-      link.note(exchange, response);
+    // A response that nobody is left to hear neither uses up a fault nor counts as heard.
+    if (connection.callerLeft()) {
+      return true;
     }
+    if (!link.faults().admitResponse(exchange)) {
+      return false;
+    }
+    link.note(exchange, response);
     return true;
   }
 
