@@ -23,7 +23,7 @@ pub fn acked_writes_survive(now: &Snapshot) -> Judgement {
     for sent in now.producers.values().flat_map(|producer| &producer.sent) {
         let Status::Acked(Some(offset)) = sent.status else { continue };
         let stored = now.partitions[&sent.partition].log().at(offset);
-        if stored.is_none_or(|record| record.payload.id != sent.payload.id) {
+        if stored.is_none_or(|record| record.payload.serial != sent.payload.serial) {
             let value = quote_values([&sent.payload]);
             return broken(format!(
                 "{value} was acknowledged at offset {offset} of {}, and is gone.",
@@ -68,11 +68,11 @@ fn lane(record: &Record) -> (&Name, Result<&Name, u32>) {
 fn first_swap<'a>(records: impl Iterator<Item = &'a Arc<Record>>) -> Option<String> {
     let mut latest = BTreeMap::new();
     let mut seen = BTreeSet::new();
-    // A record that comes again after a rewind is a repeat, not a swap.
-    records.filter(|record| seen.insert(record.payload.id)).find_map(|record| {
+    // A record that comes again, after a rewind or a retry, is a repeat, not a swap.
+    records.filter(|record| seen.insert(record.payload.serial)).find_map(|record| {
         let earlier = latest
             .insert(lane(record), record)
-            .filter(|earlier| earlier.payload.id > record.payload.id)?;
+            .filter(|earlier| earlier.payload.serial > record.payload.serial)?;
         Some(format!(
             "{} before {}, which was sent first",
             quote_values([&earlier.payload]),

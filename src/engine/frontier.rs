@@ -75,11 +75,13 @@ impl World<'_> {
                     }
                     _ => None,
                 });
-            let request = match &host.program {
-                Program::Producer(producer) => producer.oldest_request(),
-                _ => None,
+            let unanswered = match &host.program {
+                Program::Producer(producer) if producer.is_java() => None,
+                Program::Producer(producer) => holds.chain(producer.oldest_request()).min(),
+                _ => holds.min(),
             };
-            let Some(since) = holds.chain(request).chain(app.blocked.map(|(_, since)| since)).min()
+            let Some(since) =
+                unanswered.into_iter().chain(app.blocked.map(|(_, since)| since)).min()
             else {
                 continue;
             };
@@ -87,7 +89,7 @@ impl World<'_> {
                 let why = format!(
                     "a timeout such as `request.timeout.ms` runs out: {name} has had no answer"
                 );
-                ("a request that times out".to_owned(), why)
+                ("a timeout of anything but a Java producer's send".to_owned(), why)
             })?;
         }
         Ok(())

@@ -35,5 +35,5 @@ pub fn run(run: &Run) -> Result<Trace, Diagnostic> {
         world.play(&line.action).map_err(|error| Diagnostic { span: line.span, ..error })?;
         snapshots.push(world.snapshot());
     }
-    Ok(Trace { snapshots, events: world.cx.journal.into_events() })
+    Ok(world.cx.journal.into_trace(snapshots))
 }

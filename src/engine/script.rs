@@ -2,9 +2,9 @@
 
 use super::client::Phase;
 use super::runtime::{Address, Halt, refusal};
-use super::world::{Program, World};
+use super::world::{Host, Program, World};
 use crate::diagnostic::Diagnostic;
-use crate::kafka::{Condition, Duration, Name, Time, Traffic, limits};
+use crate::kafka::{Condition, Duration, Fault, Name, Time, Traffic, limits};
 use crate::scenario::{Action, Call};
 
 /// The most model time that a line takes.
@@ -50,6 +50,20 @@ impl World<'_> {
                 self.settle(CAP, |_| true)?;
             }
             Action::WaitUntil(condition) => self.wait_until(condition)?,
+            Action::Fault(fault, client) => {
+                self.cx.tell(match fault {
+                    Fault::LoseRequest => {
+                        format!("Dooms the next request from {client} to be lost")
+                    }
+                    Fault::LoseResponse => {
+                        format!("Dooms the next response to {client} to be lost")
+                    }
+                    Fault::RefuseRequest => {
+                        format!("Dooms the next request from {client} to be refused")
+                    }
+                });
+                self.cx.network.arm(*fault, client.clone());
+            }
             Action::Hold(traffic) => self.hold(traffic)?,
             Action::Allow(traffic) => self.allow(traffic)?,
             Action::ResetOffsets { group, partition, to } => {
@@ -135,6 +149,11 @@ impl World<'_> {
         }
         self.cx.tell(format!("Allows {traffic} again"));
         self.cx.allow(traffic);
-        self.settle(CAP, |_| true)
+        self.settle(CAP, |world| !world.is_retrying())
+    }
+
+    fn is_retrying(&self) -> bool {
+        let backs_off = |host: &Host| matches!(&host.program, Program::Producer(producer) if producer.is_backing_off(self.cx.now()));
+        self.hosts.values().any(backs_off)
     }
 }

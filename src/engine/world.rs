@@ -116,11 +116,9 @@ impl<'a> World<'a> {
                     let draft =
                         Draft { key: None, value_bytes: value.len(), value: Some(value.into()) };
                     let payloads = vec![self.cx.payload(Some(&draft))];
-                    let batch = Batch { partition: partition.clone(), payloads, sequence: None };
-                    leader
-                        .log
-                        .append_batch(&batch, false, Time(0))
-                        .expect("only an epoch can be refused");
+                    let batch =
+                        Batch { partition: partition.clone(), payloads, bytes: 0, sequence: None };
+                    leader.log.append_batch(&batch, false, Time(0));
                 }
             }
         }
@@ -162,7 +160,9 @@ impl<'a> World<'a> {
     fn perform(&mut self, task: Task) {
         let address = match &task {
             Task::Deliver(Message::Request(exchange)) => exchange.to.clone(),
-            Task::Deliver(Message::Response(exchange, _)) => exchange.from.clone(),
+            Task::Deliver(Message::Response(exchange, _)) | Task::Disconnect(exchange) => {
+                exchange.from.clone()
+            }
             Task::Wake(address, _) => address.clone(),
         };
         let actor: Option<&mut dyn Actor> = match &address {
@@ -185,6 +185,7 @@ impl<'a> World<'a> {
             Task::Deliver(Message::Response(exchange, answer)) => {
                 actor.on_response(&mut self.cx, &exchange, answer)
             }
+            Task::Disconnect(exchange) => actor.on_disconnect(&mut self.cx, &exchange.to),
             Task::Wake(_, timer) => actor.on_timer(&mut self.cx, timer),
         }
         address.client().into_iter().for_each(|name| self.reap(name));

@@ -15,7 +15,7 @@ pub use fields::{Field, FieldType, Query, Subject, SubjectKind};
 pub use ids::{BrokerId, Epoch, Name, Offset, PartitionId, ProducerId, Stamp};
 pub use invariants::{Invariant, Verdict};
 pub use protocol::{
-    Acknowledgement, Api, Decision, ErrorCode, ErrorKind, Exception, GroupState, Isolation,
+    Acknowledgement, Api, Decision, ErrorCode, ErrorKind, Exception, Fault, GroupState, Isolation,
     Outcome, RecordKind, ShareState, Traffic, TransactionState,
 };
 pub use time::{Duration, Time};

@@ -36,7 +36,10 @@ pub enum ErrorCode {
     InvalidRecordState,
     InvalidTransactionTimeout,
     InvalidTxnState,
+    MessageTooLarge,
     NonEmptyGroup,
+    NotEnoughReplicas,
+    OutOfOrderSequenceNumber,
     ProducerFenced,
     UnknownMemberId,
 }
@@ -48,6 +51,9 @@ impl ErrorCode {
             ErrorCode::InvalidRecordState => Exception::InvalidRecordState,
             ErrorCode::InvalidTransactionTimeout => Exception::Kafka,
             ErrorCode::InvalidTxnState => Exception::InvalidTxnState,
+            ErrorCode::MessageTooLarge => Exception::RecordTooLarge,
+            ErrorCode::NotEnoughReplicas => Exception::NotEnoughReplicas,
+            ErrorCode::OutOfOrderSequenceNumber => Exception::OutOfOrderSequence,
             ErrorCode::NonEmptyGroup => Exception::GroupNotEmpty,
             ErrorCode::ProducerFenced => Exception::ProducerFenced,
             ErrorCode::UnknownMemberId => Exception::UnknownMemberId,
@@ -66,15 +72,27 @@ pub enum Exception {
     InvalidRecordState,
     InvalidTxnState,
     Kafka,
+    Network,
+    NotEnoughReplicas,
+    OutOfOrderSequence,
     ProducerFenced,
+    RecordTooLarge,
+    Timeout,
     TransactionAborted,
     UnknownMemberId,
+}
+
+impl Exception {
+    pub fn is_retriable(self) -> bool {
+        matches!(self, Exception::Network | Exception::NotEnoughReplicas | Exception::Timeout)
+    }
 }
 
 /// What a producer may still do after an error.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Display)]
 #[strum(serialize_all = "lowercase")]
 pub enum ErrorKind {
+    Retriable,
     Abortable,
     Fatal,
 }
@@ -166,6 +184,14 @@ pub enum Acknowledgement {
     Accept,
     Release,
     Reject,
+}
+
+/// What a script does to a producer's next `Produce`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fault {
+    LoseRequest,
+    LoseResponse,
+    RefuseRequest,
 }
 
 /// Messages that a script holds or allows. An absent part matches everything.

@@ -139,27 +139,29 @@ impl<'a> Script<'a> {
     /// The timers among these settings whose firing the model follows.
     fn timers(&self, settings: &Settings) -> Vec<(&'static str, u64)> {
         let own = |name: &'static str| (name, settings.duration(name).0);
-        let timers = match settings.scope {
-            Scope::Group if settings.is_given(LOCK) => [Some(own(LOCK)), None],
-            Scope::Group => [Some((LOCK, self.broker(&format!("group.{LOCK}")))), None],
+        let mut timers = Vec::new();
+        match settings.scope {
+            Scope::Group if settings.is_given(LOCK) => timers.push(own(LOCK)),
+            Scope::Group => timers.push((LOCK, self.broker(&format!("group.{LOCK}")))),
             Scope::Producer | Scope::RdkafkaProducer => {
                 let is_valid = |(_, timeout): &(_, u64)| {
                     (1..=self.broker("transaction.max.timeout.ms")).contains(timeout)
                 };
                 let timeout =
                     settings.is_given("transactional.id").then(|| own("transaction.timeout.ms"));
-                [
-                    timeout.filter(is_valid),
-                    Some(own("linger.ms")).filter(|(_, linger)| *linger > 1000),
-                ]
+                let linger = Some(own("linger.ms")).filter(|(_, linger)| *linger > 1000);
+                timers.extend(timeout.filter(is_valid).into_iter().chain(linger));
+                if settings.scope == Scope::Producer && (self.holds || linger.is_some()) {
+                    timers.extend([own("request.timeout.ms"), own("delivery.timeout.ms")]);
+                }
             }
-            Scope::Consumer | Scope::RdkafkaConsumer if settings.is_given("group.id") => [
-                settings.auto_commits().then(|| own(AUTO_COMMIT)),
-                self.crashes.then(|| own("session.timeout.ms")),
-            ],
-            _ => [None, None],
-        };
-        timers.into_iter().flatten().collect()
+            Scope::Consumer | Scope::RdkafkaConsumer if settings.is_given("group.id") => {
+                timers.extend(settings.auto_commits().then(|| own(AUTO_COMMIT)));
+                timers.extend(self.crashes.then(|| own("session.timeout.ms")));
+            }
+            _ => {}
+        }
+        timers
     }
 
     fn reaches(&self, timer: &str, value: u64) -> bool {
@@ -180,6 +182,12 @@ impl<'a> Script<'a> {
             }
             // librdkafka wants its linger below its delivery timeout.
             "linger.ms" => (name, value.max(LONG / 2)),
+            // It must cover a linger and a request, each perhaps lengthened.
+            "delivery.timeout.ms" => {
+                let parts = ["linger.ms", "request.timeout.ms"]
+                    .map(|part| settings.duration(part).0.max(LONG));
+                (name, value.max(parts[0].saturating_add(parts[1])).min(i32::MAX as u64))
+            }
             _ => (name, value.max(LONG)),
         };
         let timers = self.timers(settings);
@@ -207,19 +215,7 @@ impl<'a> Script<'a> {
                     );
                 }
             }
-            Scope::Producer
-                if self.holds || timers.iter().any(|(name, _)| *name == "linger.ms") =>
-            {
-                let linger = settings.duration("linger.ms").0.max(LONG);
-                ["request.timeout.ms", "max.block.ms"]
-                    .into_iter()
-                    .for_each(|name| lengthen(name, LONG));
-                let request = settings.duration("request.timeout.ms").0.max(LONG);
-                lengthen(
-                    "delivery.timeout.ms",
-                    linger.saturating_add(request).min(i32::MAX as u64),
-                );
-            }
+            Scope::Producer if self.holds => lengthen("max.block.ms", LONG),
             _ => {}
         }
         changes

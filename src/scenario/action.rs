@@ -1,7 +1,9 @@
 //! What a script line asks for.
 
 use crate::kafka::settings::Settings;
-use crate::kafka::{Acknowledgement, Condition, Duration, Name, Offset, PartitionId, Traffic};
+use crate::kafka::{
+    Acknowledgement, Condition, Duration, Fault, Name, Offset, PartitionId, Traffic,
+};
 
 #[derive(Clone, Debug)]
 pub enum Action {
@@ -9,6 +11,8 @@ pub enum Action {
     WaitUntil(Condition),
     Hold(Traffic),
     Allow(Traffic),
+    /// Befalls the next `Produce` of the producer with this name.
+    Fault(Fault, Name),
     /// A client, by name, does something.
     Call(Name, Call),
     ResetOffsets {

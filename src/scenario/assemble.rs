@@ -115,15 +115,14 @@ impl Part {
 }
 
 fn check_heading(part: &Part) -> Result<(), Diagnostic> {
-    const CLASSES: [&str; 2] = ["key", "variant"];
+    const CLASSES: [&str; 3] = ["key", "sequence", "variant"];
     let error = |message: &str, hint: &str| Err(Diagnostic::error(part.span, message).hint(hint));
     if let Some(class) = part.classes.iter().find(|class| !CLASSES.contains(&class.as_str())) {
         return Err(Diagnostic::unknown(part.span, "class", class, CLASSES));
     }
     let is_variant = part.has_class("variant");
     if let Some((key, _)) = part.attributes.iter().find(|(key, _)| key != "from" || !is_variant) {
-        let hint =
-            "braces after a heading take `#id`, `.key`, `.variant` and, in a variant, `from=STEP`";
+        let hint = "braces after a heading take `#id`, `.key`, `.sequence`, `.variant` and, in a variant, `from=STEP`";
         return error(&format!("`{key}` does not belong in this heading"), hint);
     }
     if part.title.is_empty() {
@@ -217,6 +216,7 @@ impl File<'_> {
             title: part.title.clone(),
             span: part.span,
             key: part.has_class("key"),
+            sequence: part.has_class("sequence"),
             prose: None,
             script: script
                 .filter(|line| !line.is_empty())

@@ -100,6 +100,10 @@ fn producer(settings: &Settings) -> Result<(), String> {
         && number("delivery.timeout.ms") < shortest_delivery
     {
         "`delivery.timeout.ms` must be at least `linger.ms` plus `request.timeout.ms`"
+    } else if settings.scope == Scope::RdkafkaProducer
+        && (1..=number("linger.ms")).contains(&number("delivery.timeout.ms"))
+    {
+        "librdkafka needs `message.timeout.ms` to be above `linger.ms`"
     } else if number("acks") > 1 {
         "brokers accept only `acks=0`, `acks=1` and `acks=all`"
     } else {

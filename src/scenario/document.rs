@@ -65,6 +65,14 @@ pub fn parts(text: &str, start: usize, found: &mut Diagnostics) -> Vec<Part> {
                 if let Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(info))) = &event {
                     found.keep(check_fence(info, text, span));
                 }
+                let starts_line =
+                    text[..span.start].ends_with('\n') && text[span.range()].starts_with("##");
+                if depth == 0 && starts_line && event == Event::Start(Tag::Paragraph) {
+                    found.push(
+                        Diagnostic::error(first_line(text, span), "this line is not a heading")
+                            .hint("put an ordinary space after `##`, or write `\\##` to show it as text"),
+                    );
+                }
                 depth += i32::from(matches!(event, Event::Start(_)));
                 depth -= i32::from(matches!(event, Event::End(_)));
                 part.events.push((event, span));

@@ -72,6 +72,8 @@ pub struct Step {
     /// Its heading.
     pub span: Span,
     pub key: bool,
+    /// Whether the author asked for its messages to be drawn.
+    pub sequence: bool,
     /// Absent where a variant's changes may have made the author's words untrue.
     pub prose: Option<Prose>,
     /// The lines of its block, as written.

@@ -73,6 +73,15 @@ fn resolve(names: &[Word], field: &Item, setup: &Setup) -> Result<(Query, FieldT
         if kind.unmodelled_fields().contains(&name) {
             return Err(Diagnostic::unmodelled(field.span, format!("the field `{name}`")));
         }
+        if kind == SubjectKind::Topic
+            && SubjectKind::Partition.fields().any(|spec| spec.field.to_string() == name)
+        {
+            return Err(Diagnostic::error(
+                field.span,
+                format!("`{subject}` has no field `{name}`"),
+            )
+            .hint(format!("its partitions do: did you mean `{subject}-0`?")));
+        }
         let known = kind.fields().map(|spec| spec.field.to_string());
         let error = Diagnostic::unknown(field.span, "field", name, known);
         return Err(Diagnostic { message: format!("`{subject}` has no field `{name}`"), ..error });

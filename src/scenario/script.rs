@@ -8,7 +8,7 @@ use super::words::{Item, Word};
 use super::{Claim, config, query, send, tables};
 use crate::diagnostic::{Diagnostic, Diagnostics, Span};
 use crate::kafka::verbs::{Role, Verb};
-use crate::kafka::{Api, Name, Offset, PartitionId, Subject, Traffic};
+use crate::kafka::{Api, Fault, Name, Offset, PartitionId, Subject, Traffic};
 
 pub enum Statement {
     Action(Action),
@@ -78,6 +78,7 @@ impl Reader<'_> {
                     .hint("`with` lines stand at the top of a variant's block"));
             }
             (Role::Script, "wait") => self.wait(&mut arguments)?,
+            (Role::Script, "lose" | "refuse") => self.fault(verb.name, &mut arguments)?,
             (Role::Script, "hold") => Action::Hold(self.traffic(&mut arguments, true)?),
             (Role::Script, _) => Action::Allow(self.traffic(&mut arguments, false)?),
             (Role::Admin, _) => self.reset_offsets(&mut arguments)?,
@@ -165,6 +166,33 @@ impl Reader<'_> {
                 })
             }
             other => Err(Diagnostic::unknown(kind.span, "kind of traffic", other, KINDS)),
+        }
+    }
+
+    fn fault(&self, verb: &str, arguments: &mut Arguments) -> Result<Action, Diagnostic> {
+        let message = arguments.item()?;
+        let fault = match (verb, message.text.as_str()) {
+            ("lose", "request") => Fault::LoseRequest,
+            ("lose", "response") => Fault::LoseResponse,
+            (_, "request") => Fault::RefuseRequest,
+            _ => {
+                return Err(Diagnostic {
+                    hint: Some(arguments.usage.clone()),
+                    ..message.expected("")
+                });
+            }
+        };
+        let client = self.client(arguments.item()?, None)?;
+        // Without transactions, a running producer sends nothing but records.
+        let only_api = (!client.settings.is_given("transactional.id")).then_some(Api::Produce);
+        match arguments.optional()?.map(api).transpose()?.or(only_api) {
+            Some(Api::Produce) if client.role == Role::Producer => {
+                Ok(Action::Fault(fault, client.name.clone()))
+            }
+            _ => Err(Diagnostic::unmodelled(
+                arguments.line,
+                format!("`{verb}` for any API but a producer's `Produce`"),
+            )),
         }
     }
 

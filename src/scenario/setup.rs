@@ -108,6 +108,17 @@ impl Setup {
         partitions
     }
 
+    /// The largest batch that a topic takes: its own limit, or else the brokers'.
+    pub fn max_batch_bytes(&self, topic: &str) -> usize {
+        let own = self
+            .topic(topic)
+            .map(|topic| &topic.settings)
+            .filter(|own| own.is_given("max.message.bytes"));
+        own.map_or(self.cluster.settings.limit("message.max.bytes"), |own| {
+            own.limit("max.message.bytes")
+        })
+    }
+
     pub fn brokers(&self) -> impl Iterator<Item = BrokerId> + use<> {
         (1..=self.cluster.brokers).map(BrokerId)
     }

@@ -108,6 +108,13 @@ impl Cursor<'_> {
                 let ends =
                     |c: char| c.is_whitespace() || ",#".contains(c) || self.comparison(c).is_some();
                 let text = self.rest().split(ends).next().unwrap_or_default();
+                if let Some(quote) = text.find('"') {
+                    return Err(Diagnostic::error(
+                        (start + quote..start + quote + 1).into(),
+                        "this quote is inside a word",
+                    )
+                    .hint("put the whole word in the other kind of quotes: '{\"id\": 1}'"));
+                }
                 (text, text.len())
             }
         };

@@ -4,18 +4,20 @@ use std::ops::Range;
 
 use super::markup::escape;
 use super::svg::{Glyph, Rect, Svg, fit, text_width};
-use crate::kafka::{Offset, RecordKind, ShareState};
-use crate::trace::{Fate, Record};
+use crate::kafka::{Name, Offset, RecordKind, ShareState};
+use crate::trace::{Fate, Log, Record};
 
 #[derive(Clone, Default)]
 pub struct Cell {
     pub offset: Offset,
     pub tone: &'static str,
     pub glyph: Option<Glyph>,
-    /// Candidates for the lower line, best first.
-    pub lines: Vec<String>,
+    pub key: Option<Name>,
+    /// The lower line.
+    pub value: String,
     pub is_marker: bool,
     pub unreplicated: bool,
+    pub is_duplicate: bool,
     /// Stays the same from step to step.
     pub id: Option<String>,
 }
@@ -30,18 +32,35 @@ impl Cell {
         };
         let glyph = if kind == RecordKind::Tombstone { Some(Glyph::Tombstone) } else { glyph };
         let is_marker = matches!(kind, RecordKind::Commit | RecordKind::Abort);
-        let lines = if is_marker { vec![kind.to_string()] } else { Vec::new() };
-        Cell { tone, glyph, is_marker, lines, ..Cell::default() }
+        let value = if is_marker { kind.to_string() } else { "null".to_owned() };
+        Cell { tone, glyph, is_marker, value, ..Cell::default() }
     }
 
     pub fn of(record: &Record, fate: Fate) -> Cell {
         let mut cell = Cell::new(record.kind, fate);
-        if !record.is_marker() {
-            let value = record.payload.value.as_deref().unwrap_or("null");
-            cell.lines.extend(record.payload.key.iter().map(|key| format!("{key}: {value}")));
-            cell.lines.push(value.to_owned());
-        }
+        cell.key.clone_from(&record.payload.key);
+        record.payload.value.iter().for_each(|value| cell.value = value.to_string());
         Cell { offset: record.offset, id: Some(record.payload.id.to_string()), ..cell }
+    }
+
+    /// A record as it stands in a log, marked if it repeats one shortly before it.
+    pub fn in_log(record: &Record, log: &Log) -> Cell {
+        const LOOK_BACK: i64 = 1000;
+        let counts =
+            |record: &Record| record.payload.sender.is_some() && log.fate(record) != Fate::Aborted;
+        let content = |record: &Record| (record.payload.key.clone(), record.payload.value.clone());
+        let mut earlier = log.between(record.offset + -LOOK_BACK, record.offset);
+        let cell = Cell::of(record, log.fate(record));
+        match counts(record)
+            && earlier.any(|earlier| counts(earlier) && content(earlier) == content(record))
+        {
+            true => cell.duplicate(),
+            false => cell,
+        }
+    }
+
+    pub fn duplicate(self) -> Cell {
+        Cell { is_duplicate: true, glyph: self.glyph.or(Some(Glyph::Equals)), ..self }
     }
 
     pub fn in_share_state(self, state: ShareState) -> Cell {
@@ -74,6 +93,12 @@ impl Cell {
             } else {
                 svg.rect("body", area);
             }
+            if self.is_duplicate && height >= 20 {
+                svg.rect(
+                    "inner",
+                    Rect { x: x + 2, y: y + 2, width: width - 4, height: height - 4 },
+                );
+            }
             let is_tall = height >= 44;
             let pad = if width >= 60 { 7 } else { 4 };
             let middle = if is_tall { y + 14 } else { y + height / 2 };
@@ -94,14 +119,29 @@ impl Cell {
             if let Some(glyph) = self.glyph {
                 svg.glyph(glyph, (x + width - 11 - pad, middle - 6));
             }
-            let room = width - pad - 2;
-            let whole = self.lines.iter().find(|line| text_width(line, 11) <= room).cloned();
-            if let Some(line) =
-                whole.or_else(|| fit(self.lines.last()?, 11, room)).filter(|_| is_tall)
-            {
-                svg.text("small", (x + pad, y + height - 8), line);
+            if is_tall {
+                self.label(svg, area, pad);
             }
         });
+    }
+
+    /// The value goes below. The key goes in the glyph's corner, or else before the value.
+    fn label(&self, svg: &mut Svg, Rect { x, y, width, height }: Rect, pad: i32) {
+        let room = width - pad - 2;
+        let corner = room - pad + 2 - 8 * self.offset.to_string().len() as i32;
+        let mut line = self.value.clone();
+        match &self.key {
+            Some(key) if self.glyph.is_none() && text_width(key, 11) <= corner => {
+                svg.text("small aside end", (x + width - pad, y + 18), key);
+            }
+            Some(key) if text_width(&format!("{key}: {line}"), 11) <= room => {
+                line = format!("{key}: {line}")
+            }
+            _ => {}
+        }
+        fit(&line, 11, room)
+            .into_iter()
+            .for_each(|line| svg.text("small", (x + pad, y + height - 8), line));
     }
 }
 

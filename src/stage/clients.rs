@@ -6,7 +6,7 @@ use super::Scene;
 use super::markup::{element, text};
 use super::panel::{Panel, changing_fact, fact};
 use crate::kafka::{Name, PartitionId, Traffic, words};
-use crate::scenario::{Action, Call};
+use crate::scenario::{Action, Call, Library};
 use crate::trace::{ConsumerView, Payload, ProducerView, Snapshot, Status};
 
 const MOST_ROWS: usize = 6;
@@ -70,32 +70,47 @@ fn outlook(now: &Snapshot, consumer: &ConsumerView) -> String {
         unread += (readable - *position) as usize;
         held_back += (partition.hw() - readable).max(0) as usize;
     }
-    match (unread, held_back) {
+    let reading = match (unread, held_back) {
         _ if !consumer.running => "not running".to_owned(),
         _ if consumer.positions.is_empty() => "no position yet".to_owned(),
         (0, 0) => "caught up".to_owned(),
         (_, 0) => format!("{} unread", words::count(unread, "offset")),
         (0, _) => format!("{} held back by the LSO", words::count(held_back, "offset")),
         _ => format!("{} unread, {held_back} held back by the LSO", words::count(unread, "offset")),
+    };
+    let group = consumer.group.as_ref().and_then(|group| now.groups.get(group));
+    let committed = group.into_iter().flat_map(|group| &group.committed);
+    match committed.map(|(id, offset)| now.partitions[id].hw() - *offset).sum::<i64>() {
+        lag @ 1.. => format!("{reading}, group lag {lag}"),
+        _ => reading,
     }
 }
 
-/// The producers outside transactions whose records are ever left waiting or failed.
+/// The producers of a run without transactions, if it compares several or leaves records waiting.
 pub fn producers(scene: Scene) -> Option<Panel> {
-    if !scene.last().transactions.is_empty() {
+    let sends = |name: &Name| !scene.last().producers[name].sent.is_empty();
+    let in_file_order = scene
+        .run
+        .setup
+        .clients
+        .iter()
+        .filter_map(|client| scene.after.producers.get_key_value(&client.name));
+    let shown: Vec<_> = in_file_order.filter(|(name, _)| sends(name)).collect();
+    let is_eventful =
+        |step: Scene| step.after.producers.values().any(|view| view.acked < view.sent.len());
+    if !scene.last().transactions.is_empty()
+        || (shown.len() < 2 && !scene.every_step().any(is_eventful))
+    {
         return None;
     }
-    let is_eventful = |view: &ProducerView| view.sent.iter().any(|sent| !sent.status.is_acked());
-    let shown = scene.after.producers.iter().filter(|(name, _)| {
-        scene.every_step().any(|step| is_eventful(&step.after.producers[*name]))
-    });
     let describe = |(name, view): (&Name, &ProducerView)| {
         let groups = [
             ("acknowledged", Status::is_acked as fn(Status) -> bool, "done"),
             ("awaiting an answer", |status| status == Status::InFlight, "open"),
+            ("about to retry", |status| status == Status::Retrying, "open"),
             ("in the buffer", |status| status == Status::Buffered, ""),
             ("failed", Status::is_failed, "loss"),
-            ("unanswered at its crash", |status| status == Status::Abandoned, "loss"),
+            ("pending when it died", |status| status == Status::Abandoned, "loss"),
         ];
         let groups =
             groups.map(|(label, wanted, tone)| (label, chips(view.payloads(wanted), tone)));
@@ -104,15 +119,15 @@ pub fn producers(scene: Scene) -> Option<Panel> {
             .filter(|(_, chips)| !chips.is_empty())
             .map(|(label, chips)| format!("{label} {chips}"))
             .collect();
-        let acks = scene
-            .run
-            .setup
-            .client(name)
-            .map_or("", |client| client.settings.text("acks"))
-            .replace("-1", "all");
+        let setting = match scene.run.setup.client(name) {
+            Some(client) if client.library == Library::Java => {
+                format!("acks={}", client.settings.text("acks").replace("-1", "all"))
+            }
+            _ => "librdkafka".to_owned(),
+        };
         row(
             name,
-            format!("acks={acks}"),
+            setting,
             &if parts.is_empty() {
                 text("span", "aside", "nothing sent")
             } else {
@@ -120,7 +135,7 @@ pub fn producers(scene: Scene) -> Option<Panel> {
             },
         )
     };
-    let rows: Vec<String> = shown.map(describe).collect();
+    let rows: Vec<String> = shown.into_iter().map(describe).collect();
     let label = if rows.len() == 1 { "Producer" } else { "Producers" };
     (!rows.is_empty()).then(|| Panel::new(label).html(element("ul", "clients", rows.concat())))
 }

@@ -2,7 +2,7 @@
 
 use super::cells::{self, Cell};
 use super::markup::{element, text};
-use super::svg::{Rect, Svg};
+use super::svg::{Glyph, Rect, Svg};
 use crate::kafka::{Offset, RecordKind, ShareState};
 use crate::trace::Fate;
 
@@ -29,14 +29,15 @@ fn entry(name: &str, look: &str, draw: impl FnOnce(&mut Svg)) -> String {
 
 fn sample(name: &str, look: &str, mut cell: Cell) -> String {
     cell.offset = Offset(7);
-    cell.lines.push("value".to_owned());
+    if !cell.is_marker && cell.glyph != Some(Glyph::Tombstone) {
+        cell.value = "value".to_owned();
+    }
     entry(name, look, |svg| cell.draw(svg, SWATCH))
 }
 
 fn records() -> Vec<String> {
     let data = |fate| Cell::new(RecordKind::Data, fate);
-    let tombstone =
-        Cell { lines: vec!["null".to_owned()], ..Cell::new(RecordKind::Tombstone, Fate::Plain) };
+    let tombstone = Cell::new(RecordKind::Tombstone, Fate::Plain);
     vec![
         sample(
             "Not yet replicated",
@@ -61,6 +62,7 @@ fn records() -> Vec<String> {
             Cell::new(RecordKind::Abort, Fate::Plain),
         ),
         sample("Tombstone", "empty-set sign", tombstone),
+        sample("Duplicate", "double outline, equals", data(Fate::Plain).duplicate()),
     ]
 }
 

@@ -15,6 +15,7 @@ pub mod markup;
 mod panel;
 mod partition;
 mod readers;
+mod sequence;
 mod share;
 mod svg;
 mod thumbnail;
@@ -22,8 +23,8 @@ mod thumbnail;
 pub use changes::Change;
 
 use crate::kafka::{Name, PartitionId};
-use crate::scenario::Run;
-use crate::trace::{Event, Snapshot, Trace};
+use crate::scenario::{Run, Step};
+use crate::trace::{Event, Hop, Snapshot, Trace};
 use grid::Frame;
 use panel::Panel;
 use partition::Detail;
@@ -45,14 +46,25 @@ pub struct Scene<'a> {
     trace: &'a Trace,
     before: &'a Snapshot,
     after: &'a Snapshot,
+    step: &'a Step,
     events: &'a [Event],
+    hops: &'a [Hop],
 }
 
 impl<'a> Scene<'a> {
     pub fn new(run: &'a Run, trace: &'a Trace, step: usize) -> Scene<'a> {
-        let (start, end) = (run.steps[step].start, run.steps[step].end());
+        let step = &run.steps[step];
+        let (start, end) = (step.start, step.end());
         let (before, after) = (&trace.snapshots[start], &trace.snapshots[end]);
-        Scene { run, trace, before, after, events: trace.events_between(start, end) }
+        Scene {
+            run,
+            trace,
+            before,
+            after,
+            step,
+            events: trace.events_between(start, end),
+            hops: trace.hops_between(start, end),
+        }
     }
 
     fn every_step(self) -> impl Iterator<Item = Scene<'a>> {
@@ -64,7 +76,8 @@ impl<'a> Scene<'a> {
         &self.trace.snapshots[self.trace.snapshots.len() - 1]
     }
 
-    /// The partitions that ever hold a record or, if none does, all of them.
+    /// The partitions of the topics that ever hold a record or, if none does, all of them.
+    /// An empty partition can be the lesson, so it is left out only where there are too many.
     fn partitions(self) -> Vec<&'a PartitionId> {
         let all = &self.last().partitions;
         let used: Vec<_> = all
@@ -72,7 +85,11 @@ impl<'a> Scene<'a> {
             .filter(|(_, view)| !view.log().records.is_empty())
             .map(|(id, _)| id)
             .collect();
-        if used.is_empty() { all.keys().collect() } else { used }
+        let siblings = all
+            .keys()
+            .filter(|id| used.is_empty() || used.iter().any(|used| used.topic == id.topic));
+        let siblings: Vec<_> = siblings.collect();
+        if used.is_empty() || siblings.len() <= MOST_PARTITIONS { siblings } else { used }
     }
 
     /// The share groups that read a partition.
@@ -121,11 +138,13 @@ impl<'a> Scene<'a> {
                 Panel::new("Not shown").note(crate::kafka::words::count(hidden, "more partition")),
             );
         }
+
         panels.extend(if is_roomy {
             readers::panel(self, partitions[0])
         } else {
             clients::consumers(self)
         });
+        panels.extend(sequence::panel(self));
         panels.extend(clients::producers(self));
         panels.extend(coordinator::panels(self));
         panels.extend(clients::input_progress(self));

@@ -162,7 +162,7 @@ fn row(
         match replica.log.at(column.start).filter(|_| column.end - column.start == 1) {
             Some(record) => Cell {
                 unreplicated: record.offset >= view.hw(),
-                ..Cell::of(record, replica.log.fate(record))
+                ..Cell::in_log(record, &replica.log)
             }
             .draw(svg, area),
             None => cells::elided(svg, area, &column),

@@ -182,7 +182,7 @@ impl Row<'_> {
         }) {
             let area = grid.area(column, y, 32);
             match partition.log().at(column.start).filter(|_| column.end - column.start == 1) {
-                Some(record) => Cell::of(record, partition.log().fate(record)).draw(svg, area),
+                Some(record) => Cell::in_log(record, partition.log()).draw(svg, area),
                 None => cells::elided(svg, area, column),
             }
         }

@@ -22,6 +22,7 @@ pub enum Glyph {
     Tick,
     Cross,
     Tombstone,
+    Equals,
     Ring,
     Padlock,
     Archive,
@@ -40,6 +41,7 @@ impl Glyph {
             Glyph::Tick => r#"<path class="thick" d="M1.5 6.5l3 3l6-7"/>"#,
             Glyph::Cross => r#"<path class="thick" d="M2 2l8 8M10 2l-8 8"/>"#,
             Glyph::Tombstone => r#"<circle cx="6" cy="6" r="3.8"/><path d="M1 11L11 1"/>"#,
+            Glyph::Equals => r#"<path class="thick" d="M1.5 4h9M1.5 8h9"/>"#,
             Glyph::Ring => r#"<circle cx="6" cy="6" r="4.2"/>"#,
             Glyph::Padlock => {
                 r#"<path d="M3.5 5.5V3.6a2.5 2.5 0 0 1 5 0V5.5"/><path class="solid" d="M1.5 5h9v6.5h-9z"/>"#

@@ -29,7 +29,7 @@ pub fn draw(scene: Scene, id: &PartitionId) -> String {
         let cell = Cell {
             unreplicated: record.offset >= view.hw(),
             id: None,
-            ..Cell::of(record, view.log().fate(record))
+            ..Cell::in_log(record, view.log())
         };
         let cell = match share {
             Some(share) => cell.in_share_state(share.window.slot(record.offset).state),

@@ -7,10 +7,12 @@ use imbl::{OrdMap, Vector};
 use crate::kafka::{Decision, Name, Offset, PartitionId, RecordKind, Stamp, Time, words};
 
 /// What one `send` handed over. A marker's is empty.
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Payload {
-    /// Counts up through a run, in the order sent.
+    /// Counts up through a run. A second copy in a log has its own.
     pub id: u32,
+    /// The id that it had when it was sent, which gives the order of sending.
+    pub serial: u32,
     pub key: Option<Name>,
     pub value: Option<Name>,
     pub value_bytes: usize,

@@ -17,6 +17,7 @@ pub struct Trace {
     /// The state after set-up, then after each action.
     pub snapshots: Vec<Snapshot>,
     pub events: Vec<Event>,
+    pub hops: Vec<Hop>,
 }
 
 /// One thing that happened, in words.
@@ -32,7 +33,37 @@ pub struct Event {
     pub caller: Option<String>,
 }
 
+/// A message between a client and a server, at the moment when its fate was decided.
+#[derive(Debug)]
+pub struct Hop {
+    pub time: Time,
+    /// The index of the first snapshot that comes after it.
+    pub snapshot: usize,
+    pub client: String,
+    pub server: String,
+    pub is_response: bool,
+    pub label: String,
+    pub passage: Passage,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Passage {
+    Delivered,
+    /// It appears again if it is allowed.
+    Held,
+    Lost,
+    Refused,
+    /// No message: the client closed the connection.
+    HungUp,
+}
+
 impl Trace {
+    /// The messages that lead from one snapshot to a later one.
+    pub fn hops_between(&self, before: usize, after: usize) -> &[Hop] {
+        let count_until = |index| self.hops.partition_point(|hop| hop.snapshot <= index);
+        &self.hops[count_until(before)..count_until(after)]
+    }
+
     /// The events that lead from one snapshot to a later one.
     pub fn events_between(&self, before: usize, after: usize) -> &[Event] {
         let count_until = |index| self.events.partition_point(|event| event.snapshot <= index);

@@ -58,6 +58,8 @@ pub struct ProducerView {
     pub caller: Caller,
     /// Across restarts, in the order sent.
     pub sent: Vector<Sent>,
+    /// How many of those are acknowledged.
+    pub acked: usize,
     pub epoch: Option<Epoch>,
     pub error_kind: Option<ErrorKind>,
     pub transactional_id: Option<Name>,
@@ -77,6 +79,8 @@ pub struct Sent {
 pub enum Status {
     Buffered,
     InFlight,
+    /// Sent before, and waiting for another attempt.
+    Retrying,
     /// With `acks=0` there is no offset, and no promise.
     Acked(Option<Offset>),
     Failed,
@@ -224,7 +228,7 @@ impl ProducerView {
 
 impl Status {
     pub fn is_pending(self) -> bool {
-        matches!(self, Status::Buffered | Status::InFlight)
+        matches!(self, Status::Buffered | Status::InFlight | Status::Retrying)
     }
 
     pub fn is_acked(self) -> bool {

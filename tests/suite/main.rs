@@ -14,6 +14,7 @@ mod pages;
 mod producers;
 mod random;
 mod replication;
+mod retries;
 mod share_groups;
 mod site;
 mod spellings;

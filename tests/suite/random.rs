@@ -36,9 +36,10 @@ const LINES: &[&str] = &[
     "{shop|pay|reader|ledger|worker} {stop|crash}",
     "{shop|pay|reader|ledger|worker} start",
     "admin reset-offsets {billing orders-0|workers jobs-0} to={0|1|earliest|latest}",
-    "wait {1ms|5ms|1s|5s|11s|31s|1m}",
+    "wait {1ms|5ms|1s|5s|11s|31s|1m|125s}",
     "hold {replication|replication broker-1|replication orders-0|markers|markers orders-0}",
     "hold {requests|responses} {shop|pay|reader|ledger|worker|pay EndTxn|pay Produce|reader OffsetCommit}",
+    "{lose request|lose response|refuse request} {shop|pay} Produce",
     "allow {replication|markers|requests|responses}",
     "allow replication\nallow markers\nallow requests\nallow responses",
 ];

@@ -7,8 +7,8 @@ const NOT_YET: &str = "not modelled yet";
 #[test]
 fn verbs_options_and_fields() {
     for (line, culprit) in [
-        ("lose response shop", "lose"),
-        ("refuse request shop Produce", "refuse"),
+        ("lose response reader", "lose"),
+        ("refuse request shop EndTxn", "refuse"),
         ("reader stall", "stall"),
         ("worker resume", "resume"),
         ("worker renew orders-0 0", "renew"),
@@ -72,7 +72,7 @@ fn tables_and_settings() {
 #[test]
 fn situations() {
     for script in [
-        "shop send orders a size=2MiB",
+        "pay begin\npay send orders a size=2MiB",
         "pay send orders a",
         "reader seek orders-0 9\nreader poll",
         "pay begin\npay send orders a\npay commit\nworker poll",
@@ -89,9 +89,8 @@ fn waits_that_reach_a_timer_the_model_lacks() {
     let unanswered = "hold responses shop\nshop send orders a";
     let cases: &[(&[&str], &str, [&str; 2], &str)] = &[
         (&[SHOP, "acks = 1"], stalled, ["25s", "46s"], "ISR"),
-        (&[SHOP, "request.timeout.ms = 5000"], stalled, ["3s", "6s"], "times out"),
-        (&[SHOP], unanswered, ["25s", "31s"], "request.timeout.ms"),
-        (&[READER], "hold requests reader\nreader commit", ["25s", "61s"], "times out"),
+        (&[SHOP, "client = 'librdkafka'"], unanswered, ["25s", "31s"], "request.timeout.ms"),
+        (&[READER], "hold requests reader\nreader commit", ["25s", "61s"], "a timeout"),
         (&[SHOP], "shop send orders a", ["6d", "8d"], "retention.ms"),
         (&["records = 1\nretention.ms = 60000"], "", ["50s", "10m"], "retention.ms"),
         (&["records = 1\n[cluster]\nlog.retention.hours = 1"], "", ["50m", "2h"], "retention"),

@@ -4,12 +4,14 @@ use std::collections::BTreeSet;
 
 use super::recording::Timing;
 use crate::kafka::settings::Settings;
-use crate::kafka::{Duration, Field, Name, Query, Subject, Time, Value};
+use crate::kafka::{Duration, Exception, Field, Name, Query, Subject, Time, Value};
 use crate::scenario::{Action, Call, Run};
 use crate::trace::Snapshot;
 
 const KEYLESS: &str = "Kafka picks the partition of a keyless record at random";
 const AUTO_COMMIT: &str = "it depends on the moment at which auto-commit’s timer fires";
+
+const LATE_EPOCH: &str = "the client takes its new epoch whenever its sender next wakes";
 
 /// Follows a script line by line to know which values are arbitrary by now.
 pub struct Freedoms<'a> {
@@ -136,7 +138,20 @@ impl<'a> Freedoms<'a> {
     }
 
     /// Why two different values may both be right, if they may.
-    pub fn reconcile(&self, query: &Query, model: &Value, cluster: &Value) -> Option<&'static str> {
+    pub fn reconcile(
+        &self,
+        query: &Query,
+        model: &Value,
+        cluster: &Value,
+        now: &Snapshot,
+    ) -> Option<&'static str> {
+        if let (Subject::Producer(name), Field::Epoch, Value::Number(model)) =
+            (&query.subject, query.field, model)
+        {
+            let has_just_expired = now.producers[name].caller.error == Some(Exception::Timeout);
+            return (has_just_expired && *cluster == Value::Number(model - 1))
+                .then_some(LATE_EPOCH);
+        }
         let (Value::List(model), Value::List(cluster)) = (model, cluster) else { return None };
         let total = |counts: &[Value]| {
             counts

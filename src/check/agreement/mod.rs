@@ -66,7 +66,7 @@ pub fn compare(run: &Run, trace: &Trace, recorded: &RecordedRun) -> Comparison {
                 Some(cluster) if *cluster == model => freedoms.excuse(&query, now.time),
                 Some(cluster) => freedoms
                     .excuse(&query, now.time)
-                    .or_else(|| freedoms.reconcile(&query, &model, cluster)),
+                    .or_else(|| freedoms.reconcile(&query, &model, cluster, now)),
             };
             if let Some(reason) = excuse {
                 comparison.uncompared.entry(reason).or_default().insert(query);

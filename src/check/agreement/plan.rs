@@ -7,7 +7,7 @@ use serde_json::{Map, Value as Json, json};
 use sha2::{Digest, Sha256};
 
 use crate::kafka::settings::Settings;
-use crate::kafka::{Condition, Traffic, Value};
+use crate::kafka::{Condition, Fault, Traffic, Value};
 use crate::scenario::{Action, Call, Client, Group, Position, Run, Send, Setup, Topic};
 
 pub fn hash(run: &Run) -> String {
@@ -58,6 +58,13 @@ fn action(action: &Action) -> Json {
     match action {
         Action::Wait(duration) => json!({ "verb": "wait", "ms": duration.0 }),
         Action::WaitUntil(condition) => wait_until(condition),
+        Action::Fault(Fault::RefuseRequest, client) => {
+            json!({ "verb": "refuse", "client": client, "api": "Produce" })
+        }
+        Action::Fault(lose, client) => {
+            let traffic = if *lose == Fault::LoseRequest { "request" } else { "response" };
+            json!({ "verb": "lose", "traffic": traffic, "client": client, "api": "Produce" })
+        }
         Action::Hold(held) => traffic("hold", held),
         Action::Allow(allowed) => traffic("allow", allowed),
         Action::ResetOffsets { group, partition, to } => {

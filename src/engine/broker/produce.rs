@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::Broker;
+use crate::engine::replication::Replica;
 use crate::engine::runtime::{Acks, Address, Batch, Context, Exchange, Reply, Request};
 use crate::kafka::{ErrorCode, Offset, PartitionId, Time, words};
 use crate::trace::{Participant, quote_values};
@@ -47,15 +48,20 @@ impl Broker {
         for batch in batches {
             let replica = self.replica(&batch.partition);
             let is_open = batch.sequence.is_some_and(|(stamp, _)| replica.log.is_open(stamp));
-            let result = if enrolled || is_open {
-                replica.log.append_batch(batch, transactional_id.is_some(), cx.now())
-            } else {
-                Err(ErrorCode::InvalidProducerEpoch)
+            let result = match enrolled || is_open {
+                true => store(cx, replica, batch, transactional_id.is_some()),
+                false => Err(ErrorCode::InvalidProducerEpoch),
             };
-            tell_append(cx, batch, result);
-            replica.publish(cx);
-            if *acks == Acks::All && result.is_ok() {
-                required.push((batch.partition.clone(), replica.log.end()));
+            match result {
+                Ok(first) if *acks == Acks::All => {
+                    required.push((batch.partition.clone(), first + batch.payloads.len() as i64))
+                }
+                Ok(_) => {}
+                Err(code) => cx.tell(format!(
+                    "Refuses {} for {} with {code}",
+                    quote_values(&batch.payloads),
+                    batch.partition
+                )),
             }
             results.push(result);
         }
@@ -124,13 +130,29 @@ impl Broker {
     }
 }
 
-fn tell_append(cx: &mut Context, batch: &Batch, result: Result<Offset, ErrorCode>) {
+/// Appends a batch unless the log has it already, and returns its first offset either way.
+fn store(
+    cx: &mut Context,
+    replica: &mut Replica,
+    batch: &Batch,
+    transactional: bool,
+) -> Result<Offset, ErrorCode> {
+    if batch.bytes > cx.setup.max_batch_bytes(&batch.partition.topic) {
+        return Err(ErrorCode::MessageTooLarge);
+    }
     let (values, partition) = (quote_values(&batch.payloads), &batch.partition);
-    cx.tell(match result {
-        Ok(first) => {
-            let offsets = words::offsets(first.until(first + batch.payloads.len() as i64));
-            format!("Appends {values} to {partition} at {offsets}")
-        }
-        Err(code) => format!("Refuses {values} for {partition} with {code}"),
-    });
+    let offsets = |first: Offset| words::offsets(first.until(first + batch.payloads.len() as i64));
+    if let Some(first) = replica.log.producers.check(batch, transactional)? {
+        cx.tell(format!(
+            "Knows {values} by its sequence, as {} of {partition}, and appends nothing",
+            offsets(first)
+        ));
+        return Ok(first);
+    }
+    let payloads = batch.payloads.iter().map(|payload| cx.store(payload)).collect();
+    let first =
+        replica.log.append_batch(&Batch { payloads, ..batch.clone() }, transactional, cx.now());
+    cx.tell(format!("Appends {values} to {partition} at {}", offsets(first)));
+    replica.publish(cx);
+    Ok(first)
 }

@@ -48,7 +48,11 @@ impl Membership {
         if self.joining.is_some()
             || self.member.as_ref().is_some_and(|member| member.alive || is_share)
         {
-            return cx.halt(unmodelled(format!("a second member in the group `{group}`")));
+            let halt = unmodelled(format!("a second member in the group `{group}`"));
+            return cx.halt(match self.member.as_ref().filter(|member| !member.alive) {
+                Some(dead) => halt.hint(format!("a crashed process stays a member until its session of {} ends; `wait` longer than that", dead.session_timeout)),
+                None => halt,
+            });
         }
         let joiner = join.from.clone();
         self.joining = Some(join);

@@ -1,22 +1,23 @@
 //! One replica's log, with the producer state that follows from it.
 //!
-//! Follows `UnifiedLog` and `ProducerStateManager`. Leaves out segments, retention, compaction,
-//! truncation, and the duplicate check, which only a retry can reach.
+//! Follows `UnifiedLog` and `ProducerStateManager`. Leaves out segments, retention, compaction
+//! and truncation.
+
+mod producers;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::runtime::Batch;
-use crate::kafka::{
-    Decision, Epoch, ErrorCode, Offset, PartitionId, ProducerId, RecordKind, Stamp, Time,
-};
+use crate::kafka::{Decision, Offset, PartitionId, RecordKind, Stamp, Time};
 use crate::trace::{Ending, Log, Payload, Record};
+use producers::ProducerStates;
 
 #[derive(Default)]
 pub struct PartitionLog {
     log: Log,
     hw: Offset,
-    epochs: BTreeMap<ProducerId, Epoch>,
+    pub producers: ProducerStates,
     /// The first offset of each transaction whose marker is not yet below the high watermark.
     unstable: BTreeMap<Stamp, Offset>,
 }
@@ -51,16 +52,8 @@ impl PartitionLog {
     }
 
     /// Appends a batch as the leader, and returns its first offset.
-    pub fn append_batch(
-        &mut self,
-        batch: &Batch,
-        transactional: bool,
-        now: Time,
-    ) -> Result<Offset, ErrorCode> {
+    pub fn append_batch(&mut self, batch: &Batch, transactional: bool, now: Time) -> Offset {
         let stamp = batch.sequence.map(|(stamp, _)| stamp);
-        if stamp.is_some_and(|stamp| self.epochs.get(&stamp.producer) > Some(&stamp.epoch)) {
-            return Err(ErrorCode::InvalidProducerEpoch);
-        }
         let first = self.end();
         for (payload, nth) in batch.payloads.iter().zip(0..) {
             self.append(Arc::new(Record {
@@ -79,7 +72,7 @@ impl PartitionLog {
                 appended: now,
             }));
         }
-        Ok(first)
+        first
     }
 
     /// Appends the marker that ends a transaction, and returns its offset.
@@ -108,9 +101,7 @@ impl PartitionLog {
 
     /// Adds a record that already has its offset. Followers build the same state this way.
     pub fn append(&mut self, record: Arc<Record>) {
-        if let Some(stamp) = record.stamp {
-            self.epochs.insert(stamp.producer, stamp.epoch);
-        }
+        self.producers.note(&record);
         if let Some(transaction) = record.transaction {
             let ending = |decision| Ending { decision, offset: record.offset };
             match record.kind {

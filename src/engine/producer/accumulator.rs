@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
+use crate::engine::runtime::Batch;
 use crate::kafka::settings::Settings;
 use crate::kafka::{PartitionId, Time};
 use crate::trace::Payload;
@@ -11,88 +12,132 @@ pub const BATCH_HEADER_BYTES: usize = 61;
 
 #[derive(Default)]
 pub struct Accumulator {
-    queues: BTreeMap<PartitionId, VecDeque<OpenBatch>>,
+    queues: BTreeMap<PartitionId, VecDeque<Outgoing>>,
 }
 
-struct OpenBatch {
-    payloads: Vec<Arc<Payload>>,
-    bytes: usize,
-    /// When it goes out even if it is not full.
-    due: Time,
+/// A batch from its first record until its fate is known.
+pub struct Outgoing {
+    pub batch: Batch,
+    pub created: Time,
+    /// When its linger or its back-off ends.
+    pub due: Time,
+    /// How often it has been sent.
+    pub attempts: u32,
+    /// Whether it was reported as failed while a request still carried it.
+    pub expired: bool,
+}
+
+fn varint_bytes(number: usize) -> usize {
+    ((number * 2).max(1).ilog2() / 7 + 1) as usize
+}
+
+/// The key, the value and the count of headers, with their lengths.
+fn content_bytes(record: &Payload) -> usize {
+    let key = record.key.as_ref().map_or(0, |key| key.len());
+    varint_bytes(key) + key + varint_bytes(record.value_bytes) + record.value_bytes + 1
 }
 
 /// A record's size as the `nth` of an uncompressed batch.
 pub fn record_bytes(record: &Payload, nth: usize) -> usize {
-    let varint = |number: usize| ((number * 2).max(1).ilog2() / 7 + 1) as usize;
-    let key = record.key.as_ref().map_or(0, |key| key.len());
-    // One byte each for the attributes, the timestamp's delta and the count of headers.
-    let body =
-        3 + varint(nth) + varint(key) + key + varint(record.value_bytes) + record.value_bytes;
-    varint(body) + body
+    // One byte each for the attributes and the timestamp's delta.
+    let body = 2 + varint_bytes(nth) + content_bytes(record);
+    varint_bytes(body) + body
+}
+
+/// The Java client's pessimistic guess at a batch of this record alone.
+pub fn estimated_bytes(record: &Payload) -> usize {
+    const MOST_OVERHEAD: usize = 21;
+    BATCH_HEADER_BYTES + MOST_OVERHEAD + content_bytes(record)
+}
+
+impl Outgoing {
+    pub fn is_backing_off(&self, now: Time) -> bool {
+        self.attempts > 0 && self.due > now
+    }
 }
 
 impl Accumulator {
-    /// Adds a record, and tells whether it opened a batch.
     pub fn add(
         &mut self,
         partition: &PartitionId,
         record: Arc<Payload>,
         settings: &Settings,
         now: Time,
-    ) -> bool {
+    ) {
         let queue = self.queues.entry(partition.clone()).or_default();
         let batch_size = settings.limit("batch.size");
-        let has_room = queue.back().is_some_and(|batch| {
+        let has_room = |Outgoing { batch, .. }: &Outgoing| {
             batch.bytes + record_bytes(&record, batch.payloads.len()) <= batch_size
                 && batch.payloads.len() < settings.limit("batch.num.messages")
-        });
-        if !has_room {
-            queue.back_mut().into_iter().for_each(|full| full.due = now);
+        };
+        let open = queue.back_mut().filter(|last| last.attempts == 0);
+        if !open.as_deref().is_some_and(has_room) {
+            open.into_iter().for_each(|full| full.due = now);
+            let batch = Batch {
+                partition: partition.clone(),
+                payloads: Vec::new(),
+                bytes: BATCH_HEADER_BYTES,
+                sequence: None,
+            };
             let due = now + settings.duration("linger.ms");
-            queue.push_back(OpenBatch { payloads: Vec::new(), bytes: BATCH_HEADER_BYTES, due });
+            queue.push_back(Outgoing { batch, created: now, due, attempts: 0, expired: false });
         }
-        if let Some(batch) = queue.back_mut() {
+        if let Some(Outgoing { batch, due, .. }) = queue.back_mut() {
             batch.bytes += record_bytes(&record, batch.payloads.len());
             batch.payloads.push(record);
             if batch.bytes >= batch_size {
-                batch.due = now;
+                *due = now;
             }
         }
-        !has_room
     }
 
+    /// Takes a batch back for another attempt. Only sequences can restore its old place.
+    pub fn put_back(&mut self, outgoing: Outgoing) {
+        let queue = self.queues.entry(outgoing.batch.partition.clone()).or_default();
+        let is_earlier = |queued: &&Outgoing| {
+            queued.batch.sequence.is_some() && queued.batch.sequence < outgoing.batch.sequence
+        };
+        queue.insert(queue.iter().take_while(is_earlier).count(), outgoing);
+    }
+
+    /// Ends every linger. A back-off still runs its course.
     pub fn flush(&mut self, now: Time) {
-        self.queues.values_mut().filter_map(VecDeque::back_mut).for_each(|batch| batch.due = now);
+        let lingering = self
+            .queues
+            .values_mut()
+            .filter_map(VecDeque::back_mut)
+            .filter(|last| last.attempts == 0);
+        lingering.for_each(|outgoing| outgoing.due = now);
     }
 
     pub fn is_empty(&self) -> bool {
         self.queues.is_empty()
     }
 
-    /// The partitions that have a batch ready to go.
-    pub fn ready(&self, now: Time) -> impl Iterator<Item = &PartitionId> {
-        self.queues
-            .iter()
-            .filter(move |(_, queue)| queue[0].due <= now)
-            .map(|(partition, _)| partition)
+    /// Each partition's next batch.
+    pub fn heads(&self) -> impl Iterator<Item = &Outgoing> {
+        self.queues.values().filter_map(VecDeque::front)
     }
 
-    /// Takes the oldest batch of each partition that is `wanted`, ready or not.
-    pub fn take(
-        &mut self,
-        wanted: impl Fn(&PartitionId) -> bool,
-    ) -> Vec<(PartitionId, Vec<Arc<Payload>>)> {
-        let queues = self.queues.iter_mut().filter(|(partition, _)| wanted(partition));
-        let batches = queues.filter_map(|(partition, queue)| {
-            Some((partition.clone(), queue.pop_front()?.payloads))
-        });
-        let batches = batches.collect();
+    /// Takes each partition's next batch, if it is `wanted`.
+    pub fn take(&mut self, wanted: impl Fn(&Outgoing) -> bool) -> Vec<Outgoing> {
+        let taken = self
+            .queues
+            .values_mut()
+            .filter_map(|queue| queue.pop_front_if(|head| wanted(head)))
+            .collect();
         self.queues.retain(|_, queue| !queue.is_empty());
-        batches
+        taken
     }
 
-    pub fn take_all(&mut self) -> Vec<Arc<Payload>> {
-        let queues = std::mem::take(&mut self.queues);
-        queues.into_values().flatten().flat_map(|batch| batch.payloads).collect()
+    /// Takes every batch that has never been sent.
+    pub fn take_unsent(&mut self) -> Vec<Arc<Payload>> {
+        let mut unsent = Vec::new();
+        for queue in self.queues.values_mut() {
+            let retries = queue.iter().take_while(|outgoing| outgoing.attempts > 0).count();
+            unsent.extend(queue.drain(retries..).flat_map(|outgoing| outgoing.batch.payloads));
+        }
+        self.queues.retain(|_, queue| !queue.is_empty());
+        unsent
     }
 }

@@ -1,11 +1,13 @@
 //! A producer: it partitions and batches records, numbers them, and waits for `acks`.
 //!
-//! Follows `KafkaProducer` and `Sender`. Leaves out retries, timeouts, size limits, compression
-//! and metadata, which is never stale here.
+//! Follows `KafkaProducer` and `Sender`. Leaves out the jitter of back-offs, compression, the
+//! splitting of batches, a full buffer, and metadata, which is never stale here.
 
 mod accumulator;
 mod partitioner;
+mod retries;
 mod sender;
+mod sequencer;
 mod transaction;
 
 use std::collections::{BTreeMap, VecDeque};
@@ -18,28 +20,31 @@ use super::runtime::{
     Actor, Address, Answer, Context, Exchange, Halt, Reply, Request, Timer, unmodelled,
 };
 use crate::kafka::settings::Settings;
-use crate::kafka::{BrokerId, Decision, Name, PartitionId, Stamp, Time, words};
+use crate::kafka::{BrokerId, Decision, ErrorKind, Exception, Name, PartitionId, Time, words};
 use crate::scenario::{Call, Draft};
 use crate::trace::{Payload, ProducerView, Sent, Status, quote_values};
-use accumulator::{Accumulator, BATCH_HEADER_BYTES, record_bytes};
+use accumulator::{Accumulator, estimated_bytes};
 use partitioner::Partitioner;
+use sender::InFlight;
+use sequencer::Sequencer;
 use transaction::Transaction;
 
 pub struct Producer {
     app: Application,
     /// Ordered by the payloads' ids.
     sent: Vector<Sent>,
+    acked: usize,
     process: Process,
 }
 
 #[derive(Default)]
 struct Process {
-    stamp: Option<Stamp>,
+    sequencer: Sequencer,
     partitioner: Partitioner,
     buffer: Accumulator,
-    sequences: BTreeMap<PartitionId, u32>,
-    /// When each unanswered request left, by broker.
-    in_flight: BTreeMap<BrokerId, VecDeque<Time>>,
+    in_flight: BTreeMap<BrokerId, VecDeque<InFlight>>,
+    /// When its earliest timer is due.
+    alarm: Option<Time>,
     transaction: Transaction,
 }
 
@@ -48,6 +53,7 @@ impl Producer {
         Producer {
             app: Application::new(settings),
             sent: Vector::new(),
+            acked: 0,
             process: Process::default(),
         }
     }
@@ -62,26 +68,19 @@ impl Producer {
     ) -> Result<(), Halt> {
         let refusal = self.may_send()?;
         let topic = cx.setup.topic(topic).expect("the parser knows every topic");
-        let limit = match topic.settings.is_given("max.message.bytes") {
-            true => topic.settings.limit("max.message.bytes"),
-            false => cx.setup.cluster.settings.limit("message.max.bytes"),
-        };
         let settings = &self.app.settings;
-        let limit =
-            limit.min(settings.limit("max.request.size")).min(settings.limit("message.max.bytes"));
-        let mut payloads = Vec::new();
-        let mut opened_batch = false;
+        let limits = ["max.request.size", "buffer.memory", "message.max.bytes"]
+            .map(|name| settings.limit(name));
+        let (mut payloads, mut oversized) = (Vec::new(), Vec::new());
         for record in records {
             let payload = cx.payload(Some(record));
-            if BATCH_HEADER_BYTES + record_bytes(&payload, 0) > limit {
-                return Err(unmodelled(format!("a record over the size limit of {limit} bytes")));
-            }
             let choose = || self.process.partitioner.choose(topic, &payload, settings, cx.now());
             let partition =
                 PartitionId { topic: topic.name.clone(), index: partition.unwrap_or_else(choose) };
-            if refusal.is_none() {
-                opened_batch |=
-                    self.process.buffer.add(&partition, payload.clone(), settings, cx.now());
+            if limits.iter().any(|limit| estimated_bytes(&payload) > *limit) {
+                oversized.push(payload.clone());
+            } else if refusal.is_none() {
+                self.process.buffer.add(&partition, payload.clone(), settings, cx.now());
             }
             let status = if refusal.is_none() { Status::Buffered } else { Status::Failed };
             self.sent.push_back(Sent { payload: payload.clone(), partition, status });
@@ -90,16 +89,22 @@ impl Producer {
         let action = format!("Calls send() with {} for {}", quote_values(&payloads), topic.name);
         match refusal {
             Some(exception) => self.app.throw(cx, action, exception),
-            None => cx.tell_caller(
-                action,
-                "Only that it is in the buffer: send() returns before any broker hears of it.",
-            ),
+            None if oversized.is_empty() => {
+                cx.tell_caller(
+                    action,
+                    "Only that it is in the buffer: send() returns before any broker hears of it.",
+                );
+            }
+            None if !self.is_java() => return Err(unmodelled("librdkafka's own size limit")),
+            None => {
+                cx.tell(format!("{action}, and finds it over its own size limit"));
+                self.fail(cx, &oversized, Exception::RecordTooLarge);
+                self.on_send_failed(cx, Exception::RecordTooLarge);
+            }
         }
         self.process.transaction.started |= refusal.is_none() && !records.is_empty();
         if flush {
             self.process.buffer.flush(cx.now());
-        } else if opened_batch {
-            cx.after(self.app.settings.duration("linger.ms"), Timer::Linger);
         }
         self.proceed(cx);
         Ok(())
@@ -108,21 +113,25 @@ impl Producer {
     fn set_status(&mut self, payload: &Arc<Payload>, status: Status) {
         if let Ok(index) = self.sent.binary_search_by_key(&payload.id, |sent| sent.payload.id) {
             self.sent[index].status = status;
+            self.acked += usize::from(status.is_acked());
         }
     }
 
     fn has_pending_records(&self) -> bool {
-        !self.process.buffer.is_empty() || self.oldest_request().is_some()
+        let mut in_flight =
+            self.process.in_flight.values().flatten().flat_map(|request| &request.batches);
+        !self.process.buffer.is_empty() || in_flight.any(|outgoing| !outgoing.expired)
     }
 
     /// When the oldest unanswered `Produce` left.
     pub fn oldest_request(&self) -> Option<Time> {
-        self.process.in_flight.values().filter_map(|requests| requests.front().copied()).min()
+        self.process.in_flight.values().filter_map(|requests| Some(requests.front()?.sent)).min()
     }
 
     /// Does whatever has become possible: sends batches, ends a transaction, finishes closing.
     fn proceed(&mut self, cx: &mut Context) {
         self.drain(cx);
+        self.set_alarm(cx);
         if self.has_pending_records() {
             return;
         }
@@ -140,8 +149,11 @@ impl Producer {
         ProducerView {
             caller: self.app.caller,
             sent: self.sent.clone(),
-            epoch: self.process.stamp.map(|stamp| stamp.epoch),
-            error_kind: self.app.caller.error.and(transaction.error_kind()),
+            acked: self.acked,
+            epoch: self.process.sequencer.stamp.map(|stamp| stamp.epoch),
+            error_kind: self.app.caller.error.and_then(|error| {
+                transaction.error_kind().or(error.is_retriable().then_some(ErrorKind::Retriable))
+            }),
             transactional_id: self.transactional_id(),
             outcome: transaction.outcome,
             end_response: transaction.end_response,
@@ -220,26 +232,30 @@ impl Client for Producer {
 impl Actor for Producer {
     fn on_response(&mut self, cx: &mut Context, exchange: &Exchange, answer: Answer) {
         match (&exchange.request, &exchange.to, answer) {
-            (
-                Request::Produce { batches, .. },
-                Address::Broker(broker),
-                Ok(Reply::Produced(results)),
-            ) => {
-                self.on_produced(cx, *broker, batches, results);
+            (Request::Produce { .. }, Address::Broker(broker), Ok(Reply::Produced(results))) => {
+                self.on_produced(cx, *broker, results);
             }
             (
                 Request::InitProducerId { transactional_id: None, .. },
                 _,
                 Ok(Reply::Stamp(stamp)),
             ) => {
-                self.process.stamp = Some(stamp);
+                self.process.sequencer.stamp = Some(stamp);
             }
             (request, _, answer) => self.on_transaction_response(cx, request, answer),
         }
         self.proceed(cx);
     }
 
-    fn on_timer(&mut self, cx: &mut Context, _linger: Timer) {
+    fn on_disconnect(&mut self, cx: &mut Context, server: &Address) {
+        if let Address::Broker(broker) = server {
+            self.lose_requests(cx, *broker, Exception::Network);
+        }
+        self.proceed(cx);
+    }
+
+    fn on_timer(&mut self, cx: &mut Context, _alarm: Timer) {
+        self.expire(cx);
         self.proceed(cx);
     }
 }

@@ -3,9 +3,16 @@
 use std::sync::Arc;
 
 use super::Producer;
-use crate::engine::runtime::{Acks, Address, Batch, Context, Request};
-use crate::kafka::{BrokerId, ErrorCode, Exception, Offset, PartitionId, words};
+use super::accumulator::Outgoing;
+use crate::engine::runtime::{Acks, Address, Batch, Context, Request, unmodelled};
+use crate::kafka::{BrokerId, ErrorCode, Exception, Offset, Time, words};
 use crate::trace::{Payload, Status, quote_values};
+
+/// A request that has no answer yet.
+pub struct InFlight {
+    pub sent: Time,
+    pub batches: Vec<Outgoing>,
+}
 
 impl Producer {
     fn acks(&self) -> Acks {
@@ -18,46 +25,48 @@ impl Producer {
 
     /// A broker that has a batch waiting for it and room for another request.
     fn ready_broker(&self, cx: &Context) -> Option<BrokerId> {
-        let settings = &self.app.settings;
-        if settings.is_idempotent() && self.process.stamp.is_none() {
+        let (settings, process) = (&self.app.settings, &self.process);
+        if settings.is_idempotent() && process.sequencer.stamp.is_none() {
             return None;
         }
         let limit = settings.limit("max.in.flight.requests.per.connection");
         let limit = if settings.is_idempotent() { limit.min(5) } else { limit };
         let in_flight =
-            |broker: &BrokerId| self.process.in_flight.get(broker).map_or(0, |sent| sent.len());
-        let mut leaders = self.process.buffer.ready(cx.now()).map(|partition| cx.leader(partition));
-        leaders.find(|leader| in_flight(leader) < limit)
+            |broker: &BrokerId| process.in_flight.get(broker).map_or(0, |sent| sent.len());
+        let ready = process
+            .buffer
+            .heads()
+            .filter(|head| head.due <= cx.now() && process.sequencer.may_send(&head.batch));
+        ready.map(|head| cx.leader(&head.batch.partition)).find(|leader| in_flight(leader) < limit)
     }
 
     /// Sends every request that can go. One ready batch takes its broker's others along.
     pub(super) fn drain(&mut self, cx: &mut Context) {
         while let Some(broker) = self.ready_broker(cx) {
+            let sequencer = &self.process.sequencer;
+            let mut taken = self.process.buffer.take(|head| {
+                cx.leader(&head.batch.partition) == broker
+                    && !head.is_backing_off(cx.now())
+                    && sequencer.may_send(&head.batch)
+            });
+            let batches =
+                taken.iter_mut().map(|outgoing| self.attempt(cx, broker, outgoing)).collect();
             let acks = self.acks();
-            let taken = self.process.buffer.take(|partition| cx.leader(partition) == broker);
-            let batches = taken
-                .into_iter()
-                .map(|(partition, payloads)| self.seal(cx, broker, partition, payloads));
-            let batches = batches.collect();
             if acks != Acks::None {
-                self.process.in_flight.entry(broker).or_default().push_back(cx.now());
+                let request = InFlight { sent: cx.now(), batches: taken };
+                self.process.in_flight.entry(broker).or_default().push_back(request);
             }
-            let request =
-                Request::Produce { acks, transactional_id: self.transactional_id(), batches };
-            cx.request(Address::Broker(broker), request);
+            cx.request(
+                Address::Broker(broker),
+                Request::Produce { acks, transactional_id: self.transactional_id(), batches },
+            );
         }
     }
 
-    fn seal(
-        &mut self,
-        cx: &mut Context,
-        broker: BrokerId,
-        partition: PartitionId,
-        payloads: Vec<Arc<Payload>>,
-    ) -> Batch {
-        let next = self.process.sequences.entry(partition.clone()).or_default();
-        let sequence = self.process.stamp.map(|stamp| (stamp, *next));
-        *next += payloads.len() as u32;
+    fn attempt(&mut self, cx: &mut Context, broker: BrokerId, outgoing: &mut Outgoing) -> Batch {
+        outgoing.attempts += 1;
+        self.process.sequencer.number(&mut outgoing.batch);
+        let Batch { partition, payloads, sequence, .. } = &outgoing.batch;
         let (status, caller) = match self.acks() {
             Acks::None => {
                 (Status::Acked(None), "With acks=0 it counts as sent. No answer will come.")
@@ -72,37 +81,85 @@ impl Producer {
             ),
         };
         payloads.iter().for_each(|payload| self.set_status(payload, status));
-        let batch = words::count(payloads.len(), "record");
-        cx.tell_caller(format!("Sends a batch of {batch} for {partition} to {broker}"), caller);
-        Batch { partition, payloads, sequence }
+        if outgoing.attempts == 1 {
+            let batch = words::count(payloads.len(), "record");
+            cx.tell_caller(format!("Sends a batch of {batch} for {partition} to {broker}"), caller);
+        } else {
+            let numbered = sequence
+                .map(|(_, first)| format!(", still as sequence {first}"))
+                .unwrap_or_default();
+            let action = format!("Sends {} to {broker} again{numbered}", quote_values(payloads));
+            cx.tell_caller(action, "Nothing yet. Retries happen out of the application’s sight.");
+        }
+        outgoing.batch.clone()
     }
 
     pub(super) fn on_produced(
         &mut self,
         cx: &mut Context,
         broker: BrokerId,
-        batches: &[Batch],
         results: Vec<Result<Offset, ErrorCode>>,
     ) {
-        self.process.in_flight.entry(broker).or_default().pop_front();
-        for (batch, result) in batches.iter().zip(results) {
+        let request = self.process.in_flight.entry(broker).or_default().pop_front();
+        for (outgoing, result) in
+            request.into_iter().flat_map(|request| request.batches).zip(results)
+        {
+            self.app.caller.response = result.err().or(self.app.caller.response);
+            let batch = &outgoing.batch;
             match result {
-                Ok(first) => {
-                    let offsets = || first.until(first + batch.payloads.len() as i64);
-                    for (payload, offset) in batch.payloads.iter().zip(offsets()) {
-                        self.set_status(payload, Status::Acked(Some(offset)));
-                    }
-                    let stored = format!("{} of {}", words::offsets(offsets()), batch.partition);
-                    let action =
-                        format!("Gets the acknowledgement for {}", quote_values(&batch.payloads));
-                    cx.tell_caller(action, format!("The send succeeded: {stored}."));
+                _ if outgoing.expired => {}
+                Ok(first) => self.acknowledge(cx, batch, first),
+                Err(ErrorCode::MessageTooLarge) if batch.payloads.len() > 1 => {
+                    cx.halt(unmodelled("the splitting of a batch that is too large"));
                 }
-                Err(code) => {
-                    self.app.caller.response = Some(code);
-                    self.fail(cx, &batch.payloads, code.exception());
-                    self.on_batch_failed(cx, code.exception());
+                Err(ErrorCode::OutOfOrderSequenceNumber)
+                    if !self.process.sequencer.is_merely_early(batch) =>
+                {
+                    cx.halt(unmodelled(
+                        "the renumbering of batches after a gap in their sequences",
+                    ));
                 }
+                Err(
+                    code @ (ErrorCode::NotEnoughReplicas | ErrorCode::OutOfOrderSequenceNumber),
+                ) => {
+                    cx.tell(format!("Gets {code} for {}", quote_values(&batch.payloads)));
+                    self.retry(cx, outgoing, code.exception());
+                }
+                Err(code) => self.give_up(cx, batch, code.exception()),
             }
+        }
+    }
+
+    fn acknowledge(&mut self, cx: &mut Context, batch: &Batch, first: Offset) {
+        let offsets = || first.until(first + batch.payloads.len() as i64);
+        for (payload, offset) in batch.payloads.iter().zip(offsets()) {
+            self.set_status(payload, Status::Acked(Some(offset)));
+        }
+        let action = format!("Gets the acknowledgement for {}", quote_values(&batch.payloads));
+        cx.tell_caller(
+            action,
+            format!("The send succeeded: {} of {}.", words::offsets(offsets()), batch.partition),
+        );
+        self.settle(cx, batch, true);
+    }
+
+    pub(super) fn give_up(&mut self, cx: &mut Context, batch: &Batch, exception: Exception) {
+        self.fail(cx, &batch.payloads, exception);
+        self.settle(cx, batch, false);
+        self.on_send_failed(cx, exception);
+    }
+
+    fn settle(&mut self, cx: &mut Context, batch: &Batch, acknowledged: bool) {
+        // A transactional producer gets its next epoch from the coordinator, when it aborts.
+        if self.process.sequencer.settle(batch, acknowledged)
+            && self.transactional_id().is_none()
+            && let Some(stamp) = &mut self.process.sequencer.stamp
+        {
+            stamp.epoch = stamp.epoch.next();
+            cx.tell(format!(
+                "Moves to epoch {}, so that its sequences can start again",
+                stamp.epoch
+            ));
         }
     }
 
@@ -117,9 +174,15 @@ impl Producer {
         }
         payloads.iter().for_each(|payload| self.set_status(payload, Status::Failed));
         self.app.caller.error = Some(exception);
+        let doubt = match exception {
+            Exception::Timeout | Exception::Network => {
+                ", which does not say whether a broker stored it"
+            }
+            _ => "",
+        };
         cx.tell_caller(
             format!("Gives up on {}", quote_values(payloads)),
-            format!("The send fails with {exception}."),
+            format!("The send fails with {exception}{doubt}."),
         );
     }
 }

@@ -107,7 +107,8 @@ impl Producer {
         if offsets.is_empty() || !self.admits(cx, METHOD, State::Open) {
             return;
         }
-        let (Some(transactional_id), Some(stamp)) = (self.transactional_id(), self.process.stamp)
+        let (Some(transactional_id), Some(stamp)) =
+            (self.transactional_id(), self.process.sequencer.stamp)
         else {
             return;
         };
@@ -152,7 +153,7 @@ impl Producer {
     /// Asks the coordinator to end the transaction, if that is due. No batch may be pending.
     pub(super) fn send_end(&mut self, cx: &mut Context) {
         let State::Flushing(decision) = self.process.transaction.state else { return };
-        match (self.transactional_id(), self.process.stamp) {
+        match (self.transactional_id(), self.process.sequencer.stamp) {
             (Some(transactional_id), Some(stamp)) if self.process.transaction.started => {
                 self.process.transaction.state = State::Ending;
                 cx.request(
@@ -176,11 +177,17 @@ impl Producer {
     }
 
     fn fail_buffered(&mut self, cx: &mut Context, exception: Exception) {
-        let buffered = self.process.buffer.take_all();
+        let buffered = self.process.buffer.take_unsent();
         self.fail(cx, &buffered, exception);
     }
 
-    pub(super) fn on_batch_failed(&mut self, cx: &mut Context, exception: Exception) {
+    pub(super) fn on_send_failed(&mut self, cx: &mut Context, exception: Exception) {
+        if self.transactional_id().is_none() {
+            return;
+        }
+        if exception != Exception::InvalidProducerEpoch {
+            cx.halt(unmodelled(format!("a send that fails with {exception} inside a transaction")));
+        }
         let transaction = &mut self.process.transaction;
         match transaction.state {
             State::Open => transaction.state = State::Abortable(exception),
@@ -221,15 +228,14 @@ impl Producer {
                 self.fail_buffered(cx, exception);
             }
             (Request::EndTxn { decision, .. }, Ok(Reply::Stamp(stamp))) => {
-                self.process.stamp = Some(stamp);
-                self.process.sequences.clear();
+                self.process.sequencer.stamp = Some(stamp);
                 let caller = format!(
                     "The {decision} is final. The call does not say whether readers can tell yet."
                 );
                 self.finish(cx, *decision, &caller);
             }
             (_, Ok(Reply::Stamp(stamp))) => {
-                self.process.stamp = Some(stamp);
+                self.process.sequencer.stamp = Some(stamp);
                 let action = format!("Returns from initTransactions() with epoch {}", stamp.epoch);
                 cx.tell_caller(action, "Any earlier transaction under its id has ended.");
             }

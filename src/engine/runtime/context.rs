@@ -1,17 +1,17 @@
 //! An actor's view of the world: it can send, answer, set a timer and tell what it did.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 use std::sync::Arc;
 
 use super::journal::Journal;
 use super::network::{Link, Network};
 use super::scheduler::Scheduler;
-use super::{Address, Answer, Exchange, Message, Request, Timer};
+use super::{Address, Answer, Exchange, Message, Reply, Request, Timer};
 use crate::diagnostic::{Diagnostic, Span};
-use crate::kafka::{BrokerId, Duration, PartitionId, Time, Traffic, limits};
+use crate::kafka::{BrokerId, Duration, ErrorCode, Fault, PartitionId, Time, Traffic, limits};
 use crate::scenario::{Draft, Setup};
-use crate::trace::Payload;
+use crate::trace::{Passage, Payload, quote_values};
 
 /// How long a message takes to reach its receiver.
 const HOP: Duration = Duration(1);
@@ -36,11 +36,14 @@ pub trait Actor {
     fn on_request(&mut self, _cx: &mut Context, _exchange: Rc<Exchange>) {}
     fn on_response(&mut self, _cx: &mut Context, _exchange: &Exchange, _answer: Answer) {}
     fn on_timer(&mut self, _cx: &mut Context, _timer: Timer) {}
+    fn on_disconnect(&mut self, _cx: &mut Context, _server: &Address) {}
 }
 
 pub enum Task {
     Deliver(Message),
     Wake(Address, Timer),
+    /// The connection of this exchange has broken.
+    Disconnect(Rc<Exchange>),
 }
 
 enum Due {
@@ -64,6 +67,8 @@ pub struct Context<'a> {
     events: usize,
     payloads: u32,
     data_records: u32,
+    /// The ids of the payloads that a log has taken.
+    stored: BTreeSet<u32>,
     halt: Option<Halt>,
 }
 
@@ -80,6 +85,7 @@ impl<'a> Context<'a> {
             events: 0,
             payloads: 0,
             data_records: 0,
+            stored: BTreeSet::new(),
             halt: None,
         }
     }
@@ -111,11 +117,15 @@ impl<'a> Context<'a> {
 
     /// Sends a request whose answer `cause` is waiting for.
     pub fn request_for(&mut self, cause: Option<Rc<Exchange>>, to: Address, request: Request) {
-        let exchange = Rc::new(Exchange { from: self.me.clone(), to, request, cause });
+        let connection = self.network.connection(&self.me, &to);
+        let exchange = Rc::new(Exchange { from: self.me.clone(), to, request, connection, cause });
         self.travel(HOP, Due::Arrival(Message::Request(exchange)));
     }
 
     pub fn respond(&mut self, exchange: Rc<Exchange>, answer: Answer) {
+        if !self.network.is_open(&exchange) {
+            return;
+        }
         let link = exchange.link();
         if exchange.request.is_answered() {
             self.travel(HOP, Due::Arrival(Message::Response(exchange, answer)));
@@ -123,6 +133,17 @@ impl<'a> Context<'a> {
         if self.network.answered(&link) {
             self.travel(Duration::ZERO, Due::Connection(link));
         }
+    }
+
+    /// Closes this client's connection to a server that does not answer.
+    pub fn hang_up(&mut self, server: Address) {
+        self.network.close(&self.me, &server);
+        self.journal.note_hop(
+            self.now(),
+            (&self.me, &server),
+            (false, "times out, hangs up".to_owned()),
+            Passage::HungUp,
+        );
     }
 
     pub fn allow(&mut self, traffic: &Traffic) {
@@ -164,11 +185,21 @@ impl<'a> Context<'a> {
         }
         Arc::new(Payload {
             id: self.payloads - 1,
+            serial: self.payloads - 1,
             key: draft.and_then(|draft| draft.key.clone()),
             value: draft.and_then(|draft| draft.value.clone()),
             value_bytes: draft.map_or(0, |draft| draft.value_bytes),
             sender: self.me.client().cloned(),
         })
+    }
+
+    /// What a log stores of a payload: itself the first time, and a copy with its own id after that.
+    pub fn store(&mut self, payload: &Arc<Payload>) -> Arc<Payload> {
+        if self.stored.insert(payload.id) {
+            return payload.clone();
+        }
+        let id = self.payload(Some(&Draft { key: None, value: None, value_bytes: 0 })).id;
+        Arc::new(Payload { id, ..Payload::clone(payload) })
     }
 
     /// Ends the run with an error as soon as the current actor's turn is over.
@@ -187,13 +218,52 @@ impl<'a> Context<'a> {
         self.travelling -= usize::from(!matches!(due, Due::Timer(..)));
         let link = match due {
             Due::Timer(address, timer) => return Some(self.count(Task::Wake(address, timer))),
-            Due::Arrival(message) => self.network.arrive(message),
+            Due::Arrival(message) if !self.network.is_open(message.exchange()) => {
+                return Some(None);
+            }
+            Due::Arrival(message) => {
+                if self.network.is_held(&message) {
+                    self.journal.note_message(self.now(), &message, Passage::Held);
+                }
+                self.network.arrive(message)
+            }
             Due::Connection(link) => link,
         };
         Some(self.network.take(&link).and_then(|message| {
             self.travel(Duration::ZERO, Due::Connection(link));
-            self.count(Task::Deliver(message))
+            self.pass_on(message).and_then(|task| self.count(task))
         }))
+    }
+
+    /// Delivers a message, unless a fault is waiting for it.
+    fn pass_on(&mut self, message: Message) -> Option<Task> {
+        let fault = self.network.fault_for(&message);
+        let passage = match fault {
+            None => Passage::Delivered,
+            Some(Fault::RefuseRequest) => Passage::Refused,
+            Some(Fault::LoseRequest | Fault::LoseResponse) => Passage::Lost,
+        };
+        self.journal.note_message(self.now(), &message, passage);
+        let exchange = message.exchange().clone();
+        let (Some(fault), Request::Produce { batches, .. }) = (fault, &exchange.request) else {
+            return Some(Task::Deliver(message));
+        };
+        let values = quote_values(batches.iter().flat_map(|batch| &batch.payloads));
+        let action = match fault {
+            Fault::RefuseRequest => {
+                format!("Answers the request with {values} with a retriable error")
+            }
+            Fault::LoseRequest => format!("Loses the request with {values}, and the connection"),
+            Fault::LoseResponse => format!("Loses the response for {values}, and the connection"),
+        };
+        self.journal.write(self.now(), "network".to_owned(), action, None);
+        if fault == Fault::RefuseRequest {
+            let refusals = vec![Err(ErrorCode::NotEnoughReplicas); batches.len()];
+            self.respond(exchange, Ok(Reply::Produced(refusals)));
+            return None;
+        }
+        self.network.close(&exchange.from, &exchange.to);
+        Some(Task::Disconnect(exchange))
     }
 
     fn count(&mut self, task: Task) -> Option<Task> {

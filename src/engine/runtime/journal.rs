@@ -1,11 +1,13 @@
 //! Collects the ordered trace.
 
+use super::{Address, Message};
 use crate::kafka::Time;
-use crate::trace::Event;
+use crate::trace::{Event, Hop, Passage, Snapshot, Trace};
 
 #[derive(Default)]
 pub struct Journal {
     events: Vec<Event>,
+    hops: Vec<Hop>,
     /// The snapshot that comes next. Set-up leads to the first, and goes untold.
     snapshot: usize,
 }
@@ -29,7 +31,32 @@ impl Journal {
         }
     }
 
-    pub fn into_events(self) -> Vec<Event> {
-        self.events
+    /// Notes what became of a message, if it is to or from a client.
+    pub fn note_message(&mut self, time: Time, message: &Message, passage: Passage) {
+        let exchange = message.exchange();
+        if exchange.from.client().is_some() {
+            let is_response = matches!(message, Message::Response(..));
+            self.note_hop(
+                time,
+                (&exchange.from, &exchange.to),
+                (is_response, message.label()),
+                passage,
+            );
+        }
+    }
+
+    pub fn note_hop(
+        &mut self,
+        time: Time,
+        (client, server): (&Address, &Address),
+        (is_response, label): (bool, String),
+        passage: Passage,
+    ) {
+        let (snapshot, client, server) = (self.snapshot, client.to_string(), server.to_string());
+        self.hops.push(Hop { time, snapshot, client, server, is_response, label, passage });
+    }
+
+    pub fn into_trace(self, snapshots: Vec<Snapshot>) -> Trace {
+        Trace { snapshots, events: self.events, hops: self.hops }
     }
 }

@@ -8,9 +8,9 @@ use imbl::OrdMap;
 
 use crate::kafka::{
     Acknowledgement, Api, BrokerId, Decision, Duration, ErrorCode, Isolation, Name, Offset,
-    PartitionId, Stamp,
+    PartitionId, Stamp, words,
 };
-use crate::trace::{Ending, Participant, Payload, Record, ShareWindow};
+use crate::trace::{Ending, Participant, Payload, Record, ShareWindow, quote_values};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Address {
@@ -38,6 +38,7 @@ pub enum Acks {
 pub struct Batch {
     pub partition: PartitionId,
     pub payloads: Vec<Arc<Payload>>,
+    pub bytes: usize,
     /// An idempotent producer's stamp, and its first record's sequence.
     pub sequence: Option<(Stamp, u32)>,
 }
@@ -183,6 +184,8 @@ pub struct Exchange {
     pub from: Address,
     pub to: Address,
     pub request: Request,
+    /// Which of the successive connections between the two it was sent on.
+    pub connection: u32,
     /// The request that is waiting for this one.
     pub cause: Option<Rc<Exchange>>,
 }
@@ -195,7 +198,8 @@ pub enum Message {
 
 #[derive(Debug)]
 pub enum Timer {
-    Linger,
+    /// A producer's next linger, back-off or timeout.
+    Sender,
     PollTimeout(usize),
     AutoCommit,
     TransactionTimeout(Name, Stamp),
@@ -231,6 +235,42 @@ impl Request {
 
     pub fn is_answered(&self) -> bool {
         !matches!(self, Request::Produce { acks: Acks::None, .. })
+    }
+}
+
+impl Message {
+    pub fn exchange(&self) -> &Rc<Exchange> {
+        let (Message::Request(exchange) | Message::Response(exchange, _)) = self;
+        exchange
+    }
+
+    /// A few words for a sequence diagram.
+    pub fn label(&self) -> String {
+        let result = |result: &Result<Offset, ErrorCode>| {
+            result.map_or_else(|code| code.to_string(), |first| format!("offset {first}"))
+        };
+        match (self, &self.exchange().request) {
+            (Message::Request(_), Request::Produce { batches, .. }) => {
+                let sequence = batches[0]
+                    .sequence
+                    .filter(|_| batches.len() == 1)
+                    .map(|(_, first)| format!(", seq {first}"));
+                format!(
+                    "Produce {}{}",
+                    quote_values(batches.iter().flat_map(|batch| &batch.payloads)),
+                    sequence.unwrap_or_default()
+                )
+            }
+            (Message::Request(_), request) => request.api().to_string(),
+            (Message::Response(_, Err(code)), _) => code.to_string(),
+            (Message::Response(_, Ok(Reply::Produced(results))), _) => {
+                words::list(results.iter().map(result))
+            }
+            (Message::Response(_, Ok(Reply::Fetched(parts))), _) => {
+                words::count(parts.iter().map(|part| part.records.len()).sum(), "record")
+            }
+            (Message::Response(..), _) => "success".to_owned(),
+        }
     }
 }
 

@@ -1,4 +1,4 @@
-//! The one network, and the only place where a message can be held.
+//! The one network, and the only place where a message can be held, lost or refused.
 //!
 //! A connection keeps its order, so a held message blocks those behind it. A broker takes one
 //! request at a time from a client's connection, as Kafka's `SocketServer` does.
@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, VecDeque};
 use std::rc::Rc;
 
 use super::{Address, Answer, Exchange, Message, Request};
-use crate::kafka::{PartitionId, Time, Traffic};
+use crate::kafka::{Api, Fault, Name, PartitionId, Time, Traffic};
 use crate::trace::Participant;
 
 /// Names a connection. Servers get one for each partition, so that a script can hold just one.
@@ -31,6 +31,10 @@ pub struct Network {
     connections: BTreeMap<Link, Connection>,
     /// Each with the moment at which it began.
     holds: Vec<(Traffic, Time)>,
+    /// Each waits for the next `Produce` of the client with that name.
+    faults: Vec<(Fault, Name)>,
+    /// How many connections between a client and a server have closed.
+    closed: BTreeMap<(Address, Address), u32>,
 }
 
 impl Exchange {
@@ -69,10 +73,48 @@ impl Exchange {
 }
 
 impl Network {
+    /// The number of the connection that a request would now be sent on.
+    pub fn connection(&self, from: &Address, to: &Address) -> u32 {
+        self.closed.get(&(from.clone(), to.clone())).copied().unwrap_or(0)
+    }
+
+    /// Whether a message still has the connection that its request was sent on.
+    pub fn is_open(&self, exchange: &Exchange) -> bool {
+        exchange.connection == self.connection(&exchange.from, &exchange.to)
+    }
+
+    /// Closes a connection. What it held, and what is still on its way over it, is gone.
+    pub fn close(&mut self, from: &Address, to: &Address) {
+        self.connections.remove(&Link { from: from.clone(), to: to.clone(), partition: None });
+        *self.closed.entry((from.clone(), to.clone())).or_default() += 1;
+    }
+
+    pub fn is_held(&self, message: &Message) -> bool {
+        let traffic = match message {
+            Message::Request(exchange) => exchange.request_traffic(),
+            Message::Response(exchange, _) => exchange.response_traffic(),
+        };
+        traffic.is_some_and(|traffic| self.holds.iter().any(|(hold, _)| hold.covers(&traffic)))
+    }
+
+    pub fn arm(&mut self, fault: Fault, client: Name) {
+        self.faults.push((fault, client));
+    }
+
+    /// Uses up the fault that was waiting for this message, if one was.
+    pub fn fault_for(&mut self, message: &Message) -> Option<Fault> {
+        let exchange = message.exchange();
+        let client = exchange.from.client().filter(|_| exchange.request.api() == Api::Produce)?;
+        let is_response = matches!(message, Message::Response(..));
+        let fits = |(fault, name): &(Fault, Name)| {
+            name == client && (*fault == Fault::LoseResponse) == is_response
+        };
+        Some(self.faults.remove(self.faults.iter().position(fits)?).0)
+    }
+
     /// Queues a message at the far end of its connection.
     pub fn arrive(&mut self, message: Message) -> Link {
-        let (Message::Request(exchange) | Message::Response(exchange, _)) = &message;
-        let link = exchange.link();
+        let link = message.exchange().link();
         let connection = self.connections.entry(link.clone()).or_default();
         match message {
             Message::Request(exchange) => connection.requests.push_back(exchange),

@@ -54,6 +54,7 @@ const PRODUCER: &[&str] = &[
     "acks",
     "batch.num.messages",
     "batch.size",
+    "buffer.memory",
     "delivery.timeout.ms",
     "enable.idempotence",
     "linger.ms",
@@ -64,6 +65,8 @@ const PRODUCER: &[&str] = &[
     "partitioner",
     "request.timeout.ms",
     "retries",
+    "retry.backoff.max.ms",
+    "retry.backoff.ms",
     "transaction.timeout.ms",
     "transactional.id",
 ];

@@ -1,0 +1,70 @@
+//! What a log remembers of each idempotent producer, as in `ProducerStateEntry`.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use crate::engine::runtime::Batch;
+use crate::kafka::{Epoch, ErrorCode, Offset, ProducerId};
+use crate::trace::Record;
+
+const REMEMBERED_BATCHES: usize = 5;
+
+#[derive(Default)]
+pub struct ProducerStates(BTreeMap<ProducerId, ProducerState>);
+
+#[derive(Default)]
+struct ProducerState {
+    epoch: Epoch,
+    /// The latest of this epoch, oldest first.
+    batches: VecDeque<Remembered>,
+}
+
+struct Remembered {
+    sequence: u32,
+    first: Offset,
+    end: Offset,
+}
+
+impl ProducerStates {
+    /// Where this very batch already stands, if it does, or why it may not be appended.
+    pub fn check(&self, batch: &Batch, transactional: bool) -> Result<Option<Offset>, ErrorCode> {
+        let Some((stamp, sequence)) = batch.sequence else { return Ok(None) };
+        let expected = match self.0.get(&stamp.producer) {
+            Some(known) if stamp.epoch < known.epoch => {
+                return Err(ErrorCode::InvalidProducerEpoch);
+            }
+            Some(known) if stamp.epoch == known.epoch => {
+                let is_same = |old: &&Remembered| {
+                    old.sequence == sequence && old.end - old.first == batch.payloads.len() as i64
+                };
+                if let Some(original) = known.batches.iter().find(is_same) {
+                    return Ok(Some(original.first));
+                }
+                known
+                    .batches
+                    .back()
+                    .map_or(0, |last| last.sequence + (last.end - last.first) as u32)
+            }
+            // Its earlier records may have been deleted, so a stranger can start anywhere.
+            None if !transactional => sequence,
+            _ => 0,
+        };
+        if sequence == expected { Ok(None) } else { Err(ErrorCode::OutOfOrderSequenceNumber) }
+    }
+
+    pub(super) fn note(&mut self, record: &Record) {
+        let Some(stamp) = record.stamp else { return };
+        let state = self.0.entry(stamp.producer).or_default();
+        if state.epoch != stamp.epoch {
+            *state = ProducerState { epoch: stamp.epoch, batches: VecDeque::new() };
+        }
+        let opens_batch = state.batches.back().is_none_or(|last| last.end != record.batch_end);
+        if let Some(sequence) = record.sequence.filter(|_| opens_batch) {
+            state.batches.push_back(Remembered {
+                sequence,
+                first: record.offset,
+                end: record.batch_end,
+            });
+            state.batches.drain(..state.batches.len().saturating_sub(REMEMBERED_BATCHES));
+        }
+    }
+}

@@ -1,0 +1,78 @@
+//! An idempotent producer's numbering of its batches, as in `TxnPartitionEntry`.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::engine::runtime::Batch;
+use crate::kafka::{PartitionId, Stamp};
+
+#[derive(Default)]
+pub struct Sequencer {
+    /// Absent until the producer has its id, and for good if it is not idempotent.
+    pub stamp: Option<Stamp>,
+    lanes: BTreeMap<PartitionId, Lane>,
+}
+
+struct Lane {
+    stamp: Stamp,
+    next: u32,
+    /// The sequence after the last acknowledged record.
+    acknowledged: u32,
+    /// The first sequences of the batches whose fate is open.
+    outstanding: BTreeSet<u32>,
+    /// Whether a batch was given up, so that the broker may have a gap.
+    in_doubt: bool,
+}
+
+impl Sequencer {
+    /// Retries go one at a time and in order, and new batches wait until the numbers are sound.
+    pub fn may_send(&self, batch: &Batch) -> bool {
+        self.lanes.get(&batch.partition).is_none_or(|lane| match batch.sequence {
+            Some((_, first)) => lane.outstanding.first() == Some(&first),
+            None => {
+                !lane.in_doubt && (Some(lane.stamp) == self.stamp || lane.outstanding.is_empty())
+            }
+        })
+    }
+
+    /// Numbers a batch at its first attempt. Under a new epoch a partition starts again at 0.
+    pub fn number(&mut self, batch: &mut Batch) {
+        let Some(stamp) = self.stamp.filter(|_| batch.sequence.is_none()) else { return };
+        let fresh = || Lane {
+            stamp,
+            next: 0,
+            acknowledged: 0,
+            outstanding: BTreeSet::new(),
+            in_doubt: false,
+        };
+        let lane = self.lanes.entry(batch.partition.clone()).or_insert_with(fresh);
+        if lane.stamp != stamp {
+            *lane = fresh();
+        }
+        batch.sequence = Some((stamp, lane.next));
+        lane.outstanding.insert(lane.next);
+        lane.next += batch.payloads.len() as u32;
+    }
+
+    /// Whether a batch that the broker found out of order only has to wait for an earlier one.
+    pub fn is_merely_early(&self, batch: &Batch) -> bool {
+        let lane = self.lanes.get(&batch.partition);
+        lane.zip(batch.sequence)
+            .is_some_and(|(lane, (_, first))| !lane.in_doubt && first != lane.acknowledged)
+    }
+
+    /// Notes a batch's fate, and tells whether that leaves a gap, which only a new epoch can close.
+    pub fn settle(&mut self, batch: &Batch, acknowledged: bool) -> bool {
+        let Some((lane, (_, first))) = self.lanes.get_mut(&batch.partition).zip(batch.sequence)
+        else {
+            return false;
+        };
+        lane.outstanding.remove(&first);
+        if acknowledged {
+            lane.acknowledged = lane.acknowledged.max(first + batch.payloads.len() as u32);
+        }
+        lane.in_doubt |= !acknowledged;
+        lane.outstanding.is_empty()
+            && std::mem::take(&mut lane.in_doubt)
+            && lane.acknowledged != lane.next
+    }
+}

@@ -1,0 +1,109 @@
+//! The messages between clients and brokers in one step, in order. Time runs down the page.
+
+use super::Scene;
+use super::grid::Frame;
+use super::panel::Panel;
+use super::svg::{Glyph, Svg, fit};
+use crate::kafka::words;
+use crate::trace::{Hop, Passage};
+
+const ROW: i32 = 30;
+const MOST_ROWS: usize = 10;
+const MOST_PARTIES: usize = 4;
+
+/// Drawn where the author asks for it, and wherever a message goes astray.
+pub fn panel(scene: Scene) -> Option<Panel> {
+    let went_astray = |hop: &Hop| !matches!(hop.passage, Passage::Delivered | Passage::Held);
+    let is_wanted = scene.step.sequence || scene.hops.iter().any(went_astray);
+    let panel =
+        Panel::new("Sequence").note("solid: request · dashed: response").brief().changed(true);
+    (is_wanted && !scene.hops.is_empty()).then(|| panel.tape(|frame| draw(scene.hops, frame)))
+}
+
+fn draw(hops: &[Hop], frame: Frame) -> String {
+    let mut parties: Vec<&str> = Vec::new();
+    for party in hops.iter().map(|hop| &*hop.client).chain(hops.iter().map(|hop| &*hop.server)) {
+        if !parties.contains(&party) {
+            parties.push(party);
+        }
+    }
+    // Past the limit, the first clients and the last server stay.
+    if parties.len() > MOST_PARTIES {
+        parties.drain(MOST_PARTIES - 1..parties.len() - 1);
+    }
+    let (left, right) =
+        if frame.is_wide() { (frame.gutter, frame.width - 120) } else { (30, frame.width - 30) };
+    let pitch = (right - left) / (parties.len() as i32 - 1).max(1);
+    let x_of =
+        |party: &str| Some(left + pitch * parties.iter().position(|known| *known == party)? as i32);
+    let rows: Vec<_> = hops
+        .iter()
+        .filter_map(|hop| Some((hop, x_of(&hop.client)?, x_of(&hop.server)?)))
+        .take(MOST_ROWS)
+        .collect();
+    let bottom = 34 + ROW * rows.len() as i32;
+
+    let mut svg = Svg::default();
+    for (party, x) in parties.iter().zip((left..).step_by(pitch.max(1) as usize)) {
+        let room = if frame.is_wide() { pitch.min(200) } else { 60 };
+        svg.text("name middle", (x, 13), fit(party, 12, room).unwrap_or_default());
+        svg.path("track", format!("M{} 20.5h28", x - 14));
+        svg.path("rule", format!("M{x}.5 21V{bottom}"));
+    }
+    for ((hop, client, server), y) in rows.iter().zip((48..).step_by(ROW as usize)) {
+        let (from, to) = if hop.is_response { (*server, *client) } else { (*client, *server) };
+        arrow(&mut svg, hop, (from, to), y);
+        if frame.is_wide() {
+            svg.text("setting", (0, y + 4), hop.time);
+        }
+    }
+    let more = hops.len() - rows.len();
+    if more > 0 {
+        svg.text(
+            "aside middle",
+            ((left + right) / 2, bottom + 14),
+            format!("and {}", words::count(more, "more message")),
+        );
+    }
+    let description: Vec<_> = rows.iter().map(|(hop, ..)| describe(hop)).collect();
+    svg.finish(frame.width, bottom + if more > 0 { 18 } else { 0 }, &description.join(" "))
+}
+
+fn label(hop: &Hop) -> String {
+    match hop.passage {
+        Passage::Delivered | Passage::HungUp => hop.label.clone(),
+        Passage::Held => format!("held: {}", hop.label),
+        Passage::Lost => format!("lost: {}", hop.label),
+        Passage::Refused => format!("refused: {}", hop.label),
+    }
+}
+
+/// A message that does not arrive ends in a glyph, well short of its receiver.
+fn arrow(svg: &mut Svg, hop: &Hop, (from, to): (i32, i32), y: i32) {
+    let (tone, glyph) = match hop.passage {
+        Passage::Delivered => ("", None),
+        Passage::Refused => ("loss", None),
+        Passage::Held => ("open", Some(Glyph::Paused)),
+        Passage::Lost | Passage::HungUp => ("loss", Some(Glyph::Cross)),
+    };
+    let direction = (to - from).signum();
+    let end = if glyph.is_some() { to - direction * ((to - from).abs() / 4).min(60) } else { to };
+    svg.group(&format!("hop {tone}"), "", |svg| {
+        svg.path(
+            if hop.is_response { "line dashed" } else { "line" },
+            format!("M{from} {y}.5H{}", end - direction * 7),
+        );
+        match glyph {
+            Some(glyph) => svg.glyph(glyph, (end - 6, y - 6)),
+            None => svg.path("head", format!("M{end} {y}.5l{} -3.5v7z", -7 * direction)),
+        }
+        let text = fit(&label(hop), 12, (to - from).abs() - 12).unwrap_or_default();
+        svg.text(if direction > 0 { "" } else { "end" }, (from + direction * 8, y - 7), text);
+    });
+}
+
+fn describe(hop: &Hop) -> String {
+    let (from, to) =
+        if hop.is_response { (&hop.server, &hop.client) } else { (&hop.client, &hop.server) };
+    format!("From {from} to {to}, {}.", label(hop))
+}
