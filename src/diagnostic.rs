@@ -185,7 +185,7 @@ impl Diagnostics {
 /// The errors and warnings of a run or build, in the order of their files and lines.
 ///
 /// `Display` gives them as plain text, in the style of rustc's.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub struct Report {
     entries: Vec<(Severity, String)>,
 }
@@ -248,6 +248,13 @@ impl Report {
 impl std::fmt::Display for Report {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
         anstream::adapter::strip_str(&self.styled()).fmt(formatter)
+    }
+}
+
+/// The same as `Display`, so that `unwrap` and a failing `main` print something readable.
+impl std::fmt::Debug for Report {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(formatter, "{self}")
     }
 }
 

@@ -204,6 +204,24 @@ fn freedom_over_partitions_does_not_excuse_a_lost_record() {
 }
 
 #[test]
+fn the_race_of_timeouts_excuses_one_code_and_only_after_a_timeout() {
+    let answered = |code: &str| format!(r#""failed":["book"],"response":"{code}""#);
+    let site = |code| {
+        Site::with("content/producers/send-timed-out")
+            .replace("md", "(retry-duplicates.md)", "(#retry)")
+            .replace("kafka.json", r#""failed":["book"]"#, &answered(code))
+    };
+    assert!(site("REQUEST_TIMED_OUT").build("").1.contains("either can be first"));
+    assert!(site("NOT_ENOUGH_REPLICAS").error().contains("`shop response` is `none` in the model"));
+    let early = Site::with(SHARE_GAP).replace(
+        "kafka.json",
+        r#""acked":["a""#,
+        r#""response":"REQUEST_TIMED_OUT","acked":["a""#,
+    );
+    assert!(early.error().contains("`scheduler response` is `none` in the model"));
+}
+
+#[test]
 fn a_recording_survives_windows_and_damage_is_named() {
     let site = Site::with(SHARE_GAP);
     let text = fs::read_to_string(site.file("kafka.json")).unwrap();

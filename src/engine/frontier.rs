@@ -10,7 +10,6 @@ use crate::scenario::Topic;
 
 impl World<'_> {
     pub fn check_frontier(&self) -> Result<(), Halt> {
-        self.check_followers()?;
         self.check_retention()?;
         self.check_clients()?;
         self.check_coordinators()
@@ -29,22 +28,6 @@ impl World<'_> {
         let (what, why) = what();
         Err(unmodelled(what)
             .hint(format!("{why} for more than {limit}; wait less, or raise that setting")))
-    }
-
-    fn check_followers(&self) -> Result<(), Halt> {
-        let limit = self.cx.setup.cluster.settings.duration("replica.lag.time.max.ms");
-        for replica in self.brokers.values().flat_map(|broker| broker.replicas.values()) {
-            for (follower, since) in replica.laggards() {
-                self.within(since, limit, || {
-                    let why = format!(
-                        "`replica.lag.time.max.ms` runs out: {follower} has not fetched {}",
-                        replica.partition
-                    );
-                    ("a follower that drops out of the ISR".to_owned(), why)
-                })?;
-            }
-        }
-        Ok(())
     }
 
     fn check_retention(&self) -> Result<(), Halt> {

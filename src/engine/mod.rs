@@ -8,6 +8,7 @@ mod broker;
 mod calls;
 mod client;
 mod consumer;
+mod controller;
 mod frontier;
 mod groups;
 mod log;

@@ -27,6 +27,9 @@ impl World<'_> {
                 .map_err(|error| Diagnostic { span: client.span, ..error })?;
         }
         self.cx.start_clock();
+        // The timers of set-up are gone with its clock.
+        let replicas = self.brokers.values_mut().flat_map(|broker| broker.replicas.values_mut());
+        replicas.for_each(|replica| replica.isr.is_watched = false);
         for host in self.hosts.values_mut() {
             if let Program::Consumer(consumer) = &mut host.program {
                 consumer.disarm_auto_commit();

@@ -64,7 +64,8 @@ impl World<'_> {
                 let followers = replicas.iter().filter(|broker| **broker != leader.broker);
                 let view = PartitionView {
                     leader_epoch: leader.leader_epoch,
-                    isr: leader.isr(),
+                    isr: self.controller.isrs[&id].iter().copied().collect(),
+                    min_isr: leader.isr.minimum,
                     lso: leader.log.lso(),
                     leader: replica_view(leader),
                     followers: followers

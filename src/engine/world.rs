@@ -6,10 +6,11 @@ use super::admin::Admin;
 use super::broker::Broker;
 use super::client::{Client, Phase};
 use super::consumer::Consumer;
+use super::controller::Controller;
 use super::groups::GroupCoordinator;
 use super::producer::Producer;
 use super::replication::Replica;
-use super::runtime::{Actor, Address, Batch, Context, Halt, Message, Task};
+use super::runtime::{Actor, Address, Batch, Context, Halt, Message, Task, Timer};
 use super::share::{ShareConsumer, ShareCoordinator};
 use super::transactions::TransactionCoordinator;
 use crate::kafka::verbs::Role;
@@ -19,6 +20,7 @@ use crate::scenario::{Draft, Setup};
 pub struct World<'a> {
     pub cx: Context<'a>,
     pub brokers: BTreeMap<BrokerId, Broker>,
+    pub controller: Controller,
     pub transactions: TransactionCoordinator,
     pub groups: GroupCoordinator,
     pub shares: ShareCoordinator,
@@ -65,13 +67,16 @@ impl<'a> World<'a> {
     pub fn new(setup: &'a Setup) -> World<'a> {
         let mut brokers: BTreeMap<BrokerId, Broker> = BTreeMap::new();
         let mut leaders = BTreeMap::new();
+        let mut controller = Controller::default();
         for topic in &setup.topics {
             for partition in topic.partition_ids() {
                 let replicas = topic.replicas(partition.index, setup.cluster.brokers);
                 for broker in &replicas {
-                    let replica = Replica::new(partition.clone(), *broker, &replicas);
+                    let replica =
+                        Replica::new(partition.clone(), *broker, &replicas, setup.min_isr(topic));
                     brokers.entry(*broker).or_default().replicas.insert(partition.clone(), replica);
                 }
+                controller.isrs.insert(partition.clone(), replicas.iter().copied().collect());
                 leaders.insert(partition, replicas[0]);
             }
         }
@@ -90,6 +95,7 @@ impl<'a> World<'a> {
         World {
             cx: Context::new(setup, leaders),
             brokers,
+            controller,
             transactions: TransactionCoordinator::default(),
             groups: GroupCoordinator::default(),
             shares: ShareCoordinator::default(),
@@ -116,8 +122,13 @@ impl<'a> World<'a> {
                     let draft =
                         Draft { key: None, value_bytes: value.len(), value: Some(value.into()) };
                     let payloads = vec![self.cx.payload(Some(&draft))];
-                    let batch =
-                        Batch { partition: partition.clone(), payloads, bytes: 0, sequence: None };
+                    let batch = Batch {
+                        partition: partition.clone(),
+                        payloads,
+                        bytes: 0,
+                        attempts: 1,
+                        sequence: None,
+                    };
                     leader.log.append_batch(&batch, false, Time(0));
                 }
             }
@@ -150,6 +161,13 @@ impl<'a> World<'a> {
                 None => return Ok(false),
                 Some(None) => {}
                 Some(Some(task)) => {
+                    // Something that the model lacks may have come due before this timer.
+                    if matches!(
+                        task,
+                        Task::Wake(_, Timer::IsrCheck(_) | Timer::TransactionTimeout(..))
+                    ) {
+                        self.check_frontier()?;
+                    }
                     changed = true;
                     self.perform(task);
                 }
@@ -168,6 +186,7 @@ impl<'a> World<'a> {
         let actor: Option<&mut dyn Actor> = match &address {
             Address::Script => None,
             Address::Admin => Some(&mut self.admin),
+            Address::Controller => Some(&mut self.controller),
             Address::TransactionCoordinator => Some(&mut self.transactions),
             Address::GroupCoordinator => Some(&mut self.groups),
             Address::ShareCoordinator => Some(&mut self.shares),

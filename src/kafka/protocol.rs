@@ -11,6 +11,7 @@ pub enum Api {
     Produce,
     Fetch,
     ListOffsets,
+    AlterPartition,
     InitProducerId,
     AddPartitionsToTxn,
     TxnOffsetCommit,

@@ -21,6 +21,7 @@ const MARGIN: u64 = 5000;
 const LONG_LINE: u64 = 15_000;
 
 const SCAN: &str = "transaction.abort.timed.out.transaction.cleanup.interval.ms";
+const LAG: &str = "replica.lag.time.max.ms";
 const LOCK: &str = "share.record.lock.duration.ms";
 const AUTO_COMMIT: &str = "auto.commit.interval.ms";
 
@@ -141,6 +142,7 @@ impl<'a> Script<'a> {
         let own = |name: &'static str| (name, settings.duration(name).0);
         let mut timers = Vec::new();
         match settings.scope {
+            Scope::Broker if self.holds => timers.push(own(LAG)),
             Scope::Group if settings.is_given(LOCK) => timers.push(own(LOCK)),
             Scope::Group => timers.push((LOCK, self.broker(&format!("group.{LOCK}")))),
             Scope::Producer | Scope::RdkafkaProducer => {
@@ -200,9 +202,7 @@ impl<'a> Script<'a> {
         match settings.scope {
             Scope::Broker => {
                 if self.holds {
-                    ["replica.lag.time.max.ms", "request.timeout.ms"]
-                        .into_iter()
-                        .for_each(|name| lengthen(name, LONG));
+                    lengthen("request.timeout.ms", LONG);
                 }
                 if self.has_share_groups() {
                     lengthen("group.share.max.record.lock.duration.ms", LONG);
@@ -234,6 +234,7 @@ impl Pace {
     fn of(script: &Script, reached: &[(&str, u64)], actions: &[Action]) -> Pace {
         let with_check = |(name, value): &(&str, u64)| match *name {
             "transaction.timeout.ms" => value + script.broker(SCAN),
+            LAG => value.saturating_add(value / 2),
             _ => *value,
         };
         let share_session = (script.crashes && script.has_share_groups())

@@ -119,6 +119,14 @@ impl Setup {
         })
     }
 
+    /// `min.insync.replicas` as it takes effect, which is never more than the topic has replicas.
+    pub fn min_isr(&self, topic: &Topic) -> usize {
+        const NAME: &str = "min.insync.replicas";
+        let settings =
+            if topic.settings.is_given(NAME) { &topic.settings } else { &self.cluster.settings };
+        settings.limit(NAME).min(topic.replication_factor as usize)
+    }
+
     pub fn brokers(&self) -> impl Iterator<Item = BrokerId> + use<> {
         (1..=self.cluster.brokers).map(BrokerId)
     }

@@ -64,6 +64,7 @@ fn cluster(scene: Scene, most: usize) -> String {
     let of = |id: &PartitionId| if several { format!(" of {id}") } else { String::new() };
     let mut sentences = decisions(scene);
     sentences.extend(partitions.iter().flat_map(|id| shares(scene, id, &of(id))));
+    sentences.extend(partitions.iter().filter_map(|id| in_sync(scene, id, &of(id))));
     sentences.extend(partitions.iter().filter_map(|id| replication(scene, id, &of(id))));
     sentences.extend(partitions.iter().filter_map(|id| stability(scene, id, &of(id))));
     for (name, group) in &scene.after.groups {
@@ -100,19 +101,33 @@ fn subject(offsets: Vec<crate::kafka::Offset>, of: &str) -> Option<String> {
         .then(|| format!("{}{of} {verb}", words::capitalise(&words::offsets(offsets))))
 }
 
+fn in_sync(scene: Scene, id: &PartitionId, of: &str) -> Option<String> {
+    let (before, now) = (&scene.before.partitions[id], &scene.after.partitions[id]);
+    let members = words::list(&now.isr);
+    if now.isr.len() < now.min_isr {
+        return Some(format!(
+            "The ISR{of} is {members}, fewer than the {} required, so the high watermark is frozen.",
+            now.min_isr
+        ));
+    }
+    (now.isr != before.isr).then(|| format!("The ISR{of} is now {members}."))
+}
+
 fn replication(scene: Scene, id: &PartitionId, of: &str) -> Option<String> {
     let (before, now) = (&scene.before.partitions[id], &scene.after.partitions[id]);
     if let Some(unreplicated) = subject(now.hw().until(now.leo()).collect(), of) {
         let place = match now.followers.iter().any(|follower| follower.log.end() > now.hw()) {
+            true if now.isr.len() < now.min_isr => "above the high watermark",
             true => "missing from an in-sync replica",
             false => "on the leader alone",
         };
         return Some(format!("{unreplicated} {place}, out of every reader’s reach."));
     }
-    let place = if now.isr.len() == 1 {
-        "the only replica".to_owned()
-    } else {
-        format!("all {} replicas", now.isr.len())
+    let kind = if now.isr.len() > now.followers.len() { "replica" } else { "in-sync replica" };
+    let place = match now.isr.len() {
+        1 => format!("the only {kind}"),
+        2 => format!("both {kind}s"),
+        count => format!("all {count} {kind}s"),
     };
     Some(format!("{} on {place}.", subject(before.hw().until(now.hw()).collect(), of)?))
 }

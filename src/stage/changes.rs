@@ -27,9 +27,9 @@ impl Scene<'_> {
                 Subject::Partition(id) => {
                     let owner = if several { id.to_string() } else { String::new() };
                     let fields: &[Field] = if self.is_transactional(id) {
-                        &[Field::Leo, Field::Hw, Field::Lso]
+                        &[Field::Leo, Field::Hw, Field::Lso, Field::Isr]
                     } else {
-                        &[Field::Leo, Field::Hw]
+                        &[Field::Leo, Field::Hw, Field::Isr]
                     };
                     (owner, fields, String::new())
                 }
@@ -59,7 +59,7 @@ impl Scene<'_> {
                     [self.before, self.after].map(|state| state.read(&query, state.time));
                 let is_acronym = matches!(
                     field,
-                    Field::Leo | Field::Hw | Field::Lso | Field::Spso | Field::Speo
+                    Field::Leo | Field::Hw | Field::Lso | Field::Isr | Field::Spso | Field::Speo
                 );
                 let name =
                     if is_acronym { field.to_string().to_uppercase() } else { field.to_string() };

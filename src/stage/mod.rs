@@ -12,6 +12,7 @@ mod flags;
 mod grid;
 pub mod legend;
 pub mod markup;
+mod metrics;
 mod panel;
 mod partition;
 mod readers;
@@ -144,6 +145,7 @@ impl<'a> Scene<'a> {
         } else {
             clients::consumers(self)
         });
+        panels.extend(metrics::panel(self));
         panels.extend(sequence::panel(self));
         panels.extend(clients::producers(self));
         panels.extend(coordinator::panels(self));

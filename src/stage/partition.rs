@@ -42,7 +42,8 @@ impl Scene<'_> {
         let settled = shares.filter(|(key, share)| {
             self.before.shares.get(key).is_none_or(|old| old.window != share.window)
         });
-        moved + before.len().abs_diff(after.len()) + settled.count()
+        let resynced = self.before.partitions[id].isr != self.after.partitions[id].isr;
+        moved + before.len().abs_diff(after.len()) + settled.count() + usize::from(resynced)
     }
 
     /// The columns that a partition and its readers share.
@@ -73,7 +74,10 @@ impl Scene<'_> {
             ..Flag::new("LSO", Some(before.lso), after.lso)
         };
         let others = [
-            Flag::new("HW", Some(before.hw()), after.hw()),
+            Flag {
+                pinned: after.isr.len() < after.min_isr,
+                ..Flag::new("HW", Some(before.hw()), after.hw())
+            },
             Flag::new("LEO", Some(before.leo()), after.leo()),
         ];
         let flags = with_lso.then_some(lso).into_iter().chain(others).collect();
@@ -186,6 +190,9 @@ fn label(
     let is_leader = replica.broker == scene.after.partitions[id].leader.broker;
     let (glyph, role, tone) = match scene.after.holds.iter().any(|hold| hold.covers(&fetches)) {
         _ if is_leader => (Glyph::Leader, "leader", "role leader"),
+        _ if !scene.after.partitions[id].isr.contains(&replica.broker) => {
+            (Glyph::OutOfSync, if frame.is_wide() { "out of sync" } else { "out" }, "role loss")
+        }
         true => (Glyph::Paused, "held", "role open"),
         false => (Glyph::InSync, "in sync", "role"),
     };
@@ -214,10 +221,10 @@ fn label(
 }
 
 fn describe(id: &PartitionId, view: &PartitionView) -> String {
-    let followers = view
-        .followers
-        .iter()
-        .map(|follower| format!(" {} has copied up to {}.", follower.broker, follower.log.end()));
+    let followers = view.followers.iter().map(|follower| {
+        let sync = if view.isr.contains(&follower.broker) { "in" } else { "out of" };
+        format!(" {}, {sync} sync, has copied up to {}.", follower.broker, follower.log.end())
+    });
     format!(
         "Partition {id}, led by {}. Last stable offset {}, high watermark {}, log end offset {}.{}",
         view.leader.broker,

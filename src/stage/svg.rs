@@ -28,6 +28,7 @@ pub enum Glyph {
     Archive,
     Leader,
     InSync,
+    OutOfSync,
     Paused,
 }
 
@@ -49,6 +50,7 @@ impl Glyph {
             Glyph::Archive => r#"<path d="M1 2h10v3H1zM2 5v6h8V5M4.5 7.5h3"/>"#,
             Glyph::Leader => r#"<path class="solid" d="M6 .5l5.5 5.5l-5.5 5.5l-5.5-5.5z"/>"#,
             Glyph::InSync => r#"<circle class="solid" cx="6" cy="6" r="3.5"/>"#,
+            Glyph::OutOfSync => r#"<circle cx="6" cy="6" r="4.5" stroke-dasharray="2.6 2.1"/>"#,
             Glyph::Paused => r#"<path class="solid" d="M2.3 1.5h2.4v9H2.3zM7.3 1.5h2.4v9H7.3z"/>"#,
         }
     }

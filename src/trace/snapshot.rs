@@ -33,6 +33,8 @@ pub struct Snapshot {
 pub struct PartitionView {
     pub leader_epoch: Epoch,
     pub isr: Vec<BrokerId>,
+    /// With fewer in the ISR, the high watermark is frozen.
+    pub min_isr: usize,
     pub lso: Offset,
     pub leader: ReplicaView,
     pub followers: Vec<ReplicaView>,

@@ -6,6 +6,7 @@ mod commands;
 mod consumers;
 mod folders;
 mod html;
+mod in_sync;
 mod invariants;
 mod isolation;
 mod limits;

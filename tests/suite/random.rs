@@ -45,7 +45,7 @@ const LINES: &[&str] = &[
 ];
 
 const SETUP: &str = "[cluster]\nbrokers = {1|2|3|5}
-[topics.orders]\npartitions = {1|1|2|4}\nrecords = {0|2|40}
+[topics.orders]\npartitions = {1|1|2|4}\nrecords = {0|2|40}\nmin.insync.replicas = {1|2}
 [topics.jobs]\npartitions = {1|2}\nrecords = {0|4}
 [producers.shop]\nacks = {0|1|'all'}\nclient = {'java'|'librdkafka'}\nlinger.ms = {0|5|3000}
 [producers.pay]\ntransactional.id = 'pay'\ntransaction.timeout.ms = {2000|60000}

@@ -67,8 +67,8 @@ fn five_batches_in_flight_are_all_recognised_again() {
 fn a_send_fails_when_its_delivery_timeout_is_up_and_not_before() {
     let script =
         "hold requests shop\nshop send orders a\nwait 118999ms\nexpect shop pending=a\nwait 1ms
-                  expect shop failed=a error=TimeoutException error-kind=retriable epoch=1
-                  allow requests\nwait 31s\nshop send orders b\nexpect shop acked=b";
+                  expect shop failed=a error=TimeoutException error-kind=retriable epoch=0
+                  wait 31s\nallow requests\nshop send orders b\nexpect shop acked=b epoch=1";
     play(&[ORDERS, SHOP], script);
 }
 

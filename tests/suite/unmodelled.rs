@@ -85,10 +85,10 @@ fn situations() {
 /// Each script runs with the shorter wait, and is refused with the longer one.
 #[test]
 fn waits_that_reach_a_timer_the_model_lacks() {
-    let stalled = "hold replication broker-2\nshop send orders a";
+    let stalled = "pay begin\npay send orders a\nhold replication broker-2\npay commit";
     let unanswered = "hold responses shop\nshop send orders a";
     let cases: &[(&[&str], &str, [&str; 2], &str)] = &[
-        (&[SHOP, "acks = 1"], stalled, ["25s", "46s"], "ISR"),
+        (&[PAY], stalled, ["25s", "40s"], "a marker that is sent again"),
         (&[SHOP, "client = 'librdkafka'"], unanswered, ["25s", "31s"], "request.timeout.ms"),
         (&[READER], "hold requests reader\nreader commit", ["25s", "61s"], "a timeout"),
         (&[SHOP], "shop send orders a", ["6d", "8d"], "retention.ms"),
@@ -108,9 +108,9 @@ fn waits_that_reach_a_timer_the_model_lacks() {
 #[test]
 fn a_timer_that_runs_out_inside_another_line_counts_too() {
     for (setup, script) in [
-        ("acks = 1", "hold replication broker-2\nshop send orders v count=9 every=10s"),
+        ("client = 'librdkafka'", "hold responses shop\nshop send orders v count=9 every=10s"),
         ("", "shop send orders v count=2 every=8d"),
-        ("", "hold replication broker-2\nshop send orders a\nwait until orders-0 isr.count=2"),
+        ("", "shop send orders a\nwait until orders-0 log-start=1"),
     ] {
         let text = scenario(&[ORDERS, SHOP, setup], script);
         refused_at(&text, script.lines().last().unwrap(), &[NOT_YET]);

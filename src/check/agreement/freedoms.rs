@@ -4,14 +4,15 @@ use std::collections::BTreeSet;
 
 use super::recording::Timing;
 use crate::kafka::settings::Settings;
-use crate::kafka::{Duration, Exception, Field, Name, Query, Subject, Time, Value};
+use crate::kafka::{Duration, Field, Name, Query, Subject, Time, Value};
 use crate::scenario::{Action, Call, Run};
-use crate::trace::Snapshot;
+use crate::trace::{Hop, Passage, Snapshot};
 
 const KEYLESS: &str = "Kafka picks the partition of a keyless record at random";
 const AUTO_COMMIT: &str = "it depends on the moment at which auto-commit’s timer fires";
 
-const LATE_EPOCH: &str = "the client takes its new epoch whenever its sender next wakes";
+const TIMEOUT_RACE: &str =
+    "a request times out at the client and at the broker at once, and either can be first";
 
 /// Follows a script line by line to know which values are arbitrary by now.
 pub struct Freedoms<'a> {
@@ -20,6 +21,8 @@ pub struct Freedoms<'a> {
     /// Topics of several partitions that have been sent a keyless record.
     scattered: BTreeSet<Name>,
     committers: Vec<Committer<'a>>,
+    /// Producers that have hung up on a request since a broker last sent them a new error code.
+    timed_out: BTreeSet<String>,
 }
 
 /// A consumer process that auto-commits.
@@ -34,8 +37,13 @@ struct Committer<'a> {
 
 impl<'a> Freedoms<'a> {
     pub fn new(run: &'a Run, timing: &'a Timing) -> Freedoms<'a> {
-        let mut freedoms =
-            Freedoms { run, timing, scattered: BTreeSet::new(), committers: Vec::new() };
+        let mut freedoms = Freedoms {
+            run,
+            timing,
+            scattered: BTreeSet::new(),
+            committers: Vec::new(),
+            timed_out: BTreeSet::new(),
+        };
         for client in run.setup.clients.iter().filter(|client| client.starts) {
             freedoms.start(&client.name, &client.settings);
         }
@@ -99,6 +107,14 @@ impl<'a> Freedoms<'a> {
         }
     }
 
+    /// Takes in what happened during that action.
+    pub fn follow_timeouts(&mut self, hops: &[Hop], before: &Snapshot, after: &Snapshot) {
+        let hang_ups = hops.iter().filter(|hop| hop.passage == Passage::HungUp);
+        self.timed_out.extend(hang_ups.map(|hop| hop.client.clone()));
+        let response = |state: &Snapshot, name: &str| state.producers[name].caller.response;
+        self.timed_out.retain(|name| response(before, name) == response(after, name));
+    }
+
     fn scatter(&mut self, topic: &Name) {
         if self.run.setup.topic(topic).is_some_and(|topic| topic.partitions > 1) {
             self.scattered.insert(topic.clone());
@@ -138,19 +154,10 @@ impl<'a> Freedoms<'a> {
     }
 
     /// Why two different values may both be right, if they may.
-    pub fn reconcile(
-        &self,
-        query: &Query,
-        model: &Value,
-        cluster: &Value,
-        now: &Snapshot,
-    ) -> Option<&'static str> {
-        if let (Subject::Producer(name), Field::Epoch, Value::Number(model)) =
-            (&query.subject, query.field, model)
-        {
-            let has_just_expired = now.producers[name].caller.error == Some(Exception::Timeout);
-            return (has_just_expired && *cluster == Value::Number(model - 1))
-                .then_some(LATE_EPOCH);
+    pub fn reconcile(&self, query: &Query, model: &Value, cluster: &Value) -> Option<&'static str> {
+        if let (Subject::Producer(name), Field::Response) = (&query.subject, query.field) {
+            let broker_was_first = *cluster == Value::text("REQUEST_TIMED_OUT");
+            return (broker_was_first && self.timed_out.contains(&**name)).then_some(TIMEOUT_RACE);
         }
         let (Value::List(model), Value::List(cluster)) = (model, cluster) else { return None };
         let total = |counts: &[Value]| {

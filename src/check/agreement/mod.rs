@@ -50,6 +50,7 @@ pub fn compare(run: &Run, trace: &Trace, recorded: &RecordedRun) -> Comparison {
         let before = &trace.snapshots[after.saturating_sub(1)];
         if let Some(line) = (after > 0).then(|| actions.next()).flatten() {
             freedoms.follow(&line.action, before);
+            freedoms.follow_timeouts(trace.hops_between(after - 1, after), before, now);
         }
         observation.apply_to(&mut observed);
         let expected = |step| expected_fields(run, step, after);
@@ -66,7 +67,7 @@ pub fn compare(run: &Run, trace: &Trace, recorded: &RecordedRun) -> Comparison {
                 Some(cluster) if *cluster == model => freedoms.excuse(&query, now.time),
                 Some(cluster) => freedoms
                     .excuse(&query, now.time)
-                    .or_else(|| freedoms.reconcile(&query, &model, cluster, now)),
+                    .or_else(|| freedoms.reconcile(&query, &model, cluster)),
             };
             if let Some(reason) = excuse {
                 comparison.uncompared.entry(reason).or_default().insert(query);

@@ -99,6 +99,10 @@ impl Actor for Broker {
             (Request::Replicate { partition, .. }, _, Ok(Reply::Replicated { records, hw })) => {
                 self.replica(partition).copy(cx, records, hw);
             }
+            (Request::AlterPartition { partition, .. }, ..) => {
+                self.replica(partition).on_isr_confirmed(cx);
+                self.complete_delayed(cx);
+            }
             (Request::AddPartitionsToTxn { .. }, Some(produce), answer) => {
                 self.append(cx, produce.clone(), answer.is_ok());
             }
@@ -107,8 +111,10 @@ impl Actor for Broker {
     }
 
     fn on_timer(&mut self, cx: &mut Context, timer: Timer) {
-        if let Timer::LockTimeout(group, partition) = timer {
-            self.shares.expire_locks(cx, group, partition);
+        match timer {
+            Timer::LockTimeout(group, partition) => self.shares.expire_locks(cx, group, partition),
+            Timer::IsrCheck(partition) => self.replica(&partition).drop_laggards(cx),
+            _ => {}
         }
     }
 }

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::Broker;
 use crate::engine::replication::Replica;
-use crate::engine::runtime::{Acks, Address, Batch, Context, Exchange, Reply, Request};
+use crate::engine::runtime::{Acks, Address, Batch, Context, Exchange, Reply, Request, unmodelled};
 use crate::kafka::{ErrorCode, Offset, PartitionId, Time, words};
 use crate::trace::{Participant, quote_values};
 
@@ -49,6 +49,9 @@ impl Broker {
             let replica = self.replica(&batch.partition);
             let is_open = batch.sequence.is_some_and(|(stamp, _)| replica.log.is_open(stamp));
             let result = match enrolled || is_open {
+                true if *acks == Acks::All && replica.isr.is_too_small() => {
+                    Err(ErrorCode::NotEnoughReplicas)
+                }
                 true => store(cx, replica, batch, transactional_id.is_some()),
                 false => Err(ErrorCode::InvalidProducerEpoch),
             };
@@ -56,12 +59,12 @@ impl Broker {
                 Ok(first) if *acks == Acks::All => {
                     required.push((batch.partition.clone(), first + batch.payloads.len() as i64))
                 }
-                Ok(_) => {}
-                Err(code) => cx.tell(format!(
+                Err(code) if batch.is_told() => cx.tell(format!(
                     "Refuses {} for {} with {code}",
                     quote_values(&batch.payloads),
                     batch.partition
                 )),
+                _ => {}
             }
             results.push(result);
         }
@@ -99,6 +102,9 @@ impl Broker {
             return;
         };
         let replica = self.replica(partition);
+        if replica.isr.is_too_small() {
+            return cx.halt(unmodelled("a marker for a partition below `min.insync.replicas`"));
+        }
         let offset = replica.log.append_marker(
             partition,
             (*transaction, *decision),

@@ -21,8 +21,6 @@ pub struct Outgoing {
     pub created: Time,
     /// When its linger or its back-off ends.
     pub due: Time,
-    /// How often it has been sent.
-    pub attempts: u32,
     /// Whether it was reported as failed while a request still carried it.
     pub expired: bool,
 }
@@ -52,7 +50,7 @@ pub fn estimated_bytes(record: &Payload) -> usize {
 
 impl Outgoing {
     pub fn is_backing_off(&self, now: Time) -> bool {
-        self.attempts > 0 && self.due > now
+        self.batch.attempts > 0 && self.due > now
     }
 }
 
@@ -70,17 +68,18 @@ impl Accumulator {
             batch.bytes + record_bytes(&record, batch.payloads.len()) <= batch_size
                 && batch.payloads.len() < settings.limit("batch.num.messages")
         };
-        let open = queue.back_mut().filter(|last| last.attempts == 0);
+        let open = queue.back_mut().filter(|last| last.batch.attempts == 0);
         if !open.as_deref().is_some_and(has_room) {
             open.into_iter().for_each(|full| full.due = now);
             let batch = Batch {
                 partition: partition.clone(),
                 payloads: Vec::new(),
                 bytes: BATCH_HEADER_BYTES,
+                attempts: 0,
                 sequence: None,
             };
             let due = now + settings.duration("linger.ms");
-            queue.push_back(Outgoing { batch, created: now, due, attempts: 0, expired: false });
+            queue.push_back(Outgoing { batch, created: now, due, expired: false });
         }
         if let Some(Outgoing { batch, due, .. }) = queue.back_mut() {
             batch.bytes += record_bytes(&record, batch.payloads.len());
@@ -106,7 +105,7 @@ impl Accumulator {
             .queues
             .values_mut()
             .filter_map(VecDeque::back_mut)
-            .filter(|last| last.attempts == 0);
+            .filter(|last| last.batch.attempts == 0);
         lingering.for_each(|outgoing| outgoing.due = now);
     }
 
@@ -134,7 +133,7 @@ impl Accumulator {
     pub fn take_unsent(&mut self) -> Vec<Arc<Payload>> {
         let mut unsent = Vec::new();
         for queue in self.queues.values_mut() {
-            let retries = queue.iter().take_while(|outgoing| outgoing.attempts > 0).count();
+            let retries = queue.iter().take_while(|outgoing| outgoing.batch.attempts > 0).count();
             unsent.extend(queue.drain(retries..).flat_map(|outgoing| outgoing.batch.payloads));
         }
         self.queues.retain(|_, queue| !queue.is_empty());

@@ -43,8 +43,10 @@ struct Process {
     partitioner: Partitioner,
     buffer: Accumulator,
     in_flight: BTreeMap<BrokerId, VecDeque<InFlight>>,
+    /// When its sender next wakes by itself.
+    wakes: Option<Time>,
     /// When its earliest timer is due.
-    alarm: Option<Time>,
+    timer: Option<Time>,
     transaction: Transaction,
 }
 
@@ -128,10 +130,11 @@ impl Producer {
         self.process.in_flight.values().filter_map(|requests| Some(requests.front()?.sent)).min()
     }
 
-    /// Does whatever has become possible: sends batches, ends a transaction, finishes closing.
+    /// Wakes the sender: it ends what is overdue, sends batches, ends a transaction, closes.
     fn proceed(&mut self, cx: &mut Context) {
+        self.expire(cx);
         self.drain(cx);
-        self.set_alarm(cx);
+        self.sleep(cx);
         if self.has_pending_records() {
             return;
         }
@@ -255,7 +258,6 @@ impl Actor for Producer {
     }
 
     fn on_timer(&mut self, cx: &mut Context, _alarm: Timer) {
-        self.expire(cx);
-        self.proceed(cx);
+        self.on_sender_timer(cx);
     }
 }

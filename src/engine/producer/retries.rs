@@ -31,7 +31,7 @@ impl Producer {
     /// Queues a batch for another attempt or, if it has had its share, fails it with `exception`.
     pub(super) fn retry(&mut self, cx: &mut Context, mut outgoing: Outgoing, exception: Exception) {
         let settings = &self.app.settings;
-        if outgoing.attempts as usize > settings.limit("retries") {
+        if outgoing.batch.attempts as usize > settings.limit("retries") {
             if settings.is_idempotent() || !self.is_java() {
                 cx.halt(unmodelled(
                     "an idempotent or librdkafka producer that runs out of `retries`",
@@ -42,7 +42,7 @@ impl Producer {
         let doubled = settings
             .duration("retry.backoff.ms")
             .0
-            .saturating_mul(2_u64.saturating_pow(outgoing.attempts - 1));
+            .saturating_mul(2_u64.saturating_pow(outgoing.batch.attempts - 1));
         outgoing.due = cx.now() + Duration(doubled).min(settings.duration("retry.backoff.max.ms"));
         outgoing
             .batch
@@ -69,10 +69,29 @@ impl Producer {
         }
     }
 
-    /// Ends the batches and requests whose time is up.
+    /// Ends the requests and batches whose time is up.
     pub(super) fn expire(&mut self, cx: &mut Context) {
         let (now, delivery, patience) =
             (cx.now(), self.delivery_timeout(), self.timeout("request.timeout.ms"));
+        let silent = self.process.in_flight.iter().filter(|(_, requests)| {
+            requests.front().is_some_and(|oldest| oldest.sent + patience <= now)
+        });
+        for broker in silent.map(|(broker, _)| *broker).collect::<Vec<_>>() {
+            cx.tell(format!("Has had no answer from {broker} within {patience}, and hangs up"));
+            cx.hang_up(Address::Broker(broker));
+            self.lose_requests(cx, broker, Exception::Timeout);
+        }
+        while let taken @ [_, ..] =
+            &self.process.buffer.take(|head| head.created + delivery <= now)[..]
+        {
+            taken.iter().for_each(|outgoing| self.give_up(cx, &outgoing.batch, Exception::Timeout));
+        }
+        // The doubt about a batch that expires in flight lasts until the sender next wakes, so a
+        // late answer can still end it.
+        self.resolve_sequences(cx);
+        if !self.is_java() {
+            return;
+        }
         let mut expired = Vec::new();
         for outgoing in
             self.process.in_flight.values_mut().flatten().flat_map(|request| &mut request.batches)
@@ -82,38 +101,39 @@ impl Producer {
                 expired.push(outgoing.batch.clone());
             }
         }
-        while let taken @ [_, ..] =
-            &self.process.buffer.take(|head| head.created + delivery <= now)[..]
-        {
-            expired.extend(taken.iter().map(|outgoing| outgoing.batch.clone()));
-        }
         expired.iter().for_each(|batch| self.give_up(cx, batch, Exception::Timeout));
-
-        let silent = self.process.in_flight.iter().filter(|(_, requests)| {
-            requests.front().is_some_and(|oldest| oldest.sent + patience <= now)
-        });
-        for broker in silent.map(|(broker, _)| *broker).collect::<Vec<_>>() {
-            cx.tell(format!("Has had no answer from {broker} for {patience}, and hangs up"));
-            cx.hang_up(Address::Broker(broker));
-            self.lose_requests(cx, broker, Exception::Timeout);
-        }
     }
 
-    /// Sets one timer, for the first linger, back-off or timeout that will end.
-    pub(super) fn set_alarm(&mut self, cx: &mut Context) {
-        let (delivery, patience) = (self.delivery_timeout(), self.timeout("request.timeout.ms"));
+    /// The sender sleeps until a linger, back-off or delivery timeout ends, or else for one request
+    /// timeout. It notices an unanswered request only on waking, which can be well after it is due.
+    pub(super) fn sleep(&mut self, cx: &mut Context) {
+        let (delivery, nap) =
+            (self.delivery_timeout(), cx.now() + self.timeout("request.timeout.ms"));
         let buffered =
             self.process.buffer.heads().flat_map(|head| [head.due, head.created + delivery]);
         let requests = self.process.in_flight.values().filter(|_| self.is_java()).flatten();
-        let in_flight = requests.flat_map(|request| {
-            let batches = request.batches.iter().map(move |outgoing| outgoing.created + delivery);
-            batches.chain([request.sent + patience])
-        });
-        let alarm = self.process.alarm.filter(|alarm| *alarm > cx.now());
-        let next = buffered.chain(in_flight).filter(|time| *time > cx.now()).min();
-        if let Some(next) = next.filter(|next| alarm.is_none_or(|alarm| *next < alarm)) {
-            self.process.alarm = Some(next);
-            cx.after(next - cx.now(), Timer::Sender);
+        let in_flight = requests
+            .flat_map(|request| &request.batches)
+            .flat_map(|outgoing| [outgoing.created + delivery, nap]);
+        self.process.wakes = buffered.chain(in_flight).filter(|time| *time > cx.now()).min();
+        self.set_timer(cx);
+    }
+
+    /// An earlier timer is left to run and then renewed, so that a busy producer sets few.
+    fn set_timer(&mut self, cx: &mut Context) {
+        let timer = self.process.timer.filter(|timer| *timer > cx.now());
+        if let Some(wakes) =
+            self.process.wakes.filter(|wakes| timer.is_none_or(|timer| *wakes < timer))
+        {
+            self.process.timer = Some(wakes);
+            cx.after(wakes - cx.now(), Timer::Sender);
         }
+    }
+
+    pub(super) fn on_sender_timer(&mut self, cx: &mut Context) {
+        if self.process.wakes.is_none_or(|wakes| wakes > cx.now()) {
+            return self.set_timer(cx);
+        }
+        self.proceed(cx);
     }
 }

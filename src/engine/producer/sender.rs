@@ -64,7 +64,7 @@ impl Producer {
     }
 
     fn attempt(&mut self, cx: &mut Context, broker: BrokerId, outgoing: &mut Outgoing) -> Batch {
-        outgoing.attempts += 1;
+        outgoing.batch.attempts += 1;
         self.process.sequencer.number(&mut outgoing.batch);
         let Batch { partition, payloads, sequence, .. } = &outgoing.batch;
         let (status, caller) = match self.acks() {
@@ -81,10 +81,15 @@ impl Producer {
             ),
         };
         payloads.iter().for_each(|payload| self.set_status(payload, status));
-        if outgoing.attempts == 1 {
+        if outgoing.batch.attempts == 1 {
             let batch = words::count(payloads.len(), "record");
             cx.tell_caller(format!("Sends a batch of {batch} for {partition} to {broker}"), caller);
-        } else {
+        } else if outgoing.batch.attempts == Batch::TOLD_ATTEMPTS + 1 {
+            cx.tell(format!(
+                "Keeps retrying {}; further attempts are not listed",
+                quote_values(payloads)
+            ));
+        } else if outgoing.batch.is_told() {
             let numbered = sequence
                 .map(|(_, first)| format!(", still as sequence {first}"))
                 .unwrap_or_default();
@@ -107,7 +112,9 @@ impl Producer {
             self.app.caller.response = result.err().or(self.app.caller.response);
             let batch = &outgoing.batch;
             match result {
-                _ if outgoing.expired => {}
+                // Too late for the application, but it shows that the sequences have no gap.
+                Ok(_) if outgoing.expired => self.process.sequencer.settle(batch, true),
+                Err(_) if outgoing.expired => {}
                 Ok(first) => self.acknowledge(cx, batch, first),
                 Err(ErrorCode::MessageTooLarge) if batch.payloads.len() > 1 => {
                     cx.halt(unmodelled("the splitting of a batch that is too large"));
@@ -122,7 +129,9 @@ impl Producer {
                 Err(
                     code @ (ErrorCode::NotEnoughReplicas | ErrorCode::OutOfOrderSequenceNumber),
                 ) => {
-                    cx.tell(format!("Gets {code} for {}", quote_values(&batch.payloads)));
+                    if batch.is_told() {
+                        cx.tell(format!("Gets {code} for {}", quote_values(&batch.payloads)));
+                    }
                     self.retry(cx, outgoing, code.exception());
                 }
                 Err(code) => self.give_up(cx, batch, code.exception()),
@@ -140,26 +149,21 @@ impl Producer {
             action,
             format!("The send succeeded: {} of {}.", words::offsets(offsets()), batch.partition),
         );
-        self.settle(cx, batch, true);
+        self.process.sequencer.settle(batch, true);
     }
 
     pub(super) fn give_up(&mut self, cx: &mut Context, batch: &Batch, exception: Exception) {
         self.fail(cx, &batch.payloads, exception);
-        self.settle(cx, batch, false);
+        self.process.sequencer.settle(batch, false);
         self.on_send_failed(cx, exception);
     }
 
-    fn settle(&mut self, cx: &mut Context, batch: &Batch, acknowledged: bool) {
-        // A transactional producer gets its next epoch from the coordinator, when it aborts.
-        if self.process.sequencer.settle(batch, acknowledged)
-            && self.transactional_id().is_none()
-            && let Some(stamp) = &mut self.process.sequencer.stamp
+    /// A transactional producer gets its next epoch from the coordinator instead, when it aborts.
+    pub(super) fn resolve_sequences(&mut self, cx: &mut Context) {
+        if self.transactional_id().is_none()
+            && let Some(epoch) = self.process.sequencer.resolve()
         {
-            stamp.epoch = stamp.epoch.next();
-            cx.tell(format!(
-                "Moves to epoch {}, so that its sequences can start again",
-                stamp.epoch
-            ));
+            cx.tell(format!("Moves to epoch {epoch}, so that its sequences can start again"));
         }
     }
 

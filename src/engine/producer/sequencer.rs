@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::engine::runtime::Batch;
-use crate::kafka::{PartitionId, Stamp};
+use crate::kafka::{Epoch, PartitionId, Stamp};
 
 #[derive(Default)]
 pub struct Sequencer {
@@ -28,9 +28,10 @@ impl Sequencer {
     pub fn may_send(&self, batch: &Batch) -> bool {
         self.lanes.get(&batch.partition).is_none_or(|lane| match batch.sequence {
             Some((_, first)) => lane.outstanding.first() == Some(&first),
-            None => {
-                !lane.in_doubt && (Some(lane.stamp) == self.stamp || lane.outstanding.is_empty())
-            }
+            None => match Some(lane.stamp) == self.stamp {
+                true => !lane.in_doubt,
+                false => lane.outstanding.is_empty(),
+            },
         })
     }
 
@@ -60,19 +61,27 @@ impl Sequencer {
             .is_some_and(|(lane, (_, first))| !lane.in_doubt && first != lane.acknowledged)
     }
 
-    /// Notes a batch's fate, and tells whether that leaves a gap, which only a new epoch can close.
-    pub fn settle(&mut self, batch: &Batch, acknowledged: bool) -> bool {
-        let Some((lane, (_, first))) = self.lanes.get_mut(&batch.partition).zip(batch.sequence)
+    pub fn settle(&mut self, batch: &Batch, acknowledged: bool) {
+        let Some((stamp, first)) = batch.sequence else { return };
+        let Some(lane) = self.lanes.get_mut(&batch.partition).filter(|lane| lane.stamp == stamp)
         else {
-            return false;
+            return;
         };
         lane.outstanding.remove(&first);
         if acknowledged {
             lane.acknowledged = lane.acknowledged.max(first + batch.payloads.len() as u32);
         }
         lane.in_doubt |= !acknowledged;
-        lane.outstanding.is_empty()
-            && std::mem::take(&mut lane.in_doubt)
-            && lane.acknowledged != lane.next
+    }
+
+    /// Ends the doubts that can be ended. If one was a real gap, returns the epoch that closes it.
+    pub fn resolve(&mut self) -> Option<Epoch> {
+        let mut has_gap = false;
+        for lane in self.lanes.values_mut().filter(|lane| lane.outstanding.is_empty()) {
+            has_gap |= std::mem::take(&mut lane.in_doubt) && lane.acknowledged != lane.next;
+        }
+        let stamp = self.stamp.as_mut().filter(|_| has_gap)?;
+        stamp.epoch = stamp.epoch.next();
+        Some(stamp.epoch)
     }
 }

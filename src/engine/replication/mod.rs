@@ -1,7 +1,9 @@
 //! A partition's leader and followers: fetches copy the log and move the high watermark.
 //!
-//! Follows `Partition` and `ReplicaFetcherThread`. Leaves out elections and changes to the ISR.
+//! Follows `Partition` and `ReplicaFetcherThread`. Leaves out elections and truncation.
 //! A follower hears of a new high watermark at once, where a real one waits out its parked fetch.
+
+mod isr;
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -11,13 +13,15 @@ use super::log::PartitionLog;
 use super::runtime::{Address, Context, Exchange, Reply, Request};
 use crate::kafka::{BrokerId, Epoch, Offset, PartitionId, Time, words};
 use crate::trace::Record;
+use isr::Isr;
 
 pub struct Replica {
     pub partition: PartitionId,
     pub broker: BrokerId,
     pub leader_epoch: Epoch,
     pub log: PartitionLog,
-    /// What a leader knows of the other in-sync replicas. Empty on a follower.
+    pub isr: Isr,
+    /// What a leader knows of the other replicas. Empty on a follower.
     followers: BTreeMap<BrokerId, Progress>,
 }
 
@@ -32,19 +36,21 @@ struct Progress {
 
 impl Replica {
     /// One of a partition's `replicas`, of which the first leads.
-    pub fn new(partition: PartitionId, broker: BrokerId, replicas: &[BrokerId]) -> Replica {
+    pub fn new(
+        partition: PartitionId,
+        broker: BrokerId,
+        replicas: &[BrokerId],
+        min_isr: usize,
+    ) -> Replica {
         let followers = if replicas[0] == broker { &replicas[1..] } else { &[] };
         Replica {
             partition,
             broker,
             leader_epoch: Epoch(0),
             log: PartitionLog::default(),
+            isr: Isr::new(replicas, min_isr),
             followers: followers.iter().map(|follower| (*follower, Progress::default())).collect(),
         }
-    }
-
-    pub fn isr(&self) -> Vec<BrokerId> {
-        [self.broker].into_iter().chain(self.followers.keys().copied()).collect()
     }
 
     /// As a follower, asks the leader for whatever comes after its own log.
@@ -83,9 +89,10 @@ impl Replica {
 
     /// As the leader, moves the high watermark and answers the fetches for which there is news.
     pub fn publish(&mut self, cx: &mut Context) {
-        let hw =
-            self.followers.values().map(|follower| follower.end).fold(self.log.end(), Offset::min);
-        if hw > self.log.hw() {
+        self.readmit_followers(cx);
+        let awaited = self.followers.iter().filter(|(broker, _)| self.isr.waits_for(**broker));
+        let hw = awaited.map(|(_, follower)| follower.end).fold(self.log.end(), Offset::min);
+        if hw > self.log.hw() && !self.isr.is_too_small() {
             let (old_lso, old_hw) = (self.log.lso(), self.log.hw());
             self.log.set_hw(hw);
             let stable = match self.log.lso() {
@@ -99,6 +106,7 @@ impl Replica {
         self.answer_fetches(cx, |request| {
             matches!(request, Request::Replicate { offset, hw: known, .. } if *offset < end || *known < hw)
         });
+        self.watch_laggards(cx);
     }
 
     /// As the leader, answers the parked fetches that are `due`, with or without records.
@@ -112,11 +120,5 @@ impl Replica {
                 self.log.contents().between(follower.end, self.log.end()).cloned().collect();
             cx.respond(fetch, Ok(Reply::Replicated { records, hw: self.log.hw() }));
         }
-    }
-
-    /// The followers that lack records, each with the last moment at which it was fetching.
-    pub fn laggards(&self) -> impl Iterator<Item = (BrokerId, Time)> {
-        let behind = self.followers.iter().filter(|(_, follower)| follower.end < self.log.end());
-        behind.map(|(broker, follower)| (*broker, follower.caught_up_at))
     }
 }

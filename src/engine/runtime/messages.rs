@@ -1,5 +1,6 @@
 //! What actors say to each other, named after Kafka's APIs, and to their later selves.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -18,6 +19,7 @@ pub enum Address {
     Script,
     Admin,
     Broker(BrokerId),
+    Controller,
     TransactionCoordinator,
     GroupCoordinator,
     ShareCoordinator,
@@ -39,6 +41,8 @@ pub struct Batch {
     pub partition: PartitionId,
     pub payloads: Vec<Arc<Payload>>,
     pub bytes: usize,
+    /// How often it has been sent, this time included.
+    pub attempts: u32,
     /// An idempotent producer's stamp, and its first record's sequence.
     pub sequence: Option<(Stamp, u32)>,
 }
@@ -67,6 +71,10 @@ pub enum Request {
         partition: PartitionId,
         latest: bool,
         isolation: Isolation,
+    },
+    AlterPartition {
+        partition: PartitionId,
+        isr: BTreeSet<BrokerId>,
     },
     InitProducerId {
         transactional_id: Option<Name>,
@@ -202,6 +210,7 @@ pub enum Timer {
     Sender,
     PollTimeout(usize),
     AutoCommit,
+    IsrCheck(PartitionId),
     TransactionTimeout(Name, Stamp),
     RebalanceDelay(Name, Address),
     SessionTimeout(Name, Address),
@@ -214,6 +223,7 @@ impl Request {
             Request::Produce { .. } => Api::Produce,
             Request::Replicate { .. } | Request::Fetch { .. } => Api::Fetch,
             Request::ListOffsets { .. } => Api::ListOffsets,
+            Request::AlterPartition { .. } => Api::AlterPartition,
             Request::InitProducerId { .. } => Api::InitProducerId,
             Request::AddPartitionsToTxn { .. } => Api::AddPartitionsToTxn,
             Request::TxnOffsetCommit { .. } => Api::TxnOffsetCommit,
@@ -235,6 +245,15 @@ impl Request {
 
     pub fn is_answered(&self) -> bool {
         !matches!(self, Request::Produce { acks: Acks::None, .. })
+    }
+}
+
+impl Batch {
+    /// A batch can be retried every second for minutes, so the trace tells only of its first attempts.
+    pub const TOLD_ATTEMPTS: u32 = 4;
+
+    pub fn is_told(&self) -> bool {
+        self.attempts <= Batch::TOLD_ATTEMPTS
     }
 }
 
@@ -290,6 +309,7 @@ impl fmt::Display for Address {
             Address::Client(name, _) => name,
             Address::Script => "script",
             Address::Admin => "admin",
+            Address::Controller => "controller",
             Address::TransactionCoordinator => "transaction coordinator",
             Address::GroupCoordinator => "group coordinator",
             Address::ShareCoordinator => "share coordinator",
