@@ -125,6 +125,12 @@ fn check_heading(part: &Part) -> Result<(), Diagnostic> {
         let hint = "braces after a heading take `#id`, `.key`, `.sequence`, `.variant` and, in a variant, `from=STEP`";
         return error(&format!("`{key}` does not belong in this heading"), hint);
     }
+    if ["{#", "{.key", "{.variant"].iter().any(|opening| part.title.contains(opening)) {
+        return error(
+            "these braces are not at the end of the heading",
+            "put `{#id .class}` last, in one pair of braces",
+        );
+    }
     if part.title.is_empty() {
         return error("this heading has no words", "give the section a title");
     }

@@ -138,7 +138,7 @@ impl Reader<'_> {
         }
     }
 
-    fn traffic(&self, arguments: &mut Arguments, holding: bool) -> Result<Traffic, Diagnostic> {
+    fn traffic(&mut self, arguments: &mut Arguments, holding: bool) -> Result<Traffic, Diagnostic> {
         const KINDS: [&str; 4] = ["replication", "markers", "requests", "responses"];
         let kind = arguments.item()?;
         let partition =
@@ -151,7 +151,20 @@ impl Reader<'_> {
                 if follower.is_some() {
                     next = arguments.optional()?;
                 }
-                Ok(Traffic::Replication { follower, partition: partition(next)? })
+                let partition = partition(next)?;
+                if holding
+                    && follower
+                        .is_some_and(|broker| !self.setup.follows(broker, partition.as_ref()))
+                {
+                    self.found.push(
+                        Diagnostic::warning(
+                            arguments.line,
+                            "this holds nothing, because that broker is no follower here",
+                        )
+                        .hint("a broker here is the follower that stops fetching, not the leader"),
+                    );
+                }
+                Ok(Traffic::Replication { follower, partition })
             }
             "markers" => Ok(Traffic::Markers { partition: partition(arguments.optional()?)? }),
             direction @ ("requests" | "responses") => {

@@ -127,6 +127,15 @@ impl Setup {
         settings.limit(NAME).min(topic.replication_factor as usize)
     }
 
+    /// Whether a broker is a follower of this partition or, without one, of any.
+    pub fn follows(&self, broker: BrokerId, partition: Option<&PartitionId>) -> bool {
+        self.topics.iter().any(|topic| {
+            let mut fitting =
+                topic.partition_ids().filter(|id| partition.is_none_or(|wanted| wanted == id));
+            fitting.any(|id| topic.replicas(id.index, self.cluster.brokers)[1..].contains(&broker))
+        })
+    }
+
     pub fn brokers(&self) -> impl Iterator<Item = BrokerId> + use<> {
         (1..=self.cluster.brokers).map(BrokerId)
     }

@@ -54,6 +54,7 @@ impl Config {
 
     fn set(&mut self, entry: &Entry) -> Result<(), Diagnostic> {
         match entry.key.as_str() {
+            "title" if entry.text()?.trim().is_empty() => return Err(entry.takes("some words")),
             "title" => self.title = entry.text()?.trim().to_owned(),
             "description" => self.description = entry.text()?.trim().to_owned(),
             "language" => self.language = entry.text()?.trim().to_owned(),

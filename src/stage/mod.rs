@@ -145,9 +145,10 @@ impl<'a> Scene<'a> {
         } else {
             clients::consumers(self)
         });
+        panels.extend(clients::producers(self));
         panels.extend(metrics::panel(self));
         panels.extend(sequence::panel(self));
-        panels.extend(clients::producers(self));
+
         panels.extend(coordinator::panels(self));
         panels.extend(clients::input_progress(self));
         panels.extend(clients::network(self));

@@ -9,6 +9,8 @@ use crate::trace::{Hop, Passage};
 
 const ROW: i32 = 30;
 const MOST_ROWS: usize = 10;
+/// A step with more messages than fit is mostly repeats, of which a few give the idea.
+const SAMPLE_ROWS: usize = 5;
 const MOST_PARTIES: usize = 4;
 
 /// Drawn where the author asks for it, and wherever a message goes astray.
@@ -31,6 +33,10 @@ fn draw(hops: &[Hop], frame: Frame) -> String {
     if parties.len() > MOST_PARTIES {
         parties.drain(MOST_PARTIES - 1..parties.len() - 1);
     }
+    // With the server between them, two clients' messages cross no other line.
+    if parties.len() == 3 && hops.iter().all(|hop| hop.server == parties[2]) {
+        parties.swap(1, 2);
+    }
     let (left, right) =
         if frame.is_wide() { (frame.gutter, frame.width - 120) } else { (30, frame.width - 30) };
     let pitch = (right - left) / (parties.len() as i32 - 1).max(1);
@@ -39,7 +45,7 @@ fn draw(hops: &[Hop], frame: Frame) -> String {
     let rows: Vec<_> = hops
         .iter()
         .filter_map(|hop| Some((hop, x_of(&hop.client)?, x_of(&hop.server)?)))
-        .take(MOST_ROWS)
+        .take(if hops.len() > MOST_ROWS { SAMPLE_ROWS } else { MOST_ROWS })
         .collect();
     let bottom = 34 + ROW * rows.len() as i32;
 

@@ -57,13 +57,16 @@
     list.style.paddingBottom = onStage ? `${roomForStage()}px` : "";
   }
 
-  /** The stage sticks only as far as the list reaches, and must be whole beside the last step. */
+  /** The stage sticks only as far as the list reaches, and must be whole beside the last steps. */
   function roomForStage() {
     const number = player.number;
-    const last = player.show(steps.length);
-    const room = stage.offsetHeight - last.offsetHeight;
+    let room = 0;
+    for (let late = steps.length, below = 0; late > 0 && below < innerHeight; late--) {
+      below += player.show(late).offsetHeight;
+      room = Math.max(room, stage.offsetHeight - below);
+    }
     player.show(number);
-    return Math.max(room, 0);
+    return room;
   }
 
   function followAddress() {

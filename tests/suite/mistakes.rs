@@ -202,3 +202,25 @@ fn an_unexpected_exception_is_a_warning() {
     let found = warnings(&[PAY], "pay commit");
     assert_has(&found, &["warning:", "test.md:8:1", "expect pay error=IllegalStateException"]);
 }
+
+#[test]
+fn braces_in_the_middle_of_a_heading_are_not_taken_for_words() {
+    let text = document(&[ORDERS], &step("What if {.variant} it fails?", "wait 1s"));
+    refused_at(&text, "## ", &["not at the end of the heading"]);
+}
+
+#[test]
+fn json_without_quotes_is_not_sent_as_two_records() {
+    refused_at(
+        &scenario(&[ORDERS, SHOP], "shop send orders {\"id\": 1}"),
+        "\"id",
+        &["inside a word"],
+    );
+}
+
+#[test]
+fn a_hold_on_a_leader_says_that_it_holds_nothing() {
+    let walkthrough =
+        stepmark::run("test.md", &scenario(&[ORDERS], "hold replication broker-1")).unwrap();
+    assert_has(&walkthrough.warnings().to_string(), &["holds nothing"]);
+}
