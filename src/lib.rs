@@ -3,8 +3,9 @@
 //! [`run`] plays one scenario through the model. [`build`] and [`check`] do that for a whole site.
 //!
 //! ```
-//! let text = "+++\ntitle = 'One record'\n[topics.orders]\n[producers.shop]\n+++\n\
-//!             ## A send\n```kafka\nshop send orders hello\nexpect orders-0 hw=1\n```\n";
+//! let setup = "+++\ntitle = 'One record'\n[topics.orders]\n[producers.shop]\n+++\n";
+//! let step = "## A send\n```kafka\nshop send orders hello\nexpect orders-0 hw=1\n```\n";
+//! let text = &format!("{setup}{step}");
 //! let walkthrough = stepmark::run("one-record.md", text).unwrap();
 //! assert!(walkthrough.trace_text().contains("Moves the high watermark of orders-0 to 1"));
 //! ```

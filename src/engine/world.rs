@@ -65,7 +65,8 @@ impl Host {
 
 impl<'a> World<'a> {
     pub fn new(setup: &'a Setup) -> World<'a> {
-        let mut brokers: BTreeMap<BrokerId, Broker> = BTreeMap::new();
+        let mut brokers: BTreeMap<BrokerId, Broker> =
+            setup.brokers().map(|id| (id, Broker::default())).collect();
         let mut leaders = BTreeMap::new();
         let mut controller = Controller::default();
         for topic in &setup.topics {

@@ -105,7 +105,12 @@ pub fn producers(scene: Scene) -> Option<Panel> {
     }
     let describe = |(name, view): (&Name, &ProducerView)| {
         let groups = [
-            ("acknowledged", Status::is_acked as fn(Status) -> bool, "done"),
+            (
+                "acknowledged",
+                (|status| matches!(status, Status::Acked(Some(_)))) as fn(Status) -> bool,
+                "done",
+            ),
+            ("counted as sent", |status| status == Status::Acked(None), ""),
             ("awaiting an answer", |status| status == Status::InFlight, "open"),
             ("about to retry", |status| status == Status::Retrying, "open"),
             ("in the buffer", |status| status == Status::Buffered, ""),

@@ -76,6 +76,10 @@ impl Actor for Broker {
     fn on_request(&mut self, cx: &mut Context, exchange: Rc<Exchange>) {
         match &exchange.request {
             Request::Produce { .. } => self.produce(cx, exchange),
+            Request::InitProducerId { .. } => {
+                let stamp = cx.new_producer();
+                cx.respond(exchange, Ok(Reply::Stamp(stamp)));
+            }
             Request::WriteTxnMarkers { .. } => self.write_marker(cx, exchange),
             Request::Replicate { follower, partition, offset, .. } => {
                 self.replica(partition).on_fetch(cx, *follower, *offset, exchange.clone());

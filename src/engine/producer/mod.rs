@@ -181,10 +181,13 @@ impl Client for Producer {
         }
         if self.app.settings.is_idempotent() {
             let timeout = self.app.settings.duration("transaction.timeout.ms");
-            cx.request(
-                Address::TransactionCoordinator,
-                Request::InitProducerId { transactional_id, timeout },
-            );
+            // Without a transactional id any broker will do.
+            let to = if transactional_id.is_some() {
+                Address::TransactionCoordinator
+            } else {
+                Address::Broker(BrokerId(1))
+            };
+            cx.request(to, Request::InitProducerId { transactional_id, timeout });
         }
     }
 

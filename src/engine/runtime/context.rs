@@ -9,7 +9,10 @@ use super::network::{Link, Network};
 use super::scheduler::Scheduler;
 use super::{Address, Answer, Exchange, Message, Reply, Request, Timer};
 use crate::diagnostic::{Diagnostic, Span};
-use crate::kafka::{BrokerId, Duration, ErrorCode, Fault, PartitionId, Time, Traffic, limits};
+use crate::kafka::{
+    BrokerId, Duration, Epoch, ErrorCode, Fault, PartitionId, ProducerId, Stamp, Time, Traffic,
+    limits,
+};
 use crate::scenario::{Draft, Setup};
 use crate::trace::{Passage, Payload, quote_values};
 
@@ -65,6 +68,7 @@ pub struct Context<'a> {
     /// Arrivals and connections in the scheduler.
     travelling: usize,
     events: usize,
+    producer_ids: u32,
     payloads: u32,
     data_records: u32,
     /// The ids of the payloads that a log has taken.
@@ -83,6 +87,7 @@ impl<'a> Context<'a> {
             scheduler: Scheduler::new(),
             travelling: 0,
             events: 0,
+            producer_ids: 0,
             payloads: 0,
             data_records: 0,
             stored: BTreeSet::new(),
@@ -174,6 +179,12 @@ impl<'a> Context<'a> {
     /// Adds to the trace what a client did and what its application can tell from that.
     pub fn tell_caller(&mut self, action: impl Into<String>, caller: impl Into<String>) {
         self.journal.write(self.now(), self.me.to_string(), action.into(), Some(caller.into()));
+    }
+
+    /// A producer id that no broker or coordinator has given out.
+    pub fn new_producer(&mut self) -> Stamp {
+        self.producer_ids += 1;
+        Stamp { producer: ProducerId(self.producer_ids), epoch: Epoch(0) }
     }
 
     /// Gives a record, or without a draft a marker, its identity.

@@ -9,9 +9,7 @@ use std::rc::Rc;
 use imbl::OrdMap;
 
 use super::runtime::{Actor, Address, Answer, Context, Exchange, Reply, Request, Timer};
-use crate::kafka::{
-    Decision, Duration, Epoch, ErrorCode, Name, ProducerId, Stamp, Time, TransactionState, words,
-};
+use crate::kafka::{Decision, Duration, ErrorCode, Name, Stamp, Time, TransactionState, words};
 use crate::trace::{Participant, TransactionView};
 
 #[derive(Default)]
@@ -19,7 +17,6 @@ pub struct TransactionCoordinator {
     /// By `transactional.id`.
     pub transactions: BTreeMap<Name, Transaction>,
     pub decisions: OrdMap<Stamp, Decision>,
-    producer_ids: u32,
 }
 
 pub struct Transaction {
@@ -37,11 +34,6 @@ pub struct Transaction {
 type Attempt = Option<Answer>;
 
 impl TransactionCoordinator {
-    fn new_producer(&mut self) -> Stamp {
-        self.producer_ids += 1;
-        Stamp { producer: ProducerId(self.producer_ids), epoch: Epoch(0) }
-    }
-
     fn init(&mut self, cx: &mut Context, id: &Name, timeout: Duration) -> Attempt {
         if timeout == Duration::ZERO
             || timeout > cx.setup.cluster.settings.duration("transaction.max.timeout.ms")
@@ -49,7 +41,7 @@ impl TransactionCoordinator {
             return Some(Err(ErrorCode::InvalidTransactionTimeout));
         }
         let stamp = match self.transactions.get_mut(id) {
-            None => self.new_producer(),
+            None => cx.new_producer(),
             Some(old) if old.view.state == TransactionState::Ongoing => {
                 cx.tell(format!("Finds {id} still open as a new producer claims that id"));
                 old.decide(cx, Decision::Abort, &mut self.decisions);
@@ -209,10 +201,7 @@ impl Actor for TransactionCoordinator {
                     &mut self.decisions,
                 ),
             ),
-            _ => {
-                let stamp = self.new_producer();
-                return cx.respond(exchange, Ok(Reply::Stamp(stamp)));
-            }
+            _ => return,
         };
         match attempt {
             Some(answer) => cx.respond(exchange, answer),
