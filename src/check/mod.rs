@@ -31,7 +31,7 @@ fn not_applicable(why: impl Into<String>) -> Judgement {
 }
 
 /// An invariant's verdict on the run so far, which `history` ends with.
-pub fn judge(invariant: Invariant, run: &Run, history: &[Snapshot]) -> Judgement {
+fn judge(invariant: Invariant, run: &Run, history: &[Snapshot]) -> Judgement {
     let now = history.last().expect("a run has at least its set-up");
     match invariant {
         Invariant::BoundariesOrdered => laws::boundaries_ordered(now),
@@ -46,6 +46,19 @@ pub fn judge(invariant: Invariant, run: &Run, history: &[Snapshot]) -> Judgement
         Invariant::AbortRewindsInput => aborts::rewinds_input(run, history),
         Invariant::AbortUndoesEffects => aborts::undoes_effects(run, history),
     }
+}
+
+/// Each invariant with its judgement at the end of every step.
+pub type Verdicts = Vec<(Invariant, Vec<Judgement>)>;
+
+pub fn verdicts(run: &Run, trace: &Trace) -> Verdicts {
+    let at_steps = |invariant| {
+        run.steps
+            .iter()
+            .map(|step| judge(invariant, run, &trace.snapshots[..=step.end()]))
+            .collect()
+    };
+    Invariant::iter().map(|invariant| (invariant, at_steps(invariant))).collect()
 }
 
 /// Reports failed expectations, broken laws, and exceptions that the author did not expect.

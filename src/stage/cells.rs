@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::markup::escape;
 use super::svg::{Glyph, Rect, Svg, fit, text_width};
 use crate::kafka::{Name, Offset, RecordKind, ShareState};
-use crate::trace::{Fate, Log, Record};
+use crate::trace::{Fate, Log, Payload, Record};
 
 #[derive(Clone, Default)]
 pub struct Cell {
@@ -45,14 +45,15 @@ impl Cell {
 
     /// A record as it stands in a log, marked if it repeats one shortly before it.
     pub fn in_log(record: &Record, log: &Log) -> Cell {
-        const LOOK_BACK: i64 = 1000;
+        const LOOK_BACK: i64 = 200;
         let counts =
             |record: &Record| record.payload.sender.is_some() && log.fate(record) != Fate::Aborted;
-        let content = |record: &Record| (record.payload.key.clone(), record.payload.value.clone());
+        let is_same = |other: &Payload| {
+            (&other.value, &other.key) == (&record.payload.value, &record.payload.key)
+        };
         let mut earlier = log.between(record.offset + -LOOK_BACK, record.offset);
         let cell = Cell::of(record, log.fate(record));
-        match counts(record)
-            && earlier.any(|earlier| counts(earlier) && content(earlier) == content(record))
+        match counts(record) && earlier.any(|earlier| is_same(&earlier.payload) && counts(earlier))
         {
             true => cell.duplicate(),
             false => cell,

@@ -83,7 +83,12 @@ impl Log {
     }
 
     fn index(&self, offset: Offset) -> Result<usize, usize> {
-        self.records.binary_search_by_key(&offset, |record| record.offset)
+        // Offsets are consecutive in most logs, so the first guess is usually right.
+        let guess = usize::try_from(offset - self.start).unwrap_or(0);
+        match self.records.get(guess) {
+            Some(record) if record.offset == offset => Ok(guess),
+            _ => self.records.binary_search_by_key(&offset, |record| record.offset),
+        }
     }
 
     pub fn at(&self, offset: Offset) -> Option<&Arc<Record>> {

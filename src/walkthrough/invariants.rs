@@ -1,12 +1,9 @@
 //! The table of invariants: a verdict for each claim at each step.
 
 use serde::Serialize;
-use strum::IntoEnumIterator;
 
-use crate::check::{self, Judgement};
+use crate::check::{Judgement, Verdicts};
 use crate::kafka::{Invariant, Verdict};
-use crate::scenario::Run;
-use crate::trace::Trace;
 
 #[derive(Serialize)]
 pub struct Row {
@@ -29,16 +26,8 @@ struct Stretch {
     why: String,
 }
 
-fn at_steps(invariant: Invariant, run: &Run, trace: &Trace) -> Vec<Judgement> {
-    run.steps
-        .iter()
-        .map(|step| check::judge(invariant, run, &trace.snapshots[..=step.end()]))
-        .collect()
-}
-
-pub fn table(run: &Run, trace: &Trace) -> Vec<Row> {
-    let row = |invariant: Invariant| {
-        let judgements = at_steps(invariant, run, trace);
+pub fn table(verdicts: &Verdicts) -> Vec<Row> {
+    let row = |(invariant, judgements): &(Invariant, Vec<Judgement>)| {
         let mut last = 0;
         let stretch = |same: &[Judgement]| {
             let first = last + 1;
@@ -54,5 +43,5 @@ pub fn table(run: &Run, trace: &Trace) -> Vec<Row> {
             stretches: judgements.chunk_by(PartialEq::eq).map(stretch).collect(),
         }
     };
-    Invariant::iter().map(row).collect()
+    verdicts.iter().map(row).collect()
 }

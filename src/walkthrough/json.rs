@@ -3,10 +3,9 @@
 use std::collections::BTreeMap;
 
 use serde_json::{Map, Value as Json, json};
-use strum::IntoEnumIterator;
 
 use super::Walkthrough;
-use crate::check;
+use crate::check::{Judgement, Verdicts};
 use crate::kafka::{self, Field, Invariant, Query, Subject, words};
 use crate::scenario::{Run, Step};
 use crate::trace::{Event, Snapshot, Trace};
@@ -14,15 +13,22 @@ use crate::trace::{Event, Snapshot, Trace};
 const VERSION: u32 = 1;
 
 pub fn render(walkthrough: &Walkthrough, variant: Option<&str>) -> String {
-    let runs: Vec<Json> =
-        walkthrough.selected(variant).map(|(played, trace)| run(played, trace)).collect();
+    let runs: Vec<Json> = walkthrough
+        .selected(variant)
+        .map(|(played, trace, verdicts)| run(played, trace, verdicts))
+        .collect();
     let meta = &walkthrough.scenario.meta;
     let document = json!({ "version": VERSION, "kafka": kafka::VERSION, "title": meta.title, "tags": meta.tags, "runs": runs });
     document.to_string() + "\n"
 }
 
-fn run(run: &Run, trace: &Trace) -> Json {
-    let steps: Vec<Json> = run.steps.iter().map(|played| step(run, played, trace)).collect();
+fn run(run: &Run, trace: &Trace, verdicts: &Verdicts) -> Json {
+    let steps: Vec<Json> = run
+        .steps
+        .iter()
+        .enumerate()
+        .map(|(index, played)| step(index, played, trace, verdicts))
+        .collect();
     json!({
         "variant": run.variant_id(),
         "records": records(&trace.snapshots[trace.snapshots.len() - 1]),
@@ -31,11 +37,11 @@ fn run(run: &Run, trace: &Trace) -> Json {
     })
 }
 
-fn step(run: &Run, step: &Step, trace: &Trace) -> Json {
-    let history = &trace.snapshots[..=step.end()];
+fn step(index: usize, step: &Step, trace: &Trace, verdicts: &Verdicts) -> Json {
+    let end = &trace.snapshots[step.end()];
     let event = |event: &Event| json!({ "time": event.time.0, "actors": event.actors, "action": event.action, "caller": event.caller });
-    let verdict = |invariant: Invariant| {
-        let judgement = check::judge(invariant, run, history);
+    let verdict = |(invariant, judgements): &(Invariant, Vec<Judgement>)| {
+        let judgement = &judgements[index];
         (
             invariant.to_string(),
             json!({ "verdict": judgement.verdict.to_string(), "why": judgement.why }),
@@ -45,10 +51,10 @@ fn step(run: &Run, step: &Step, trace: &Trace) -> Json {
         "id": step.id,
         "title": step.title,
         "key": step.key,
-        "time": history[step.end()].time.0,
+        "time": end.time.0,
         "events": trace.events_between(step.start, step.end()).iter().map(event).collect::<Vec<_>>(),
-        "state": state(&history[step.end()]),
-        "invariants": Invariant::iter().map(verdict).collect::<Map<_, _>>(),
+        "state": state(end),
+        "invariants": verdicts.iter().map(verdict).collect::<Map<_, _>>(),
     })
 }
 

@@ -11,6 +11,7 @@ mod text;
 pub use page::script_html;
 pub use prose::{Host, render as render_prose};
 
+use crate::check::Verdicts;
 use crate::diagnostic::{Diagnostic, Diagnostics, Report, Source};
 use crate::scenario::{self, Run, Scenario};
 use crate::stage::Scene;
@@ -27,6 +28,8 @@ pub struct Walkthrough {
     pub(crate) traces: Vec<Trace>,
     /// Likewise.
     pub(crate) standings: Vec<Standing>,
+    /// Likewise.
+    verdicts: Vec<Verdicts>,
     /// Holds errors only where a command shows the trace that led to them.
     pub(crate) report: Report,
 }
@@ -60,7 +63,13 @@ impl Walkthrough {
             return Err(report);
         }
         let standings = scenario.runs.iter().map(Standing::unrecorded).collect();
-        Ok(Walkthrough { source, scenario, traces, standings, report })
+        let verdicts = scenario
+            .runs
+            .iter()
+            .zip(&traces)
+            .map(|(run, trace)| check::verdicts(run, trace))
+            .collect();
+        Ok(Walkthrough { source, scenario, traces, standings, verdicts, report })
     }
 
     /// The scenario's title.
@@ -100,8 +109,10 @@ impl Walkthrough {
     fn selected<'a>(
         &'a self,
         variant: Option<&'a str>,
-    ) -> impl Iterator<Item = (&'a Run, &'a Trace)> {
-        self.runs().filter(move |(run, _)| variant.is_none() || run.variant_id() == variant)
+    ) -> impl Iterator<Item = (&'a Run, &'a Trace, &'a Verdicts)> {
+        let runs =
+            self.runs().zip(&self.verdicts).map(|((run, trace), verdicts)| (run, trace, verdicts));
+        runs.filter(move |(run, ..)| variant.is_none() || run.variant_id() == variant)
     }
 
     /// A step of the scenario as written, by id, or else its key step.

@@ -116,7 +116,7 @@ impl Walkthrough {
             false => String::new(),
         };
         let (invariants, idle_invariants) =
-            invariants::table(run, trace).into_iter().partition(|row| row.applies);
+            invariants::table(&self.verdicts[index]).into_iter().partition(|row| row.applies);
         let sections = self.scenario.sections.iter().map(|section| self.section(section, host));
         let (mut takeaways, sections): (Vec<_>, _) =
             sections.partition(|section| section.id == "takeaway");

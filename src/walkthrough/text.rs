@@ -1,17 +1,15 @@
 //! The trace as `stepmark run` prints it.
 
-use strum::IntoEnumIterator;
-
 use super::Walkthrough;
-use crate::check;
-use crate::kafka::{Invariant, Verdict, words};
+use crate::check::Verdicts;
+use crate::kafka::{Verdict, words};
 use crate::scenario::Run;
 use crate::stage::{Change, Scene};
 use crate::trace::Trace;
 
 pub fn render(walkthrough: &Walkthrough, variant: Option<&str>) -> String {
     let mut lines = vec![walkthrough.title().to_owned()];
-    for (run, trace) in walkthrough.selected(variant) {
+    for (run, trace, verdicts) in walkthrough.selected(variant) {
         let mut first = 0;
         if let Some(own) = &run.variant {
             lines.push(format!("\nVariant {}: {}", own.id, own.title));
@@ -22,7 +20,7 @@ pub fn render(walkthrough: &Walkthrough, variant: Option<&str>) -> String {
             }
         }
         for index in first..run.steps.len() {
-            lines.extend(step(run, trace, index));
+            lines.extend(step(run, trace, verdicts, index));
         }
     }
     let text = lines.join("\n") + "\n";
@@ -30,7 +28,7 @@ pub fn render(walkthrough: &Walkthrough, variant: Option<&str>) -> String {
     text.replace(|c: char| c.is_control() && c != '\n', "\u{fffd}")
 }
 
-fn step(run: &Run, trace: &Trace, index: usize) -> Vec<String> {
+fn step(run: &Run, trace: &Trace, verdicts: &Verdicts, index: usize) -> Vec<String> {
     let step = &run.steps[index];
     let key = if step.key { ", the key step" } else { "" };
     let mut lines = vec![format!("\n{}. {} (#{}{key})", index + 1, step.title, step.id)];
@@ -47,8 +45,8 @@ fn step(run: &Run, trace: &Trace, index: usize) -> Vec<String> {
     lines.extend(changes.iter().map(|Change { label, before, after }| {
         format!("  {:>10}  {label} {before} → {after}", "changed")
     }));
-    for invariant in Invariant::iter() {
-        let judgement = check::judge(invariant, run, &trace.snapshots[..=step.end()]);
+    for (invariant, judgements) in verdicts {
+        let judgement = &judgements[index];
         if judgement.verdict == Verdict::Broken {
             lines.push(format!("  {:>10}  {invariant}: {}", "broken", judgement.why));
         }
