@@ -6,7 +6,7 @@ export default [
   js.configs.recommended,
   {
     // Browsers load no modules from file://.
-    files: ["static/js/**"],
+    files: ["static/js/**", "src/**/*.js"],
     languageOptions: { sourceType: "script", globals: globals.browser },
   },
   {

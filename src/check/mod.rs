@@ -8,7 +8,7 @@ mod laws;
 use strum::IntoEnumIterator;
 
 use crate::diagnostic::{Diagnostic, Diagnostics};
-use crate::kafka::{Field, Invariant, Verdict};
+use crate::kafka::{Field, Invariant, Query, Verdict, words};
 use crate::scenario::{Action, Claim, Expectation, Line, Run, Step};
 use crate::trace::{Snapshot, Trace};
 
@@ -74,10 +74,10 @@ pub fn verdicts(run: &Run, trace: &Trace) -> Verdicts {
 }
 
 /// Reports failed expectations, broken laws, and exceptions that the author did not expect.
-pub fn check(run: &Run, trace: &Trace, found: &mut Diagnostics) {
+pub fn check(text: &str, run: &Run, trace: &Trace, found: &mut Diagnostics) {
     for step in &run.steps {
         for expectation in &step.expectations {
-            found.keep(meets(expectation, step, run, trace));
+            found.keep(meets(text, expectation, step, run, trace));
         }
         if step.prose.is_some() {
             trace.clusters.iter().for_each(|states| warn_of_exceptions(step, states, found));
@@ -87,6 +87,7 @@ pub fn check(run: &Run, trace: &Trace, found: &mut Diagnostics) {
 }
 
 fn meets(
+    text: &str,
     expectation: &Expectation,
     step: &Step,
     run: &Run,
@@ -99,7 +100,14 @@ fn meets(
                 return Ok(());
             }
             let message = format!("expected `{condition}`, but the model has `{actual}`");
-            (message, "`stepmark run` on this file shows what led there".to_owned())
+            let more = format!("`stepmark run FILE --step {}` shows what led there", step.id);
+            (
+                message,
+                format!(
+                    "{}\n{more}",
+                    history(text, &condition.query, run, trace, expectation.after)
+                ),
+            )
         }
         Claim::Invariant(invariant, expected) => {
             let Judgement { verdict, why } = judge(*invariant, run, trace, expectation.after);
@@ -110,6 +118,37 @@ fn meets(
         }
     };
     Err(Diagnostic::error(expectation.span, message).hint(hint))
+}
+
+/// A field's value after set-up, and after each line that changed it.
+fn history(text: &str, query: &Query, run: &Run, trace: &Trace, until: usize) -> String {
+    const SHOWN: usize = 8;
+    let mut last = trace.read(query, 0, 0);
+    let mut rows = vec![(words::clip(&last.to_string(), 60), "after set-up".to_owned())];
+    for (step, number) in run.steps.iter().zip(1..) {
+        for (line, after) in
+            step.actions.iter().zip(step.start + 1..).filter(|(_, after)| *after <= until)
+        {
+            let value = trace.read(query, step.start, after);
+            if value != last {
+                let cause = words::clip(&text[line.span.range()], 60);
+                rows.push((
+                    words::clip(&value.to_string(), 60),
+                    format!("after `{cause}` in step {number}, at {}", trace.time(after)),
+                ));
+                last = value;
+            }
+        }
+    }
+    let skipped = rows.len().saturating_sub(SHOWN);
+    let width = rows[skipped..].iter().map(|(value, _)| value.chars().count()).max().unwrap_or(0);
+    let rows = rows[skipped..].iter().map(|(value, cause)| format!("\n  {value:width$}  {cause}"));
+    let earlier = if skipped > 0 {
+        format!(", after {}", words::count(skipped, "earlier value"))
+    } else {
+        String::new()
+    };
+    format!("the history of `{query}` up to this line{earlier}:{}", rows.collect::<String>())
 }
 
 fn keeps_laws(run: &Run, trace: &Trace) -> Result<(), Diagnostic> {

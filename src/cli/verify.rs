@@ -1,12 +1,11 @@
 //! `stepmark verify`: replays scenarios on real Kafka, writes their recordings and compares.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::{print, tell};
+use super::terminal::{Terminal, print};
 use crate::check::agreement::{RecordedRun, Recording};
 use crate::diagnostic::{Diagnostic, Diagnostics, Report};
 use crate::kafka::{self, words};
@@ -15,7 +14,7 @@ use crate::scenario::Run;
 use crate::site;
 use crate::walkthrough::Walkthrough;
 
-pub fn verify(mut files: Vec<PathBuf>) -> Result<(), Report> {
+pub fn verify(mut files: Vec<PathBuf>, terminal: Terminal) -> Result<(), Report> {
     let mut report = Report::default();
     if files.is_empty() {
         files = site::scenario_files(Path::new("."), &mut report);
@@ -37,11 +36,11 @@ pub fn verify(mut files: Vec<PathBuf>) -> Result<(), Report> {
     ctrlc::set_handler(replay::interrupt).map_err(|error| {
         Report::failure(format!("cannot listen for Ctrl-C: {error}"), "run it in a terminal")
     })?;
-    let program = Program::prepare(&note)?;
+    let program = Program::prepare(&|text| terminal.note(text))?;
     let (mut checked, mut failed) = (0, 0);
     for (mut walkthrough, file) in scenarios {
-        record(&program, &mut walkthrough, file)?;
-        tell(&walkthrough.report);
+        record(&program, &mut walkthrough, file, terminal)?;
+        terminal.tell(&walkthrough.report);
         failed += usize::from(walkthrough.report.has_errors());
         checked += usize::from(walkthrough.is_checked());
     }
@@ -55,10 +54,6 @@ pub fn verify(mut files: Vec<PathBuf>) -> Result<(), Report> {
     }
 }
 
-fn note(text: &str) {
-    _ = writeln!(std::io::stderr(), "{text}");
-}
-
 fn label(walkthrough: &Walkthrough, run: &Run) -> String {
     format!(
         "{}{}",
@@ -68,10 +63,16 @@ fn label(walkthrough: &Walkthrough, run: &Run) -> String {
 }
 
 /// Records every run of a scenario. What goes wrong with this scenario alone joins its report.
-fn record(program: &Program, walkthrough: &mut Walkthrough, file: &Path) -> Result<(), Report> {
+fn record(
+    program: &Program,
+    walkthrough: &mut Walkthrough,
+    file: &Path,
+    terminal: Terminal,
+) -> Result<(), Report> {
     let mut runs = Vec::new();
     for run in walkthrough.scenario.runs.iter().filter(|run| run.model_only.is_none()) {
-        match play(program, run, &label(walkthrough, run)) {
+        terminal.note(&format!("Replaying {}", label(walkthrough, run)));
+        match play(program, run) {
             Ok(recorded) => runs.push(recorded),
             Err(Failure::Other(report)) => return Err(report),
             Err(Failure::Play { action, message }) => {
@@ -88,7 +89,7 @@ fn record(program: &Program, walkthrough: &mut Walkthrough, file: &Path) -> Resu
     }
     if !runs.is_empty() {
         let recording = Recording::new(runs);
-        save(&site::recording_path(file), &recording.render())?;
+        site::save(&site::recording_path(file), recording.render().as_bytes())?;
         walkthrough.compare_with(&recording);
     }
     for (run, standing) in walkthrough.scenario.runs.iter().zip(&walkthrough.standings) {
@@ -108,8 +109,7 @@ fn record(program: &Program, walkthrough: &mut Walkthrough, file: &Path) -> Resu
     Ok(())
 }
 
-fn play(program: &Program, run: &Run, label: &str) -> Result<RecordedRun, Failure> {
-    note(&format!("Replaying {label}"));
+fn play(program: &Program, run: &Run) -> Result<RecordedRun, Failure> {
     let style = ProgressStyle::with_template("{spinner} {elapsed:>3} {bar:30} {pos}/{len} {msg}");
     let bar = ProgressBar::new(run.actions().count() as u64)
         .with_style(style.expect("the template is valid"));
@@ -123,16 +123,4 @@ fn play(program: &Program, run: &Run, label: &str) -> Result<RecordedRun, Failur
     });
     bar.finish_and_clear();
     recorded
-}
-
-/// Writes beside the file and renames, so that a failure leaves the old recording whole.
-fn save(path: &Path, text: &str) -> Result<(), Report> {
-    let draft = path.with_extension("json~");
-    std::fs::write(&draft, text).and_then(|()| std::fs::rename(&draft, path)).map_err(|error| {
-        _ = std::fs::remove_file(&draft);
-        Report::failure(
-            format!("{}: cannot write the recording: {error}", path.display()),
-            "check permissions and free space",
-        )
-    })
 }

@@ -24,6 +24,9 @@ fn as_millis<S: serde::Serializer>(duration: &Duration, out: S) -> Result<S::Ok,
 }
 
 impl Value {
+    /// A longer one is written without its middle.
+    pub const LONGEST_LIST: usize = 20;
+
     pub fn text(text: impl fmt::Display) -> Value {
         Value::Text(text.to_string().into())
     }
@@ -51,14 +54,13 @@ impl Value {
 }
 
 fn abridge(items: &[Value], separator: &str, write: fn(&Value) -> String) -> String {
-    const SHOWN: usize = 20;
     let join = |items: &[Value]| {
         let item = |item: &Value| if *item == Value::None { "null".into() } else { write(item) };
         items.iter().map(item).collect::<Vec<_>>().join(separator)
     };
     match items.len() {
         0 => "none".to_owned(),
-        1..=SHOWN => join(items),
+        1..=Value::LONGEST_LIST => join(items),
         all => format!("{} … {} ({all} in all)", join(&items[..5]), join(&items[all - 2..])),
     }
 }

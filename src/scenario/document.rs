@@ -2,6 +2,7 @@
 
 use pulldown_cmark::{CodeBlockKind, CowStr, Event, HeadingLevel, Options, Parser, Tag, TagEnd};
 
+use super::github::{self, Footnotes};
 use super::ids::Registry;
 use super::prose::{Piece, Prose};
 use crate::diagnostic::{Diagnostic, Diagnostics, Span};
@@ -26,7 +27,8 @@ pub struct Part {
 pub fn parts(text: &str, start: usize, found: &mut Diagnostics) -> Vec<Part> {
     let mut parts = Vec::new();
     let mut part = Part::default();
-    let mut events = events(text, start, found).into_iter();
+    let (events, mut footnotes) = events(text, start, found);
+    let mut events = events.into_iter();
     let mut depth = 0;
     while let Some((event, span)) = events.next() {
         match event {
@@ -80,6 +82,7 @@ pub fn parts(text: &str, start: usize, found: &mut Diagnostics) -> Vec<Part> {
         }
     }
     parts.push(part);
+    parts.iter_mut().for_each(|part| footnotes.place(&mut part.events));
     parts
 }
 
@@ -100,14 +103,19 @@ fn check_fence(info: &str, text: &str, block: Span) -> Result<(), Diagnostic> {
 
 /// The Markdown of a page that has no model behind it.
 pub fn plain_prose(text: &str, start: usize, found: &mut Diagnostics) -> Prose {
-    let events = events(text, start, found).into_iter();
-    Prose(events.map(|(event, span)| Piece::Markdown(event, span)).collect())
+    let (mut events, mut footnotes) = events(text, start, found);
+    footnotes.place(&mut events);
+    Prose(events.into_iter().map(|(event, span)| Piece::Markdown(event, span)).collect())
 }
 
 /// The events of the Markdown from `start` on, with an id on every heading.
-fn events(text: &str, start: usize, found: &mut Diagnostics) -> Events {
-    let options =
-        Options::ENABLE_HEADING_ATTRIBUTES | Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH;
+fn events(text: &str, start: usize, found: &mut Diagnostics) -> (Events, Footnotes) {
+    let options = Options::ENABLE_HEADING_ATTRIBUTES
+        | Options::ENABLE_TABLES
+        | Options::ENABLE_STRIKETHROUGH
+        | Options::ENABLE_FOOTNOTES
+        | Options::ENABLE_TASKLISTS
+        | Options::ENABLE_GFM;
     let mut events: Events = Parser::new_ext(&text[start..], options)
         .into_offset_iter()
         .map(|(event, range)| (event.into_static(), Span::from(range).shifted(start)))
@@ -125,7 +133,9 @@ fn events(text: &str, start: usize, found: &mut Diagnostics) -> Events {
             *id = Some(registry.derive(&title, *span).into());
         }
     }
-    events
+    let mut events = github::link_addresses(text, events);
+    let footnotes = Footnotes::take(&mut events);
+    (events, footnotes)
 }
 
 /// The words up to the end of a heading. HTML in a title is text.

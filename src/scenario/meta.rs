@@ -7,7 +7,7 @@ use super::ids::is_slug;
 use super::tables::TABLES;
 use crate::diagnostic::{Diagnostic, Diagnostics};
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Meta {
     pub title: String,
     pub question: Option<String>,
@@ -62,6 +62,12 @@ impl Meta {
             );
         }
         meta
+    }
+
+    /// As much as can be read of a file that may have mistakes.
+    pub fn glean(text: &str) -> Meta {
+        let (entries, _) = super::front_matter::split(text).unwrap_or_default();
+        Meta::read(&entries, &mut Diagnostics::default())
     }
 
     fn set(&mut self, entry: &Entry) -> Result<(), Diagnostic> {

@@ -9,6 +9,7 @@ mod clusters;
 mod config;
 mod document;
 pub mod front_matter;
+mod github;
 mod ids;
 mod meta;
 mod operations;
@@ -24,7 +25,7 @@ pub use action::{Action, BrokerAction, Call, ControllerAction, Draft, Operation,
 pub use assemble::parse;
 pub use document::plain_prose;
 pub use ids::is_slug;
-pub use meta::{Meta, Reading};
+pub use meta::{Level, Meta, Reading};
 pub use prose::{Piece, Prose};
 pub use setup::{Client, Group, Library, Route, Setup, Topic};
 pub use words::{TokenKind, tokens};
@@ -129,6 +130,11 @@ impl Run {
     /// The index of the step that carries the lesson: the marked one, or else the last.
     pub fn key_step(&self) -> usize {
         self.steps.iter().position(|step| step.key).unwrap_or(self.steps.len() - 1)
+    }
+
+    /// The index of the step with this id, or else of the key step.
+    pub fn find_step(&self, id: Option<&str>) -> Option<usize> {
+        id.map_or(Some(self.key_step()), |id| self.steps.iter().position(|step| step.id == id))
     }
 
     pub fn variant_id(&self) -> Option<&str> {

@@ -35,6 +35,7 @@ impl Prose {
             match event {
                 Event::Start(Tag::CodeBlock(_)) => in_code = true,
                 Event::End(TagEnd::CodeBlock) => in_code = false,
+                Event::Start(Tag::FootnoteDefinition(_)) => read_to = 0,
                 _ => {}
             }
             let closes_block = matches!(event, Event::End(_)) && !is_inline_end(event);

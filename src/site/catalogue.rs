@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use super::content::{Content, Module, Scenario};
 use super::links::encode;
+use crate::walkthrough::Walkthrough;
 
 #[derive(Serialize)]
 pub struct ModuleEntry {
@@ -24,6 +25,7 @@ struct ScenarioEntry {
     level: Option<String>,
     minutes: usize,
     checked: bool,
+    draft: bool,
     thumbnail_html: String,
 }
 
@@ -36,7 +38,7 @@ pub struct PageEntry {
 #[derive(Serialize)]
 pub struct RunEntry {
     title: String,
-    address: String,
+    pub address: String,
     variant: bool,
     pub model_only: Option<String>,
     values: usize,
@@ -48,48 +50,37 @@ pub fn modules(content: &Content) -> Vec<ModuleEntry> {
         title: module.title(),
         anchor: module.anchor(),
         address: encode(&module.address()),
-        scenarios: module.scenarios.iter().map(scenario).collect(),
+        scenarios: module.scenarios.iter().map(|own| scenario(own)).collect(),
     };
     content.modules.iter().zip(1..).map(entry).collect()
 }
 
 fn scenario(scenario: &Scenario) -> ScenarioEntry {
-    let walkthrough = &scenario.walkthrough;
-    let meta = &walkthrough.scenario.meta;
+    let Scenario { meta, sketch, .. } = scenario;
     ScenarioEntry {
         slug: scenario.slug.clone(),
         address: encode(&scenario.address("scenarios", None)),
         title: meta.title.clone(),
         question: meta.question.clone(),
         level: meta.level.map(|level| level.to_string()),
-        minutes: walkthrough.reading_minutes(&walkthrough.scenario.runs[0]),
-        checked: walkthrough.is_checked(),
-        thumbnail_html: walkthrough.scene(None).map(|scene| scene.thumbnail()).unwrap_or_default(),
+        minutes: sketch.minutes,
+        checked: sketch.checked,
+        draft: meta.draft,
+        thumbnail_html: sketch.thumbnail.clone(),
     }
 }
 
-/// How each scenario and variant stands against real Kafka.
-pub fn runs(content: &Content) -> Vec<RunEntry> {
-    let mut entries = Vec::new();
-    for scenario in content.scenarios() {
-        let walkthrough = &scenario.walkthrough;
-        entries.extend(walkthrough.runs().zip(&walkthrough.standings).map(
-            |((run, _), standing)| {
-                RunEntry {
-                    title: run
-                        .variant
-                        .as_ref()
-                        .map_or(walkthrough.title(), |variant| &variant.title)
-                        .to_owned(),
-                    address: encode(&scenario.address("scenarios", run.variant_id())),
-                    variant: run.variant.is_some(),
-                    model_only: standing.model_only.clone(),
-                    values: standing.values,
-                }
-            },
-        ));
-    }
-    entries
+/// How a scenario and each of its variants stand against real Kafka.
+pub fn runs(scenario: &Scenario, walkthrough: &Walkthrough) -> Vec<RunEntry> {
+    let runs = walkthrough.scenario.runs.iter().zip(&walkthrough.standings);
+    let entries = runs.map(|(run, standing)| RunEntry {
+        title: walkthrough.title_of(run).to_owned(),
+        address: encode(&scenario.address("scenarios", run.variant_id())),
+        variant: run.variant.is_some(),
+        model_only: standing.model_only.clone(),
+        values: standing.values,
+    });
+    entries.collect()
 }
 
 pub fn pages(content: &Content) -> Vec<PageEntry> {

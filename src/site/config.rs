@@ -8,34 +8,64 @@ use super::files;
 use crate::diagnostic::{Diagnostic, Diagnostics, Report, Severity};
 use crate::scenario::front_matter::{self, Entry};
 
-const KEYS: [&str; 6] =
-    ["title", "description", "base-url", "language", "social-cards", "downloads"];
+const KEYS: [&str; 8] = [
+    "title",
+    "description",
+    "base-url",
+    "language",
+    "social-cards",
+    "downloads",
+    "logo",
+    "colours",
+];
+const COLOURS: [&str; 16] = [
+    "paper", "surface", "wash", "rule", "line", "ink", "ink-2", "ink-3", "now", "now-bg", "open",
+    "open-bg", "done", "done-bg", "loss", "loss-bg",
+];
 const ADDRESS: &str = "an address such as `https://example.org/kafka/`, without `?` or `#`";
 
-#[derive(Serialize)]
+#[derive(Clone, PartialEq, Serialize)]
 pub struct Config {
     pub title: String,
     pub description: String,
     /// Ends in a slash.
     pub base_url: Option<String>,
     pub language: String,
+    pub social_cards: bool,
+    pub downloads: bool,
+    /// A file of `static/`, as an address.
+    pub logo: Option<String>,
+    /// Declarations of CSS variables.
+    #[serde(skip)]
+    pub colours: String,
 }
 
 impl Config {
-    pub fn read(site: &Path, base_url: Option<&str>, report: &mut Report) -> Config {
+    /// The full address of a path, if the site has one.
+    pub fn url(&self, path: &str) -> Option<String> {
+        self.base_url.as_ref().map(|base| format!("{base}{}", super::links::encode(path)))
+    }
+
+    /// Without a site, it is the default one.
+    pub fn read(site: Option<&Path>, base_url: Option<&str>, report: &mut Report) -> Config {
         let mut config = Config {
             title: "Stepmark".to_owned(),
             description: "Apache Kafka, one step at a time.".to_owned(),
             base_url: None,
             language: "en".to_owned(),
+            social_cards: true,
+            downloads: true,
+            logo: None,
+            colours: String::new(),
         };
-        let path = files::inside(site, "stepmark.toml");
-        if let Some(source) =
-            path.exists().then(|| report.keep(files::read_source(&path))).flatten()
+        if let Some(site) = site
+            && let path = files::inside(site, "stepmark.toml")
+            && path.exists()
+            && let Some(source) = report.keep(files::read_source(&path))
         {
             let mut found = Diagnostics::default();
             for entry in found.keep(front_matter::read(&source.text, 0)).unwrap_or_default() {
-                found.keep(config.set(&entry));
+                config.set(&entry, site, &mut found).unwrap_or_else(|error| found.push(error));
             }
             report.append(Report::of(&source, found));
         }
@@ -52,7 +82,12 @@ impl Config {
         config
     }
 
-    fn set(&mut self, entry: &Entry) -> Result<(), Diagnostic> {
+    fn set(
+        &mut self,
+        entry: &Entry,
+        site: &Path,
+        found: &mut Diagnostics,
+    ) -> Result<(), Diagnostic> {
         match entry.key.as_str() {
             "title" if entry.text()?.trim().is_empty() => return Err(entry.takes("some words")),
             "title" => self.title = entry.text()?.trim().to_owned(),
@@ -62,12 +97,46 @@ impl Config {
                 self.base_url =
                     Some(normalise_base_url(entry.text()?).ok_or_else(|| entry.takes(ADDRESS))?)
             }
-            // Builds write neither social cards nor downloads yet, so there is nothing to switch.
-            "social-cards" | "downloads" => _ = entry.flag()?,
+            "social-cards" => self.social_cards = entry.flag()?,
+            "downloads" => self.downloads = entry.flag()?,
+            "logo" => {
+                let name = entry.text()?.trim().trim_start_matches('/');
+                if name.split('/').any(|part| part.starts_with('.'))
+                    || !site.join("static").join(name).is_file()
+                {
+                    return Err(
+                        entry.takes("the name of a picture in `static/`, such as `logo.svg`")
+                    );
+                }
+                self.logo = Some(super::links::encode(name));
+            }
+            "colours" | "colors" => self
+                .colours
+                .extend(entry.table()?.iter().filter_map(|entry| found.keep(colour(entry)))),
             _ => return Err(entry.unknown(KEYS)),
         }
         Ok(())
     }
+}
+
+/// One colour for both themes, or a list of the light and the dark.
+fn colour(entry: &Entry) -> Result<String, Diagnostic> {
+    if !COLOURS.contains(&entry.key.as_str()) {
+        return Err(entry.unknown(COLOURS));
+    }
+    let shape =
+        || entry.takes("a colour such as `\"#1d52b8\"`, or a light and a dark one in a list");
+    let hex = |item: &Entry| {
+        let digits = item.text().ok()?.trim().strip_prefix('#')?;
+        ([3, 6].contains(&digits.len()) && digits.chars().all(|digit| digit.is_ascii_hexdigit()))
+            .then(|| format!("#{digits}"))
+    };
+    let value = match entry.items().iter().map(hex).collect::<Option<Vec<_>>>().as_deref() {
+        Some([both]) => both.clone(),
+        Some([light, dark]) => format!("light-dark({light}, {dark})"),
+        _ => return Err(shape()),
+    };
+    Ok(format!("  --{}: {value};\n", entry.key))
 }
 
 fn normalise_base_url(address: &str) -> Option<String> {

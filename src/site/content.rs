@@ -2,58 +2,62 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use rayon::prelude::*;
 
 use super::files::{self, Found};
-use crate::diagnostic::{Diagnostic, Diagnostics, Report, Severity, Source, Span};
-use crate::kafka::words;
-use crate::scenario::front_matter::{self, Entry};
-use crate::scenario::{Prose, is_slug, plain_prose};
+use super::publish::Progress;
+use super::text::{Text, title_from};
+use crate::diagnostic::{Report, Severity, Source};
+use crate::scenario::{Meta, is_slug};
 use crate::walkthrough::Walkthrough;
 
 #[derive(Default)]
 pub struct Content {
+    /// Where the paths of its files start.
+    pub folder: PathBuf,
     pub home: Option<Text>,
     pub pages: Vec<Text>,
     pub modules: Vec<Module>,
-}
-
-/// A Markdown file with no model behind it.
-pub struct Text {
-    /// Its path below `content/`.
-    pub file: String,
-    pub source: Source,
-    pub title: Option<String>,
-    pub description: Option<String>,
-    weight: Option<i64>,
-    draft: bool,
-    /// On the home page, the step that it shows as `SLUG#STEP`.
-    pub figure: Option<(String, Span)>,
-    pub prose: Prose,
+    /// The files that were left out as drafts.
+    pub drafts: Vec<String>,
 }
 
 pub struct Module {
     pub slug: String,
     pub introduction: Option<Text>,
-    pub scenarios: Vec<Scenario>,
+    pub scenarios: Vec<Arc<Scenario>>,
 }
 
 pub struct Scenario {
+    /// Its path below `content/`.
     pub file: String,
     pub slug: String,
-    pub walkthrough: Walkthrough,
+    pub source: Source,
+    recording: Option<Source>,
+    pub meta: Meta,
+    pub sketch: Sketch,
+}
+
+/// What other pages show of a scenario. It is blank for one that cannot be played.
+#[derive(Default)]
+pub struct Sketch {
+    pub minutes: usize,
+    pub checked: bool,
+    pub thumbnail: String,
 }
 
 enum Item {
     Text(Box<Text>),
-    Scenario(Box<Scenario>),
+    Scenario(Arc<Scenario>),
+    Draft(String),
 }
 
 /// A file's name without its folder and `.md`.
-fn stem(file: &str) -> &str {
+pub fn stem(file: &str) -> &str {
     let name = file.rsplit('/').next().unwrap_or(file);
-    &name[..name.len() - ".md".len()]
+    name.rsplit_once('.').map_or(name, |(stem, _)| stem)
 }
 
 fn markdown_files(site: &Path, report: &mut Report) -> Vec<Found> {
@@ -63,7 +67,7 @@ fn markdown_files(site: &Path, report: &mut Report) -> Vec<Found> {
         report.add(
             Severity::Error,
             &message,
-            "name a site's folder, which has its scenarios in `content/MODULE/`",
+            "name a site's folder, which has its scenarios in `content/MODULE/`, or start one with `stepmark init DIR`",
         );
     }
     let mut sources = files::walk(&folder, report);
@@ -86,10 +90,28 @@ pub fn recording_path(scenario: &Path) -> PathBuf {
 }
 
 impl Content {
-    pub fn read(site: &Path, report: &mut Report) -> Content {
+    /// A scenario whose files are as in `earlier` is taken from there.
+    pub fn read(
+        site: &Path,
+        drafts: bool,
+        earlier: Option<&Content>,
+        progress: &dyn Progress,
+        report: &mut Report,
+    ) -> Content {
         let sources = markdown_files(site, report);
-        let mut content = Content::default();
-        for (item, found) in sources.par_iter().map(read_item).collect::<Vec<_>>() {
+        progress.start("Reading", sources.len());
+        let earlier = earlier.into_iter().flat_map(Content::scenarios);
+        let earlier: BTreeMap<&str, _> =
+            earlier.map(|scenario| (&*scenario.file, scenario)).collect();
+        let read = |found: &Found| {
+            let mut report = Report::default();
+            let item =
+                read_item(found, drafts, earlier.get(&*found.relative).copied(), &mut report);
+            progress.advance();
+            (item, report)
+        };
+        let mut content = Content { folder: files::inside(site, "content"), ..Content::default() };
+        for (item, found) in sources.par_iter().map(read).collect::<Vec<_>>() {
             report.append(found);
             item.into_iter().for_each(|item| content.add(item));
         }
@@ -101,18 +123,36 @@ impl Content {
             .modules
             .sort_by_key(|module| rank(module.introduction.as_ref().and_then(|text| text.weight)));
         for module in &mut content.modules {
-            module
-                .scenarios
-                .sort_by_key(|scenario| rank(scenario.walkthrough.scenario.meta.weight));
+            module.scenarios.sort_by_key(|scenario| rank(scenario.meta.weight));
+        }
+        content
+    }
+
+    /// A scenario that is in no site, as if its folder were a module.
+    pub fn of_one(path: &Path, report: &mut Report) -> Content {
+        let whole = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+        let name = |path: Option<&Path>| {
+            path.and_then(Path::file_name).unwrap_or_default().to_string_lossy().into_owned()
+        };
+        let found = Found {
+            path: path.to_owned(),
+            relative: format!("{}/{}", name(whole.parent()), name(Some(&whole))),
+        };
+        let mut content = Content {
+            folder: whole.ancestors().nth(2).unwrap_or(&whole).to_owned(),
+            ..Content::default()
+        };
+        let source = report.keep(files::read_source(path));
+        if let Some(item) = source.map(|source| read_scenario(&found, source, true, None, report)) {
+            content.add(item);
         }
         content
     }
 
     fn add(&mut self, item: Item) {
         match item {
-            Item::Text(text) if text.draft => {}
-            Item::Scenario(scenario) if scenario.walkthrough.scenario.meta.draft => {}
-            Item::Scenario(scenario) => self.module(&scenario.file).scenarios.push(*scenario),
+            Item::Draft(file) => self.drafts.push(file),
+            Item::Scenario(scenario) => self.module(&scenario.file).scenarios.push(scenario),
             Item::Text(text) if text.file.contains('/') => {
                 _ = self.module(&text.file).introduction.insert(*text)
             }
@@ -134,7 +174,7 @@ impl Content {
         self.modules.last_mut().expect("a module was just added")
     }
 
-    pub fn scenarios(&self) -> impl Iterator<Item = &Scenario> {
+    pub fn scenarios(&self) -> impl Iterator<Item = &Arc<Scenario>> {
         self.modules.iter().flat_map(|module| &module.scenarios)
     }
 
@@ -155,111 +195,65 @@ impl Content {
     }
 }
 
-fn read_item(found: &Found) -> (Option<Item>, Report) {
-    let file = found.relative.clone();
-    let misplaced = |message: &str, hint: &str| {
-        (None, Report::failure(format!("{}: {message}", found.path.display()), hint))
-    };
+fn read_item(
+    found: &Found,
+    drafts: bool,
+    earlier: Option<&Arc<Scenario>>,
+    report: &mut Report,
+) -> Option<Item> {
+    let file = &found.relative;
     let folders: Vec<&str> = file.split('/').rev().skip(1).collect();
-    if folders.len() > 1 {
-        return misplaced("this file is too deep", "scenarios go in `content/MODULE/`");
+    let misplaced = |message, hint| Err(Report::about(found.path.display(), message, hint));
+    let source = report.keep(if folders.len() > 1 {
+        misplaced("this file is too deep", "scenarios go in `content/MODULE/`")
+    } else if !is_slug(stem(file)) || !folders.iter().all(|folder| is_slug(folder)) {
+        misplaced("this name cannot be part of an address", "use letters, digits, `-` and `_`")
+    } else {
+        files::read_source(&found.path)
+    })?;
+    if is_scenario(file) {
+        return Some(read_scenario(found, source, drafts, earlier, report));
     }
-    if !is_slug(stem(&file)) || !folders.iter().all(|folder| is_slug(folder)) {
-        return misplaced(
-            "this name cannot be part of an address",
-            "use letters, digits, `-` and `_`",
-        );
+    let (text, mistakes) = Text::read(file.clone(), source);
+    if text.draft && !drafts {
+        return Some(Item::Draft(text.file));
     }
-    let source = match files::read_source(&found.path) {
-        Ok(source) => source,
-        Err(report) => return (None, report),
-    };
-    if !is_scenario(&file) {
-        let (text, report) = Text::read(file, source);
-        return (Some(Item::Text(Box::new(text))), report);
-    }
-    match Walkthrough::play(source) {
-        Err(report) => (None, report),
-        Ok(mut walkthrough) => {
-            let path = recording_path(&found.path);
-            match std::fs::read_to_string(&path) {
-                Ok(text) => {
-                    walkthrough.compare_with_file(&Source::new(path.display().to_string(), &text))
-                }
-                Err(error) if error.kind() == std::io::ErrorKind::NotFound => {}
-                Err(error) => walkthrough.report.append(files::unreadable(&path, error)),
-            }
-            let report = walkthrough.report.clone();
-            (
-                Some(Item::Scenario(Box::new(Scenario {
-                    slug: stem(&file).to_owned(),
-                    file,
-                    walkthrough,
-                }))),
-                report,
-            )
-        }
-    }
+    report.append(mistakes);
+    Some(Item::Text(Box::new(text)))
 }
 
-impl Text {
-    fn read(file: String, source: Source) -> (Text, Report) {
-        let mut found = Diagnostics::default();
-        let (entries, body) = found
-            .keep(front_matter::split(&source.text))
-            .unwrap_or((Vec::new(), source.text.len()));
-        let prose = plain_prose(&source.text, body, &mut found);
-        let mut text = Text {
-            file,
-            source,
-            title: None,
-            description: None,
-            weight: None,
-            draft: false,
-            figure: None,
-            prose,
-        };
-        for entry in &entries {
-            found.keep(text.set(entry));
+fn read_scenario(
+    found: &Found,
+    source: Source,
+    drafts: bool,
+    earlier: Option<&Arc<Scenario>>,
+    report: &mut Report,
+) -> Item {
+    let recording = report.keep(files::read_recording(&recording_path(&found.path))).flatten();
+    if let Some(same) = earlier.filter(|old| old.source == source && old.recording == recording) {
+        return Item::Scenario(same.clone());
+    }
+    let (file, meta) = (found.relative.clone(), Meta::glean(&source.text));
+    if meta.draft && !drafts {
+        return Item::Draft(file);
+    }
+    let sketch = Walkthrough::sketch(source.clone()).map(|mut walkthrough| {
+        recording.iter().for_each(|recording| walkthrough.compare_with_file(recording));
+        Sketch {
+            minutes: walkthrough.reading_minutes(&walkthrough.scenario.runs[0]),
+            checked: walkthrough.is_checked(),
+            thumbnail: walkthrough.key_scene().thumbnail(),
         }
-        let report = Report::of(&text.source, found);
-        (text, report)
-    }
-
-    fn set(&mut self, entry: &Entry) -> Result<(), Diagnostic> {
-        match entry.key.as_str() {
-            "title" => self.title = Some(entry.text()?.trim().to_owned()),
-            "description" => self.description = Some(entry.text()?.trim().to_owned()),
-            "weight" => self.weight = Some(entry.parse("a whole number")?),
-            "draft" => self.draft = entry.flag()?,
-            "figure" if self.file == "_index.md" => {
-                self.figure = Some((entry.text()?.to_owned(), entry.span))
-            }
-            "question" | "cluster" | "topics" | "producers" | "consumers" | "share-consumers" => {
-                return Err(entry
-                    .unknown([])
-                    .hint("this is a plain page; a scenario goes in `content/MODULE/SLUG.md`"));
-            }
-            _ => return Err(entry.unknown(["title", "description", "weight", "draft"])),
-        }
-        Ok(())
-    }
-
-    pub fn slug(&self) -> &str {
-        stem(&self.file)
-    }
-
-    pub fn title(&self) -> String {
-        self.title.clone().unwrap_or_else(|| title_from(self.slug()))
-    }
-
-    pub fn address(&self) -> String {
-        format!("{}/index.html", self.slug())
-    }
-}
-
-fn title_from(slug: &str) -> String {
-    words::capitalise(&slug.replace(['-', '_'], " "))
+    });
+    let slug = stem(&file).to_owned();
+    Item::Scenario(Arc::new(Scenario {
+        file,
+        slug,
+        source,
+        recording,
+        meta,
+        sketch: sketch.unwrap_or_default(),
+    }))
 }
 
 impl Module {
@@ -280,6 +274,19 @@ impl Module {
 }
 
 impl Scenario {
+    /// Plays it in full. The result's report may still hold errors.
+    pub fn play(&self) -> Result<Walkthrough, Report> {
+        let mut walkthrough = Walkthrough::play(self.source.clone())?;
+        self.recording.iter().for_each(|recording| walkthrough.compare_with_file(recording));
+        Ok(walkthrough)
+    }
+
+    /// A file beside the page of the scenario or one of its variants.
+    pub fn path(&self, variant: Option<&str>, name: &str) -> String {
+        let variant = variant.map(|id| format!("{id}/")).unwrap_or_default();
+        format!("scenarios/{}/{variant}{name}", self.slug)
+    }
+
     /// The page of the scenario or one of its variants, below `scenarios` or `embed`.
     pub fn address(&self, section: &str, variant: Option<&str>) -> String {
         let variant = variant.map(|id| format!("{id}/")).unwrap_or_default();

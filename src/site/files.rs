@@ -1,6 +1,6 @@
-//! Finds and reads source files.
+//! Finds, reads and saves single files.
 
-use std::io::Read;
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use walkdir::{DirEntry, WalkDir};
@@ -20,11 +20,8 @@ pub fn inside(site: &Path, name: &str) -> PathBuf {
 }
 
 /// What editors and operating systems leave lying around.
-fn is_litter(entry: &DirEntry) -> bool {
-    let name = entry.file_name().to_string_lossy();
-    entry.depth() > 0
-        && name != ".well-known"
-        && (name.starts_with(['.', '#']) || name.ends_with('~') || name == "4913")
+pub fn is_litter(name: &str) -> bool {
+    name != ".well-known" && (name.starts_with(['.', '#']) || name.ends_with('~') || name == "4913")
 }
 
 /// Every file below a folder, in a fixed order. Symbolic links are followed to files only.
@@ -33,23 +30,23 @@ pub fn walk(folder: &Path, report: &mut Report) -> Vec<Found> {
         return Vec::new();
     }
     let mut found = Vec::new();
-    for entry in
-        WalkDir::new(folder).sort_by_file_name().into_iter().filter_entry(|entry| !is_litter(entry))
-    {
+    let is_wanted =
+        |entry: &DirEntry| entry.depth() == 0 || !is_litter(&entry.file_name().to_string_lossy());
+    for entry in WalkDir::new(folder).sort_by_file_name().into_iter().filter_entry(is_wanted) {
         match entry {
             Err(error) => {
                 report.add(Severity::Error, &error.to_string(), "check the folder's permissions")
             }
-            Ok(entry) if entry.path().is_file() => {
+            Ok(entry) if entry.file_type().is_file() || entry.path().is_file() => {
                 let relative = entry.path().strip_prefix(folder).unwrap_or(entry.path());
                 let parts: Vec<_> = relative.iter().map(|part| part.to_string_lossy()).collect();
                 found.push(Found { relative: parts.join("/"), path: entry.into_path() });
             }
             Ok(entry) if entry.depth() > 0 && entry.path_is_symlink() => {
-                let message = format!("{}: this link is not followed", entry.path().display());
-                report.add(
+                report.add_about(
+                    &entry.path().display().to_string(),
                     Severity::Warning,
-                    &message,
+                    "this link is not followed",
                     "a symbolic link is followed only if it leads to a file",
                 );
             }
@@ -60,8 +57,9 @@ pub fn walk(folder: &Path, report: &mut Report) -> Vec<Found> {
 }
 
 pub fn unreadable(path: &Path, error: std::io::Error) -> Report {
-    Report::failure(
-        format!("{}: cannot read this file: {error}", path.display()),
+    Report::about(
+        path.display(),
+        &format!("cannot read this file: {error}"),
         "check its name and permissions",
     )
 }
@@ -94,4 +92,40 @@ pub fn read_source(path: &Path) -> Result<Source, Report> {
             Err(Report::of(&source, found))
         }
     }
+}
+
+/// Reads a recording, if there is one.
+pub fn read_recording(path: &Path) -> Result<Option<Source>, Report> {
+    match std::fs::read_to_string(path) {
+        Ok(text) => Ok(Some(Source::data(path.display().to_string(), text))),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+        Err(error) => Err(unreadable(path, error)),
+    }
+}
+
+pub fn unwritable(path: &Path) -> impl Fn(io::Error) -> Report {
+    move |error| {
+        Report::about(
+            path.display(),
+            &format!("cannot write here: {error}"),
+            "check permissions and free space",
+        )
+    }
+}
+
+/// Writes beside a file and renames, so that a failure leaves what was there whole.
+pub fn save(path: &Path, bytes: &[u8]) -> Result<(), Report> {
+    let folder = path.parent().unwrap_or(path);
+    let write = || {
+        // Renaming would replace a device such as `/dev/stdout`.
+        if path.metadata().is_ok_and(|existing| !existing.is_file()) {
+            return std::fs::write(path, bytes);
+        }
+        std::fs::create_dir_all(folder)?;
+        let create = |path: &Path| std::fs::File::create_new(path);
+        let mut draft = tempfile::Builder::new().make_in(folder, create)?;
+        draft.write_all(bytes)?;
+        draft.persist(path).map(drop).map_err(|failure| failure.error)
+    };
+    write().map_err(unwritable(path))
 }

@@ -1,15 +1,19 @@
 //! Makes an author's links relative to the page that shows them, and checks where they lead.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
 
-use super::content::Content;
-use super::highlight;
-use super::output::Plan;
+use super::content::Scenario;
+use super::plan::Plan;
+use super::project::Project;
+use super::{files, highlight};
 use crate::diagnostic::{Diagnostic, Diagnostics, Report, Source, Span};
 use crate::stage::{Scene, legend, markup};
-use crate::walkthrough::Host;
+use crate::walkthrough::{Host, Walkthrough};
+
+/// Where the files that lie beside pages go, under their paths below `content/`.
+pub const MEDIA: &str = "media/";
 
 pub fn encode(address: &str) -> String {
     const UNSAFE: &AsciiSet =
@@ -22,22 +26,60 @@ pub fn root_of(page: &str) -> String {
     "../".repeat(page.matches('/').count())
 }
 
-/// What links can lead to.
-pub struct Atlas<'a> {
-    content: &'a Content,
-    addresses: BTreeMap<String, String>,
+/// An address within the site, taken apart and decoded.
+pub struct Address<'a> {
+    pub path: String,
+    pub query: &'a str,
+    pub anchor: String,
 }
 
-/// The links and mistakes found while rendering the prose of one source file.
+impl<'a> Address<'a> {
+    /// Gives nothing for one that names a scheme or a host.
+    pub fn parse(address: &'a str) -> Option<Address<'a>> {
+        let has_scheme =
+            address.split(['/', '?', '#']).next().is_some_and(|start| start.contains(':'));
+        let decode = |text| percent_decode_str(text).decode_utf8_lossy().into_owned();
+        let (rest, anchor) = address.split_once('#').unwrap_or((address, ""));
+        let (path, query) = rest.split_at(rest.find('?').unwrap_or(rest.len()));
+        (!has_scheme && !address.starts_with("//")).then(|| Address {
+            path: decode(path),
+            query,
+            anchor: decode(anchor),
+        })
+    }
+
+    /// The same with its path from the site's root, as it is seen from a page.
+    pub fn from(page: &str, address: &'a str) -> Option<Address<'a>> {
+        let parsed = Address::parse(address)?;
+        let path =
+            if parsed.path.is_empty() { page.to_owned() } else { follow(page, &parsed.path)? };
+        Some(Address { path, ..parsed })
+    }
+
+    /// `#` and its anchor, if it has one.
+    pub fn fragment(&self) -> String {
+        if self.anchor.is_empty() { String::new() } else { format!("#{}", encode(&self.anchor)) }
+    }
+}
+
+/// Rewrites the links of one source file, and collects them to be checked.
 pub struct Linker<'a> {
-    atlas: &'a Atlas<'a>,
-    source: &'a Source,
+    project: &'a Project,
     /// The source's path below `content/`.
     file: &'a str,
     /// The page being rendered, which need not be the source's own.
     pub page: String,
-    links: BTreeSet<Link>,
+    links: Links,
     found: Diagnostics,
+}
+
+pub struct Links {
+    source: Source,
+    targets: BTreeSet<Link>,
+    /// The files of `content/` that they lead to.
+    pub media: BTreeSet<String>,
+    /// Whether they can change only with the source or the list of pages.
+    pub is_settled: bool,
 }
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -47,20 +89,18 @@ struct Link {
     anchor: String,
 }
 
-impl<'a> Atlas<'a> {
-    pub fn new(content: &'a Content) -> Atlas<'a> {
-        Atlas { content, addresses: content.addresses() }
-    }
+/// A step of some scenario, to be shown on another page.
+pub struct Figure<'a> {
+    pub scenario: &'a Scenario,
+    walkthrough: Walkthrough,
+    pub step: usize,
+    /// The way to it from that page.
+    pub address: String,
+}
 
-    pub fn linker(&'a self, source: &'a Source, file: &'a str, page: &str) -> Linker<'a> {
-        Linker {
-            atlas: self,
-            source,
-            file,
-            page: page.to_owned(),
-            links: BTreeSet::new(),
-            found: Diagnostics::default(),
-        }
+impl Figure<'_> {
+    pub fn scene(&self) -> Scene<'_> {
+        Scene::new(&self.walkthrough.scenario.runs[0], &self.walkthrough.traces[0], self.step)
     }
 }
 
@@ -80,11 +120,22 @@ fn follow(from: &str, link: &str) -> Option<String> {
 }
 
 impl<'a> Linker<'a> {
+    pub fn new(project: &'a Project, source: &Source, file: &'a str, page: &str) -> Linker<'a> {
+        let links = Links {
+            source: source.clone(),
+            targets: BTreeSet::new(),
+            media: BTreeSet::new(),
+            is_settled: true,
+        };
+        Linker { project, file, page: page.to_owned(), links, found: Diagnostics::default() }
+    }
+
     /// The output path that a link's path leads to, with an anchor if it is a module's.
-    fn resolve(&self, path: &str, span: Span) -> Result<String, Diagnostic> {
-        let own = &self.atlas.addresses[self.file];
+    fn resolve(&mut self, path: &str, span: Span) -> Result<String, Diagnostic> {
+        let Project { addresses, content, .. } = self.project;
+        let own = addresses.get(self.file).map_or("index.html", String::as_str);
         if path.is_empty() {
-            return Ok(own.clone());
+            return Ok(own.to_owned());
         }
         let outside = || {
             Diagnostic::error(span, "this link leads out of the site")
@@ -92,11 +143,27 @@ impl<'a> Linker<'a> {
         };
         if path.to_lowercase().ends_with(".md") {
             let file = follow(self.file, path).ok_or_else(outside)?;
-            let known = self.atlas.addresses.keys().map(|file| format!("/{file}"));
+            if content.drafts.contains(&file) {
+                return Err(Diagnostic::error(span, "this link leads to a draft")
+                    .hint(format!("remove `draft = true` from {file}, or remove the link")));
+            }
+            let known = addresses.keys().map(|file| format!("/{file}"));
             let unknown = || Diagnostic::unknown(span, "page", &format!("/{file}"), known);
-            return self.atlas.addresses.get(&file).cloned().ok_or_else(unknown);
+            return addresses.get(&file).cloned().ok_or_else(unknown);
         }
-        let target = follow(own, path).ok_or_else(outside)?;
+        self.links.is_settled = false;
+        let target = follow(own, path);
+        let is_static =
+            target.as_ref().is_some_and(|target| self.project.theme.files.contains_key(target));
+        let is_there = |file: &String| {
+            !file.split(['/', '\\']).any(files::is_litter) && content.folder.join(file).is_file()
+        };
+        if let Some(file) = follow(self.file, path).filter(|file| !is_static && is_there(file)) {
+            let address = format!("{MEDIA}{file}");
+            self.links.media.insert(file);
+            return Ok(address);
+        }
+        let target = target.ok_or_else(outside)?;
         // A browser shows a folder on disk as a listing, so every link names a file.
         let is_folder =
             path.ends_with('/') || !target.rsplit('/').next().unwrap_or_default().contains('.');
@@ -107,17 +174,19 @@ impl<'a> Linker<'a> {
         })
     }
 
-    /// The step that `SLUG` or `SLUG#STEP` names, with its scenario's title and its address.
-    pub fn scene(&mut self, name: &str, span: Span) -> Option<(Scene<'a>, &'a str, String)> {
+    /// The step that `SLUG` or `SLUG#STEP` names. A scenario that cannot be played reports that itself.
+    pub fn figure(&mut self, name: &str, span: Span) -> Option<Figure<'a>> {
+        self.links.is_settled = false;
         let (slug, step) =
             name.split_once('#').map_or((name, None), |(slug, step)| (slug, Some(step)));
-        let scenarios = || self.atlas.content.scenarios();
+        let scenarios = || self.project.content.scenarios();
         let known = scenarios().map(|scenario| scenario.slug.as_str()).chain(legend::NAMES);
         let scenario = scenarios().find(|scenario| scenario.slug == slug);
         let scenario = self
             .found
             .keep(scenario.ok_or_else(|| Diagnostic::unknown(span, "figure", slug, known)))?;
-        let run = &scenario.walkthrough.scenario.runs[0];
+        let walkthrough = Walkthrough::sketch(scenario.source.clone())?;
+        let run = &walkthrough.scenario.runs[0];
         let unknown = || {
             Diagnostic::unknown(
                 span,
@@ -126,79 +195,76 @@ impl<'a> Linker<'a> {
                 run.steps.iter().map(|step| &step.id),
             )
         };
-        let scene = self.found.keep(scenario.walkthrough.scene(step).ok_or_else(unknown))?;
-        let address = format!(
-            "{}#{}",
-            scenario.address("scenarios", None),
-            step.unwrap_or(&run.steps[run.key_step()].id)
-        );
-        Some((scene, scenario.walkthrough.title(), root_of(&self.page) + &encode(&address)))
-    }
-
-    fn figure(&mut self, name: &str, span: Span) -> Option<String> {
-        legend::render(name).or_else(|| {
-            let (scene, title, address) = self.scene(name, span)?;
-            let link = format!("<a href=\"{}\">{}</a>", markup::escape(address), markup::escape(title));
-            Some(format!("<figure><div class=\"state\">{}</div><figcaption>From {link}</figcaption></figure>\n", scene.diagrams()))
+        let step = self.found.keep(run.find_step(step).ok_or_else(unknown))?;
+        let address = format!("{}#{}", scenario.address("scenarios", None), run.steps[step].id);
+        Some(Figure {
+            scenario,
+            step,
+            address: root_of(&self.page) + &encode(&address),
+            walkthrough,
         })
     }
 
-    /// Reports the links that lead nowhere, now that every page exists.
-    pub fn finish(mut self, plan: &Plan) -> Report {
-        for Link { span, path, anchor } in &self.links {
+    /// Gives the links, to be checked once every page exists, and reports what is wrong already.
+    pub fn finish(self, report: &mut Report) -> Links {
+        report.append(Report::of(&self.links.source, self.found));
+        self.links
+    }
+}
+
+impl Links {
+    /// Reports those that lead nowhere, except into the `broken` folders.
+    pub fn check(&self, plan: &Plan, broken: &[String]) -> Report {
+        let mut found = Diagnostics::default();
+        for Link { span, path, anchor } in &self.targets {
             match plan.get(path) {
-                None => self.found.push(
-                    Diagnostic::error(
-                        *span,
-                        format!("this link leads to `/{path}`, which the site does not have"),
-                    )
-                    .hint(
-                        "link to a page by its `.md` file, and to a file in `static/` as `/NAME`",
-                    ),
+                None if broken.iter().any(|folder| path.starts_with(folder)) => {}
+                None => found.push(
+                    Diagnostic::error(*span, format!("this link leads to `/{path}`, which the site does not have"))
+                        .hint("link to a page by its `.md` file, to a file beside this one by its name, and to one in `static/` as `/NAME`"),
                 ),
-                Some(file) if !anchor.is_empty() && path.ends_with(".html") => {
-                    let html = String::from_utf8_lossy(&file.bytes);
-                    let ids =
-                        || html.split(" id=\"").skip(1).filter_map(|rest| rest.split('"').next());
-                    if ids().all(|id| id != anchor) {
-                        self.found.push(Diagnostic::unknown(*span, "anchor", anchor, ids()));
-                    }
-                }
-                Some(_) => {}
+                Some(file) if anchor.is_empty() || file.is_empty || !path.ends_with(".html") => {}
+                Some(file) if file.anchors().any(|id| id == anchor) => {}
+                Some(file) => found.push(Diagnostic::unknown(*span, "anchor", anchor, file.anchors())),
             }
         }
-        Report::of(self.source, self.found)
+        Report::of(&self.source, found)
     }
 }
 
 impl Host for Linker<'_> {
     fn link(&mut self, destination: &str, span: Span) -> String {
-        let has_scheme =
-            destination.split(['/', '?', '#']).next().is_some_and(|start| start.contains(':'));
-        if has_scheme || destination.starts_with("//") {
-            return destination.to_owned();
-        }
-        let decode = |text| percent_decode_str(text).decode_utf8_lossy().into_owned();
-        let (rest, anchor) = destination.split_once('#').unwrap_or((destination, ""));
-        let (path, query) = rest.split_at(rest.find('?').unwrap_or(rest.len()));
-        let resolved = self.resolve(&decode(path), span);
+        let Some(written) = Address::parse(destination) else { return destination.to_owned() };
+        let resolved = self.resolve(&written.path, span);
         let Some(target) = self.found.keep(resolved) else { return destination.to_owned() };
         let (path, module_anchor) = target.split_once('#').unwrap_or((&target, ""));
-        let anchor = if anchor.is_empty() { module_anchor.to_owned() } else { decode(anchor) };
-        let fragment =
-            if anchor.is_empty() { String::new() } else { format!("#{}", encode(&anchor)) };
-        let address = match path == self.page && query.is_empty() && !fragment.is_empty() {
-            true => fragment,
-            false => format!("{}{}{query}{fragment}", root_of(&self.page), encode(path)),
-        };
-        self.links.insert(Link { span, path: path.to_owned(), anchor });
+        let anchor =
+            if written.anchor.is_empty() { module_anchor.to_owned() } else { written.anchor };
+        let target = Address { path: path.to_owned(), query: written.query, anchor };
+        let address =
+            match path == self.page && target.query.is_empty() && !target.anchor.is_empty() {
+                true => target.fragment(),
+                false => format!(
+                    "{}{}{}{}",
+                    root_of(&self.page),
+                    encode(path),
+                    target.query,
+                    target.fragment()
+                ),
+            };
+        self.links.targets.insert(Link { span, path: target.path, anchor: target.anchor });
         address
     }
 
     fn code_block(&mut self, language: &str, code: &str, span: Span) -> String {
-        match language {
-            "figure" => self.figure(code.trim(), span).unwrap_or_default(),
-            _ => highlight::code_block(language, code),
+        if language != "figure" {
+            return highlight::code_block(language, code);
         }
+        let drawn = legend::render(code.trim()).or_else(|| {
+            let figure = self.figure(code.trim(), span)?;
+            let link = format!("<a href=\"{}\">{}</a>", markup::escape(&figure.address), markup::escape(&figure.scenario.meta.title));
+            Some(format!("<figure><div class=\"state\">{}</div><figcaption>From {link}</figcaption></figure>\n", figure.scene().diagrams()))
+        });
+        drawn.unwrap_or_default()
     }
 }

@@ -1,26 +1,44 @@
 //! Sources become pages, and pages an output folder. Nothing here knows about Kafka.
+//!
+//! A build makes two passes, so that its memory does not grow with the site. The first sketches
+//! each scenario for the catalogue. The second plays each in full, hands on its files and drops it.
 
+mod bundle;
 mod catalogue;
 mod config;
 mod content;
+mod export;
 mod files;
 mod highlight;
 mod links;
 mod output;
 mod pages;
+mod plan;
+mod preview;
+mod project;
+mod publish;
+mod raster;
+mod scenario_files;
+mod search;
+mod sharing;
+mod terms;
+mod text;
 mod theme;
 mod wayfinding;
 
 pub use content::{recording_path, scenario_files};
-pub use files::read_source;
+pub use export::{Export, Format, export};
+pub use files::{inside, is_litter, read_source, save, unwritable};
+pub use preview::Preview;
+pub use publish::Progress;
+pub use theme::built_in;
 
 use std::path::{Path, PathBuf};
 
 use crate::diagnostic::Report;
-use config::Config;
-use content::Content;
-use output::Plan;
-use theme::Theme;
+use output::Staging;
+use project::Project;
+use publish::{Discard, Sink};
 
 /// What [`build`] may do differently from a site's own configuration.
 #[derive(Clone, Debug, Default)]
@@ -30,13 +48,15 @@ pub struct BuildOptions {
     pub out: Option<PathBuf>,
     /// The address at which the site will be published, for snippets, canonical links and the sitemap.
     pub base_url: Option<String>,
+    /// Whether pages and scenarios marked `draft` are built too.
+    pub drafts: bool,
 }
 
 /// What a successful build or check found.
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Summary {
-    /// How many scenarios the site has, drafts aside.
+    /// How many scenarios were built.
     pub scenarios: usize,
     /// How many of them agree with a recording of real Kafka.
     pub checked: usize,
@@ -52,39 +72,56 @@ pub struct Summary {
 ///
 /// Nothing is written unless every check passes.
 pub fn build(site: &Path, options: &BuildOptions) -> Result<Summary, Report> {
-    let (plan, summary) = prepare(site, options)?;
-    plan.write(site, &summary.out)?;
+    build_showing(site, options, &())
+}
+
+pub fn build_showing(
+    site: &Path,
+    options: &BuildOptions,
+    progress: &dyn Progress,
+) -> Result<Summary, Report> {
+    let staging = Staging::open(site, &out_folder(site, options))?;
+    let (plan, summary) = prepare(site, options, &staging, progress)?;
+    staging.commit(&plan)?;
     Ok(summary)
 }
 
 /// Makes the checks that [`build`] makes, and writes nothing.
 pub fn check(site: &Path) -> Result<Summary, Report> {
-    Ok(prepare(site, &BuildOptions::default())?.1)
+    check_showing(site, &BuildOptions::default(), &())
 }
 
-fn prepare(site: &Path, options: &BuildOptions) -> Result<(Plan, Summary), Report> {
+pub fn check_showing(
+    site: &Path,
+    options: &BuildOptions,
+    progress: &dyn Progress,
+) -> Result<Summary, Report> {
+    Ok(prepare(site, options, &Discard, progress)?.1)
+}
+
+fn out_folder(site: &Path, options: &BuildOptions) -> PathBuf {
+    options.out.clone().unwrap_or_else(|| files::inside(site, "public"))
+}
+
+fn prepare(
+    site: &Path,
+    options: &BuildOptions,
+    sink: &dyn Sink,
+    progress: &dyn Progress,
+) -> Result<(plan::Plan, Summary), Report> {
     let mut report = Report::default();
-    let config = Config::read(site, options.base_url.as_deref(), &mut report);
-    let content = Content::read(site, &mut report);
-    let theme = Theme::load(site, &mut report);
-    let plan = theme
-        .filter(|_| !report.has_errors())
-        .map(|theme| pages::plan(&config, &content, theme, &mut report));
-    match plan {
-        Some(plan) if !report.has_errors() => {
-            let out = options.out.clone().unwrap_or_else(|| files::inside(site, "public"));
-            let summary = Summary {
-                scenarios: content.scenarios().count(),
-                checked: content
-                    .scenarios()
-                    .filter(|scenario| scenario.walkthrough.is_checked())
-                    .count(),
-                files: plan.len(),
-                out,
-                warnings: report,
-            };
-            Ok((plan, summary))
-        }
-        _ => Err(report),
+    let project = Project::load(site, options, None, progress, &mut report);
+    let digests = project.digests(sink, progress);
+    let plan = project.finish(&digests, sink, &mut report);
+    if report.has_errors() {
+        return Err(report);
     }
+    let summary = Summary {
+        scenarios: digests.len(),
+        checked: project.content.scenarios().filter(|scenario| scenario.sketch.checked).count(),
+        files: plan.paths().count(),
+        out: out_folder(site, options),
+        warnings: report,
+    };
+    Ok((plan, summary))
 }

@@ -1,80 +1,106 @@
-//! Writes a site's files, and removes only what an earlier build wrote.
+//! Writes a site's files aside, moves them into place, and removes only what an earlier build wrote.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::{Component, Path, PathBuf};
+use std::sync::OnceLock;
 use std::{fs, io};
 
+use super::files::unwritable as failed;
+use super::plan::Plan;
+use super::publish::Sink;
 use crate::diagnostic::Report;
 
 /// Lists, in the output folder, the files that are Stepmark's to replace or delete.
 const MANIFEST: &str = ".stepmark-files";
+const STAGE: &str = ".stepmark-files.stage";
 
-pub struct File {
-    pub path: String,
-    pub bytes: Vec<u8>,
-    /// What it was made from, for messages.
-    pub origin: String,
+/// A folder inside the output that takes a build's files until every check has passed.
+pub struct Staging {
+    out: PathBuf,
+    stage: PathBuf,
+    earlier: BTreeSet<String>,
+    /// The folders that were made for it, innermost first, which a failed build takes away again.
+    made: Vec<PathBuf>,
+    failure: OnceLock<Report>,
+    /// Makes a second build into the same folder wait.
+    _lock: Option<fs::File>,
 }
 
-/// The files to write, by their paths in lower case: some disks tell no difference.
-#[derive(Default)]
-pub struct Plan(BTreeMap<String, File>);
-
-impl Plan {
-    pub fn len(&self) -> usize {
-        self.0.len()
-    }
-
-    pub fn get(&self, path: &str) -> Option<&File> {
-        self.in_place_of(path).filter(|file| file.path == path)
-    }
-
-    /// The file that has this path, in whatever case.
-    pub fn in_place_of(&self, path: &str) -> Option<&File> {
-        self.0.get(&path.to_lowercase())
-    }
-
-    pub fn add(&mut self, file: File) -> Result<(), Report> {
-        let key = file.path.to_lowercase();
-        let folder = format!("{key}/");
-        let above = key.match_indices('/').find_map(|(end, _)| self.0.get(&key[..end]));
-        let below =
-            self.0.range(folder.clone()..).next().filter(|(path, _)| path.starts_with(&folder));
-        if let Some(other) = self.0.get(&key).or(above).or(below.map(|(_, file)| file)) {
-            let message = format!(
-                "{} and {} both need the place of `{}`",
-                other.origin, file.origin, file.path
-            );
-            return Err(Report::failure(
-                message,
-                "rename one; slugs are unique in a site, whatever their case",
-            ));
-        }
-        self.0.insert(key, file);
-        Ok(())
-    }
-
-    pub fn write(&self, site: &Path, out: &Path) -> Result<(), Report> {
+impl Staging {
+    pub fn open(site: &Path, out: &Path) -> Result<Staging, Report> {
         check_place(site, out)?;
-        let earlier = earlier_files(out)?;
-        let planned: BTreeSet<&str> = self.0.values().map(|file| file.path.as_str()).collect();
-        check_room(out, &planned, &earlier)?;
-        let earlier: BTreeSet<&str> = earlier.iter().map(String::as_str).collect();
+        let is_new = |folder: &&Path| !folder.as_os_str().is_empty() && !folder.exists();
+        let made = out.ancestors().take_while(is_new).map(Path::to_owned).collect();
+        fs::create_dir_all(out).map_err(failed(out))?;
+        let lock = fs::File::open(out).ok().filter(|folder| folder.lock().is_ok());
+        let (earlier, stage) = (earlier_files(out)?, out.join(STAGE));
+        // A build that was killed may have left one.
+        _ = fs::remove_dir_all(&stage);
+        let staging = Staging {
+            out: out.to_owned(),
+            stage,
+            earlier,
+            made,
+            failure: OnceLock::new(),
+            _lock: lock,
+        };
+        fs::create_dir(&staging.stage).map_err(failed(out))?;
+        Ok(staging)
+    }
+
+    pub fn commit(mut self, plan: &Plan) -> Result<(), Report> {
+        self.failure.take().map_or(Ok(()), Err)?;
+        let planned: BTreeSet<&str> = plan.paths().collect();
+        check_room(&self.out, &planned, &self.earlier)?;
+        let earlier: BTreeSet<&str> = self.earlier.iter().map(String::as_str).collect();
         // Claiming the new files first lets the next build clean up after one that was killed.
-        write_manifest(out, earlier.union(&planned))?;
-        earlier.difference(&planned).try_for_each(|path| remove(out, path))?;
-        self.0.values().try_for_each(|file| write_file(&out.join(&file.path), &file.bytes))?;
-        write_manifest(out, planned.iter())
+        self.write_manifest(earlier.union(&planned))?;
+        earlier.difference(&planned).try_for_each(|path| remove(&self.out, path))?;
+        merge(&self.stage, &self.out).map_err(failed(&self.out))?;
+        self.write_manifest(planned.iter())
+    }
+
+    fn write_manifest<'a>(&self, paths: impl Iterator<Item = &'a &'a str>) -> Result<(), Report> {
+        let list: String = paths.flat_map(|path| [path, "\n"]).collect();
+        let (draft, manifest) = (self.stage.join(MANIFEST), self.out.join(MANIFEST));
+        fs::write(&draft, list)
+            .and_then(|()| fs::rename(&draft, &manifest))
+            .map_err(failed(&manifest))
     }
 }
 
-fn failed(path: &Path) -> impl Fn(io::Error) -> Report {
-    move |error| {
-        Report::failure(
-            format!("{}: cannot write here: {error}", path.display()),
-            "check permissions and free space",
-        )
+impl Sink for Staging {
+    fn put(&self, path: &str, bytes: &[u8]) {
+        let (place, draft) = (self.out.join(path), self.stage.join(path));
+        if self.earlier.contains(path) && fs::read(&place).is_ok_and(|old| old == bytes) {
+            return;
+        }
+        let folder = draft.parent().unwrap_or(&self.stage);
+        let written = fs::write(&draft, bytes)
+            .or_else(|_| fs::create_dir_all(folder).and_then(|()| fs::write(&draft, bytes)));
+        if let Err(error) = written {
+            _ = self.failure.set(failed(&place)(error));
+        }
     }
+}
+
+impl Drop for Staging {
+    fn drop(&mut self) {
+        _ = fs::remove_dir_all(&self.stage);
+        self.made.iter().for_each(|folder| _ = fs::remove_dir(folder));
+    }
+}
+
+/// Moves what one folder holds into another, whole folders at a time where it can.
+fn merge(from: &Path, into: &Path) -> io::Result<()> {
+    for entry in fs::read_dir(from)?.collect::<io::Result<Vec<_>>>()? {
+        let place = into.join(entry.file_name());
+        match entry.file_type()?.is_dir() && place.is_dir() {
+            true => merge(&entry.path(), &place)?,
+            false => fs::rename(entry.path(), place)?,
+        }
+    }
+    Ok(())
 }
 
 /// The real place of a path that need not exist yet.
@@ -103,22 +129,28 @@ fn check_place(site: &Path, out: &Path) -> Result<(), Report> {
     Ok(())
 }
 
-/// Refuses, before anything changes, to write where something stands that no build wrote.
+/// Refuses, before anything changes, to write or delete where something stands that no build wrote.
 fn check_room(
     out: &Path,
     planned: &BTreeSet<&str>,
     earlier: &BTreeSet<String>,
 ) -> Result<(), Report> {
     let own: BTreeSet<String> = earlier.iter().map(|path| path.to_lowercase()).collect();
-    let is_foreign_file =
-        |path: &&str| !own.contains(&path.to_lowercase()) && out.join(path).is_file();
-    let is_foreign_folder = |path: &&str| {
-        out.join(path).is_dir() && !earlier.iter().any(|own| Path::new(own).starts_with(path))
+    let is_own = |path: &str| own.contains(&path.to_lowercase());
+    let all = planned.iter().copied().chain(earlier.iter().map(String::as_str));
+    let folders: BTreeSet<&str> =
+        all.flat_map(|path| path.match_indices('/').map(|(end, _)| &path[..end])).collect();
+    let kind = |path: &str| out.join(path).symlink_metadata().ok().map(|found| found.file_type());
+    // A link in a folder's place would lead the build out of its own.
+    let is_no_folder = |path: &&str| kind(path).is_some_and(|kind| !kind.is_dir()) && !is_own(path);
+    let is_foreign = |path: &&str| match kind(path) {
+        Some(kind) if kind.is_dir() => {
+            !earlier.iter().any(|own| own.starts_with(&format!("{path}/")))
+        }
+        found => found.is_some() && !is_own(path),
     };
-    let files = || planned.iter().copied();
-    let folders = files().flat_map(|path| path.match_indices('/').map(|(end, _)| &path[..end]));
     let foreign =
-        files().chain(folders).find(is_foreign_file).or_else(|| files().find(is_foreign_folder));
+        folders.into_iter().find(is_no_folder).or_else(|| planned.iter().copied().find(is_foreign));
     foreign.map_or(Ok(()), |path| {
         let message = format!("{} is in the way, and no build wrote it", out.join(path).display());
         Err(Report::failure(message, "move it, or put it in `static/` to publish it"))
@@ -148,23 +180,6 @@ fn earlier_files(out: &Path) -> Result<BTreeSet<String>, Report> {
             Ok(BTreeSet::new())
         }
     }
-}
-
-fn write_manifest<'a>(out: &Path, paths: impl Iterator<Item = &'a &'a str>) -> Result<(), Report> {
-    let list: String = paths.map(|path| format!("{path}\n")).collect();
-    let draft = out.join(format!("{MANIFEST}.new"));
-    write_file(&draft, list.as_bytes())?;
-    fs::rename(&draft, out.join(MANIFEST)).map_err(failed(&draft))
-}
-
-fn write_file(path: &Path, bytes: &[u8]) -> Result<(), Report> {
-    if fs::read(path).is_ok_and(|old| old == bytes) {
-        return Ok(());
-    }
-    path.parent()
-        .map_or(Ok(()), fs::create_dir_all)
-        .and_then(|()| fs::write(path, bytes))
-        .map_err(failed(path))
 }
 
 /// Removes a file, and the folders that this leaves empty.

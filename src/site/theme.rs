@@ -1,24 +1,37 @@
 //! The templates and static files built into the binary, and a site's own in their place.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::sync::Arc;
 
 use include_dir::{Dir, DirEntry, include_dir};
 use tera::Tera;
 
+use super::config::Config;
 use super::files;
-use super::output::File;
 use crate::diagnostic::Report;
+use crate::stage::{Paint, Scheme};
 
 static TEMPLATES: Dir = include_dir!("$CARGO_MANIFEST_DIR/templates");
 static STATIC: Dir = include_dir!("$CARGO_MANIFEST_DIR/static");
+const PALETTE: &str = "css/base.css";
 
 pub struct Theme {
-    pub tera: Tera,
-    pub files: Vec<File>,
+    /// Absent if a template has a mistake.
+    pub tera: Option<Tera>,
+    /// The site's own templates, by name.
+    pub own_templates: BTreeMap<String, String>,
+    pub files: BTreeMap<String, Asset>,
 }
 
-fn built_in(folder: &'static Dir) -> Vec<(String, &'static [u8])> {
+pub struct Asset {
+    pub bytes: Cow<'static, [u8]>,
+    pub origin: Arc<str>,
+}
+
+/// The files of a folder that is built into the binary, by their paths.
+pub fn built_in(folder: &'static Dir) -> Vec<(String, &'static [u8])> {
     let files = |entry: &'static DirEntry| match entry {
         DirEntry::Dir(folder) => built_in(folder),
         DirEntry::File(file) => {
@@ -36,41 +49,60 @@ pub fn template_error(error: tera::Error) -> Report {
 }
 
 impl Theme {
-    pub fn load(site: &Path, report: &mut Report) -> Option<Theme> {
-        let mut templates: BTreeMap<String, String> = built_in(&TEMPLATES)
+    /// Without a site, it is the built-in one.
+    pub fn load(site: Option<&Path>, config: &Config, report: &mut Report) -> Theme {
+        let mut own = |folder| {
+            site.map(|site| files::walk(&files::inside(site, folder), report)).unwrap_or_default()
+        };
+        let (templates, statics) = (own("templates"), own("static"));
+        let read = |found: files::Found| {
+            Some((found.relative, report.keep(files::read_source(&found.path))?.text))
+        };
+        let own_templates: BTreeMap<String, String> =
+            templates.into_iter().filter_map(read).collect();
+        let mut templates: BTreeMap<String, Cow<str>> = built_in(&TEMPLATES)
             .into_iter()
-            .map(|(name, bytes)| (name, String::from_utf8_lossy(bytes).into_owned()))
+            .map(|(name, bytes)| (name, String::from_utf8_lossy(bytes)))
             .collect();
-        for found in files::walk(&files::inside(site, "templates"), report) {
-            templates.extend(
-                report
-                    .keep(files::read_source(&found.path))
-                    .map(|source| (found.relative, source.text)),
-            );
-        }
-        let mut statics = BTreeMap::new();
-        for (path, bytes) in built_in(&STATIC) {
-            statics.insert(
-                path.clone(),
-                File {
-                    path,
-                    bytes: bytes.to_vec(),
-                    origin: "Stepmark's own static files".to_owned(),
-                },
-            );
-        }
-        for found in files::walk(&files::inside(site, "static"), report) {
-            let bytes = report.keep(
-                std::fs::read(&found.path).map_err(|error| files::unreadable(&found.path, error)),
-            )?;
-            let origin = found.path.display().to_string();
-            statics.insert(found.relative.clone(), File { path: found.relative, bytes, origin });
-        }
+        templates.extend(own_templates.iter().map(|(name, text)| (name.clone(), text.into())));
         let mut tera = Tera::new();
         tera.register_filter("address", |text: &str, _: tera::Kwargs, _: &tera::State| {
             super::links::encode(text)
         });
-        report.keep(tera.add_raw_templates(templates).map_err(template_error))?;
-        Some(Theme { tera, files: statics.into_values().collect() })
+        let tera =
+            report.keep(tera.add_raw_templates(templates).map_err(template_error)).map(|()| tera);
+
+        let origin: Arc<str> = "Stepmark's own static files".into();
+        let asset = |(path, bytes): (String, &'static [u8])| {
+            (path, Asset { bytes: bytes.into(), origin: origin.clone() })
+        };
+        let mut assets: BTreeMap<_, _> = built_in(&STATIC).into_iter().map(asset).collect();
+        for found in statics {
+            let bytes =
+                std::fs::read(&found.path).map_err(|error| files::unreadable(&found.path, error));
+            let origin = found.path.display().to_string().into();
+            assets.extend(
+                report
+                    .keep(bytes)
+                    .map(|bytes| (found.relative, Asset { bytes: bytes.into(), origin })),
+            );
+        }
+        if let Some(palette) = assets.get_mut(PALETTE).filter(|_| !config.colours.is_empty()) {
+            palette.bytes.to_mut().extend(format!("\n:root {{\n{}}}\n", config.colours).bytes());
+        }
+        Theme { tera, own_templates, files: assets }
+    }
+
+    /// A static file's text, or nothing.
+    pub fn text(&self, path: &str) -> &str {
+        self.files
+            .get(path)
+            .and_then(|asset| std::str::from_utf8(&asset.bytes).ok())
+            .unwrap_or_default()
+    }
+
+    /// Colours pictures as this theme colours pages.
+    pub fn paint(&self, scheme: Scheme) -> Paint<'_> {
+        Paint::new(&[self.text(PALETTE), self.text("css/diagram.css")], scheme)
     }
 }

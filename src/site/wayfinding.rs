@@ -1,98 +1,94 @@
 //! The files that lead to pages from outside: the sitemap, the 404 page, and redirects.
 
-use tera::{Context, Tera};
+use std::sync::Arc;
 
-use super::config::Config;
-use super::content::{Content, Scenario};
-use super::links::{encode, root_of};
-use super::output::{File, Plan};
-use super::theme::template_error;
-use crate::diagnostic::{Report, Severity};
+use tera::Context;
+
+use super::content::Scenario;
+use super::links::encode;
+use super::publish::{Batch, Digest};
+use super::{pages, terms};
+use crate::diagnostic::Severity;
 use crate::stage::markup::escape;
+use crate::walkthrough::Walkthrough;
 
-const NOT_FOUND: &str = "404.html";
+pub const NOT_FOUND: &str = "404.html";
 
-/// Adds them where there is room, so that a site's own files in `static/` take their place.
-pub fn add(plan: &mut Plan, config: &Config, content: &Content, tera: &Tera, report: &mut Report) {
-    let sitemap = config.base_url.as_deref().map(|base| sitemap(base, content));
-    for file in sitemap.into_iter().chain(report.keep(not_found(config, tera))) {
-        _ = plan.add(file);
+pub fn add(batch: &mut Batch, digests: &[Arc<Digest>]) {
+    let project = batch.project;
+    let base = project.config.base_url.as_deref();
+    if let Some(base) = base {
+        batch.origin = "the sitemap".into();
+        let own = [pages::HOME, pages::CHECKED, terms::ADDRESS].map(str::to_owned).into_iter();
+        let plain = project.content.pages.iter().map(|page| encode(&page.address()));
+        let runs = digests.iter().flat_map(|digest| &digest.runs).map(|run| run.address.clone());
+        batch.offer("sitemap.xml", || Ok(sitemap(base, own.chain(plain).chain(runs))));
     }
-    for scenario in content.scenarios() {
-        for alias in &scenario.walkthrough.scenario.meta.aliases {
-            let origin = &scenario.walkthrough.source.name;
-            if let Some(owner) = plan.in_place_of(&format!("scenarios/{alias}/index.html")) {
-                let message = format!(
-                    "{origin}: the alias `{alias}` leads nowhere, as {} has that address",
-                    owner.origin
-                );
-                report.add(Severity::Warning, &message, "remove it from `aliases`");
-                continue;
-            }
-            for file in report.keep(redirects(scenario, alias, tera)).unwrap_or_default() {
-                _ = plan.add(file);
-            }
-        }
-    }
-}
 
-fn sitemap(base: &str, content: &Content) -> File {
-    let runs = content.scenarios().flat_map(|scenario| {
-        scenario.walkthrough.runs().map(|(run, _)| scenario.address("scenarios", run.variant_id()))
-    });
-    let pages = ["index.html", "checked/index.html"]
-        .map(str::to_owned)
-        .into_iter()
-        .chain(content.pages.iter().map(|page| page.address()));
-    let entry = |page: String| {
-        format!("<url><loc>{}</loc></url>\n", escape(format!("{base}{}", encode(&page))))
-    };
-    let xml = format!(
-        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n\
-         <urlset xmlns=\"http://www.sitemaps.org/schemas/sitemap/0.9\">\n{}</urlset>\n",
-        pages.chain(runs).map(entry).collect::<String>()
-    );
-    File {
-        path: "sitemap.xml".to_owned(),
-        bytes: xml.into_bytes(),
-        origin: "the sitemap".to_owned(),
-    }
-}
-
-/// A host shows it at any depth, so its links start from the base URL's path if there is one.
-fn not_found(config: &Config, tera: &Tera) -> Result<File, Report> {
-    let path = config.base_url.as_deref().and_then(|base| base.splitn(4, '/').nth(3));
+    // A host shows it at any depth, so its links start from the base URL's path if there is one.
+    batch.origin = "the 404 page".into();
     let mut context = Context::new();
+    let path = base.and_then(|base| base.splitn(4, '/').nth(3));
     context.insert("root", &path.map(|path| format!("/{path}")).unwrap_or_default());
     context.insert("address", NOT_FOUND);
-    let html = tera.render(NOT_FOUND, &context).map_err(template_error)?;
-    Ok(File {
-        path: NOT_FOUND.to_owned(),
-        bytes: html.into_bytes(),
-        origin: "the 404 page".to_owned(),
-    })
+    let html = batch.made.report.keep(project.render_as_is(NOT_FOUND, &context));
+    batch.offer(NOT_FOUND, || Ok(html.unwrap_or_default()));
 }
 
-/// Everything that a scenario had under an earlier slug. Programs cannot follow a page, so they get a copy.
-fn redirects(scenario: &Scenario, alias: &str, tera: &Tera) -> Result<Vec<File>, Report> {
-    let walkthrough = &scenario.walkthrough;
-    let file = |path, text: String| File {
-        path,
-        bytes: text.into_bytes(),
-        origin: walkthrough.source.name.clone(),
-    };
-    let mut files = vec![file(format!("scenarios/{alias}/trace.json"), walkthrough.trace_json())];
-    for (run, _) in walkthrough.runs() {
-        for section in ["scenarios", "embed"] {
-            let target = scenario.address(section, run.variant_id());
-            let path = target.replacen(&format!("/{}/", scenario.slug), &format!("/{alias}/"), 1);
-            let mut context = Context::new();
-            context.insert("root", &root_of(&path));
-            context.insert("address", &encode(&path));
-            context.insert("target", &encode(&target));
-            context.insert("title", walkthrough.title());
-            files.push(file(path, tera.render("redirect.html", &context).map_err(template_error)?));
+fn sitemap(base: &str, addresses: impl Iterator<Item = String>) -> String {
+    let entry =
+        |address: String| format!("<url><loc>{}</loc></url>\n", escape(format!("{base}{address}")));
+    format!(
+        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n\
+         <urlset xmlns=\"http://www.sitemaps.org/schemas/sitemap/0.9\">\n{}</urlset>\n",
+        addresses.map(entry).collect::<String>()
+    )
+}
+
+/// Everything that a scenario had under its earlier slugs. Programs cannot follow a page, so they get a copy.
+pub fn add_redirects(
+    batch: &mut Batch,
+    scenario: &Scenario,
+    walkthrough: &Walkthrough,
+    trace: &str,
+) {
+    for (nth, alias) in scenario.meta.aliases.iter().enumerate() {
+        if let Some(owner) = owner(batch, scenario, nth) {
+            let message = format!("the alias `{alias}` leads nowhere, as {owner} has that address");
+            batch.made.report.add_about(
+                &scenario.source.name,
+                Severity::Warning,
+                &message,
+                "remove it from `aliases`",
+            );
+            continue;
+        }
+        batch.offer(&format!("scenarios/{alias}/trace.json"), || Ok(trace));
+        for (run, _) in walkthrough.runs() {
+            for section in ["scenarios", "embed"] {
+                let target = scenario.address(section, run.variant_id());
+                let mut context = Context::new();
+                context.insert("target", &encode(&target));
+                context.insert("title", walkthrough.title());
+                let path =
+                    target.replacen(&format!("/{}/", scenario.slug), &format!("/{alias}/"), 1);
+                batch.offer_page("redirect.html", &path, &mut context);
+            }
         }
     }
-    Ok(files)
+}
+
+/// What has the address of a scenario's alias already: a scenario, an earlier alias or a static file.
+fn owner<'a>(batch: &Batch<'a>, scenario: &Scenario, nth: usize) -> Option<&'a str> {
+    let alias = scenario.meta.aliases[nth].to_lowercase();
+    let is_same = |slug: &String| slug.to_lowercase() == alias;
+    let scenarios = || batch.project.content.scenarios();
+    let first =
+        scenarios().find_map(|other| Some((other, other.meta.aliases.iter().position(is_same)?)));
+    let earlier = first
+        .filter(|(other, index)| other.file != scenario.file || *index < nth)
+        .map(|(other, _)| other);
+    let taken = scenarios().find(|other| is_same(&other.slug)).or(earlier);
+    let asset = || batch.project.theme.files.get(&format!("scenarios/{alias}/index.html"));
+    taken.map(|other| &*other.source.name).or_else(|| asset().map(|asset| &*asset.origin))
 }

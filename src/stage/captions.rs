@@ -63,7 +63,7 @@ fn callers(scene: Scene) -> String {
     };
     match latest.is_empty() {
         true => "Nothing new. No call was made, and none returned.".to_owned(),
-        false => latest.iter().rev().map(line).collect::<Vec<_>>().join("<br>"),
+        false => latest.iter().rev().map(line).collect::<Vec<_>>().join("<br/>"),
     }
 }
 

@@ -40,6 +40,7 @@ impl Cell {
     pub fn of(record: &Record, fate: Fate) -> Cell {
         let mut cell = Cell::new(record.kind, fate);
         cell.key.clone_from(&record.payload.key);
+        cell.glyph = if record.payload.poison { Some(Glyph::Poison) } else { cell.glyph };
         record.payload.value.iter().for_each(|value| cell.value = value.to_string());
         Cell { offset: record.offset, id: Some(record.payload.id.to_string()), ..cell }
     }

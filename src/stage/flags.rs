@@ -107,10 +107,8 @@ impl Flags {
     pub fn fly(&self, svg: &mut Svg, grid: &Grid, top: i32, bottom: i32) {
         let y_of = |placed: &Placed| top - (placed.lane + 1) * LANE - 3;
         for placed in self.0.iter().rev() {
-            svg.path(
-                if placed.flag.pinned { "pole open" } else { "pole" },
-                format!("M{} {}V{bottom}", placed.pole, y_of(placed)),
-            );
+            let class = if placed.flag.pinned { "pole open" } else { "pole" };
+            placed.part(svg, class, format!("M{} {}V{bottom}", placed.pole, y_of(placed)));
         }
         for placed in &self.0 {
             let (y, length) = (y_of(placed), placed.right - placed.left - 7);
@@ -127,7 +125,7 @@ impl Flags {
     pub fn hang(&self, svg: &mut Svg, top: i32, below: i32) {
         let y_of = |placed: &Placed| below + placed.lane * LANE;
         for placed in &self.0 {
-            svg.path("pole", format!("M{} {}V{}", placed.pole, top + 4, y_of(placed) + 20));
+            placed.part(svg, "pole", format!("M{} {}V{}", placed.pole, top + 4, y_of(placed) + 20));
         }
         for placed in &self.0 {
             let (x, y, length) = (placed.pole, y_of(placed), placed.right - placed.left - 10);
@@ -136,7 +134,7 @@ impl Flags {
             } else {
                 format!("M{x} {}l5 9h-10z", top - 1)
             };
-            svg.path("tip", tip);
+            placed.part(svg, "tip", tip);
             let shape = match placed.left < x {
                 true => format!("M{x} {y}.5h-{length}a9.5 9.5 0 0 0 0 19h{length}z"),
                 false => format!("M{x} {y}.5h{length}a9.5 9.5 0 0 1 0 19h-{length}z"),
@@ -175,9 +173,18 @@ impl Flags {
 }
 
 impl Placed {
+    /// What tells a script that the parts of one flag move together.
+    fn mark(&self) -> String {
+        format!(r#" data-flag="{}""#, escape(&self.flag.name))
+    }
+
+    fn part(&self, svg: &mut Svg, class: &str, path: String) {
+        svg.raw(format!(r#"<path class="{class}" d="{path}"{}/>"#, self.mark()));
+    }
+
     fn draw(&self, svg: &mut Svg, shape: String, y: i32) {
         let x = self.left + if self.left < self.pole { 11 } else { 6 };
-        svg.group(self.flag.tone(), "", |svg| {
+        svg.group(self.flag.tone(), &self.mark(), |svg| {
             svg.path("body", shape);
             let (name, offset) = (escape(&self.flag.name), self.flag.offset);
             svg.raw(format!(

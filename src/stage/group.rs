@@ -103,12 +103,13 @@ fn panel(scene: Scene, name: &Name) -> Panel {
     );
     let old = scene.before.groups.get(name);
     let changed = old.map(|group| (&group.members, group.state))
-        != group.map(|group| (&group.members, group.state));
+        != group.map(|group| (&group.members, group.state))
+        || columns.iter().any(|id| lag(scene.before, id) != lag(scene.after, id));
     Panel::new("Consumer group")
         .name(name)
         .note(state.chain(hidden).collect::<Vec<_>>().join(" · "))
         .changed(changed)
-        .brief()
+        .leading()
         .html(table)
 }
 

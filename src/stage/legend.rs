@@ -62,6 +62,11 @@ fn records() -> Vec<String> {
             Cell::new(RecordKind::Abort, Fate::Plain),
         ),
         sample("Tombstone", "empty-set sign", tombstone),
+        sample(
+            "Cannot be deserialized",
+            "warning sign",
+            Cell { glyph: Some(Glyph::Poison), ..data(Fate::Plain) },
+        ),
         sample("Duplicate", "double outline, equals", data(Fate::Plain).duplicate()),
         sample("Lost by truncation", "dashed and slashed", data(Fate::Plain).lost()),
         entry("Compacted away", "flattened to a bar", |svg| {

@@ -20,6 +20,7 @@ mod mirror;
 mod overview;
 mod panel;
 mod partition;
+mod picture;
 mod readers;
 mod replicas;
 mod segments;
@@ -30,6 +31,7 @@ mod svg;
 mod thumbnail;
 
 pub use changes::Change;
+pub use picture::{Paint, Scheme};
 
 use std::collections::BTreeSet;
 

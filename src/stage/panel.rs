@@ -20,6 +20,8 @@ pub struct Panel {
     slim: bool,
     /// Whether it tells in a line or two how readers fared.
     is_brief: bool,
+    /// Whether it carries the story wherever it appears.
+    pub is_leading: bool,
 }
 
 impl Panel {
@@ -68,13 +70,17 @@ impl Panel {
 
     /// Its place where height is short: what readers got, then the tapes, then the rest.
     pub fn rank(&self) -> u8 {
-        if self.is_brief {
+        if self.is_brief || self.is_leading {
             0
         } else if self.is_tape {
             1
         } else {
             2
         }
+    }
+
+    pub fn leading(self) -> Panel {
+        Panel { is_leading: true, ..self }
     }
 
     pub fn brief(self) -> Panel {

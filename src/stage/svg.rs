@@ -31,6 +31,7 @@ pub enum Glyph {
     InSync,
     OutOfSync,
     Paused,
+    Poison,
 }
 
 impl Glyph {
@@ -40,6 +41,7 @@ impl Glyph {
             Glyph::Open => {
                 r#"<circle cx="6" cy="6" r="4.5"/><path class="solid" d="M6 1.5a4.5 4.5 0 0 0 0 9z"/>"#
             }
+            Glyph::Poison => r#"<path d="M6 1l5.2 10H.8zM6 4.6v3M6 8.5v1.3"/>"#,
             Glyph::Tick => r#"<path class="thick" d="M1.5 6.5l3 3l6-7"/>"#,
             Glyph::Cross => r#"<path class="thick" d="M2 2l8 8M10 2l-8 8"/>"#,
             Glyph::Tombstone => r#"<circle cx="6" cy="6" r="3.8"/><path d="M1 11L11 1"/>"#,
@@ -111,6 +113,10 @@ impl Svg {
         ));
     }
 
+    pub fn into_markup(self) -> String {
+        self.0
+    }
+
     /// The finished drawing. Without a description it is decoration.
     pub fn finish(self, width: i32, height: i32, description: &str) -> String {
         let role = match description {
@@ -142,5 +148,23 @@ pub fn fit(text: &str, size: i32, width: i32) -> Option<String> {
     if text_width(text, size) <= width {
         return Some(text.to_owned());
     }
-    (4..40).rev().map(|most| words::clip(text, most)).find(|cut| text_width(cut, size) <= width)
+    (4..=(width / 4).max(39) as usize)
+        .rev()
+        .map(|most| words::clip(text, most))
+        .find(|cut| text_width(cut, size) <= width)
+}
+
+/// The text in at most `most` lines that fit `width`.
+pub fn wrap(text: &str, size: i32, width: i32, most: usize) -> Vec<String> {
+    let mut lines: Vec<String> = Vec::new();
+    for word in text.split_whitespace() {
+        let is_last = lines.len() == most;
+        match lines.last_mut() {
+            Some(line) if is_last || text_width(&format!("{line} {word}"), size) <= width => {
+                *line += &format!(" {word}")
+            }
+            _ => lines.push(word.to_owned()),
+        }
+    }
+    lines.iter().filter_map(|line| fit(line, size, width)).collect()
 }

@@ -10,8 +10,8 @@ use crate::scenario::{Action, Call, Client, Library, Operation, Run, Topic};
 /// A line of "what you start with".
 #[derive(Serialize)]
 pub struct Member {
-    name: String,
-    description: String,
+    pub name: String,
+    pub description: String,
 }
 
 #[derive(Serialize)]
@@ -83,7 +83,8 @@ fn describe_client(client: &Client, run: &Run) -> String {
     text + if client.starts { "" } else { ", not yet started" }
 }
 
-pub fn facts(run: &Run) -> Facts {
+/// Everything that a run gives settings to, in its set-up or later.
+pub fn owners(run: &Run) -> Vec<(String, &Settings)> {
     let mut owners: Vec<(String, &Settings)> = Vec::new();
     for setup in &run.setups {
         owners.push((qualified(setup.name.as_ref(), "brokers"), &setup.cluster.settings));
@@ -102,8 +103,12 @@ pub fn facts(run: &Run) -> Facts {
         Action::Admin(Operation::Set(topic, changes)) => Some((format!("{topic}, later"), changes)),
         _ => None,
     }));
+    owners
+}
+
+pub fn facts(run: &Run) -> Facts {
     let mut settings = Vec::new();
-    for (owner, given) in owners {
+    for (owner, given) in owners(run) {
         for (name, value) in given.given() {
             let default = given.scope.definition(name).map_or("", |definition| definition.default);
             let ignored = given.scope.support(name, value) == Support::Ignored;
@@ -121,4 +126,18 @@ pub fn facts(run: &Run) -> Facts {
         uses_transactions: settings.iter().any(|setting| setting.name == "transactional.id"),
         settings,
     }
+}
+
+/// Each owner of settings that differ from their defaults, with those as `name=value`.
+pub fn changed_settings(run: &Run) -> Vec<Member> {
+    let settings = facts(run).settings;
+    let describe = |own: &[Setting]| Member {
+        name: own[0].owner.clone(),
+        description: own
+            .iter()
+            .map(|setting| format!("{}={}", setting.name, setting.value))
+            .collect::<Vec<_>>()
+            .join(", "),
+    };
+    settings.chunk_by(|a, b| a.owner == b.owner).map(describe).collect()
 }

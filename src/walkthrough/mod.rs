@@ -1,18 +1,24 @@
 //! One scenario ready to show: parsed, played, checked, and with its values filled in.
 
+mod commands;
 mod facts;
 mod invariants;
 mod json;
+mod outline;
 mod page;
 mod prose;
 mod standing;
+mod terms;
 mod text;
 
-pub use page::script_html;
-pub use prose::{Host, render as render_prose};
+pub use facts::{cast, changed_settings};
+pub use outline::Excerpt;
+pub use page::{script_html, step_passage};
+pub use prose::{Host, Passage, language};
+pub use terms::{Term, TermKind};
 
 use crate::check::Verdicts;
-use crate::diagnostic::{Diagnostic, Diagnostics, Report, Source};
+use crate::diagnostic::{Diagnostic, Diagnostics, Report, Source, suggest};
 use crate::scenario::{self, Run, Scenario};
 use crate::stage::Scene;
 use crate::trace::Trace;
@@ -55,7 +61,7 @@ impl Walkthrough {
             else {
                 break;
             };
-            check::check(run, &trace, &mut found);
+            check::check(&source.text, run, &trace, &mut found);
             traces.push(trace);
         }
         let report = Report::of(&source, found);
@@ -72,9 +78,30 @@ impl Walkthrough {
         Ok(Walkthrough { source, scenario, traces, standings, verdicts, report })
     }
 
+    /// The scenario as written, played without its variants and checks, for a first look.
+    pub(crate) fn sketch(source: Source) -> Option<Walkthrough> {
+        let mut scenario = scenario::parse(&source.text, &mut Diagnostics::default())?;
+        scenario.runs.truncate(1);
+        let run = &scenario.runs[0];
+        let (traces, standings) = (vec![engine::run(run).ok()?], vec![Standing::unrecorded(run)]);
+        Some(Walkthrough {
+            source,
+            scenario,
+            traces,
+            standings,
+            verdicts: Vec::new(),
+            report: Report::default(),
+        })
+    }
+
     /// The scenario's title.
     pub fn title(&self) -> &str {
         &self.scenario.meta.title
+    }
+
+    /// A variant's title, or else the scenario's.
+    pub(crate) fn title_of<'a>(&'a self, run: &'a Run) -> &'a str {
+        run.variant.as_ref().map_or(self.title(), |variant| &variant.title)
     }
 
     /// The warnings about the scenario.
@@ -97,6 +124,48 @@ impl Walkthrough {
         if as_json { json::render(self, variant) } else { text::render(self, variant) }
     }
 
+    /// The index of a variant's run.
+    pub(crate) fn find_variant(&self, id: &str) -> Result<usize, Report> {
+        let runs = || self.scenario.runs.iter().map(Run::variant_id);
+        let unknown = || {
+            Report::failure(
+                format!("{} has no variant `{id}`", self.source.name),
+                suggest(id, runs().flatten()),
+            )
+        };
+        runs().position(|own| own == Some(id)).ok_or_else(unknown)
+    }
+
+    /// The indices of a run and its step, named by id or number. The default is the key step.
+    pub(crate) fn find_step(
+        &self,
+        variant: Option<&str>,
+        step: Option<&str>,
+    ) -> Result<(usize, usize), Report> {
+        let runs = &self.scenario.runs;
+        // A variant's own step has the variant's id.
+        let own = runs.iter().position(|run| run.variant_id() == step).unwrap_or(0);
+        let index = variant.map_or(Ok(own), |id| self.find_variant(id))?;
+        let (run, name) = (&runs[index], step.unwrap_or_default());
+        let number = name
+            .trim_start_matches("step-")
+            .parse::<usize>()
+            .ok()
+            .filter(|number| (1..=run.steps.len()).contains(number));
+        let unknown = || {
+            Report::failure(
+                format!("{} has no step `{name}`", self.source.name),
+                suggest(name, run.steps.iter().map(|step| &step.id)),
+            )
+        };
+        Ok((index, run.find_step(step).or(number.map(|number| number - 1)).ok_or_else(unknown)?))
+    }
+
+    /// One step as text, with all that can be expected at its end.
+    pub(crate) fn step_text(&self, (run, step): (usize, usize)) -> String {
+        text::render_step(self, run, step)
+    }
+
     /// Whether the scenario as written has earned its mark.
     pub(crate) fn is_checked(&self) -> bool {
         self.standings[0].model_only.is_none()
@@ -115,12 +184,10 @@ impl Walkthrough {
         runs.filter(move |(run, ..)| variant.is_none() || run.variant_id() == variant)
     }
 
-    /// A step of the scenario as written, by id, or else its key step.
-    pub(crate) fn scene(&self, step: Option<&str>) -> Option<Scene<'_>> {
+    /// The key step of the scenario as written.
+    pub(crate) fn key_scene(&self) -> Scene<'_> {
         let run = &self.scenario.runs[0];
-        let index = step
-            .map_or(Some(run.key_step()), |id| run.steps.iter().position(|step| step.id == id))?;
-        Some(Scene::new(run, &self.traces[0], index))
+        Scene::new(run, &self.traces[0], run.key_step())
     }
 
     /// Minutes to read the words and look at the pictures.

@@ -2,12 +2,13 @@
 
 use serde::Serialize;
 
+use super::commands::{self, Block};
 use super::facts::{self, Facts, Member};
-use super::prose::{self, Host};
+use super::prose::{Host, Passage};
 use super::standing::Standing;
 use super::{Walkthrough, invariants};
 use crate::kafka::words;
-use crate::scenario::{self, Reading, Run, Section, TokenKind};
+use crate::scenario::{self, Reading, Run, Section, Step, TokenKind};
 use crate::stage::{Scene, Venue, markup};
 use crate::trace::{Event, Trace};
 
@@ -47,6 +48,7 @@ pub struct Page {
     takeaway: Option<SectionView>,
     facts: Facts,
     standing: Standing,
+    commands: Vec<Block>,
     assumptions: Vec<String>,
     reading: Vec<Reading>,
 }
@@ -112,7 +114,7 @@ impl Walkthrough {
             run.variant.as_ref().map(|variant| variant.changes.clone()).unwrap_or_default();
 
         let introduction_html = match changes.is_empty() {
-            true => prose::render(&self.scenario.introduction, Some((trace, 0..0)), host),
+            true => Passage::at(&self.scenario.introduction, trace, 0..0).html(host),
             false => String::new(),
         };
         let (invariants, idle_invariants) =
@@ -137,20 +139,24 @@ impl Walkthrough {
             takeaway: takeaways.pop(),
             facts: facts::facts(run),
             standing: self.standings[index].clone(),
+            commands: commands::blocks(run),
             assumptions: meta.assumptions.clone(),
             reading: meta.reading.clone(),
         }
     }
 
-    /// A section speaks of the scenario as written, also on a variant's page.
     fn section(&self, section: &Section, host: &mut dyn Host) -> SectionView {
-        let actions = self.scenario.runs[0].actions().count();
-        let end = Some((&self.traces[0], actions..actions));
         SectionView {
             id: section.id.clone(),
             title: section.title.clone(),
-            html: prose::render(&section.prose, end, host),
+            html: self.passage(section).html(host),
         }
+    }
+
+    /// A section speaks of the scenario as written, also on a variant's page.
+    pub(crate) fn passage<'a>(&'a self, section: &'a Section) -> Passage<'a> {
+        let actions = self.scenario.runs[0].actions().count();
+        Passage::at(&section.prose, &self.traces[0], actions..actions)
     }
 
     fn card(&self, run: &Run, trace: &Trace, host: &mut dyn Host) -> Card {
@@ -162,16 +168,28 @@ impl Walkthrough {
                 .as_ref()
                 .map_or("The story as first told", |variant| &variant.title)
                 .to_owned(),
-            prose_html: step_prose(run, trace, last, host),
+            prose_html: step_prose(run, trace, last, false, host),
             tape_html: Scene::new(run, trace, last).summary(CARD_WIDTH),
         }
     }
 }
 
-fn step_prose(run: &Run, trace: &Trace, index: usize, host: &mut dyn Host) -> String {
-    let step = &run.steps[index];
-    match step.prose.as_ref().filter(|prose| !prose.0.is_empty()) {
-        Some(prose) => prose::render(prose, Some((trace, step.start..step.end())), host),
+/// The author's words for a step, if there are any that still apply.
+pub fn step_passage<'a>(step: &'a Step, trace: &'a Trace) -> Option<Passage<'a>> {
+    let prose = step.prose.as_ref().filter(|prose| !prose.0.is_empty())?;
+    Some(Passage::at(prose, trace, step.start..step.end()))
+}
+
+fn step_prose(
+    run: &Run,
+    trace: &Trace,
+    index: usize,
+    anchors: bool,
+    host: &mut dyn Host,
+) -> String {
+    match step_passage(&run.steps[index], trace) {
+        Some(passage) if anchors => passage.html(host),
+        Some(passage) => passage.without_anchors().html(host),
         None => Scene::new(run, trace, index).caption(),
     }
 }
@@ -190,7 +208,7 @@ fn step(run: &Run, trace: &Trace, index: usize, venue: Venue, host: &mut dyn Hos
         id: step.id.clone(),
         title: step.title.clone(),
         time: trace.time(step.end()).to_string(),
-        prose_html: step_prose(run, trace, index, host),
+        prose_html: step_prose(run, trace, index, venue == Venue::Page, host),
         state_html: Scene::new(run, trace, index).render(venue),
         script_html: script_html(step.script.iter().map(String::as_str)),
         events: events.iter().take(EVENTS_PER_STEP).map(event).collect(),

@@ -2,7 +2,7 @@
 
 use super::Walkthrough;
 use crate::check::Verdicts;
-use crate::kafka::{Verdict, words};
+use crate::kafka::{Query, Subject, Value, Verdict, words};
 use crate::scenario::Run;
 use crate::stage::{Change, Scene};
 use crate::trace::Trace;
@@ -23,6 +23,79 @@ pub fn render(walkthrough: &Walkthrough, variant: Option<&str>) -> String {
             lines.extend(step(run, trace, verdicts, index));
         }
     }
+    // The key step stands for all, as every step's list would bury the story.
+    if let Some((run, trace, verdicts)) = walkthrough.selected(variant).next() {
+        let key = run.key_step();
+        lines.push(format!(
+            "\nWhat holds after step {}. `--step ID` lists it for any other.",
+            key + 1
+        ));
+        lines.extend(expectations(run, trace, verdicts, key));
+    }
+    join(&lines)
+}
+
+pub fn render_step(walkthrough: &Walkthrough, index: usize, nth: usize) -> String {
+    let (run, trace, verdicts) = (
+        &walkthrough.scenario.runs[index],
+        &walkthrough.traces[index],
+        &walkthrough.verdicts[index],
+    );
+    let mut lines = vec![walkthrough.title_of(run).to_owned()];
+    lines.extend(step(run, trace, verdicts, nth));
+    lines.push("\nWhat holds after it:".to_owned());
+    lines.extend(expectations(run, trace, verdicts, nth));
+    join(&lines)
+}
+
+/// Every subject and field at the end of a step, as lines that pass.
+fn expectations(run: &Run, trace: &Trace, verdicts: &Verdicts, index: usize) -> Vec<String> {
+    const RECORDS: i64 = 4;
+    let step = &run.steps[index];
+    let mut lines = Vec::new();
+    for (cluster, states) in trace.clusters.iter().enumerate() {
+        let now = &states[step.end()];
+        let mut subjects = now.subjects();
+        subjects.extend((cluster == 0).then_some(Subject::Clock));
+        for (id, view) in now.partitions.iter().filter(|(_, view)| view.is_online) {
+            let last = view.log.between(view.log.end + -RECORDS, view.log.end);
+            subjects.extend(last.map(|record| Subject::Record(id.clone(), record.offset)));
+        }
+        subjects.extend(now.share_records().take(4 * RECORDS as usize));
+        subjects.sort();
+        for subject in subjects {
+            let queries: Vec<Query> = now.queries(&subject).collect();
+            let claim = |query: &Query| match now.read(query, &states[step.start]) {
+                Value::List(items) if items.len() > Value::LONGEST_LIST => {
+                    format!("{}.count={}", query.field, items.len())
+                }
+                value => format!("{}={value}", query.field),
+            };
+            lines.extend(expect(&queries[0].label(), queries.iter().map(claim)));
+        }
+    }
+    lines.extend(expect(
+        "invariant",
+        verdicts
+            .iter()
+            .map(|(invariant, judgements)| format!("{invariant}={}", judgements[index].verdict)),
+    ));
+    lines
+}
+
+/// As many lines about one subject as its claims need.
+fn expect(subject: &str, claims: impl Iterator<Item = String>) -> Vec<String> {
+    let mut lines: Vec<String> = Vec::new();
+    for claim in claims {
+        match lines.last_mut() {
+            Some(line) if line.len() + claim.len() < 100 => *line += &format!(" {claim}"),
+            _ => lines.push(format!("  expect {subject} {claim}")),
+        }
+    }
+    lines
+}
+
+fn join(lines: &[String]) -> String {
     let text = lines.join("\n") + "\n";
     // A record's value must not be able to steer the terminal.
     text.replace(|c: char| c.is_control() && c != '\n', "\u{fffd}")

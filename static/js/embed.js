@@ -20,6 +20,23 @@
     }
   }
 
+  let reported = 0;
+  const sizes = new ResizeObserver(() => {
+    const height = Math.ceil(document.body.getBoundingClientRect().height);
+    if (height !== reported) parent.postMessage({ stepmark: "height", height }, "*");
+    reported = height;
+  });
+
+  // Until js/host.js asks, the frame's height is the host's, and the player fits that.
+  addEventListener("message", ({ source, data }) => {
+    if (source !== parent || data?.stepmark !== "fit" || !document.body) return;
+    document.documentElement.classList.add("fitted");
+    // Above the steps, the controls stay under the pointer while the height changes.
+    const controls = document.querySelector(".controls");
+    if (controls?.previousElementSibling) controls.parentElement?.prepend(controls);
+    sizes.observe(document.body);
+  });
+
   document.addEventListener("DOMContentLoaded", () => {
     const player = new Player(follow);
     follow(player.show(player.find(query.get("step") ?? "")));

@@ -57,6 +57,7 @@ class Player {
    * @param {number} number
    */
   show(number) {
+    document.dispatchEvent(new Event("stepleave"));
     const last = this.#steps.length;
     this.number = Math.min(Math.max(number, 1), last);
     const step = this.#steps[this.number - 1];
@@ -70,6 +71,10 @@ class Player {
       (counter) => (counter.textContent = `step ${this.number} of ${last}`),
     );
     Player.all("[data-clock]").forEach((clock) => (clock.textContent = step.dataset.time ?? ""));
+    for (const tick of Player.all(".ticks > .current")) {
+      const ticks = tick.parentElement;
+      ticks?.scrollTo(tick.offsetLeft + (tick.offsetWidth - ticks.clientWidth) / 2, 0);
+    }
     // A disabled button would drop the keyboard's focus.
     Player.all("[data-previous]").forEach(
       (button) => (button.ariaDisabled = String(this.number === 1)),

@@ -21,8 +21,17 @@
     // Browsers throw if a held key changes the address too often.
     clearTimeout(addressTimer);
     const fragment = `#${encodeURIComponent(step.id)}`;
-    addressTimer = setTimeout(() => history.replaceState(null, "", fragment), 400);
+    addressTimer = setTimeout(() => setAddress(fragment), 400);
   });
+
+  /** @param {string} fragment */
+  function setAddress(fragment) {
+    try {
+      history.replaceState(null, "", fragment);
+    } catch {
+      // The address is a convenience, and the step is shown without it.
+    }
+  }
 
   /** @param {Element} element */
   const topOf = (element) => element.getBoundingClientRect().top;

@@ -132,7 +132,7 @@ test("the invariants and the trace follow the step, and the page stays at them",
 
 test("the copy button puts the snippet on the clipboard", async (t) => {
   const page = await open(t, address, { permissions: ["clipboard-read", "clipboard-write"] });
-  await press(page, "Copy");
+  await press(page.locator("#sm-embed"), "Copy");
   await page.getByRole("button", { name: "Copied" }).waitFor();
   const copied = await page.evaluate(() => navigator.clipboard.readText());
   assert.equal(copied, await page.textContent("#sm-snippet"));
@@ -142,7 +142,7 @@ test("the copy button puts the snippet on the clipboard", async (t) => {
 test("without a clipboard, the copy button selects the snippet", async (t) => {
   const page = await open(t, address);
   await page.evaluate(() => delete Navigator.prototype.clipboard);
-  await press(page, "Copy");
+  await press(page.locator("#sm-embed"), "Copy");
   await page.getByRole("button", { name: "Selected" }).waitFor();
   const selected = await page.evaluate(() => String(getSelection()));
   assert.equal(selected, await page.textContent("#sm-snippet"));

@@ -10,6 +10,7 @@ import {
   overflow,
   press,
   scrollPosition,
+  shade,
   visibleSteps,
 } from "./support/reader.js";
 import { listen } from "./support/server.js";
@@ -23,18 +24,32 @@ const blog = await listen((request, response) => {
 });
 
 /** Opens a post with the snippet in it, `above` pixels down. Returns the post and the embed. */
-async function embed(t, { query = "", attributes = "", width = 720, above = 0, ...options } = {}) {
+async function embed(
+  t,
+  {
+    query = "",
+    attributes = "",
+    width = 720,
+    above = 0,
+    host = "light dark",
+    choices = {},
+    ...options
+  } = {},
+) {
   const page = await open(t, site.served + WALKTHROUGH, { origins: [blog], ...options });
+  for (const [name, label] of Object.entries(choices)) {
+    await page.selectOption(`.choices [name=${name}]`, { label });
+  }
   const snippet = (await page.textContent("#sm-snippet"))
     .replace('index.html"', `index.html${query}" ${attributes}`)
     // Far down the page, a lazy frame would not load at all.
     .replace(above ? 'loading="lazy"' : "", "");
-  post = `<!doctype html><title>Post</title><input autofocus>
+  post = `<!doctype html><html style="color-scheme: ${host}"><title>Post</title><input autofocus>
     <div style="width: ${width}px; margin: ${above}px 0 2000px">${snippet}</div>`;
   await page.goto(`${blog}/`);
   await page.goto(`${blog}/post`);
-  const frame = await (await page.$("iframe")).contentFrame();
-  await frame.waitForURL(/embed/);
+  const frame = await (await page.$("iframe"))?.contentFrame();
+  await frame?.waitForURL(/embed/);
   return { page, frame };
 }
 
@@ -65,21 +80,18 @@ for (const [step, number] of [
   });
 }
 
-for (const [query, colorScheme, expected] of [
+for (const [query, colorScheme, expected, host = colorScheme] of [
   ["?theme=dark", "light", "dark"],
   ["?theme=light", "dark", "light"],
   ["", "dark", "dark"],
+  ["?theme=dark", "light", "dark", "dark"],
+  ["?theme=light", "light", "light", "dark"],
+  ["?theme=dark", "dark", "dark", "light"],
 ]) {
-  test(`${query || "no theme"} on a ${colorScheme} system is ${expected}`, async (t) => {
-    const { frame } = await embed(t, { query, colorScheme });
-    const [background, text] = await frame.evaluate(() => {
-      const { backgroundColor, color } = getComputedStyle(document.body);
-      return [backgroundColor, color];
-    });
-    const shade = (colour) => (Number(/\d+/.exec(colour)) < 128 ? "dark" : "light");
-    assert.match(background, /^rgb\(/, "the background is opaque");
-    assert.equal(shade(background), expected);
-    assert.notEqual(shade(text), expected);
+  test(`${query || "no theme"} on a ${colorScheme} system in a ${host} host is ${expected}`, async (t) => {
+    const { frame } = await embed(t, { query, colorScheme, host });
+    assert.equal(await shade(frame, "backgroundColor"), expected);
+    assert.notEqual(await shade(frame, "color"), expected);
   });
 }
 
@@ -129,4 +141,81 @@ test("its link opens the walkthrough at the same step, in a new tab", async (t) 
   ]);
   await tab.waitForURL(`${site.served}${WALKTHROUGH}#commit`);
   await assertStep(tab, 5);
+});
+
+test("the builder picks the variant, step and theme", async (t) => {
+  const choices = {
+    run: "What if payments hangs?",
+    step: "2. Its first record lands",
+    theme: "Dark",
+  };
+  const { page, frame } = await embed(t, { choices });
+  assert.equal(await frame.innerText("h1"), "What if payments hangs?");
+  await assertStep(frame, 2);
+  assert.equal(await shade(frame, "backgroundColor"), "dark");
+  assert.match(await page.getAttribute("iframe + p a", "href"), /hang\/index.html#first-record$/);
+});
+
+test("for a host that bans frames, it offers a linked picture of the step", async (t) => {
+  const { page } = await embed(t, {
+    choices: { step: "5. The commit returns", kind: "A linked picture" },
+  });
+  assert.equal(await page.locator("img").evaluate((picture) => picture.naturalWidth), 720);
+  assert.match(await page.getAttribute("img", "alt"), /The commit returns$/);
+  await page.click("img");
+  await page.waitForURL(/#commit$/);
+  await assertStep(page, 5);
+});
+
+test("the host's script sizes a sandboxed frame to each step, and hears only of changes", async (t) => {
+  const { page, frame } = await embed(t, {
+    choices: { step: "4. The followers catch up", kind: "A player that grows to fit" },
+    attributes: 'sandbox="allow-scripts"',
+  });
+  const fittedHeight = async () => {
+    await frame.waitForFunction(() => {
+      const isFitted = document.documentElement.matches(".fitted");
+      return isFitted && innerHeight === Math.ceil(document.body.getBoundingClientRect().height);
+    });
+    assert.ok(
+      await frame.$eval(".current > .state", (state) => state.scrollHeight <= state.clientHeight),
+    );
+    return frame.evaluate(() => innerHeight);
+  };
+  const tall = await fittedHeight();
+  await page.evaluate(() => {
+    window.heights = [];
+    addEventListener("message", ({ data }) => window.heights.push(data.height));
+  });
+  await press(frame, "Step 1:");
+  const short = await fittedHeight();
+  await press(frame, "Step 1:");
+  await page.$eval("div", (column) => (column.style.width = "320px"));
+  await frame.waitForFunction(() => innerWidth === 320);
+  const narrow = await fittedHeight();
+  assert.ok(short < tall && short < narrow, `${[short, tall, narrow]}`);
+  assert.deepEqual(await page.evaluate(() => window.heights), [short, narrow]);
+});
+
+test("it stores nothing", async (t) => {
+  const { page, frame } = await embed(t, { query: "?theme=dark" });
+  await press(frame, "Next step");
+  assert.deepEqual(await page.context().storageState({ indexedDB: true }), {
+    cookies: [],
+    origins: [],
+  });
+  assert.deepEqual(
+    await frame.evaluate(() => [localStorage.length, sessionStorage.length]),
+    [0, 0],
+  );
+});
+
+test("a blog engine can discover it from the page's address", async (t) => {
+  const page = await open(t, site.served + WALKTHROUGH, { origins: [blog] });
+  const found = await page.getAttribute('link[type="application/json+oembed"]', "href");
+  const { version, type, html, thumbnail_url: card } = await (await fetch(found)).json();
+  assert.deepEqual([version, type, (await fetch(card)).status], ["1.0", "rich", 200]);
+  post = html;
+  await page.goto(`${blog}/post`);
+  await assertStep(page.frames()[1], 1);
 });

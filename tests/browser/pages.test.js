@@ -1,35 +1,45 @@
-// The pages of the site. Opening one also checks its console and its requests.
+// The narrowest screen, from disk. Opening a page also checks its console and its requests.
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
+import axe from "axe-core";
+
 import { open } from "./support/browser.js";
+import { findViolations } from "./support/inspect.js";
 import { WALKTHROUGH, overflow, settle } from "./support/reader.js";
 import { buildSite } from "./support/site.js";
 
 const site = await buildSite();
+// Only a host shows the 404 page.
+const files = site.pages.filter(
+  (file, index) => file !== "404.html" && (process.env.EVERY_PAGE || index % 9 === 0),
+);
 
-// Opening every page takes minutes, so wider screens and variants get a sample unless asked.
-const every = Boolean(process.env.EVERY_PAGE);
-const sample = site.pages.filter((_, index) => every || index % 17 === 0);
-const main = site.pages.filter((file) => file.split("/").length <= 3 || sample.includes(file));
+test(`${files.length} pages load cleanly from disk and fit 320 px`, async (t) => {
+  const page = await open(t, site.disk + WALKTHROUGH, { viewport: { width: 320, height: 740 } });
+  const tooWide = [];
+  for (const file of files) {
+    await page.goto(site.disk + file);
+    await page.locator("details").evaluateAll((all) => all.forEach((one) => (one.open = true)));
+    await settle(page);
+    const pixels = await overflow(page);
+    if (pixels > 0) tooWide.push(`${file} by ${pixels} px`);
+  }
+  assert.deepEqual(tooWide, []);
+});
 
-for (const [place, width, files] of [
-  // Only a host shows the 404 page.
-  ["disk", 320, main.filter((file) => file !== "404.html")],
-  ["served", 360, [...sample, "404.html"]],
-  ["served", 1100, sample],
-]) {
-  test(`${files.length} pages load cleanly and fit ${width} px (${place})`, async (t) => {
-    assert.ok(site.pages.includes(WALKTHROUGH));
-    const page = await open(t, `${site[place]}index.html`, { viewport: { width, height: 740 } });
-    const tooWide = [];
-    for (const file of files) {
-      await page.goto(site[place] + file);
-      await page.locator("details").evaluateAll((all) => all.forEach((one) => (one.open = true)));
-      await settle(page);
-      const pixels = await overflow(page);
-      if (pixels > 0) tooWide.push(`${file} by ${pixels} px`);
-    }
-    assert.deepEqual(tooWide, []);
-  });
-}
+test("all of Markdown is accessible under a strict policy", async (t) => {
+  const page = await open(
+    t,
+    `${(await buildSite("tests/browser/site")).served}markdown/index.html`,
+  );
+  await page.evaluate(axe.source);
+  assert.deepEqual(await page.evaluate(findViolations), []);
+  assert.equal(await page.$eval("img", (picture) => picture.naturalWidth), 16);
+  assert.equal(
+    await page.$eval("td:last-child", (cell) => getComputedStyle(cell).textAlign),
+    "right",
+  );
+  await page.getByRole("link", { name: "Note 1" }).click();
+  assert.match(await page.innerText(":target"), /It has emphasis/);
+});

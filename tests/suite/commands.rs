@@ -45,7 +45,7 @@ fn faults_in_the_environment_are_status_one() {
 fn check_writes_nothing_and_names_every_faulty_file() {
     let site = Site::with(&lesson());
     assert_eq!(site.succeeds(&["check"]).err, "");
-    assert_eq!(files_in(&site.path("")).len(), 1);
+    assert_eq!(Vec::from_iter(files_in(&site.path("")).into_keys()), [FILE, "stepmark.toml"]);
     site.write(FILE, lesson().replace("hw=1", "hw=2"));
     site.write("content/basics/second.md", lesson().replace("shop send", "shop sned"));
     let outcome = site.fails(&["check"], &["first.md:9:17", "second.md:8:6"]);

@@ -64,9 +64,14 @@ pub fn inside<'a>(html: &'a str, mark: &str, closing: &str) -> &'a str {
     rest.split_once('>').unwrap().1.split_once(closing).unwrap().0
 }
 
+/// Whether a file is HTML, and no single-file copy.
+pub fn is_page(name: &str) -> bool {
+    name.ends_with(".html") && !name.ends_with(".offline.html")
+}
+
 /// Asserts that pages work from disk, under any path, and under a strict content security policy.
 pub fn assert_sound(files: &Files) {
-    for (name, html) in files.iter().filter(|(name, _)| name.ends_with(".html")) {
+    for (name, html) in files.iter().filter(|(name, _)| is_page(name)) {
         let mut ids = BTreeSet::new();
         let mut links = BTreeSet::new();
         let tags = tags(html);
@@ -81,9 +86,9 @@ pub fn assert_sound(files: &Files) {
                 match key.as_str() {
                     "id" => assert!(!value.is_empty() && ids.insert(value), "{name}: id {value:?}"),
                     "href" if tag.name == "a" && value.starts_with("https://") => {}
-                    "href" if tag.get("rel") == Some("canonical") => {}
+                    "href" if matches!(tag.get("rel"), Some("canonical" | "alternate")) => {}
                     // Only a host shows it, and at any depth.
-                    "href" if name == "404.html" && value.starts_with('/') => {}
+                    "href" | "src" if name == "404.html" && value.starts_with('/') => {}
                     "href" | "src" => _ = links.insert(value),
                     _ => {}
                 }

@@ -2,18 +2,23 @@
 //!
 //! The modules share one binary, so the suite links once.
 
+mod authoring;
 mod commands;
 mod consumers;
 mod exactly_once;
+mod exports;
 mod folders;
 mod html;
 mod in_sync;
+mod interruptions;
 mod invariants;
 mod isolation;
 mod limits;
+mod markdown;
 mod mirrors;
 mod mistakes;
 mod pages;
+mod preview;
 mod producers;
 mod random;
 mod random_faults;

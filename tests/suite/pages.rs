@@ -10,8 +10,11 @@ const EMBED: &str = "embed/first/index.html";
 #[test]
 fn the_projects_own_site_is_sound() {
     let site = Site::of(&[]);
-    site.succeeds(&["build", env!("CARGO_MANIFEST_DIR"), "--out", "public"]);
-    assert_sound(&site.output());
+    for (name, text) in files_in(&std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("content"))
+    {
+        site.write(&format!("content/{name}"), text);
+    }
+    assert_sound(&site.build());
 }
 
 #[test]
@@ -141,7 +144,7 @@ fn titles_names_and_values_are_always_text() {
     ])
     .build();
     assert_sound(&files);
-    for (name, page) in files.iter().filter(|(name, _)| name.ends_with(".html")) {
+    for (name, page) in files.iter().filter(|(name, _)| html::is_page(name)) {
         assert_lacks(page, &["<xss", "<K,V"]);
         assert!(name.contains("embed/second") || html::text(page).contains(TITLE), "{name}");
     }

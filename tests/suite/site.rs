@@ -48,9 +48,15 @@ pub fn assert_same_files(left: &Files, right: &Files) {
 
 impl Site {
     pub fn of(files: &[(&str, &str)]) -> Site {
-        let site = Site(TempDir::new().unwrap());
+        let site = Site::empty();
+        // Pictures and copies take a debug build long, so a test that needs them asks.
+        site.write("stepmark.toml", "social-cards = false\ndownloads = false");
         files.iter().for_each(|(name, text)| site.write(name, text));
         site
+    }
+
+    pub fn empty() -> Site {
+        Site(TempDir::new().unwrap())
     }
 
     /// A site whose one scenario is `basics/first`.

@@ -30,13 +30,14 @@ fn the_sitemap_lists_exactly_the_canonical_addresses() {
         entries.map(|rest| html::text(rest.split("</loc>").next().unwrap())).collect();
     let mut claimed: Vec<_> = files
         .iter()
-        .filter(|(name, _)| name.ends_with(".html"))
+        .filter(|(name, _)| html::is_page(name))
         .filter_map(|(_, page)| canonical(page))
         .collect();
     listed.sort();
     claimed.sort();
     let pages = ["%C3%BCber/", "checked/", "", "scenarios/first/idle/", "scenarios/first/"];
-    assert_eq!(listed, pages.map(|page| format!("{BASE}{page}index.html")));
+    assert_eq!(listed[..5], pages.map(|page| format!("{BASE}{page}index.html")));
+assert_eq!(listed[5..], [format!("{BASE}settings.html")]);
     assert_eq!(listed, claimed);
     assert_has(&files["sitemap.xml"], &["a&amp;b"]);
 }

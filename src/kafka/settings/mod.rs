@@ -17,17 +17,35 @@ pub use table::main_name;
 use super::{Assignor, Duration};
 
 /// Whose settings these are.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "lowercase")]
 pub enum Scope {
     Broker,
     Topic,
     Group,
     Producer,
     Consumer,
+    #[strum(to_string = "share consumer")]
     ShareConsumer,
+    #[strum(to_string = "librdkafka producer")]
     RdkafkaProducer,
+    #[strum(to_string = "librdkafka consumer")]
     RdkafkaConsumer,
     Mirror,
+}
+
+impl Scope {
+    /// One for each table of definitions. Share consumers use the consumers'.
+    pub const ALL: [Scope; 8] = [
+        Scope::Broker,
+        Scope::Topic,
+        Scope::Group,
+        Scope::Producer,
+        Scope::Consumer,
+        Scope::RdkafkaProducer,
+        Scope::RdkafkaConsumer,
+        Scope::Mirror,
+    ];
 }
 
 /// The settings that an author gave, over the defaults of their scope.

@@ -25,9 +25,9 @@ after(() => browser.close());
 
 /**
  * Opens an address for the length of a test. `origins` are those that the page may ask besides
- * its own; the other options are Playwright's, for a context.
+ * its own, and `tolerated` matches errors that the test causes; the other options are Playwright's, for a context.
  */
-export async function open(t, address, { origins = [], ...options } = {}) {
+export async function open(t, address, { origins = [], tolerated = /$^/, ...options } = {}) {
   const context = await browser.newContext({ viewport: WIDE, ...options });
   const allowed = [address, ...origins].map((url) => new URL(url).host);
   const faults = [];
@@ -40,7 +40,8 @@ export async function open(t, address, { origins = [], ...options } = {}) {
   );
   context.on("weberror", (thrown) => faults.push(thrown.error().message));
   context.on("console", (message) => {
-    if (message.type() === "error") faults.push(`${message.text()} ${message.location().url}`);
+    if (message.type() === "error" && !tolerated.test(message.text()))
+      faults.push(`${message.text()} ${message.location().url}`);
   });
   t.after(async () => {
     await context.close();

@@ -54,3 +54,10 @@ export function visibleSteps(page, selector) {
 export function overflow(page) {
   return page.locator("html").evaluate((root) => root.scrollWidth - root.clientWidth);
 }
+
+/** Whether one of the body's colours is `dark` or `light`. */
+export async function shade(page, property) {
+  const colour = await page.evaluate((name) => getComputedStyle(document.body)[name], property);
+  assert.match(colour, /^rgb\(/, "it is opaque");
+  return Number(/\d+/.exec(colour)) < 128 ? "dark" : "light";
+}

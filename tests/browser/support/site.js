@@ -8,27 +8,40 @@ import { fileURLToPath, pathToFileURL } from "node:url";
 
 import { listen } from "./server.js";
 
-const ROOT = fileURLToPath(new URL("../../..", import.meta.url));
-const STEPMARK = path.resolve(ROOT, process.env.STEPMARK ?? "target/release/stepmark");
+export const ROOT = fileURLToPath(new URL("../../..", import.meta.url));
+export const STEPMARK = path.resolve(ROOT, process.env.STEPMARK ?? "target/release/stepmark");
 const SUB_PATH = "/team/kafka/";
 const TYPES = {
   ".css": "text/css",
   ".html": "text/html",
   ".js": "text/javascript",
   ".json": "application/json",
+  ".png": "image/png",
   ".svg": "image/svg+xml",
 };
 
-/** Builds the site in a folder of the checkout. `disk` and `served` are its two addresses. */
-export async function buildSite(folder = ".") {
+/** A folder that lasts as long as the test file. */
+export function scratch() {
+  const folder = mkdtempSync(path.join(tmpdir(), "stepmark-"));
+  process.on("exit", () => rmSync(folder, { recursive: true }));
+  return folder;
+}
+
+export function stepmark(...words) {
   if (!existsSync(STEPMARK)) {
     throw new Error(`${STEPMARK} is missing: run \`cargo build --release\`, or set STEPMARK`);
   }
-  const out = mkdtempSync(path.join(tmpdir(), "stepmark-"));
-  process.on("exit", () => rmSync(out, { recursive: true }));
+  return execFileSync(STEPMARK, words, { cwd: ROOT, stdio: "pipe" });
+}
+
+/** Builds the site in a folder of the checkout. `disk` and `served` are its two addresses. */
+export async function buildSite(folder = ".") {
+  const out = scratch();
   const served = (await listen((request, response) => serve(out, request, response))) + SUB_PATH;
-  execFileSync(STEPMARK, ["build", path.join(ROOT, folder), "--out", out, "--base-url", served]);
-  const pages = readdirSync(out, { recursive: true }).filter((file) => file.endsWith(".html"));
+  stepmark("build", folder, "--out", out, "--base-url", served);
+  const pages = readdirSync(out, { recursive: true }).filter((file) =>
+    /(?<!\.offline)\.html$/.test(file),
+  );
   return { disk: `${pathToFileURL(out)}/`, served, pages: pages.sort() };
 }
 

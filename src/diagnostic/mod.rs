@@ -1,8 +1,10 @@
 //! Errors and warnings as data, and their rendering against the file that caused them.
 
-use std::ops::Range;
+mod report;
 
-use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+pub use report::Report;
+
+use std::ops::Range;
 
 /// A range of bytes in a [`Source`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -32,13 +34,19 @@ impl From<Range<usize>> for Span {
 }
 
 /// A file's text, cleaned once so that no reader has to think about BOMs or CRLF.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Source {
     pub name: String,
     pub text: String,
 }
 
 impl Source {
+    /// A file that no person types, in which line ends are just white space.
+    pub fn data(name: String, mut text: String) -> Self {
+        text.drain(..text.len() - text.trim_start_matches('\u{feff}').len());
+        Source { name, text }
+    }
+
     pub fn new(name: impl Into<String>, text: &str) -> Self {
         let text = text.trim_start_matches('\u{feff}');
         let text = text.replace("\r\n", "\n").replace('\r', "\n");
@@ -56,7 +64,8 @@ impl Source {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Severity {
     Error,
     Warning,
@@ -115,30 +124,6 @@ impl Diagnostic {
     pub fn is_error(&self) -> bool {
         self.severity == Severity::Error
     }
-
-    fn render(&self, source: &Source) -> String {
-        let within = |span: Span| {
-            source.text.floor_char_boundary(span.start)..source.text.ceil_char_boundary(span.end)
-        };
-        let mut snippet = Snippet::source(&source.text)
-            .path(&source.name)
-            .annotation(AnnotationKind::Primary.span(within(self.span)));
-        if let Some((span, label)) = self.related {
-            snippet = snippet.annotation(AnnotationKind::Context.span(within(span)).label(label));
-        }
-        let group = self.severity.level().primary_title(&self.message).element(snippet);
-        let hints = self.hint.iter().map(|hint| Level::HELP.message(hint));
-        Renderer::styled().render(&[group.elements(hints)])
-    }
-}
-
-impl Severity {
-    fn level(self) -> Level<'static> {
-        match self {
-            Severity::Error => Level::ERROR,
-            Severity::Warning => Level::WARNING,
-        }
-    }
 }
 
 /// A hint that names the known word nearest to `name`, or lists the known words.
@@ -181,81 +166,3 @@ impl Diagnostics {
         self.0.iter().any(Diagnostic::is_error)
     }
 }
-
-/// The errors and warnings of a run or build, in the order of their files and lines.
-///
-/// `Display` gives them as plain text, in the style of rustc's.
-#[derive(Clone, Default)]
-pub struct Report {
-    entries: Vec<(Severity, String)>,
-}
-
-impl Report {
-    /// Past this many in one file, further messages only bury the first.
-    const PER_FILE: usize = 50;
-
-    pub(crate) fn of(source: &Source, Diagnostics(mut found): Diagnostics) -> Self {
-        // Variants share steps, so they find the same mistakes.
-        found.sort();
-        found.dedup();
-        let hidden = found.split_off(found.len().min(Self::PER_FILE));
-        let entries = found.iter().map(|found| (found.severity, found.render(source))).collect();
-        let mut report = Report { entries };
-        if let Some(worst) = hidden.iter().map(|hidden| hidden.severity).min() {
-            let message = format!("{}: {} more messages not shown", source.name, hidden.len());
-            report.add(worst, &message, "mend those above first");
-        }
-        report
-    }
-
-    /// A report of one fault that has no place in a file.
-    pub(crate) fn failure(message: impl AsRef<str>, hint: impl AsRef<str>) -> Self {
-        let mut report = Report::default();
-        report.add(Severity::Error, message.as_ref(), hint.as_ref());
-        report
-    }
-
-    pub(crate) fn add(&mut self, severity: Severity, message: &str, hint: &str) {
-        let group = severity.level().primary_title(message).element(Level::HELP.message(hint));
-        self.entries.push((severity, Renderer::styled().render(&[group])));
-    }
-
-    pub(crate) fn append(&mut self, other: Report) {
-        self.entries.extend(other.entries);
-    }
-
-    /// The value, or nothing once its errors are noted.
-    pub(crate) fn keep<T>(&mut self, result: Result<T, Report>) -> Option<T> {
-        result.map_err(|errors| self.append(errors)).ok()
-    }
-
-    /// Whether anything here stops a build.
-    pub fn has_errors(&self) -> bool {
-        self.entries.iter().any(|(severity, _)| *severity == Severity::Error)
-    }
-
-    /// Whether there is neither an error nor a warning.
-    pub fn is_empty(&self) -> bool {
-        self.entries.is_empty()
-    }
-
-    /// The messages with terminal colours.
-    pub(crate) fn styled(&self) -> String {
-        self.entries.iter().map(|(_, text)| format!("{text}\n\n")).collect()
-    }
-}
-
-impl std::fmt::Display for Report {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        anstream::adapter::strip_str(&self.styled()).fmt(formatter)
-    }
-}
-
-/// The same as `Display`, so that `unwrap` and a failing `main` print something readable.
-impl std::fmt::Debug for Report {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        write!(formatter, "{self}")
-    }
-}
-
-impl std::error::Error for Report {}

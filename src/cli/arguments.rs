@@ -1,0 +1,146 @@
+//! The commands and their flags. The comments here are the help.
+
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Parser, Subcommand, ValueEnum};
+
+use crate::site::Format;
+use crate::stage::Scheme;
+
+/// Turns scenarios written in Markdown into Apache Kafka walkthroughs.
+#[derive(Parser)]
+#[command(
+    name = "stepmark",
+    version,
+    after_help = "Start with: stepmark init my-site && stepmark serve my-site"
+)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+    /// How to write errors and warnings to standard error
+    #[arg(
+        long,
+        global = true,
+        value_name = "FORMAT",
+        default_value = "human",
+        display_order = 100
+    )]
+    pub message_format: MessageFormat,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum MessageFormat {
+    Human,
+    Json,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Start a site, with one scenario and a workflow for GitHub Pages
+    Init {
+        /// The folder to put it in. No file that is there is replaced
+        #[arg(value_name = "DIR")]
+        folder: PathBuf,
+        /// Start from a copy of all of Stepmark's scenarios and their recordings
+        #[arg(long)]
+        library: bool,
+    },
+    /// Start a scenario that already passes
+    New {
+        /// Where it goes below content/, such as incidents/stuck-consumer
+        #[arg(value_name = "MODULE/SLUG")]
+        name: String,
+        /// The site's folder, which holds content/
+        #[arg(long, value_name = "DIR", default_value = ".")]
+        site: PathBuf,
+    },
+    /// Preview a site and its drafts on this machine, and reload it on every save
+    Serve {
+        /// The site's folder, which holds content/
+        #[arg(default_value = ".")]
+        site: PathBuf,
+        /// The port on 127.0.0.1, or 0 for any that is free
+        #[arg(long, value_name = "N", default_value_t = 4310)]
+        port: u16,
+    },
+    /// Run every scenario of a site and write its pages
+    Build {
+        /// The site's folder, which holds content/
+        #[arg(default_value = ".")]
+        site: PathBuf,
+        /// Where to write [default: public inside the site]
+        #[arg(long, value_name = "DIR")]
+        out: Option<PathBuf>,
+        /// The address at which the site will be published, for embeds, link previews and the sitemap
+        #[arg(long, value_name = "URL")]
+        base_url: Option<String>,
+        /// Build drafts too
+        #[arg(long)]
+        drafts: bool,
+    },
+    /// Make the same checks as a build, and write nothing
+    Check {
+        /// The site's folder, which holds content/
+        #[arg(default_value = ".")]
+        site: PathBuf,
+        /// Check drafts too
+        #[arg(long)]
+        drafts: bool,
+    },
+    /// Run one scenario with its variants, and print what happens and what can be expected
+    Run {
+        /// The scenario's Markdown file
+        file: PathBuf,
+        /// Print only this variant
+        #[arg(long, value_name = "ID")]
+        variant: Option<String>,
+        /// Print only this step, by id or number, with every subject and field as `expect` lines
+        #[arg(long, value_name = "ID", conflicts_with = "json")]
+        step: Option<String>,
+        /// Print the trace as JSON, in the form of trace.json
+        #[arg(long)]
+        json: bool,
+    },
+    /// Write a scenario or a site as one file, a book, a picture or Markdown
+    Export {
+        /// A scenario's Markdown file, or a site's folder
+        #[arg(value_name = "FILE|SITE")]
+        from: PathBuf,
+        /// What to write
+        #[arg(long, value_name = "F")]
+        format: Format,
+        /// The file to write
+        #[arg(long, value_name = "PATH")]
+        out: PathBuf,
+        /// For a picture: the step, by id or number [default: the key step]
+        #[arg(long, value_name = "ID")]
+        step: Option<String>,
+        /// For a picture: the variant that the step is of
+        #[arg(long, value_name = "ID")]
+        variant: Option<String>,
+        /// The colours of pictures, also those in Markdown
+        #[arg(long, default_value = "light", value_parser = PossibleValuesParser::new(["light", "dark"]).try_map(|name| name.parse::<Scheme>()))]
+        theme: Scheme,
+        /// The address of the published site, for links to pages that the export lacks
+        #[arg(long, value_name = "URL")]
+        base_url: Option<String>,
+    },
+    /// Replay scenarios on a throw-away Kafka cluster, compare, and write their recordings
+    ///
+    /// Needs Java 17 and Maven. The first run fetches Kafka into a cache, which STEPMARK_CACHE can
+    /// move. A scenario with a librdkafka client also needs Python with confluent-kafka, and
+    /// STEPMARK_PYTHON can name that interpreter.
+    Verify {
+        /// The scenarios' Markdown files [default: all in content/]
+        #[arg(value_name = "FILE")]
+        files: Vec<PathBuf>,
+    },
+    /// Print a script that completes commands and flags
+    ///
+    /// For bash, put `source <(stepmark completions bash)` in ~/.bashrc.
+    Completions {
+        /// The shell that it is for
+        shell: clap_complete::Shell,
+    },
+}

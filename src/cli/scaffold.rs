@@ -1,0 +1,90 @@
+//! `stepmark init` and `stepmark new`: files to start from, which never replace any.
+
+use std::io::Write;
+use std::path::Path;
+
+use include_dir::{Dir, include_dir};
+
+use super::terminal::print;
+use crate::diagnostic::Report;
+use crate::kafka::words;
+use crate::scenario::is_slug;
+use crate::site::{self, built_in, unwritable};
+
+static STARTER: Dir = include_dir!("$CARGO_MANIFEST_DIR/starter/site");
+static LIBRARY: Dir = include_dir!("$CARGO_MANIFEST_DIR/content");
+const SCENARIO: &str = include_str!("../../starter/scenario.md");
+
+pub fn init(folder: &Path, library: bool) -> Result<(), Report> {
+    // Cargo leaves hidden files out of a package, so theirs have `_` for the dot.
+    let undotted = |(path, bytes): (String, _)| {
+        (path.strip_prefix('_').map_or(path.clone(), |rest| format!(".{rest}")), bytes)
+    };
+    let mut files: Vec<_> = built_in(&STARTER).into_iter().map(undotted).collect();
+    if library {
+        files.retain(|(path, _)| !path.starts_with("content/"));
+        files.extend(
+            built_in(&LIBRARY).into_iter().map(|(path, bytes)| (format!("content/{path}"), bytes)),
+        );
+    }
+    let is_there = |path: &str| folder.join(path).symlink_metadata().is_ok();
+    // A repository that is to hold the site may well have these.
+    files.retain(|(path, _)| {
+        !([".gitignore", "README.md"].contains(&path.as_str()) && is_there(path))
+    });
+    if let Some((path, _)) = files.iter().find(|(path, _)| is_there(path)) {
+        return Err(Report::about(
+            folder.join(path).display(),
+            "this file is there already",
+            "choose a new folder; nothing was written",
+        ));
+    }
+    files.iter().try_for_each(|(path, bytes)| create(&folder.join(path), bytes))?;
+    print(&format!(
+        "Started a site in {}. From that folder:\n\n  \
+         stepmark serve                 previews it\n  \
+         stepmark new incidents/NAME    starts a scenario\n  \
+         stepmark build                 writes it to public/\n",
+        folder.display()
+    ))
+}
+
+pub fn new(site: &Path, name: &str) -> Result<(), Report> {
+    let name =
+        name.trim().trim_start_matches("./").trim_start_matches("content/").trim_end_matches(".md");
+    let parts = name
+        .split_once('/')
+        .filter(|(module, slug)| is_slug(module) && is_slug(slug) && *slug != "_index");
+    let (module, slug) = parts.ok_or_else(|| {
+        Report::failure(format!("`{name}` cannot name a scenario"), "write MODULE/SLUG with letters, digits, `-` and `_`, such as `incidents/stuck-consumer`")
+    })?;
+    let mut report = Report::default();
+    let taken = site::scenario_files(site, &mut report).into_iter().find(|file| {
+        file.file_stem()
+            .is_some_and(|stem| stem.to_string_lossy().to_lowercase() == slug.to_lowercase())
+    });
+    if let Some(file) = taken {
+        return Err(Report::about(
+            file.display(),
+            "this scenario has that slug already",
+            "slugs are unique in a site, so choose another",
+        ));
+    }
+    if report.has_errors() {
+        return Err(report);
+    }
+    let path = site::inside(site, "content").join(module).join(format!("{slug}.md"));
+    let title = words::capitalise(slug.replace(['-', '_'], " ").trim());
+    create(
+        &path,
+        SCENARIO.replacen("TITLE", if title.is_empty() { slug } else { &title }, 1).as_bytes(),
+    )?;
+    print(&format!("Wrote {0}. `stepmark run {0}` plays it.\n", path.display()))
+}
+
+fn create(path: &Path, bytes: &[u8]) -> Result<(), Report> {
+    let folder = std::fs::create_dir_all(path.parent().unwrap_or(path));
+    folder
+        .and_then(|()| std::fs::File::create_new(path)?.write_all(bytes))
+        .map_err(unwritable(path))
+}

@@ -1,0 +1,220 @@
+//! `stepmark export`: a scenario or a site as files that need no server and no network.
+
+mod book;
+mod markdown;
+mod telling;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::bundle::{self, Page};
+use super::links::Linker;
+use super::project::{Listed, Project};
+use super::publish::{Batch, Digest, Discard};
+use super::{BuildOptions, files, pages, raster, search, terms};
+use crate::diagnostic::{Report, Severity};
+use crate::stage::{Scene, Scheme};
+use crate::walkthrough::Walkthrough;
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub enum Format {
+    /// One interactive file, of a scenario with its variants or of a whole site
+    Html,
+    /// A book, of a site or a scenario
+    Epub,
+    /// One step as a vector picture
+    Svg,
+    /// One step as a picture 1440 px wide
+    Png,
+    /// A scenario as Markdown, with a folder of pictures beside it
+    Md,
+}
+
+pub struct Export {
+    /// A scenario's file or a site's folder.
+    pub from: PathBuf,
+    pub format: Format,
+    pub out: PathBuf,
+    pub step: Option<String>,
+    pub variant: Option<String>,
+    pub scheme: Scheme,
+    pub base_url: Option<String>,
+}
+
+/// Writes the export, and gives the warnings.
+pub fn export(request: &Export) -> Result<Report, Report> {
+    check_out(&request.out)?;
+    let mut report = Report::default();
+    let written = match request.from.is_dir() {
+        true => vec![(request.out.clone(), site(request, &mut report)?)],
+        false => scenario(request, &mut report)?,
+    };
+    written.iter().try_for_each(|(path, bytes)| files::save(path, bytes))?;
+    Ok(report)
+}
+
+/// An export replaces an earlier one, but never a source.
+fn check_out(out: &Path) -> Result<(), Report> {
+    let is_source = || {
+        let source = files::read_source(out);
+        source.is_ok_and(|source| source.text.trim_start().starts_with("+++"))
+            || out.ends_with("stepmark.toml")
+            || out.to_string_lossy().ends_with(".kafka.json")
+    };
+    match out.is_dir() || (out.is_file() && is_source()) {
+        true => Err(Report::about(
+            out.display(),
+            "this is a folder or a source, and stays as it is",
+            "give `--out` the name of a new file",
+        )),
+        false => Ok(()),
+    }
+}
+
+fn stop_at_errors(report: &Report) -> Result<(), Report> {
+    if report.has_errors() { Err(report.clone()) } else { Ok(()) }
+}
+
+fn site(request: &Export, report: &mut Report) -> Result<Vec<u8>, Report> {
+    if !matches!(request.format, Format::Html | Format::Epub) {
+        return Err(Report::about(
+            request.from.display(),
+            "a whole site has no export in this format",
+            "name a scenario's file, or choose `html` or `epub`",
+        ));
+    }
+    let options = BuildOptions { base_url: request.base_url.clone(), ..BuildOptions::default() };
+    let project = Project::load(&request.from, &options, None, &(), report);
+    let digests = project.digests(&Discard, &());
+    project.finish(&digests, &Discard, report);
+    stop_at_errors(report)?;
+    match request.format {
+        Format::Epub => book::write(&project, None),
+        _ => whole_site(&project, &digests).map(String::into_bytes),
+    }
+}
+
+fn whole_site(project: &Project, digests: &[Arc<Digest>]) -> Result<String, Report> {
+    let mut batch = Batch::new(project, &Discard, "");
+    let mut own = vec![
+        ("home.html", pages::HOME.to_owned(), pages::home(&mut batch)),
+        ("checked.html", pages::CHECKED.to_owned(), pages::checked(digests)),
+        ("settings.html", terms::ADDRESS.to_owned(), terms::context(&project.content, digests)),
+    ];
+    own.extend(
+        project
+            .content
+            .pages
+            .iter()
+            .map(|page| ("page.html", page.address(), pages::plain(&mut batch, page))),
+    );
+    let mut all = Vec::new();
+    for (template, path, mut context) in own {
+        context.insert("copy", "site");
+        all.push(Page { html: project.render(template, &path, &mut context)?, path });
+    }
+    let listed = Vec::from_iter(project.listed());
+    let walkthroughs = listed
+        .par_iter()
+        .map(|listed| walkthrough_pages(project, *listed, &listed.scenario.play()?, "site"));
+    all.extend(walkthroughs.collect::<Result<Vec<_>, _>>()?.into_iter().flatten());
+    bundle::join(project, &all, Some(&search::index(&project.content.pages, digests)))
+}
+
+fn walkthrough_pages(
+    project: &Project,
+    listed: Listed,
+    walkthrough: &Walkthrough,
+    copy: &str,
+) -> Result<Vec<Page>, Report> {
+    let mut linker = Linker::new(project, &listed.scenario.source, &listed.scenario.file, "");
+    let context = |index| {
+        let context = project.page_context(listed, walkthrough, index, &mut linker);
+        (linker.page.clone(), context)
+    };
+    project.copy_pages((0..walkthrough.traces.len()).map(context).collect(), copy)
+}
+
+/// The site that a scenario is in, if it is in one, and the scenario's path below `content/`.
+fn site_of(file: &Path) -> Option<(PathBuf, String)> {
+    let whole = file.parent()?.join(".").canonicalize().ok()?.join(file.file_name()?);
+    let content = whole.ancestors().nth(2).filter(|folder| folder.ends_with("content"))?;
+    let below = whole.strip_prefix(content).ok()?.to_string_lossy().replace('\\', "/");
+    let site = file
+        .ancestors()
+        .nth(3)
+        .filter(|site| site.join("content").canonicalize().is_ok_and(|own| own == content));
+    let site = site.map(|site| if site.as_os_str().is_empty() { Path::new(".") } else { site });
+    Some((site.or(content.parent())?.to_owned(), below))
+}
+
+fn scenario(request: &Export, report: &mut Report) -> Result<Vec<(PathBuf, Vec<u8>)>, Report> {
+    let options = BuildOptions {
+        base_url: request.base_url.clone(),
+        drafts: true,
+        ..BuildOptions::default()
+    };
+    // Mistakes elsewhere in its site are not this scenario's.
+    let in_site = site_of(&request.from).and_then(|(site, file)| {
+        let mut mistakes = Report::default();
+        let project = Project::load(&site, &options, None, &(), &mut mistakes);
+        if project.theme.tera.is_none()
+            || (options.base_url.is_some() && project.config.base_url.is_none())
+        {
+            report.append(mistakes);
+        }
+        let index = project.listed().position(|listed| listed.scenario.file == file)?;
+        Some((project, index))
+    });
+    let is_alone = in_site.is_none();
+    let (project, index) = in_site.unwrap_or_else(|| {
+        (Project::of_one(&request.from, options.base_url.as_deref(), report), 0)
+    });
+    stop_at_errors(report)?;
+    let listed = project.listed().nth(index).expect("a file that was read is listed");
+    let walkthrough = listed.scenario.play()?;
+    report.append(walkthrough.report.clone());
+    if !matches!(request.format, Format::Svg | Format::Png) {
+        let mut linker = Linker::new(&project, &walkthrough.source, &listed.scenario.file, "");
+        (0..walkthrough.traces.len()).for_each(|run| _ = walkthrough.page(run, &mut linker));
+        let mut links = Report::default();
+        linker.finish(&mut links);
+        match is_alone && !links.is_empty() {
+            true => report.add_about(
+                &walkthrough.source.name,
+                Severity::Warning,
+                "its links and figures of other pages are left out",
+                "export it from its site to keep them",
+            ),
+            false => report.append(links),
+        }
+    }
+    stop_at_errors(report)?;
+    let bytes = match request.format {
+        Format::Md => return markdown::write(&project, listed.scenario, &walkthrough, request),
+        Format::Epub => book::write(&project, Some(listed.scenario))?,
+        Format::Html => bundle::join(
+            &project,
+            &walkthrough_pages(&project, listed, &walkthrough, "scenario")?,
+            None,
+        )?
+        .into_bytes(),
+        Format::Svg => picture(&project, &walkthrough, request)?.into_bytes(),
+        Format::Png => raster::png(&picture(&project, &walkthrough, request)?, raster::SHARP)?,
+    };
+    Ok(vec![(request.out.clone(), bytes)])
+}
+
+fn picture(
+    project: &Project,
+    walkthrough: &Walkthrough,
+    request: &Export,
+) -> Result<String, Report> {
+    let (index, step) =
+        walkthrough.find_step(request.variant.as_deref(), request.step.as_deref())?;
+    let run = &walkthrough.scenario.runs[index];
+    let scene = Scene::new(run, &walkthrough.traces[index], step);
+    Ok(scene.picture(walkthrough.title_of(run), &project.theme.paint(request.scheme)))
+}

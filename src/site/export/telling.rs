@@ -1,0 +1,95 @@
+//! A walkthrough from start to end, for formats that have no player.
+
+use crate::kafka::{self, words};
+use crate::scenario::Run;
+use crate::stage::Scene;
+use crate::trace::Trace;
+use crate::walkthrough::{Passage, Walkthrough, cast, changed_settings, step_passage};
+
+/// What stands under one heading.
+#[derive(Default)]
+pub struct Part<'a> {
+    pub id: &'a str,
+    pub heading: String,
+    /// Names, each with what is said of it.
+    pub list: Vec<(String, String)>,
+    pub script: Vec<String>,
+    pub passage: Option<Passage<'a>>,
+    /// The model's words as HTML, where the author has none.
+    pub caption: String,
+    pub sentences: Vec<String>,
+    /// A step to draw, and the title of its run.
+    pub scene: Option<(Scene<'a>, &'a str)>,
+}
+
+pub fn parts(walkthrough: &Walkthrough) -> Vec<Part<'_>> {
+    let scenario = &walkthrough.scenario;
+    let (run, trace) = (&scenario.runs[0], &walkthrough.traces[0]);
+    let members = cast(run).into_iter().chain(changed_settings(run));
+    let mut parts = vec![Part {
+        id: "sm-start",
+        heading: "What you start with".to_owned(),
+        passage: Some(Passage::at(&scenario.introduction, trace, 0..0)),
+        list: members.map(|member| (member.name, member.description)).collect(),
+        ..Part::default()
+    }];
+    parts.extend((0..run.steps.len()).map(|index| step(walkthrough, run, trace, index)));
+    parts.extend(scenario.sections.iter().map(|section| Part {
+        id: &section.id,
+        heading: section.title.clone(),
+        passage: Some(walkthrough.passage(section)),
+        ..Part::default()
+    }));
+    for ((run, trace), standing) in walkthrough.runs().zip(&walkthrough.standings).skip(1) {
+        let sentences =
+            standing.model_only.iter().map(|why| format!("Model only. {why}")).collect();
+        parts.push(Part { sentences, ..step(walkthrough, run, trace, run.steps.len() - 1) });
+    }
+    let standing = &walkthrough.standings[0];
+    let checked = || {
+        let values = words::count(standing.values, "value");
+        format!(
+            "The steps were checked against a real cluster of Apache Kafka {}, on {values}.",
+            kafka::VERSION
+        )
+    };
+    let mut sentences =
+        vec![standing.model_only.as_ref().map_or_else(checked, |why| format!("Model only. {why}"))];
+    sentences.extend(scenario.meta.assumptions.iter().cloned());
+    sentences.push("Times are model time. Coordinators and Kafka’s internal topics stay available through every fault.".to_owned());
+    parts.push(Part {
+        id: "sm-assumptions",
+        heading: "Assumptions and limits".to_owned(),
+        sentences,
+        ..Part::default()
+    });
+    parts
+}
+
+fn step<'a>(
+    walkthrough: &'a Walkthrough,
+    run: &'a Run,
+    trace: &'a Trace,
+    index: usize,
+) -> Part<'a> {
+    let (step, scene) = (&run.steps[index], Scene::new(run, trace, index));
+    let passage = step_passage(step, trace);
+    let changes = run
+        .variant
+        .iter()
+        .flat_map(|variant| &variant.changes)
+        .map(|change| format!("with {change}"));
+    Part {
+        id: &step.id,
+        heading: match &run.variant {
+            Some(_) if index == 0 => format!("Variant: {}", step.title),
+            Some(_) => format!("Variant after step {index}: {}", step.title),
+            None => format!("{}. {}", index + 1, step.title),
+        },
+        script: changes.chain(step.script.iter().cloned()).collect(),
+        caption: if passage.is_none() { scene.caption() } else { String::new() },
+        passage,
+        scene: Some((scene, walkthrough.title_of(run))),
+        ..Part::default()
+    }
+}

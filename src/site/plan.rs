@@ -1,0 +1,78 @@
+//! The paths that a site's output takes up, and the anchors of its pages.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use crate::diagnostic::Report;
+
+#[derive(Clone)]
+pub struct Planned {
+    pub path: String,
+    /// What it was made from, for messages.
+    pub origin: Arc<str>,
+    /// Its ids, one a line.
+    anchors: String,
+    pub is_empty: bool,
+}
+
+impl Planned {
+    pub fn new(path: &str, origin: &Arc<str>, bytes: &[u8]) -> Planned {
+        const OPENING: &[u8] = b" id=\"";
+        let mut anchors = String::new();
+        for start in
+            memchr::memmem::find_iter(if path.ends_with(".html") { bytes } else { b"" }, OPENING)
+        {
+            let id = bytes[start + OPENING.len()..].split(|byte| *byte == b'"').next();
+            anchors.extend([&*String::from_utf8_lossy(id.unwrap_or_default()), "\n"]);
+        }
+        Planned {
+            path: path.to_owned(),
+            origin: origin.clone(),
+            anchors,
+            is_empty: bytes.is_empty(),
+        }
+    }
+
+    pub fn anchors(&self) -> impl Iterator<Item = &str> {
+        self.anchors.lines()
+    }
+}
+
+/// By their paths in lower case: some disks tell no difference.
+#[derive(Default)]
+pub struct Plan(BTreeMap<String, Planned>);
+
+impl Plan {
+    pub fn paths(&self) -> impl Iterator<Item = &str> {
+        self.0.values().map(|file| file.path.as_str())
+    }
+
+    pub fn get(&self, path: &str) -> Option<&Planned> {
+        self.0.get(&path.to_lowercase()).filter(|file| file.path == path)
+    }
+
+    /// The file that has this path in whatever case, or a folder of it, or a place inside it.
+    pub fn in_place_of(&self, path: &str) -> Option<&Planned> {
+        let key = path.to_lowercase();
+        let folder = format!("{key}/");
+        let above = || key.match_indices('/').find_map(|(end, _)| self.0.get(&key[..end]));
+        let below =
+            || self.0.range(folder.clone()..).next().filter(|(path, _)| path.starts_with(&folder));
+        self.0.get(&key).or_else(above).or_else(|| below().map(|(_, file)| file))
+    }
+
+    pub fn add(&mut self, file: Planned) -> Result<(), Report> {
+        if let Some(other) = self.in_place_of(&file.path) {
+            let message = format!(
+                "{} and {} both need the place of `{}`",
+                other.origin, file.origin, file.path
+            );
+            return Err(Report::failure(
+                message,
+                "rename one; slugs are unique in a site, whatever their case",
+            ));
+        }
+        self.0.insert(file.path.to_lowercase(), file);
+        Ok(())
+    }
+}

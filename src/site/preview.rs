@@ -1,0 +1,133 @@
+//! A site kept in memory, which follows its sources and makes a scenario's files when asked.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+
+use rayon::prelude::*;
+
+use super::BuildOptions;
+use super::project::{Listed, Project};
+use super::publish::{Digest, Discard, Sink};
+use super::scenario_files::Pictures;
+use super::wayfinding::NOT_FOUND;
+use crate::diagnostic::Report;
+
+pub struct Preview {
+    site: PathBuf,
+    options: BuildOptions,
+    project: Project,
+    digests: Vec<Arc<Digest>>,
+    /// The files that belong to no scenario.
+    shared: BTreeMap<String, Vec<u8>>,
+    pub report: Report,
+}
+
+/// Keeps one file or, if none is named, all.
+#[derive(Default)]
+struct Keeper<'a> {
+    only: Option<&'a str>,
+    files: Mutex<BTreeMap<String, Vec<u8>>>,
+}
+
+impl Sink for Keeper<'_> {
+    fn put(&self, path: &str, bytes: &[u8]) {
+        if self.wants(path)
+            && let Ok(mut files) = self.files.lock()
+        {
+            files.insert(path.to_owned(), bytes.to_vec());
+        }
+    }
+
+    fn wants(&self, path: &str) -> bool {
+        self.only.is_none_or(|only| only == path)
+    }
+}
+
+impl Preview {
+    pub fn open(site: &Path, options: BuildOptions) -> Preview {
+        Preview::build(site, options, None)
+    }
+
+    /// The site as its sources now stand. Scenarios that have not changed are not played again.
+    pub fn refreshed(&self) -> Preview {
+        Preview::build(&self.site, self.options.clone(), Some(self))
+    }
+
+    fn build(site: &Path, options: BuildOptions, earlier: Option<&Preview>) -> Preview {
+        let mut report = Report::default();
+        let project = Project::load(
+            site,
+            &options,
+            earlier.map(|earlier| &earlier.project),
+            &(),
+            &mut report,
+        );
+        let known: BTreeMap<_, _> = earlier
+            .into_iter()
+            .filter(|earlier| earlier.has_surroundings_of(&project))
+            .flat_map(Preview::settled)
+            .collect();
+        let pictures = Pictures::new(&project);
+        let digest = |listed: &Listed| match known.get(&Arc::as_ptr(listed.scenario).addr()) {
+            Some(digest) => Arc::clone(digest),
+            None => Arc::new(project.digest(*listed, &pictures, &Discard)),
+        };
+        let digests: Vec<_> = Vec::from_iter(project.listed()).par_iter().map(digest).collect();
+        let keeper = Keeper::default();
+        project.finish(&digests, &keeper, &mut report);
+        drop(pictures);
+        let shared = keeper.files.into_inner().unwrap_or_default();
+        Preview { site: site.to_owned(), options, project, digests, shared, report }
+    }
+
+    /// Whether all that a scenario's checks see of the rest of the site is the same.
+    fn has_surroundings_of(&self, new: &Project) -> bool {
+        let old = &self.project;
+        let aliases = |project: &'_ Project| {
+            Vec::from_iter(
+                project.content.scenarios().map(|scenario| scenario.meta.aliases.clone()),
+            )
+        };
+        old.config == new.config
+            && old.addresses == new.addresses
+            && old.theme.own_templates == new.theme.own_templates
+            && old.theme.files.keys().eq(new.theme.files.keys())
+            && aliases(old) == aliases(new)
+    }
+
+    /// The digests that depend on no other file, by the identity of their scenario.
+    fn settled(&self) -> impl Iterator<Item = (usize, &Arc<Digest>)> {
+        let is_settled = |digest: &Digest| {
+            !digest.made.report.has_errors()
+                && digest.made.links.iter().all(|links| links.is_settled)
+        };
+        let all = self
+            .project
+            .content
+            .scenarios()
+            .map(|scenario| Arc::as_ptr(scenario).addr())
+            .zip(&self.digests);
+        all.filter(move |(_, digest)| is_settled(digest))
+    }
+
+    pub fn scenarios(&self) -> usize {
+        self.digests.len()
+    }
+
+    /// A file of the output, by its path there. No path leads to the disk.
+    pub fn file(&self, path: &str) -> Option<Vec<u8>> {
+        self.shared.get(path).cloned().or_else(|| {
+            let has_it =
+                |digest: &Arc<Digest>| digest.made.files.iter().any(|file| file.path == path);
+            let listed = self.project.listed().nth(self.digests.iter().position(has_it)?)?;
+            let keeper = Keeper { only: Some(path), ..Keeper::default() };
+            self.project.digest(listed, &Pictures::new(&self.project), &keeper);
+            keeper.files.into_inner().ok()?.remove(path)
+        })
+    }
+
+    pub fn not_found(&self) -> Vec<u8> {
+        self.file(NOT_FOUND).unwrap_or_default()
+    }
+}

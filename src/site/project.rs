@@ -1,0 +1,98 @@
+//! A site as it has been read: its configuration, its content and its look.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::Arc;
+
+use tera::{Context, Value};
+
+use super::config::Config;
+use super::content::{Content, Scenario};
+use super::links::{encode, root_of};
+use super::publish::Progress;
+use super::theme::{Theme, template_error};
+use super::{BuildOptions, catalogue};
+use crate::diagnostic::Report;
+
+pub struct Project {
+    pub config: Config,
+    pub content: Content,
+    pub theme: Theme,
+    /// The page that each source file becomes, by its path below `content/`.
+    pub addresses: BTreeMap<String, String>,
+    /// Each module's entry, in the form that templates take.
+    pub modules: Vec<Value>,
+}
+
+/// A scenario with its place in the catalogue.
+#[derive(Clone, Copy)]
+pub struct Listed<'a> {
+    pub scenario: &'a Arc<Scenario>,
+    pub module: usize,
+    pub position: usize,
+}
+
+impl Project {
+    /// Reads as much as it can, so that later checks still find the site's other mistakes.
+    pub fn load(
+        site: &Path,
+        options: &BuildOptions,
+        earlier: Option<&Project>,
+        progress: &dyn Progress,
+        report: &mut Report,
+    ) -> Project {
+        let config = Config::read(Some(site), options.base_url.as_deref(), report);
+        let earlier = earlier.map(|project| &project.content);
+        let content = Content::read(site, options.drafts, earlier, progress, report);
+        let theme = Theme::load(Some(site), &config, report);
+        Project::new(config, content, theme)
+    }
+
+    /// A scenario that is in no site, with the built-in look.
+    pub fn of_one(file: &Path, base_url: Option<&str>, report: &mut Report) -> Project {
+        let config = Config::read(None, base_url, report);
+        let theme = Theme::load(None, &config, report);
+        Project::new(config, Content::of_one(file, report), theme)
+    }
+
+    fn new(config: Config, content: Content, mut theme: Theme) -> Project {
+        let modules: Vec<Value> =
+            catalogue::modules(&content).iter().map(Value::from_serializable).collect();
+        if let Some(tera) = &mut theme.tera {
+            let shared = tera.global_context();
+            shared.insert("site", &config);
+            shared.insert("kafka_version", crate::kafka::VERSION);
+            shared.insert("pages", &catalogue::pages(&content));
+            shared.insert_value("modules", modules.clone().into());
+            shared.insert("copy", "");
+        }
+        Project { addresses: content.addresses(), config, content, theme, modules }
+    }
+
+    pub fn listed(&self) -> impl Iterator<Item = Listed<'_>> {
+        self.content.modules.iter().enumerate().flat_map(|(module, own)| {
+            own.scenarios.iter().enumerate().map(move |(position, scenario)| Listed {
+                scenario,
+                module,
+                position,
+            })
+        })
+    }
+
+    /// Renders the page at `path`. A template that could not be loaded has been reported, and gives nothing.
+    pub fn render(
+        &self,
+        template: &str,
+        path: &str,
+        context: &mut Context,
+    ) -> Result<String, Report> {
+        context.insert("root", &root_of(path));
+        context.insert("address", &encode(path));
+        self.render_as_is(template, context)
+    }
+
+    pub fn render_as_is(&self, template: &str, context: &Context) -> Result<String, Report> {
+        let tera = self.theme.tera.as_ref().ok_or_else(Report::default)?;
+        tera.render(template, context).map_err(template_error)
+    }
+}

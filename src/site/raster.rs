@@ -1,0 +1,66 @@
+//! Pictures as PNG, in fonts that are built in so that every machine draws the same bytes.
+
+use resvg::tiny_skia::{Pixmap, Transform};
+use resvg::usvg::{Font, FontData, FontFamily, FontKey, FontResolver, Options, Resolvers, Tree};
+
+use crate::diagnostic::Report;
+
+/// The size that sites ask of a social card.
+pub const CARD: (u32, u32) = (1200, 630);
+/// Twice a picture's own width, for sharp screens.
+pub const SHARP: u32 = 1440;
+
+struct Fonts;
+
+impl Fonts {
+    const SANS: FontKey = FontKey(0);
+    const SERIF: FontKey = FontKey(1);
+    const MONO: FontKey = FontKey(2);
+    const MONO_BOLD: FontKey = FontKey(3);
+    /// Has more scripts and signs than the others.
+    const FALLBACK: FontKey = FontKey(4);
+}
+
+impl FontResolver for Fonts {
+    fn select_font(&self, font: &Font) -> Option<FontKey> {
+        Some(match font.families().last() {
+            Some(FontFamily::Serif) => Fonts::SERIF,
+            Some(FontFamily::Monospace) if font.weight() > 500 => Fonts::MONO_BOLD,
+            Some(FontFamily::Monospace) => Fonts::MONO,
+            _ => Fonts::SANS,
+        })
+    }
+
+    fn select_fallback(&self, _: char, _: &Font, _: &[FontKey]) -> Option<FontKey> {
+        Some(Fonts::FALLBACK)
+    }
+
+    fn load(&self, key: FontKey) -> Option<FontData> {
+        let file = match key {
+            Fonts::SANS => damascene_fonts_inter::INTER_VARIABLE,
+            Fonts::SERIF => dejavu::serif_condensed::regular(),
+            Fonts::MONO => dejavu::sans_mono::regular(),
+            Fonts::MONO_BOLD => dejavu::sans_mono::bold(),
+            _ => dejavu::sans::regular(),
+        };
+        Some(FontData::new(file, 0))
+    }
+}
+
+pub fn png(svg: &str, width: u32) -> Result<Vec<u8>, Report> {
+    let failed = |why: String| {
+        Report::failure(
+            format!("cannot draw a picture: {why}"),
+            "check the colours in `static/css`, if the site has its own",
+        )
+    };
+    let resolvers = Resolvers { font: &Fonts, ..Resolvers::default() };
+    let tree = Tree::from_str(svg, &Options::default(), &resolvers)
+        .map_err(|error| failed(error.to_string()))?;
+    let scale = width as f32 / tree.size().width();
+    let height = (tree.size().height() * scale).round() as u32;
+    let mut pixels =
+        Pixmap::new(width, height).ok_or_else(|| failed("it is too large".to_owned()))?;
+    resvg::render(&tree, Transform::from_scale(scale, scale), &mut pixels.as_mut());
+    pixels.encode_png().map_err(|error| failed(error.to_string()))
+}

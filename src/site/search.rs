@@ -1,0 +1,87 @@
+//! The search index: a classic script, because a page on disk can load nothing else.
+
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use super::content::Scenario;
+use super::links::encode;
+use super::publish::{Batch, Digest};
+use super::text::Text;
+use crate::scenario::Prose;
+use crate::walkthrough::{Excerpt, Passage};
+
+pub const INDEX: &str = "js/search-index.js";
+
+/// A page, as `js/search.js` reads it.
+#[derive(Default, Serialize)]
+struct Entry<'a> {
+    folder: String,
+    title: &'a str,
+    question: &'a str,
+    tags: String,
+    level: String,
+    parts: Vec<Excerpt>,
+}
+
+impl Entry<'_> {
+    fn render(mut self) -> String {
+        self.parts.iter_mut().for_each(|part| part.at = encode(&part.at));
+        serde_json::to_string(&self).expect("an entry has only text")
+    }
+}
+
+pub fn scenario(scenario: &Scenario, parts: Vec<Excerpt>) -> String {
+    let meta = &scenario.meta;
+    let entry = Entry {
+        folder: encode(&scenario.path(None, "")),
+        title: &meta.title,
+        question: meta.question.as_deref().unwrap_or_default(),
+        tags: meta.tags.join(" · "),
+        level: meta.level.map(|level| level.to_string()).unwrap_or_default(),
+        parts,
+    };
+    entry.render()
+}
+
+fn page(page: &Text) -> String {
+    let mut pieces = page.prose.0.clone();
+    let mut parts = Vec::new();
+    for (index, heading) in Vec::from_iter(page.headings()).into_iter().rev() {
+        let text = Passage::plain(&Prose(pieces.split_off(index))).text();
+        let text = text.strip_prefix(&heading.title).unwrap_or(&text).trim().to_owned();
+        parts.push(Excerpt {
+            at: format!("index.html#{}", heading.id),
+            title: heading.title,
+            text,
+            ..Excerpt::default()
+        });
+    }
+    let opening =
+        [page.description.clone().unwrap_or_default(), Passage::plain(&Prose(pieces)).text()];
+    parts.push(Excerpt { text: opening.join(" ").trim().to_owned(), ..Excerpt::default() });
+    parts.reverse();
+    Entry {
+        folder: encode(&format!("{}/", page.slug())),
+        title: &page.title(),
+        parts,
+        ..Entry::default()
+    }
+    .render()
+}
+
+pub fn index(pages: &[Text], digests: &[Arc<Digest>]) -> String {
+    let pages: Vec<String> = pages.iter().map(page).collect();
+    let entries =
+        digests.iter().map(|digest| &digest.search).chain(&pages).filter(|entry| !entry.is_empty());
+    format!(
+        "var SEARCH_INDEX = [\n{}];\n",
+        entries.flat_map(|entry| [entry, ",\n"]).collect::<String>()
+    )
+}
+
+pub fn add(batch: &mut Batch, digests: &[Arc<Digest>]) {
+    batch.origin = "the search index".into();
+    let pages = &batch.project.content.pages;
+    batch.offer(INDEX, || Ok(index(pages, digests)));
+}

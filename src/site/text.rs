@@ -1,0 +1,110 @@
+//! The home page, plain pages and modules' introductions.
+
+use pulldown_cmark::{Event, Tag, TagEnd};
+use serde::Serialize;
+
+use super::content::stem;
+use crate::diagnostic::{Diagnostic, Diagnostics, Report, Source, Span};
+use crate::kafka::words;
+use crate::scenario::front_matter::{self, Entry};
+use crate::scenario::{Piece, Prose, plain_prose};
+use crate::walkthrough::Passage;
+
+#[derive(Serialize)]
+pub struct Heading {
+    level: u8,
+    pub id: String,
+    pub title: String,
+}
+
+/// A Markdown file with no model behind it.
+pub struct Text {
+    /// Its path below `content/`.
+    pub file: String,
+    pub source: Source,
+    pub title: Option<String>,
+    pub description: Option<String>,
+    pub weight: Option<i64>,
+    pub draft: bool,
+    /// On the home page, the step that it shows as `SLUG#STEP`.
+    pub figure: Option<(String, Span)>,
+    pub prose: Prose,
+}
+
+impl Text {
+    pub fn read(file: String, source: Source) -> (Text, Report) {
+        let mut found = Diagnostics::default();
+        let (entries, body) = found
+            .keep(front_matter::split(&source.text))
+            .unwrap_or((Vec::new(), source.text.len()));
+        let prose = plain_prose(&source.text, body, &mut found);
+        let mut text = Text {
+            file,
+            source,
+            title: None,
+            description: None,
+            weight: None,
+            draft: false,
+            figure: None,
+            prose,
+        };
+        for entry in &entries {
+            found.keep(text.set(entry));
+        }
+        let report = Report::of(&text.source, found);
+        (text, report)
+    }
+
+    fn set(&mut self, entry: &Entry) -> Result<(), Diagnostic> {
+        match entry.key.as_str() {
+            "title" => self.title = Some(entry.text()?.trim().to_owned()),
+            "description" => self.description = Some(entry.text()?.trim().to_owned()),
+            "weight" => self.weight = Some(entry.parse("a whole number")?),
+            "draft" => self.draft = entry.flag()?,
+            "figure" if self.file == "_index.md" => {
+                self.figure = Some((entry.text()?.to_owned(), entry.span))
+            }
+            "question" | "cluster" | "topics" | "producers" | "consumers" | "share-consumers" => {
+                return Err(entry
+                    .unknown([])
+                    .hint("this is a plain page; a scenario goes in `content/MODULE/SLUG.md`"));
+            }
+            _ => return Err(entry.unknown(["title", "description", "weight", "draft"])),
+        }
+        Ok(())
+    }
+
+    /// Its headings in order, each with the index of its piece.
+    pub fn headings(&self) -> impl Iterator<Item = (usize, Heading)> {
+        self.prose.0.iter().enumerate().filter_map(|(index, piece)| {
+            let Piece::Markdown(Event::Start(Tag::Heading { level, id, .. }), _) = piece else {
+                return None;
+            };
+            let inside = self.prose.0[index..].iter().take_while(|piece| {
+                !matches!(piece, Piece::Markdown(Event::End(TagEnd::Heading(_)), _))
+            });
+            let title = Passage::plain(&Prose(inside.cloned().collect())).text();
+            Some((index, Heading { level: *level as u8, id: id.as_deref()?.to_owned(), title }))
+        })
+    }
+
+    pub fn contents(&self) -> impl Iterator<Item = Heading> {
+        self.headings().map(|(_, heading)| heading).filter(|heading| heading.level == 2)
+    }
+
+    pub fn slug(&self) -> &str {
+        stem(&self.file)
+    }
+
+    pub fn title(&self) -> String {
+        self.title.clone().unwrap_or_else(|| title_from(self.slug()))
+    }
+
+    pub fn address(&self) -> String {
+        format!("{}/index.html", self.slug())
+    }
+}
+
+pub fn title_from(slug: &str) -> String {
+    words::capitalise(&slug.replace(['-', '_'], " "))
+}

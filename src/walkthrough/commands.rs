@@ -1,0 +1,286 @@
+//! A run's set-up as commands for Kafka's own tools.
+
+use serde::Serialize;
+
+use crate::kafka::settings::Settings;
+use crate::kafka::verbs::Role;
+use crate::kafka::{Name, words};
+use crate::scenario::{Action, Call, Client, Library, Run, Setup, Topic};
+use crate::stage::markup::{escape, text};
+
+/// Some lines to paste into one terminal, or into a file.
+#[derive(Serialize)]
+pub struct Block {
+    title: String,
+    note: String,
+    /// `shell` or `properties`.
+    language: &'static str,
+    html: String,
+}
+
+/// A shell command, coloured as it is put together.
+struct Command {
+    html: String,
+    column: usize,
+}
+
+fn quote(word: &str) -> String {
+    // A shell cannot be handed control characters by pasting.
+    let word = word.replace(char::is_control, " ");
+    match word.chars().all(|c| c.is_ascii_alphanumeric() || "._-:,=/".contains(c)) {
+        true if !word.is_empty() => word,
+        _ => format!("'{}'", word.replace('\'', r"'\''")),
+    }
+}
+
+impl Command {
+    const WIDTH: usize = 88;
+
+    fn new(tool: &str, cluster: usize) -> Command {
+        Command { html: text("span", "verb", tool), column: tool.len() }
+            .option("bootstrap-server", server(cluster))
+    }
+
+    fn push(mut self, html: &str, length: usize) -> Command {
+        let breaks = self.column + 1 + length > Command::WIDTH;
+        self.html += if breaks { " \\\n  " } else { " " };
+        self.html += html;
+        self.column = length + if breaks { 2 } else { self.column + 1 };
+        self
+    }
+
+    fn flag(self, name: &str) -> Command {
+        self.push(&text("span", "key", format!("--{name}")), name.len() + 2)
+    }
+
+    fn option(self, name: &str, value: impl ToString) -> Command {
+        let value = value.to_string();
+        // After a space, the tool would take such a value for another option.
+        let joint = if value.starts_with('-') { "=" } else { " " };
+        let value = quote(&value);
+        let html = format!("{}{joint}{}", text("span", "key", format!("--{name}")), escape(&value));
+        self.push(&html, name.len() + 3 + value.len())
+    }
+}
+
+/// Where the commands expect each cluster.
+fn server(cluster: usize) -> String {
+    format!("localhost:{}", 9092 + 100 * cluster)
+}
+
+/// One line of a Java properties file, which is read as Latin-1.
+fn property(name: &str, value: &str) -> String {
+    let escaped = |text: &str, special: &str| -> String {
+        let unit = |unit: u16| match char::from_u32(unit.into()) {
+            Some(plain @ ' '..='~') if special.contains(plain) => format!("\\{plain}"),
+            Some(plain @ ' '..='~') => plain.to_string(),
+            _ => format!("\\u{unit:04x}"),
+        };
+        text.encode_utf16().map(unit).collect()
+    };
+    format!("{}={}\n", text("span", "key", escaped(name, "\\ =:#!")), escape(escaped(value, "\\")))
+}
+
+fn properties<'a>(given: impl Iterator<Item = (&'static str, &'a str)>) -> String {
+    given.map(|(name, value)| property(name, value)).collect()
+}
+
+/// A command that writes these lines to a file. Each has `=` in it, so none can end the text early.
+fn save(file: &str, lines: &str) -> String {
+    let end = text("span", "code-string", "'EOF'");
+    format!(
+        "{} &gt; {} &lt;&lt;{end}\n{lines}EOF\n",
+        text("span", "verb", "cat"),
+        escape(quote(file))
+    )
+}
+
+pub fn blocks(run: &Run) -> Vec<Block> {
+    let mut blocks = Vec::new();
+    for (cluster, setup) in run.setups.iter().enumerate() {
+        let place = setup.name.as_ref().map(|name| format!(" in {name}")).unwrap_or_default();
+        let lines = properties(setup.cluster.settings.given());
+        blocks.extend((!lines.is_empty()).then(|| Block {
+            title: format!("Brokers{place}"),
+            note: "Add this to each node’s server.properties, and restart it.".to_owned(),
+            language: "properties",
+            html: lines.trim_end().to_owned(),
+        }));
+        let groups = setup
+            .groups
+            .iter()
+            .filter_map(|group| configure_group(&group.name, &group.settings, cluster));
+        let commands: Vec<String> =
+            setup.topics.iter().flat_map(|topic| create(topic, cluster)).chain(groups).collect();
+        blocks.extend((!commands.is_empty()).then(|| Block {
+            title: format!("Topics{place}"),
+            note: needs(setup, cluster),
+            language: "shell",
+            html: commands.join("\n"),
+        }));
+    }
+    for (cluster, setup) in run.setups.iter().enumerate() {
+        for client in &setup.clients {
+            let block = match &client.route {
+                Some(route) => mirror(client, run, [cluster, route.target]),
+                None => console(client, run, cluster),
+            };
+            match blocks.last_mut() {
+                Some(last) if (&last.html, &last.note) == (&block.html, &block.note) => {
+                    last.title += &format!(", {}", client.name)
+                }
+                _ => blocks.push(block),
+            }
+        }
+    }
+    blocks.retain(|block| !block.html.is_empty());
+    blocks
+}
+
+fn needs(setup: &Setup, cluster: usize) -> String {
+    let brokers = words::count(setup.cluster.brokers as usize, "broker");
+    let is_tiered = setup.topics.iter().any(|topic| topic.settings.flag("remote.storage.enable"));
+    let tiered =
+        if is_tiered { " Tiered storage also needs a plug-in for your remote store." } else { "" };
+    format!("For {brokers} at {}.{tiered}", server(cluster))
+}
+
+fn create(topic: &Topic, cluster: usize) -> Vec<String> {
+    let command = Command::new("kafka-topics.sh", cluster)
+        .flag("create")
+        .option("topic", &topic.name)
+        .option("partitions", topic.partitions)
+        .option("replication-factor", topic.replication_factor);
+    let configure =
+        |command: Command, (name, value)| command.option("config", format!("{name}={value}"));
+    let mut commands = vec![topic.settings.given().fold(command, configure).html];
+    if topic.records > 0 {
+        let mut producer =
+            Command::new("kafka-console-producer.sh", cluster).option("topic", &topic.name);
+        let mut value = "$1".to_owned();
+        if topic.partitions > 1 {
+            let partitioner =
+                "partitioner.class=org.apache.kafka.clients.producer.RoundRobinPartitioner";
+            producer = producer.option("command-property", partitioner);
+            value = format!("int($1 / {})", topic.partitions);
+        }
+        commands.push(format!(
+            "{} 0 {} | {} {} |\n  {}",
+            text("span", "verb", "seq"),
+            topic.records * topic.partitions - 1,
+            text("span", "verb", "awk"),
+            text("span", "code-string", format!("'{{ print \"r\" {value} }}'")),
+            producer.html
+        ));
+    }
+    commands
+}
+
+fn configure_group(name: &Name, settings: &Settings, cluster: usize) -> Option<String> {
+    let given: Vec<String> =
+        settings.given().map(|(name, value)| format!("{name}={value}")).collect();
+    let command =
+        Command::new("kafka-configs.sh", cluster).flag("alter").option("entity-type", "groups");
+    (!given.is_empty())
+        .then(|| command.option("entity-name", name).option("add-config", given.join(",")).html)
+}
+
+/// A pattern that matches just these topics.
+fn pattern(topics: &[Name]) -> String {
+    topics.iter().map(|topic| topic.replace('.', "[.]")).collect::<Vec<_>>().join("|")
+}
+
+/// The first topic that a producer's script sends to.
+fn destination<'a>(client: &Client, run: &'a Run) -> Option<&'a Name> {
+    run.actions().find_map(|line| match &line.action {
+        Action::Call(name, Call::Send(send)) if *name == client.name => Some(&send.topic),
+        Action::Call(name, Call::Forward { topic, .. }) if *name == client.name => Some(topic),
+        _ => None,
+    })
+}
+
+fn console(client: &Client, run: &Run, cluster: usize) -> Block {
+    let title = format!("{} {}", words::capitalise(&client.role.to_string()), client.name);
+    let given = || client.settings.given();
+    let only_settings = |note: &str| Block {
+        title: title.clone(),
+        note: note.to_owned(),
+        language: "properties",
+        html: property("bootstrap.servers", &server(cluster)) + properties(given()).trim_end(),
+    };
+    let first = run.setups[cluster].known.first().map(|topic| &topic.name);
+    let command = match (client.role, &client.topics[..], destination(client, run).or(first)) {
+        _ if client.library == Library::Librdkafka => {
+            return only_settings(
+                "For a librdkafka client. Kafka’s console tools use the Java one.",
+            );
+        }
+        (Role::Producer, _, None) => return only_settings("For a Java producer."),
+        (Role::Producer, _, Some(topic)) => {
+            Command::new("kafka-console-producer.sh", cluster).option("topic", topic)
+        }
+        (Role::Consumer, [topic], _) => {
+            Command::new("kafka-console-consumer.sh", cluster).option("topic", topic)
+        }
+        (Role::Consumer, topics, _) => {
+            Command::new("kafka-console-consumer.sh", cluster).option("include", pattern(topics))
+        }
+        (_, [topic], _) => {
+            Command::new("kafka-console-share-consumer.sh", cluster).option("topic", topic)
+        }
+        _ => {
+            return only_settings(
+                "For a Java share consumer. The console one reads a single topic.",
+            );
+        }
+    };
+    let is_transactional = client.settings.is_given("transactional.id");
+    let lines = properties(given().filter(|(name, _)| *name != "transactional.id"));
+    let file = format!("{}.properties", client.name.trim_start_matches(['-', '.']));
+    let note = match client.role {
+        _ if is_transactional => format!(
+            "The console producer has no transactions. In your own code, also set transactional.id={}.",
+            client.settings.text("transactional.id")
+        ),
+        Role::Producer => "Each line that you type is a record.".to_owned(),
+        _ => String::new(),
+    };
+    let html = match lines.is_empty() {
+        true => command.html,
+        false => save(&file, &lines) + &command.option("command-config", &file).html,
+    };
+    Block { title, note, language: "shell", html }
+}
+
+fn mirror(client: &Client, run: &Run, ends: [usize; 2]) -> Block {
+    let [source, target] =
+        ends.map(|cluster| run.setups[cluster].name.as_deref().unwrap_or_default());
+    let flow = |name: &str| format!("{source}->{target}.{name}");
+    let mut lines = property("clusters", &format!("{source},{target}"));
+    for (name, cluster) in [source, target].into_iter().zip(ends) {
+        lines += &property(&format!("{name}.bootstrap.servers"), &server(cluster));
+    }
+    lines += &(property(&flow("enabled"), "true")
+        + &property(&flow("topics"), &pattern(&client.topics)));
+    for (name, value) in client.settings.given() {
+        let name = match name {
+            "offset.flush.interval.ms" => name.to_owned(),
+            _ if name.starts_with("consumer.") => format!("{source}.{name}"),
+            _ => flow(name),
+        };
+        lines += &property(&name, value);
+    }
+    let file = format!("mirror-{}.properties", client.name);
+    let is_guarded = client.route.as_ref().is_some_and(|route| route.guard);
+    Block {
+        title: format!("Mirror {}", client.name),
+        note: if is_guarded { "Kafka’s MirrorMaker has no guard." } else { "" }.to_owned(),
+        language: "shell",
+        html: format!(
+            "{}{} {}",
+            save(&file, &lines),
+            text("span", "verb", "connect-mirror-maker.sh"),
+            escape(quote(&file))
+        ),
+    }
+}

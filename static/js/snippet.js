@@ -1,0 +1,80 @@
+// Rewrites a page's embed snippet as the reader chooses its story, step, theme and kind.
+"use strict";
+
+/**
+ * @typedef {object} EmbeddedRun
+ * @property {string} title
+ * @property {string} folder The address of its page's folder, from the site's root.
+ * @property {string} frame The address of its player.
+ * @property {number} key The index of its key step.
+ * @property {{ id: string, title: string }[]} steps
+ */
+
+for (const form of document.querySelectorAll("form[data-runs]")) {
+  /** @type {EmbeddedRun[]} */
+  const runs = JSON.parse(form.getAttribute("data-runs") ?? "");
+  const [base, root, own] = ["base", "root", "run"].map((name) =>
+    form.getAttribute(`data-${name}`),
+  );
+  const [story, step, theme, kind] = ["run", "step", "theme", "kind"].map(
+    (name) => /** @type {HTMLSelectElement} */ (form.querySelector(`[name=${name}]`)),
+  );
+
+  /** @param {string} text */
+  const forHtml = (text) =>
+    text.replace(/[&<>"]/g, (mark) => `&${{ "&": "amp", "<": "lt", ">": "gt" }[mark] ?? "quot"};`);
+  /** @param {string} text */
+  const forMarkdown = (text) => text.replace(/[\\`*_[\]()<>&~]/g, "\\$&").replace(/\s+/g, " ");
+
+  /**
+   * A template's text with its values in bold, escaped for where it will be pasted.
+   * @param {(text: string) => string} escape
+   * @returns {(texts: TemplateStringsArray, ...values: string[]) => (Node | string)[]}
+   */
+  const snippet =
+    (escape) =>
+    (texts, ...values) =>
+      texts.flatMap((text, nth) => {
+        const bold = Object.assign(document.createElement("b"), {
+          textContent: escape(values[nth] ?? ""),
+        });
+        return [text, bold];
+      });
+  const [asHtml, asMarkdown] = [forHtml, forMarkdown].map(snippet);
+
+  const write = () => {
+    const run = runs[story.selectedIndex];
+    const { id, title } = run.steps[step.selectedIndex];
+    const isPicture = ["picture", "markdown"].includes(kind.value);
+    const anchor = encodeURIComponent(id);
+    const choices = [step.selectedIndex && `step=${anchor}`, theme.value && `theme=${theme.value}`];
+    const query = choices.filter(Boolean).join("&");
+    const shown = isPicture ? `${run.folder}${anchor}.svg` : run.frame + (query && `?${query}`);
+    const page = `${base}${run.folder}index.html${step.selectedIndex ? `#${anchor}` : ""}`;
+    const [source, words] = [base + shown, `${run.title}: ${title}`];
+    const frame = asHtml`<iframe src="${source}"\n        title="${run.title}"\n        width="${"100%"}" height="${"520"}" loading="${"lazy"}" frameborder="${"0"}"></iframe>\n<p><a href="${page}">${run.title}</a></p>`;
+    const parts = {
+      fitted: [...frame, ...asHtml`\n<script src="${`${base}js/host.js`}" async></script>`],
+      picture: asHtml`<a href="${page}">\n  <img src="${source}"\n       alt="${words}" width="${"720"}">\n</a>`,
+      markdown: asMarkdown`[![${words}](${source})](${page})`,
+    }[kind.value];
+    theme.disabled = isPicture;
+    document.getElementById("sm-snippet")?.replaceChildren(...(parts ?? frame));
+    document.querySelector("[data-preview]")?.setAttribute("href", root + shown);
+  };
+
+  /** A variant opens at its own step. */
+  const listSteps = () => {
+    const run = runs[story.selectedIndex];
+    step.replaceChildren(...run.steps.map(({ title }, nth) => new Option(`${nth + 1}. ${title}`)));
+    step.selectedIndex = story.selectedIndex ? run.key : 0;
+  };
+
+  story.append(...runs.map((run, nth) => new Option(nth ? run.title : "As first told")));
+  story.selectedIndex = Number(own);
+  story.disabled = runs.length === 1;
+  story.addEventListener("change", listSteps);
+  form.addEventListener("change", write);
+  listSteps();
+  write();
+}

@@ -1,0 +1,114 @@
+// Themes, motion and print.
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { test } from "node:test";
+
+import { open } from "./support/browser.js";
+import { WALKTHROUGH, assertStep, press, shade, visibleSteps } from "./support/reader.js";
+import { buildSite } from "./support/site.js";
+
+const site = await buildSite();
+const address = site.served + WALKTHROUGH;
+
+test("the theme follows the system until the reader chooses, and the choice lasts", async (t) => {
+  const page = await open(t, address, { colorScheme: "dark" });
+  assert.equal(await shade(page, "backgroundColor"), "dark");
+  await press(page, "Dark theme");
+  await page.goto(`${site.served}index.html`);
+  assert.equal(await shade(page, "backgroundColor"), "light");
+  assert.equal(await page.getAttribute("[data-theme]", "aria-pressed"), "false");
+});
+
+test("where storage throws, the theme and the steps still work", async (t) => {
+  const page = await open(t, address);
+  await page.addInitScript(() =>
+    Object.defineProperty(window, "localStorage", {
+      get() {
+        throw new DOMException("denied", "SecurityError");
+      },
+    }),
+  );
+  await page.reload();
+  await press(page, "Dark theme");
+  assert.equal(await shade(page, "backgroundColor"), "dark");
+  await press(page, "Next step");
+  await assertStep(page, 2);
+});
+
+/** Steps on, and gives how each flag or record that moves starts out. */
+function moves(page) {
+  return page.evaluate(async () => {
+    document.querySelector("[data-next]").click();
+    await Promise.resolve();
+    return document.getAnimations().map(({ effect }) => ({
+      name: effect.target.dataset.flag ?? "record",
+      ...effect.getKeyframes()[0],
+    }));
+  });
+}
+
+for (const page of [`${WALKTHROUGH}#ordinary-record`, "embed/open-transaction/index.html?step=3"]) {
+  test(`flags slide and copies leave the leader (${page})`, async (t) => {
+    const moved = await moves(await open(t, site.served + page));
+    const starts = (name) =>
+      moved.filter((move) => move.name.includes(name)).map((move) => move.transform);
+    assert.ok(
+      starts("HW").some((start) => /^translate\(-\d/.test(start)),
+      "the HW moves right",
+    );
+    assert.ok(
+      starts("record").some((start) => /, -\d/.test(start)),
+      "a record moves down",
+    );
+  });
+
+  test(`nothing moves for a reader who asks for that (${page})`, async (t) => {
+    assert.deepEqual(
+      await moves(await open(t, site.served + page, { reducedMotion: "reduce" })),
+      [],
+    );
+  });
+}
+
+test("print is light, has every step, and keeps each diagram on one sheet", async (t) => {
+  const page = await open(t, `${address}#ordinary-record`, { colorScheme: "light" });
+  await press(page, "Dark theme");
+  const pdf = await page.pdf({ format: "A4", margin: { top: "2cm", bottom: "2cm" } });
+  const sheets = String(execFileSync("pdftotext", ["-layout", "-", "-"], { input: pdf })).split(
+    "\f",
+  );
+  const count = (text, pattern) => text.match(pattern)?.length ?? 0;
+  // The top and the bottom of a partition's diagram.
+  const rows = sheets.map((sheet) =>
+    [/P ?A ?R ?T ?I ?T ?I ?O ?N/g, /^\s*broker-3\b/gm].map((row) => count(sheet, row)),
+  );
+  const drawn = rows.filter(([top]) => top);
+  assert.equal(
+    drawn.reduce((sum, [top]) => sum + top, 0),
+    6,
+  );
+  for (const [top, bottom] of drawn) assert.equal(top, bottom);
+
+  await page.evaluate(() => dispatchEvent(new Event("beforeprint")));
+  await page.emulateMedia({ media: "print" });
+  assert.equal(await shade(page, "backgroundColor"), "light");
+  assert.deepEqual(await visibleSteps(page, ".state"), [1, 2, 3, 4, 5, 6]);
+  assert.equal(await page.locator("button:visible, select:visible").count(), 0);
+});
+
+test("a held key changes the address seldom, and a refusal stops nothing", async (t) => {
+  const page = await open(t, address);
+  await page.evaluate(() => {
+    window.changes = 0;
+    history.replaceState = () => {
+      window.changes++;
+      throw new DOMException("too often", "SecurityError");
+    };
+    for (let times = 0; times < 200; times++) {
+      document.dispatchEvent(new KeyboardEvent("keydown", { key: "ArrowRight", repeat: true }));
+    }
+  });
+  await page.waitForFunction(() => window.changes);
+  assert.equal(await page.evaluate(() => window.changes), 1);
+  await assertStep(page, 6);
+});

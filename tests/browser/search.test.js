@@ -1,0 +1,102 @@
+// The catalogue's search and level filter.
+import assert from "node:assert/strict";
+import { test } from "node:test";
+
+import { open } from "./support/browser.js";
+import { assertStep, press } from "./support/reader.js";
+import { buildSite } from "./support/site.js";
+
+const site = await buildSite();
+
+/** Types a query, and gives the addresses of the results, best first. */
+async function search(page, query) {
+  await page
+    .getByRole("status", { includeHidden: true })
+    .evaluate((status) => (status.textContent = ""));
+  await page.getByRole("searchbox").fill(query);
+  await page.getByRole("status").getByText("found").waitFor();
+  const links = await page
+    .locator(".results li")
+    .evaluateAll((results) =>
+      results.map((result) =>
+        [...result.querySelectorAll("a")].map((link) => link.getAttribute("href")),
+      ),
+    );
+  return links;
+}
+
+test("from disk and offline, it finds a step, and Back returns to the results", async (t) => {
+  const page = await open(t, `${site.disk}index.html`, { offline: true });
+  await search(page, "commit marker on the leader alone");
+  await page.getByRole("link", { name: "Step 5 · The commit returns" }).first().click();
+  await assertStep(page, 5);
+  await press(page, "Next step");
+  await assertStep(page, 6);
+  await page.goBack();
+  await page.getByRole("link", { name: "Step 5 · The commit returns" }).first().waitFor();
+});
+
+test("it finds pages by symptom, setting, exception and term", async (t) => {
+  const page = await open(t, `${site.served}index.html`);
+  for (const [query, wanted] of [
+    ["why can't my consumer read it", "open-transaction/"],
+    ["disk full", "retention"],
+    ["max.poll.interval.ms", "slow-consumer-evicted/index.html#"],
+    ["MAX_POLL_INTERVAL_MS", "slow-consumer-evicted/"],
+    [
+      "org.apache.kafka.clients.consumer.CommitFailedException",
+      "slow-consumer-evicted/index.html#",
+    ],
+    ["RecordDeserialization", "poison-record-blocks/index.html#"],
+    ["high watermark (hw)", "glossary/index.html#hw"],
+  ]) {
+    const best = (await search(page, query)).slice(0, 3).flat();
+    assert.ok(
+      best.some((address) => address.includes(wanted)),
+      `${query}: ${best}`,
+    );
+  }
+  for (const query of ["zzzz", "<img src=x>", "[(*\\", "?"]) {
+    await search(page, query);
+    assert.equal(await page.locator(".results img").count(), 0);
+  }
+  assert.deepEqual(await search(page, "zzzz"), []);
+});
+
+test("the index loads on first use, and only once", async (t) => {
+  const page = await open(t, `${site.served}index.html`);
+  const loads = () => page.locator('script[src$="search-index.js"]').count();
+  assert.equal(await loads(), 0);
+  await page.keyboard.press("/");
+  await page.keyboard.type("lag/");
+  assert.equal(await page.inputValue("#sm-search"), "lag/");
+  await search(page, "lag");
+  assert.equal(await loads(), 1);
+  await page.keyboard.press("Enter");
+  assert.equal(await page.locator(".results h3 a:focus").count(), 1);
+});
+
+test("every page's header leads into the box", async (t) => {
+  const page = await open(t, `${site.disk}glossary/index.html`);
+  await page.getByRole("link", { name: "Search" }).click();
+  await page.locator("#sm-search:focus").waitFor();
+});
+
+test("a level filters the catalogue and the results", async (t) => {
+  const page = await open(t, `${site.served}index.html`);
+  const all = await page.locator(".row:visible").count();
+  const found = (await search(page, "transaction")).length;
+  await page.getByRole("searchbox").clear();
+  await press(page, "Advanced");
+  const sides = await page.locator(".row:visible .side").allInnerTexts();
+  assert.equal(sides.length, Number(await page.innerText("[aria-pressed=true] small")));
+  assert.ok(sides.length < all && sides.every((side) => side.startsWith("Advanced")));
+  assert.ok((await search(page, "transaction")).length < found);
+});
+
+test("markup in a title is found and shown as text", async (t) => {
+  const page = await open(t, `${(await buildSite("tests/browser/site")).disk}index.html`);
+  await search(page, "map");
+  assert.equal(await page.innerText(".results h3"), 'Map<K,V> & "acks"');
+  assert.match((await search(page, "리더")).join(), RegExp(`#${encodeURIComponent("리더-선출")}`));
+});
