@@ -17,6 +17,8 @@ mod check;
 mod diagnostic;
 mod engine;
 mod kafka;
+#[doc(hidden)]
+pub mod playground;
 mod scenario;
 mod stage;
 mod trace;

@@ -31,7 +31,7 @@ fn not_applicable(why: impl Into<String>) -> Judgement {
 }
 
 /// An invariant's verdict after this many actions: the worst of those on each cluster by itself.
-fn judge(invariant: Invariant, run: &Run, trace: &Trace, after: usize) -> Judgement {
+pub fn judge(invariant: Invariant, run: &Run, trace: &Trace, after: usize) -> Judgement {
     let judgements = trace.clusters.iter().enumerate().map(|(cluster, states)| {
         let lines: Vec<_> = run.actions_in(cluster).collect();
         judge_cluster(invariant, &lines, &states[..=after])

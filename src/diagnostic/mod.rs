@@ -41,6 +41,12 @@ pub struct Source {
 }
 
 impl Source {
+    /// The line and column of a byte, in characters from 1.
+    pub fn position(&self, at: usize) -> (usize, usize) {
+        let lines = || self.text[..self.text.floor_char_boundary(at)].rsplit('\n');
+        (lines().count(), lines().next().map_or(0, |line| line.chars().count()) + 1)
+    }
+
     /// A file that no person types, in which line ends are just white space.
     pub fn data(name: String, mut text: String) -> Self {
         text.drain(..text.len() - text.trim_start_matches('\u{feff}').len());
@@ -160,6 +166,13 @@ impl Diagnostics {
     /// The value, or nothing once its error is noted.
     pub fn keep<T>(&mut self, result: Result<T, Diagnostic>) -> Option<T> {
         result.map_err(|diagnostic| self.push(diagnostic)).ok()
+    }
+
+    /// In the order of the file, each once: variants share steps, so they find the same mistakes.
+    pub fn into_sorted(mut self) -> Vec<Diagnostic> {
+        self.0.sort();
+        self.0.dedup();
+        self.0
     }
 
     pub fn has_errors(&self) -> bool {

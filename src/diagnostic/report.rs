@@ -61,9 +61,9 @@ impl Message {
         let hints = found.hint.iter().map(|hint| Level::HELP.message(hint));
         let styled = Renderer::styled().render(&[group.elements(hints)]);
 
-        let position = |at: usize| {
-            let lines = || source.text[..at].rsplit('\n');
-            (Some(lines().count()), lines().next().map(|line| line.chars().count() + 1))
+        let position = |at| {
+            let (line, column) = source.position(at);
+            (Some(line), Some(column))
         };
         let ((line, column), (end_line, end_column)) = (position(range.start), position(range.end));
         let place = Place { file: Some(source.name.clone()), line, column, end_line, end_column };
@@ -81,10 +81,8 @@ impl Report {
     /// Past this many in one file, further messages only bury the first.
     const PER_FILE: usize = 50;
 
-    pub(crate) fn of(source: &Source, Diagnostics(mut found): Diagnostics) -> Self {
-        // Variants share steps, so they find the same mistakes.
-        found.sort();
-        found.dedup();
+    pub(crate) fn of(source: &Source, found: Diagnostics) -> Self {
+        let mut found = found.into_sorted();
         let hidden = found.split_off(found.len().min(Self::PER_FILE));
         let messages = found.into_iter().map(|found| Message::of(found, source)).collect();
         let mut report = Report { messages };

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use strum::{Display, VariantNames};
+use strum::{Display, EnumIter, IntoStaticStr, VariantNames};
 
 use super::{
     BrokerId, BrokerState, ErrorCode, GroupState, MirrorState, Name, Offset, Outcome, PartitionId,
@@ -36,25 +36,44 @@ pub enum Subject {
     Checkpoint(Name, Name, PartitionId),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// `Display` names each, with an example.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumIter)]
 pub enum SubjectKind {
+    #[strum(to_string = "The clock: `clock`")]
     Clock,
+    #[strum(to_string = "The controllers: `quorum`")]
     Quorum,
+    #[strum(to_string = "A broker: `broker-1`")]
     Broker,
+    #[strum(to_string = "A topic: `orders`")]
     Topic,
+    #[strum(to_string = "A partition: `orders-0`")]
     Partition,
+    #[strum(to_string = "A replica: `orders-0 broker-2`")]
     Replica,
+    #[strum(to_string = "A record: `orders-0 10`")]
     Record,
+    #[strum(to_string = "A producer: `shop`")]
     Producer,
+    #[strum(to_string = "A consumer or share consumer: `audit`")]
     Consumer,
+    #[strum(to_string = "The admin client: `admin`")]
     Admin,
+    #[strum(to_string = "A consumer in a partition: `audit orders-0`")]
     Reader,
+    #[strum(to_string = "A group: `group billing`")]
     Group,
+    #[strum(to_string = "A group in a partition: `group billing orders-0`")]
     GroupPartition,
+    #[strum(to_string = "A share group in a partition: `group workers jobs-0`")]
     SharePartition,
+    #[strum(to_string = "A share group's record: `group workers jobs-0 2`")]
     ShareRecord,
+    #[strum(to_string = "A mirror: `dr`")]
     Mirror,
+    #[strum(to_string = "A mirror in a source partition: `dr orders-0`")]
     MirrorPartition,
+    #[strum(to_string = "A mirrored group: `dr billing orders-0`")]
     Checkpoint,
 }
 
@@ -135,7 +154,7 @@ impl fmt::Display for Subject {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Display)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Display, IntoStaticStr)]
 #[strum(serialize_all = "kebab-case")]
 pub enum Field {
     Now,
@@ -225,6 +244,7 @@ const fn spec(subject: SubjectKind, field: Field, holds: FieldType) -> FieldSpec
     FieldSpec { subject, field, holds }
 }
 
+/// Those of one kind of subject stand together.
 const FIELDS: &[FieldSpec] = {
     use FieldType::{Choice, Duration, Names, Number, Numbers, Text, Values};
     use SubjectKind::*;
@@ -304,7 +324,8 @@ const FIELDS: &[FieldSpec] = {
 
 impl SubjectKind {
     pub fn fields(self) -> impl Iterator<Item = &'static FieldSpec> {
-        FIELDS.iter().filter(move |spec| spec.subject == self)
+        let is_own = move |spec: &&FieldSpec| spec.subject == self;
+        FIELDS.iter().skip_while(move |spec| !is_own(spec)).take_while(is_own)
     }
 }
 

@@ -1,10 +1,13 @@
 //! The vocabulary that every other module shares: plain data and tables, no behaviour.
 
 mod fields;
+pub mod help;
 mod ids;
 mod invariants;
 pub mod limits;
 mod protocol;
+#[cfg(test)]
+mod reference;
 pub mod settings;
 mod time;
 mod value;

@@ -112,7 +112,7 @@ impl<'a> Outline<'a> {
 }
 
 impl Part {
-    fn has_class(&self, class: &str) -> bool {
+    pub(super) fn has_class(&self, class: &str) -> bool {
         self.classes.iter().any(|own| own == class)
     }
 }

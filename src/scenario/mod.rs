@@ -8,6 +8,7 @@ mod assemble;
 mod clusters;
 mod config;
 mod document;
+pub mod edit;
 pub mod front_matter;
 mod github;
 mod ids;
@@ -28,6 +29,7 @@ pub use ids::is_slug;
 pub use meta::{Level, Meta, Reading};
 pub use prose::{Piece, Prose};
 pub use setup::{Client, Group, Library, Route, Setup, Topic};
+pub use tables::Kind as TableKind;
 pub use words::{TokenKind, tokens};
 
 use crate::diagnostic::Span;

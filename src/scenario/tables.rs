@@ -16,7 +16,7 @@ pub const TABLES: [&str; 8] = [
     "mirrors",
 ];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum Kind {
     Cluster,
     Topic,

@@ -26,6 +26,8 @@ struct ScenarioEntry {
     minutes: usize,
     checked: bool,
     draft: bool,
+    /// Its earlier slugs.
+    aliases: Vec<String>,
     thumbnail_html: String,
 }
 
@@ -66,6 +68,7 @@ fn scenario(scenario: &Scenario) -> ScenarioEntry {
         minutes: sketch.minutes,
         checked: sketch.checked,
         draft: meta.draft,
+        aliases: meta.aliases.clone(),
         thumbnail_html: sketch.thumbnail.clone(),
     }
 }

@@ -8,13 +8,14 @@ use super::files;
 use crate::diagnostic::{Diagnostic, Diagnostics, Report, Severity};
 use crate::scenario::front_matter::{self, Entry};
 
-const KEYS: [&str; 8] = [
+const KEYS: [&str; 9] = [
     "title",
     "description",
     "base-url",
     "language",
     "social-cards",
     "downloads",
+    "playground",
     "logo",
     "colours",
 ];
@@ -33,6 +34,7 @@ pub struct Config {
     pub language: String,
     pub social_cards: bool,
     pub downloads: bool,
+    pub playground: bool,
     /// A file of `static/`, as an address.
     pub logo: Option<String>,
     /// Declarations of CSS variables.
@@ -55,6 +57,7 @@ impl Config {
             language: "en".to_owned(),
             social_cards: true,
             downloads: true,
+            playground: true,
             logo: None,
             colours: String::new(),
         };
@@ -99,6 +102,7 @@ impl Config {
             }
             "social-cards" => self.social_cards = entry.flag()?,
             "downloads" => self.downloads = entry.flag()?,
+            "playground" => self.playground = entry.flag()?,
             "logo" => {
                 let name = entry.text()?.trim().trim_start_matches('/');
                 if name.split('/').any(|part| part.starts_with('.'))

@@ -11,7 +11,7 @@ use super::publish::Progress;
 use super::text::{Text, title_from};
 use crate::diagnostic::{Report, Severity, Source};
 use crate::scenario::{Meta, is_slug};
-use crate::walkthrough::Walkthrough;
+use crate::walkthrough::{Standing, Walkthrough};
 
 #[derive(Default)]
 pub struct Content {
@@ -45,6 +45,7 @@ pub struct Scenario {
 pub struct Sketch {
     pub minutes: usize,
     pub checked: bool,
+    standing: Option<Standing>,
     pub thumbnail: String,
 }
 
@@ -242,6 +243,7 @@ fn read_scenario(
         Sketch {
             minutes: walkthrough.reading_minutes(&walkthrough.scenario.runs[0]),
             checked: walkthrough.is_checked(),
+            standing: walkthrough.standings.first().cloned(),
             thumbnail: walkthrough.key_scene().thumbnail(),
         }
     });
@@ -277,6 +279,9 @@ impl Scenario {
     /// Plays it in full. The result's report may still hold errors.
     pub fn play(&self) -> Result<Walkthrough, Report> {
         let mut walkthrough = Walkthrough::play(self.source.clone())?;
+        if let Some(standing) = self.sketch.standing.as_ref().filter(|_| self.sketch.checked) {
+            walkthrough.standings[0] = standing.clone();
+        }
         self.recording.iter().for_each(|recording| walkthrough.compare_with_file(recording));
         Ok(walkthrough)
     }

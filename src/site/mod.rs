@@ -14,6 +14,7 @@ mod links;
 mod output;
 mod pages;
 mod plan;
+mod playground;
 mod preview;
 mod project;
 mod publish;

@@ -93,6 +93,9 @@ impl Project {
 
     pub fn render_as_is(&self, template: &str, context: &Context) -> Result<String, Report> {
         let tera = self.theme.tera.as_ref().ok_or_else(Report::default)?;
-        tera.render(template, context).map_err(template_error)
+        // Most pages fit, which saves growing the buffer a dozen times.
+        let mut html = Vec::with_capacity(192 << 10);
+        tera.render_to(template, context, &mut html).map_err(template_error)?;
+        Ok(String::from_utf8(html).expect("templates and their values are text"))
     }
 }

@@ -10,7 +10,7 @@ use super::links::{Links, MEDIA};
 use super::plan::{Plan, Planned};
 use super::project::Project;
 use super::scenario_files::Pictures;
-use super::{files, pages, search, terms, wayfinding};
+use super::{files, pages, playground, search, terms, wayfinding};
 use crate::diagnostic::Report;
 use crate::walkthrough::Term;
 
@@ -127,6 +127,9 @@ impl Project {
         }
         pages::add(&mut batch, digests);
         terms::add(&mut batch, digests);
+        if self.config.playground {
+            playground::add(&mut batch);
+        }
         search::add(&mut batch, digests);
         wayfinding::add(&mut batch, digests);
         let linked = digests

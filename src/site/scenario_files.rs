@@ -10,7 +10,7 @@ use super::links::{Linker, encode};
 use super::project::{Listed, Project};
 use super::publish::{Batch, Digest, Sink};
 use super::sharing::Snippet;
-use super::{catalogue, raster, search, wayfinding};
+use super::{catalogue, playground, raster, search, wayfinding};
 use crate::diagnostic::Report;
 use crate::stage::{Paint, Scene, Scheme};
 use crate::walkthrough::Walkthrough;
@@ -66,6 +66,9 @@ impl Project {
                 bundle::join(self, &self.copy_pages(contexts, "scenario")?, None)
             });
         }
+        if self.config.playground {
+            playground::add_source(&mut batch, scenario, &walkthrough);
+        }
         wayfinding::add_redirects(&mut batch, scenario, &walkthrough, &trace);
         let terms = walkthrough.terms();
         Digest {
@@ -99,6 +102,11 @@ impl Project {
             .insert("copy_address", &self.config.downloads.then(|| encode(&copy_path(scenario))));
         context.insert("card_address", &beside(self.config.social_cards, "card.png"));
         context.insert("oembed_address", &beside(self.config.base_url.is_some(), "oembed.json"));
+        let variant_query =
+            variant.map(|id| format!("&variant={}", encode(id))).unwrap_or_default();
+        let playground =
+            format!("playground/index.html?scenario={}{variant_query}", encode(&scenario.slug));
+        context.insert("playground_address", &self.config.playground.then_some(playground));
         context.insert("snippet", &Snippet::new(&self.config, scenario, walkthrough, index));
         context.insert("scenario", &walkthrough.page(index, linker));
         context
@@ -112,6 +120,7 @@ impl Project {
     ) -> Result<Vec<Page>, Report> {
         let page = |(path, mut context): (String, Context)| {
             context.insert("copy", copy);
+            context.insert("playground_address", "");
             Ok(Page { html: self.render("scenario.html", &path, &mut context)?, path })
         };
         contexts.into_iter().map(page).collect()

@@ -101,8 +101,13 @@ impl Theme {
             .unwrap_or_default()
     }
 
+    /// The style sheets that colour diagrams.
+    pub fn sheets(&self) -> [&str; 2] {
+        [self.text(PALETTE), self.text("css/diagram.css")]
+    }
+
     /// Colours pictures as this theme colours pages.
     pub fn paint(&self, scheme: Scheme) -> Paint<'_> {
-        Paint::new(&[self.text(PALETTE), self.text("css/diagram.css")], scheme)
+        Paint::new(&self.sheets(), scheme)
     }
 }

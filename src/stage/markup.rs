@@ -18,6 +18,10 @@ struct Escaper<'a>(&'a mut String);
 
 impl Write for Escaper<'_> {
     fn write_str(&mut self, text: &str) -> fmt::Result {
+        if text.bytes().all(|byte| matches!(byte, b' '..=b'~') && !b"<>&\"'".contains(&byte)) {
+            self.0.push_str(text);
+            return Ok(());
+        }
         for (nth, part) in text.split(is_unwritable).enumerate() {
             self.0.extend((nth > 0).then_some('\u{fffd}'));
             html_escape::encode_quoted_attribute_to_string(part, self.0);

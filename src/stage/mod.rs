@@ -208,7 +208,20 @@ impl<'a> Scene<'a> {
 
     /// The step's state as HTML.
     pub fn render(self, venue: Venue) -> String {
-        let mut html: String = self.panels(venue).iter().map(Panel::render).collect();
+        self.frame_panels(&self.panels(venue), venue)
+    }
+
+    /// The same for a page, with a mark on each panel that the step of another run does not have.
+    pub fn render_against(self, other: Scene) -> String {
+        let (mut panels, others) = (self.panels(Venue::Page), other.panels(Venue::Page));
+        for panel in &mut panels {
+            panel.differs = !others.iter().any(|other| panel.looks_like(other));
+        }
+        self.frame_panels(&panels, Venue::Page)
+    }
+
+    fn frame_panels(self, panels: &[Panel], venue: Venue) -> String {
+        let mut html: String = panels.iter().map(Panel::render).collect();
         if venue == Venue::Page {
             html += &changes::render(&self.changes());
             html += &captions::who_knows(self);

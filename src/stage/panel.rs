@@ -14,6 +14,8 @@ pub struct Panel {
     body: String,
     /// Whether the step touched what it shows.
     pub changed: bool,
+    /// Whether another run shows something else in its place.
+    pub differs: bool,
     /// Whether it draws offsets along a log.
     pub is_tape: bool,
     /// Whether its heading sits in the drawing's gutter, to save height.
@@ -59,13 +61,15 @@ impl Panel {
 
     /// Adds a drawing in both widths. The style sheet shows the one that fits.
     pub fn tape(self, draw: impl Fn(Frame) -> String) -> Panel {
-        let drawings = element("div", "wide", draw(Frame::WIDE))
-            + &element("div", "narrow", draw(Frame::NARROW));
+        let [wide, narrow] = [Frame::WIDE, Frame::NARROW].map(draw);
+        let drawings =
+            [r#"<div class="wide">"#, &wide, r#"</div><div class="narrow">"#, &narrow, "</div>"]
+                .concat();
         Panel { is_tape: true, ..self.html(drawings) }
     }
 
     pub fn html(self, html: String) -> Panel {
-        Panel { body: self.body + &html, ..self }
+        Panel { body: if self.body.is_empty() { html } else { self.body + &html }, ..self }
     }
 
     /// Its place where height is short: what readers got, then the tapes, then the rest.
@@ -87,6 +91,11 @@ impl Panel {
         Panel { is_brief: true, ..self }
     }
 
+    pub fn looks_like(&self, other: &Panel) -> bool {
+        (self.label, &self.name, &self.note, &self.body)
+            == (other.label, &other.name, &other.note, &other.body)
+    }
+
     pub fn render(&self) -> String {
         let note =
             if self.note.is_empty() { String::new() } else { element("span", "note", &self.note) };
@@ -95,10 +104,15 @@ impl Panel {
             "pane-head",
             format!("{} {} {note}", text("span", "label", self.label), self.name),
         );
-        let classes = [("pane", true), ("slim", self.slim), ("changed", self.changed)];
+        let classes = [
+            ("pane", true),
+            ("slim", self.slim),
+            ("changed", self.changed),
+            ("differs", self.differs),
+        ];
         let classes: Vec<&str> =
             classes.iter().filter(|(_, applies)| *applies).map(|(class, _)| *class).collect();
-        element("div", &classes.join(" "), heading + &self.body)
+        ["<div class=\"", &classes.join(" "), "\">", &heading, &self.body, "</div>"].concat()
     }
 }
 

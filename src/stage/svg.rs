@@ -1,11 +1,10 @@
 //! Collects SVG elements, and knows roughly how wide text is.
 
-use std::fmt::Display;
+use std::fmt::{self, Display, Write};
 
-use super::markup::escape;
+use super::markup::{escape, push_escaped};
 use crate::kafka::words;
 
-#[derive(Default)]
 pub struct Svg(String);
 
 #[derive(Clone, Copy)]
@@ -68,13 +67,23 @@ impl Glyph {
     }
 }
 
+impl Default for Svg {
+    fn default() -> Svg {
+        Svg(String::with_capacity(4096))
+    }
+}
+
 impl Svg {
     pub fn raw(&mut self, markup: impl AsRef<str>) {
         self.0 += markup.as_ref();
     }
 
+    fn write(&mut self, markup: fmt::Arguments) {
+        _ = self.0.write_fmt(markup);
+    }
+
     pub fn group(&mut self, class: &str, attributes: &str, draw: impl FnOnce(&mut Svg)) {
-        self.raw(format!(r#"<g class="{}"{attributes}>"#, class.trim()));
+        self.0.extend([r#"<g class=""#, class.trim(), "\"", attributes, ">"]);
         draw(self);
         self.raw("</g>");
     }
@@ -82,11 +91,11 @@ impl Svg {
     /// A box whose 1 px outline lies just inside `area`.
     pub fn rect(&mut self, class: &str, area: Rect) {
         let (x, y, width, height) = (area.x, area.y, area.width - 1, area.height - 1);
-        self.raw(format!(r#"<rect class="{class}" x="{x}.5" y="{y}.5" width="{width}" height="{height}" rx="3"/>"#));
+        self.write(format_args!(r#"<rect class="{class}" x="{x}.5" y="{y}.5" width="{width}" height="{height}" rx="3"/>"#));
     }
 
-    pub fn path(&mut self, class: &str, path: impl Display) {
-        self.raw(format!(r#"<path class="{class}" d="{path}"/>"#));
+    pub fn path(&mut self, class: &str, path: impl AsRef<str>) {
+        self.0.extend([r#"<path class=""#, class, r#"" d=""#, path.as_ref(), r#""/>"#]);
     }
 
     /// Fills an area with slanted lines.
@@ -99,15 +108,13 @@ impl Svg {
     }
 
     pub fn text(&mut self, class: &str, (x, y): (i32, i32), text: impl Display) {
-        self.raw(format!(
-            r#"<text class="{}" x="{x}" y="{y}">{}</text>"#,
-            class.trim(),
-            escape(text)
-        ));
+        self.write(format_args!(r#"<text class="{}" x="{x}" y="{y}">"#, class.trim()));
+        push_escaped(&mut self.0, text);
+        self.raw("</text>");
     }
 
     pub fn glyph(&mut self, glyph: Glyph, (x, y): (i32, i32)) {
-        self.raw(format!(
+        self.write(format_args!(
             r#"<g class="glyph" transform="translate({x} {y})">{}</g>"#,
             glyph.markup()
         ));
@@ -123,10 +130,10 @@ impl Svg {
             "" => r#"aria-hidden="true""#.to_owned(),
             _ => format!(r#"role="img" aria-label="{}""#, escape(description)),
         };
-        format!(
-            r#"<svg class="diagram" width="{width}" height="{height}" viewBox="0 0 {width} {height}" {role}>{}</svg>"#,
-            self.0
-        )
+        let opening = format!(
+            r#"<svg class="diagram" width="{width}" height="{height}" viewBox="0 0 {width} {height}" {role}>"#
+        );
+        [&opening, &self.0, "</svg>"].concat()
     }
 }
 

@@ -195,7 +195,7 @@ impl Snapshot {
 
     /// Every subject but the clock and single records, in a fixed order.
     pub fn subjects(&self) -> Vec<Subject> {
-        let mut subjects = BTreeSet::from([Subject::Admin, Subject::Quorum]);
+        let mut subjects = vec![Subject::Admin, Subject::Quorum];
         subjects.extend(self.brokers.keys().copied().map(Subject::Broker));
         for (id, view) in &self.partitions {
             subjects.extend([Subject::Topic(id.topic.clone()), Subject::Partition(id.clone())]);
@@ -205,7 +205,7 @@ impl Snapshot {
         }
         subjects.extend(self.producers.keys().cloned().map(Subject::Producer));
         for (name, consumer) in &self.consumers {
-            subjects.insert(Subject::Consumer(name.clone()));
+            subjects.push(Subject::Consumer(name.clone()));
             subjects.extend(consumer.group.clone().map(Subject::Group));
             for id in consumer.subscription.iter().filter(|id| {
                 self.partitions.contains_key(id) || consumer.positions.contains_key(*id)
@@ -218,9 +218,9 @@ impl Snapshot {
             }
         }
         for (name, mirror) in &self.mirrors {
-            subjects.insert(Subject::Mirror(name.clone()));
+            subjects.push(Subject::Mirror(name.clone()));
             for id in mirror.lanes.keys() {
-                subjects.insert(Subject::MirrorPartition(name.clone(), id.clone()));
+                subjects.push(Subject::MirrorPartition(name.clone(), id.clone()));
                 let groups = self
                     .consumers
                     .values()
@@ -231,7 +231,9 @@ impl Snapshot {
                 );
             }
         }
-        subjects.into_iter().collect()
+        subjects.sort();
+        subjects.dedup();
+        subjects
     }
 
     /// One query for each field of a subject of this cluster.

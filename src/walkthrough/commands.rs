@@ -49,6 +49,12 @@ impl Command {
         self
     }
 
+    /// Has a console producer read each line as `key:value`.
+    fn with_keys(self) -> Command {
+        self.option("reader-property", "parse.key=true")
+            .option("reader-property", "key.separator=:")
+    }
+
     fn flag(self, name: &str) -> Command {
         self.push(&text("span", "key", format!("--{name}")), name.len() + 2)
     }
@@ -121,19 +127,12 @@ pub fn blocks(run: &Run) -> Vec<Block> {
     }
     for (cluster, setup) in run.setups.iter().enumerate() {
         for client in &setup.clients {
-            let block = match &client.route {
+            blocks.push(match &client.route {
                 Some(route) => mirror(client, run, [cluster, route.target]),
                 None => console(client, run, cluster),
-            };
-            match blocks.last_mut() {
-                Some(last) if (&last.html, &last.note) == (&block.html, &block.note) => {
-                    last.title += &format!(", {}", client.name)
-                }
-                _ => blocks.push(block),
-            }
+            });
         }
     }
-    blocks.retain(|block| !block.html.is_empty());
     blocks
 }
 
@@ -143,6 +142,10 @@ fn needs(setup: &Setup, cluster: usize) -> String {
     let tiered =
         if is_tiered { " Tiered storage also needs a plug-in for your remote store." } else { "" };
     format!("For {brokers} at {}.{tiered}", server(cluster))
+}
+
+fn is_compacted(topic: &Topic) -> bool {
+    topic.settings.text("cleanup.policy").contains("compact")
 }
 
 fn create(topic: &Topic, cluster: usize) -> Vec<String> {
@@ -158,6 +161,11 @@ fn create(topic: &Topic, cluster: usize) -> Vec<String> {
         let mut producer =
             Command::new("kafka-console-producer.sh", cluster).option("topic", &topic.name);
         let mut value = "$1".to_owned();
+        // A compacted topic takes no record without a key.
+        let mut record = "\"r\" VALUE";
+        if is_compacted(topic) {
+            (producer, record) = (producer.with_keys(), "\"r\" VALUE \":r\" VALUE");
+        }
         if topic.partitions > 1 {
             let partitioner =
                 "partitioner.class=org.apache.kafka.clients.producer.RoundRobinPartitioner";
@@ -169,7 +177,11 @@ fn create(topic: &Topic, cluster: usize) -> Vec<String> {
             text("span", "verb", "seq"),
             topic.records * topic.partitions - 1,
             text("span", "verb", "awk"),
-            text("span", "code-string", format!("'{{ print \"r\" {value} }}'")),
+            text(
+                "span",
+                "code-string",
+                format!("'{{ print {} }}'", record.replace("VALUE", &value))
+            ),
             producer.html
         ));
     }
@@ -201,55 +213,75 @@ fn destination<'a>(client: &Client, run: &'a Run) -> Option<&'a Name> {
 
 fn console(client: &Client, run: &Run, cluster: usize) -> Block {
     let title = format!("{} {}", words::capitalise(&client.role.to_string()), client.name);
-    let given = || client.settings.given();
-    let only_settings = |note: &str| Block {
-        title: title.clone(),
-        note: note.to_owned(),
-        language: "properties",
-        html: property("bootstrap.servers", &server(cluster)) + properties(given()).trim_end(),
-    };
-    let first = run.setups[cluster].known.first().map(|topic| &topic.name);
-    let command = match (client.role, &client.topics[..], destination(client, run).or(first)) {
+    let settings = &client.settings;
+    let setup = &run.setups[cluster];
+    let topic = destination(client, run).and_then(|name| setup.topic(name)).or(setup.known.first());
+    let tool = match client.role {
         _ if client.library == Library::Librdkafka => {
-            return only_settings(
-                "For a librdkafka client. Kafka’s console tools use the Java one.",
-            );
+            Err("For a librdkafka client. Kafka’s console tools use the Java one.")
         }
-        (Role::Producer, _, None) => return only_settings("For a Java producer."),
-        (Role::Producer, _, Some(topic)) => {
-            Command::new("kafka-console-producer.sh", cluster).option("topic", topic)
+        Role::Producer => {
+            topic.map(|topic| producer(settings, topic, cluster)).ok_or("For a Java producer.")
         }
-        (Role::Consumer, [topic], _) => {
-            Command::new("kafka-console-consumer.sh", cluster).option("topic", topic)
-        }
-        (Role::Consumer, topics, _) => {
-            Command::new("kafka-console-consumer.sh", cluster).option("include", pattern(topics))
-        }
-        (_, [topic], _) => {
-            Command::new("kafka-console-share-consumer.sh", cluster).option("topic", topic)
-        }
-        _ => {
-            return only_settings(
-                "For a Java share consumer. The console one reads a single topic.",
-            );
+        _ => consumer(client, cluster),
+    };
+    let (command, note) = match tool {
+        Ok(tool) => tool,
+        Err(note) => {
+            let lines =
+                property("bootstrap.servers", &server(cluster)) + &properties(settings.given());
+            return Block {
+                title,
+                note: note.to_owned(),
+                language: "properties",
+                html: lines.trim_end().to_owned(),
+            };
         }
     };
-    let is_transactional = client.settings.is_given("transactional.id");
-    let lines = properties(given().filter(|(name, _)| *name != "transactional.id"));
+    // The console producer has defaults of its own for these, so the client's are spelt out.
+    let overruled = ["linger.ms", "request.timeout.ms", "retries"]
+        .into_iter()
+        .filter(|name| client.role == Role::Producer && !settings.is_given(name));
+    let given = settings.given().filter(|(name, _)| *name != "transactional.id");
+    let lines = properties(given.chain(overruled.map(|name| (name, settings.text(name)))));
     let file = format!("{}.properties", client.name.trim_start_matches(['-', '.']));
-    let note = match client.role {
-        _ if is_transactional => format!(
-            "The console producer has no transactions. In your own code, also set transactional.id={}.",
-            client.settings.text("transactional.id")
-        ),
-        Role::Producer => "Each line that you type is a record.".to_owned(),
-        _ => String::new(),
-    };
     let html = match lines.is_empty() {
         true => command.html,
         false => save(&file, &lines) + &command.option("command-config", &file).html,
     };
     Block { title, note, language: "shell", html }
+}
+
+/// The command, and what a reader should know of it.
+fn producer(settings: &Settings, topic: &Topic, cluster: usize) -> (Command, String) {
+    let mut command =
+        Command::new("kafka-console-producer.sh", cluster).option("topic", &topic.name);
+    let mut note = "Each line that you type is a record.".to_owned();
+    if is_compacted(topic) {
+        (command, note) = (command.with_keys(), "Type each record as key:value.".to_owned());
+    }
+    if settings.is_given("compression.type") {
+        command = command.option("compression-codec", settings.text("compression.type"));
+    }
+    if let Some(id) = settings.name("transactional.id") {
+        note += &format!(
+            " The console has no transactions: in your own code, also set transactional.id={id}."
+        );
+    }
+    (command, note)
+}
+
+fn consumer(client: &Client, cluster: usize) -> Result<(Command, String), &'static str> {
+    let plain = || Command::new("kafka-console-consumer.sh", cluster);
+    Ok(match (client.role, &client.topics[..]) {
+(Role::Consumer, [topic]) => (plain().option("topic", topic), String::new()),
+(Role::Consumer, topics) => (plain().option("include", pattern(topics)), String::new()),
+(_, [topic]) => (
+Command::new("kafka-console-share-consumer.sh", cluster).option("topic", topic),
+"The console one always has share.acknowledgement.mode=explicit, and accepts each record.".to_owned(),
+),
+_ => return Err("For a Java share consumer. The console one reads a single topic."),
+})
 }
 
 fn mirror(client: &Client, run: &Run, ends: [usize; 2]) -> Block {
@@ -262,9 +294,25 @@ fn mirror(client: &Client, run: &Run, ends: [usize; 2]) -> Block {
     }
     lines += &(property(&flow("enabled"), "true")
         + &property(&flow("topics"), &pattern(&client.topics)));
+    // MirrorMaker's own topics want three replicas.
+    let brokers =
+        ends.map(|cluster| run.setups[cluster].cluster.brokers).into_iter().fold(3, u32::min);
+    let own = [
+        "config.storage",
+        "offset.storage",
+        "status.storage",
+        "checkpoints.topic",
+        "heartbeats.topic",
+        "offset-syncs.topic",
+    ];
+    lines.extend(
+        own.iter()
+            .filter(|_| brokers < 3)
+            .map(|topic| property(&format!("{topic}.replication.factor"), &brokers.to_string())),
+    );
     for (name, value) in client.settings.given() {
         let name = match name {
-            "offset.flush.interval.ms" => name.to_owned(),
+            "offset.flush.interval.ms" => format!("{target}.{name}"),
             _ if name.starts_with("consumer.") => format!("{source}.{name}"),
             _ => flow(name),
         };

@@ -2,63 +2,145 @@
 
 use std::collections::BTreeMap;
 
-use serde_json::{Map, Value as Json, json};
+use serde::{Serialize, Serializer};
 
 use super::Walkthrough;
-use crate::check::{Judgement, Verdicts};
-use crate::kafka::{self, Field, Invariant, Query, Subject, qualified, words};
-use crate::scenario::{Run, Step};
-use crate::trace::{Event, Snapshot, Trace};
+use crate::check::Verdicts;
+use crate::kafka::{self, Field, Name, Query, Subject, Value, qualified, words};
+use crate::scenario::Run;
+use crate::trace::{Snapshot, Trace};
 
 const VERSION: u32 = 1;
 
+/// An object whose keys keep their order.
+struct Object<K, V>(Vec<(K, V)>);
+
+impl<K: Serialize, V: Serialize> Serialize for Object<K, V> {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        out.collect_map(self.0.iter().map(|(key, value)| (key, value)))
+    }
+}
+
+/// By subject, then by field.
+type State = Object<String, Object<&'static str, Reading>>;
+
+#[derive(Serialize)]
+struct Document<'a> {
+    version: u32,
+    kafka: &'static str,
+    title: &'a str,
+    tags: &'a [String],
+    runs: Vec<Played<'a>>,
+}
+
+#[derive(Serialize)]
+struct Played<'a> {
+    variant: Option<&'a str>,
+    records: Vec<Record<'a>>,
+    start: State,
+    steps: Vec<Step<'a>>,
+}
+
+#[derive(Serialize)]
+struct Step<'a> {
+    id: &'a str,
+    title: &'a str,
+    key: bool,
+    time: u64,
+    events: Vec<Event<'a>>,
+    state: State,
+    invariants: Object<String, Judgement<'a>>,
+}
+
+#[derive(Serialize)]
+struct Event<'a> {
+    time: u64,
+    actors: &'a [String],
+    action: &'a str,
+    caller: Option<&'a str>,
+}
+
+#[derive(Serialize)]
+struct Judgement<'a> {
+    verdict: String,
+    why: &'a str,
+}
+
+#[derive(Serialize)]
+struct Record<'a> {
+    id: u32,
+    partition: String,
+    offset: Option<i64>,
+    kind: Option<String>,
+    key: &'a Option<Name>,
+    value: &'a Option<Name>,
+    producer: &'a Option<Name>,
+    epoch: Option<i64>,
+    sequence: Option<i64>,
+}
+
+/// Lists that grow with the log are runs of record ids or offsets, each as its first and last.
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Reading {
+    Records { count: usize, records: Vec<(i64, i64)> },
+    Offsets { count: usize, runs: Vec<(i64, i64)> },
+    Plain(Value),
+}
+
 pub fn render(walkthrough: &Walkthrough, variant: Option<&str>) -> String {
-    let runs: Vec<Json> = walkthrough
+    let runs = walkthrough
         .selected(variant)
-        .map(|(played, trace, verdicts)| run(played, trace, verdicts))
+        .map(|(run, trace, verdicts)| played(run, trace, verdicts))
         .collect();
     let meta = &walkthrough.scenario.meta;
-    let document = json!({ "version": VERSION, "kafka": kafka::VERSION, "title": meta.title, "tags": meta.tags, "runs": runs });
-    document.to_string() + "\n"
-}
-
-fn run(run: &Run, trace: &Trace, verdicts: &Verdicts) -> Json {
-    let steps: Vec<Json> = run
-        .steps
-        .iter()
-        .enumerate()
-        .map(|(index, played)| step(index, played, trace, verdicts))
-        .collect();
-    json!({
-        "variant": run.variant_id(),
-        "records": trace.clusters.iter().flat_map(|states| records(states)).collect::<Vec<_>>(),
-        "start": state(trace, 0, 0),
-        "steps": steps,
-    })
-}
-
-fn step(index: usize, step: &Step, trace: &Trace, verdicts: &Verdicts) -> Json {
-    let event = |event: &Event| json!({ "time": event.time.0, "actors": event.actors, "action": event.action, "caller": event.caller });
-    let verdict = |(invariant, judgements): &(Invariant, Vec<Judgement>)| {
-        let judgement = &judgements[index];
-        (
-            invariant.to_string(),
-            json!({ "verdict": judgement.verdict.to_string(), "why": judgement.why }),
-        )
+    let document = Document {
+        version: VERSION,
+        kafka: kafka::VERSION,
+        title: &meta.title,
+        tags: &meta.tags,
+        runs,
     };
-    json!({
-        "id": step.id,
-        "title": step.title,
-        "key": step.key,
-        "time": trace.time(step.end()).0,
-        "events": trace.events_between(step.start, step.end()).iter().map(event).collect::<Vec<_>>(),
-        "state": state(trace, step.start, step.end()),
-        "invariants": verdicts.iter().map(verdict).collect::<Map<_, _>>(),
-    })
+    serde_json::to_string(&document).expect("a trace has only plain data") + "\n"
+}
+
+fn played<'a>(run: &'a Run, trace: &'a Trace, verdicts: &'a Verdicts) -> Played<'a> {
+    let steps = run.steps.iter().enumerate().map(|(index, step)| {
+        let events = trace.events_between(step.start, step.end()).iter().map(|event| Event {
+            time: event.time.0,
+            actors: &event.actors,
+            action: &event.action,
+            caller: event.caller.as_deref(),
+        });
+        let invariants = verdicts.iter().map(|(invariant, judgements)| {
+            (
+                invariant.to_string(),
+                Judgement {
+                    verdict: judgements[index].verdict.to_string(),
+                    why: &judgements[index].why,
+                },
+            )
+        });
+        Step {
+            id: &step.id,
+            title: &step.title,
+            key: step.key,
+            time: trace.time(step.end()).0,
+            events: events.collect(),
+            state: state(trace, step.start, step.end()),
+            invariants: Object(invariants.collect()),
+        }
+    });
+    Played {
+        variant: run.variant_id(),
+        records: trace.clusters.iter().flat_map(|states| records(states)).collect(),
+        start: state(trace, 0, 0),
+        steps: steps.collect(),
+    }
 }
 
 /// Every record that was sent or stored, by id. One that no log ever held has no offset.
-fn records(states: &[Snapshot]) -> Vec<Json> {
+fn records(states: &[Snapshot]) -> Vec<Record<'_>> {
     let end = &states[states.len() - 1];
     let mut records = BTreeMap::new();
     for sent in end.producers.values().flat_map(|producer| &producer.sent) {
@@ -76,48 +158,54 @@ fn records(states: &[Snapshot]) -> Vec<Json> {
     for record in logs.flat_map(|log| log.records.iter().chain(&log.discarded)) {
         records.insert(record.payload.id, (&record.payload, &record.partition, Some(record)));
     }
-    let entries = records.into_iter().map(|(id, (payload, partition, stored))| {
-        json!({
-            "id": id,
-            "partition": qualified(end.cluster.as_ref(), partition),
-            "offset": stored.map(|record| record.offset.0),
-            "kind": stored.map(|record| record.kind.to_string()),
-            "key": payload.key,
-            "value": payload.value,
-            "producer": payload.sender,
-            "epoch": stored.and_then(|record| record.stamp).map(|stamp| stamp.epoch.0),
-            "sequence": stored.and_then(|record| record.sequence),
-        })
+
+    let entries = records.into_iter().map(|(id, (payload, partition, stored))| Record {
+        id,
+        partition: qualified(end.cluster.as_ref(), partition),
+        offset: stored.map(|record| record.offset.0),
+        kind: stored.map(|record| record.kind.to_string()),
+        key: &payload.key,
+        value: &payload.value,
+        producer: &payload.sender,
+        epoch: stored.and_then(|record| record.stamp).map(|stamp| stamp.epoch.0.into()),
+        sequence: stored.and_then(|record| record.sequence).map(i64::from),
     });
     entries.collect()
 }
 
-fn state(trace: &Trace, step_start: usize, after: usize) -> Map<String, Json> {
-    let mut state = Map::new();
+fn state(trace: &Trace, step_start: usize, after: usize) -> State {
+    let mut state: Vec<(String, Object<_, _>)> = Vec::new();
     for states in &trace.clusters {
         let snapshot = &states[after];
-        let mut subjects = snapshot.subjects();
-        subjects.extend(snapshot.share_records());
-        for query in subjects.iter().flat_map(|subject| snapshot.queries(subject)) {
-            let fields = state.entry(query.label()).or_insert_with(|| json!({}));
-            fields[query.field.to_string()] = field(snapshot, &query, &states[step_start]);
+        for subject in snapshot.subjects().into_iter().chain(snapshot.share_records()) {
+            let fields = snapshot
+                .queries(&subject)
+                .map(|query| (query.field.into(), read(snapshot, &query, &states[step_start])));
+            let label =
+                snapshot.queries(&subject).next().map(|query| query.label()).unwrap_or_default();
+            // A client may have the name of a topic.
+            let is_client =
+                matches!(subject, Subject::Producer(_) | Subject::Consumer(_) | Subject::Mirror(_));
+            match is_client.then(|| state.iter_mut().find(|(known, _)| *known == label)).flatten() {
+                Some((_, known)) => known.0.extend(fields),
+                None => state.push((label, Object(fields.collect()))),
+            }
         }
     }
-    state
+    Object(state)
 }
 
-/// Lists that grow with the log are runs of record ids or offsets, each as its first and last.
-fn field(snapshot: &Snapshot, query: &Query, step_start: &Snapshot) -> Json {
+fn read(snapshot: &Snapshot, query: &Query, step_start: &Snapshot) -> Reading {
     if let Some(payloads) = snapshot.payloads(query) {
-        let ids = words::runs(payloads.iter().map(|payload| payload.id.into()));
-        return json!({ "count": payloads.len(), "records": ids });
+        let records = words::runs(payloads.iter().map(|payload| payload.id.into()));
+        return Reading::Records { count: payloads.len(), records };
     }
     match (&query.subject, query.field) {
         (Subject::Partition(id), Field::Offsets) => {
-            let records =
-                snapshot.online(id).map(|view| view.log.records.clone()).unwrap_or_default();
-            json!({ "count": records.len(), "runs": words::runs(records.iter().map(|record| record.offset.0)) })
+            let records = snapshot.online(id).map(|view| &view.log.records);
+            let runs = words::runs(records.into_iter().flatten().map(|record| record.offset.0));
+            Reading::Offsets { count: records.map_or(0, |records| records.len()), runs }
         }
-        _ => json!(snapshot.read(query, step_start)),
+        _ => Reading::Plain(snapshot.read(query, step_start)),
     }
 }

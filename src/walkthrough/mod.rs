@@ -15,6 +15,7 @@ pub use facts::{cast, changed_settings};
 pub use outline::Excerpt;
 pub use page::{script_html, step_passage};
 pub use prose::{Host, Passage, language};
+pub use standing::Standing;
 pub use terms::{Term, TermKind};
 
 use crate::check::Verdicts;
@@ -23,7 +24,6 @@ use crate::scenario::{self, Run, Scenario};
 use crate::stage::Scene;
 use crate::trace::Trace;
 use crate::{check, engine};
-use standing::Standing;
 
 /// A scenario with the model's results for it and for each of its variants.
 #[derive(Debug)]
@@ -69,29 +69,36 @@ impl Walkthrough {
             return Err(report);
         }
         let standings = scenario.runs.iter().map(Standing::unrecorded).collect();
-        let verdicts = scenario
-            .runs
-            .iter()
-            .zip(&traces)
-            .map(|(run, trace)| check::verdicts(run, trace))
-            .collect();
-        Ok(Walkthrough { source, scenario, traces, standings, verdicts, report })
+        let mut walkthrough =
+            Walkthrough { source, scenario, traces, standings, verdicts: Vec::new(), report };
+        walkthrough.judge();
+        Ok(walkthrough)
     }
 
     /// The scenario as written, played without its variants and checks, for a first look.
     pub(crate) fn sketch(source: Source) -> Option<Walkthrough> {
         let mut scenario = scenario::parse(&source.text, &mut Diagnostics::default())?;
         scenario.runs.truncate(1);
-        let run = &scenario.runs[0];
-        let (traces, standings) = (vec![engine::run(run).ok()?], vec![Standing::unrecorded(run)]);
-        Some(Walkthrough {
+        let trace = engine::run(&scenario.runs[0]).ok()?;
+        Some(Walkthrough::of_run(source, scenario, trace))
+    }
+
+    /// A scenario whose one run has been played.
+    pub(crate) fn of_run(source: Source, scenario: Scenario, trace: Trace) -> Walkthrough {
+        let standings = vec![Standing::unrecorded(&scenario.runs[0])];
+        Walkthrough {
             source,
             scenario,
-            traces,
+            traces: vec![trace],
             standings,
             verdicts: Vec::new(),
             report: Report::default(),
-        })
+        }
+    }
+
+    /// Judges the invariants, which a trace's JSON and a page need.
+    pub(crate) fn judge(&mut self) {
+        self.verdicts = self.runs().map(|(run, trace)| check::verdicts(run, trace)).collect();
     }
 
     /// The scenario's title.

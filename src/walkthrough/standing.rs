@@ -1,5 +1,7 @@
 //! Whether a run was checked against a real cluster, and what its page may say about that.
 
+use std::sync::Arc;
+
 use serde::Serialize;
 
 use super::Walkthrough;
@@ -21,7 +23,7 @@ pub struct Standing {
     pub values: usize,
     commit: String,
     librdkafka: Option<String>,
-    rows: Vec<Row>,
+    rows: Arc<[Row]>,
     uncompared: Vec<Gap>,
     /// How times were changed for the real cluster.
     timing: Vec<String>,
@@ -68,8 +70,12 @@ impl Walkthrough {
 
     pub(crate) fn compare_with(&mut self, recording: &Recording) {
         let mut found = Diagnostics::default();
+        // One that has earned its mark already has nothing to add.
         let standings =
-            self.runs().map(|(run, trace)| self.standing(run, trace, recording, &mut found));
+            self.runs().zip(&self.standings).map(|((run, trace), known)| match known.model_only {
+                None => known.clone(),
+                Some(_) => self.standing(run, trace, recording, &mut found),
+            });
         self.standings = standings.collect();
         self.report.append(Report::of(&self.source, found));
     }

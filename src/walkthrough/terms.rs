@@ -55,12 +55,7 @@ fn settings(run: &Run, trace: &Trace) -> Vec<Term> {
     let mut named: Vec<(&str, &Step)> = Vec::new();
     for step in &run.steps {
         let spans = step_passage(step, trace).into_iter().flat_map(|passage| passage.code_spans());
-        let names = spans.filter_map(|code| code.split(['=', ' ']).next());
-        let is_setting = |name: &&str| {
-            (name.contains('.') || *name == "acks")
-                && Scope::ALL.iter().any(|scope| scope.definition(name).is_some())
-        };
-        named.extend(names.filter(is_setting).map(|name| (name, step)));
+        named.extend(spans.filter_map(Scope::setting_in).map(|name| (name, step)));
     }
     let place = |name: &str| {
         let step = named.iter().find(|(known, _)| *known == name).map(|(_, step)| *step);

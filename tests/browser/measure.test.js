@@ -49,14 +49,19 @@ for (const file of chosen) {
     const isEmbed = file.startsWith("embed/");
     const viewport = isEmbed ? { width: 720, height: 520 } : WIDE;
     const page = await open(t, site.served + file, { viewport, reducedMotion: "reduce" });
+    const ready = () =>
+      file.startsWith("playground/") && page.locator(".actions button").first().waitFor();
+    await ready();
     const faults = await findKeyboardFaults(page);
     await page.reload();
+    await ready();
     await page.evaluate(() => scrollTo(0, 0));
     faults.push(...(await findFaults(page, isEmbed, true)));
 
     await page.emulateMedia({ colorScheme: "dark" });
     await page.setViewportSize({ ...NARROW, height: viewport.height });
     await page.goto(`${site.served}${file}?narrow`);
+    await ready();
     await page.locator("details").evaluateAll((all) => all.forEach((one) => (one.open = true)));
     faults.push(...(await findFaults(page, isEmbed, false)).map((fault) => `narrow: ${fault}`));
     assert.deepEqual([...new Set(faults)], []);

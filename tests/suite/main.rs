@@ -34,5 +34,6 @@ mod time_and_holds;
 mod transactional_offsets;
 mod transactions;
 mod unmodelled;
+mod tutorial;
 mod variants;
 mod wayfinding;

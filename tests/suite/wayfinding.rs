@@ -35,9 +35,10 @@ fn the_sitemap_lists_exactly_the_canonical_addresses() {
         .collect();
     listed.sort();
     claimed.sort();
-    let pages = ["%C3%BCber/", "checked/", "", "scenarios/first/idle/", "scenarios/first/"];
-    assert_eq!(listed[..5], pages.map(|page| format!("{BASE}{page}index.html")));
-assert_eq!(listed[5..], [format!("{BASE}settings.html")]);
+    let pages =
+        ["%C3%BCber/", "checked/", "", "playground/", "scenarios/first/idle/", "scenarios/first/"];
+    assert_eq!(listed[..6], pages.map(|page| format!("{BASE}{page}index.html")));
+    assert_eq!(listed[6..], [format!("{BASE}settings.html")]);
     assert_eq!(listed, claimed);
     assert_has(&files["sitemap.xml"], &["a&amp;b"]);
 }

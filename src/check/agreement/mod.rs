@@ -9,7 +9,7 @@ pub use recording::{Cluster, Observation, RecordedRun, Recording, Timing, Values
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::kafka::{Field, Query, Subject, Value, qualified};
+use crate::kafka::{Field, Offset, Query, Subject, Value, qualified};
 use crate::scenario::{Claim, Run};
 use crate::trace::{Snapshot, Trace};
 use freedoms::Freedoms;
@@ -49,7 +49,7 @@ pub fn compare(run: &Run, trace: &Trace, recorded: &RecordedRun) -> Comparison {
     for (after, (line, observation)) in lines.zip(&recorded.observations).enumerate() {
         observation.apply_to(&mut observed);
         let expected = |step| expected_fields(run, step, after);
-        let mut compared = BTreeSet::new();
+        let mut claims: Vec<_> = expected(run.key_step()).map(|query| (query, false)).collect();
         for (cluster, (states, freedoms)) in trace.clusters.iter().zip(&mut freedoms).enumerate() {
             let (before, now) = (&states[after.saturating_sub(1)], &states[after]);
             if let Some(line) =
@@ -70,7 +70,13 @@ pub fn compare(run: &Run, trace: &Trace, recorded: &RecordedRun) -> Comparison {
                     .filter(|query| query.cluster == now.cluster),
             );
             queries.extend(still_observed(now, &observed));
+            queries.sort();
+            queries.dedup();
+            let mut of_subject = (None, None);
             for query in queries {
+                if of_subject.0.as_ref() != Some(&query.subject) {
+                    of_subject = (Some(query.subject.clone()), observed.get(&query.label()));
+                }
                 let model = match (&query.subject, query.field, after) {
                     // Set-up has no state before it to count from.
                     (Subject::Consumer(name), Field::Revoked, 0) => {
@@ -79,7 +85,7 @@ pub fn compare(run: &Run, trace: &Trace, recorded: &RecordedRun) -> Comparison {
                     _ => now.read(&query, before),
                 };
                 let Some(cluster) =
-                    recording::lookup(&observed, &query.label(), &query.field.to_string())
+                    of_subject.1.and_then(|fields| fields.get::<str>(query.field.into()))
                 else {
                     comparison.uncompared.entry(NOT_OBSERVED).or_default().insert(query);
                     continue;
@@ -92,7 +98,7 @@ pub fn compare(run: &Run, trace: &Trace, recorded: &RecordedRun) -> Comparison {
                     comparison.uncompared.entry(reason).or_default().insert(query);
                     continue;
                 }
-                compared.insert(query.clone());
+                claims.iter_mut().for_each(|(claim, compared)| *compared |= *claim == query);
                 if !agrees || model != before.read(&query, before) {
                     let list =
                         if agrees { &mut comparison.agreed } else { &mut comparison.differences };
@@ -100,9 +106,7 @@ pub fn compare(run: &Run, trace: &Trace, recorded: &RecordedRun) -> Comparison {
                 }
             }
         }
-        comparison.key_claims.extend(
-            expected(run.key_step()).map(|query| (query.clone(), compared.contains(&query))),
-        );
+        comparison.key_claims.extend(claims);
         if !comparison.differences.is_empty() {
             break;
         }
@@ -123,15 +127,22 @@ fn expected_fields(run: &Run, step: usize, after: usize) -> impl Iterator<Item =
 }
 
 /// Every field of every subject, and of the single records that are new or in a share window.
-fn queries(before: &Snapshot, now: &Snapshot, is_set_up: bool) -> BTreeSet<Query> {
+fn queries(before: &Snapshot, now: &Snapshot, is_set_up: bool) -> Vec<Query> {
     let mut subjects = now.subjects();
     // What was about a topic that has just been deleted must have gone with it.
-    subjects.extend(
-        before
-            .subjects()
-            .into_iter()
-            .filter(|subject| matches!(subject, Subject::Topic(_) | Subject::GroupPartition(..))),
-    );
+    let may_have_lost_any = !before.partitions.keys().eq(now.partitions.keys())
+        || before.consumers.values().zip(now.consumers.values()).any(|(old, new)| {
+            old.group != new.group
+                || old.subscription != new.subscription
+                || !old.positions.keys().eq(new.positions.keys())
+        });
+    if may_have_lost_any {
+        subjects.extend(
+            before.subjects().into_iter().filter(|subject| {
+                matches!(subject, Subject::Topic(_) | Subject::GroupPartition(..))
+            }),
+        );
+    }
     for (id, view) in &now.partitions {
         let first = if is_set_up { view.log.start } else { before.partition(id).log.end };
         subjects.extend(
@@ -141,6 +152,7 @@ fn queries(before: &Snapshot, now: &Snapshot, is_set_up: bool) -> BTreeSet<Query
         );
     }
     subjects.extend(now.share_records());
+    subjects.sort();
     let queries = subjects.iter().flat_map(|subject| now.queries(subject));
     // Only a guard resets, and Kafka has none.
     let queries = queries.filter(|query| query.field != Field::Resets);
@@ -159,6 +171,7 @@ fn is_recent(now: &Snapshot, query: &Query) -> bool {
 fn still_observed(now: &Snapshot, observed: &Values) -> Vec<Query> {
     let recent = now.partitions.iter().flat_map(|(id, view)| {
         (view.log.end + -RECENT_RECORDS)
+            .max(Offset(0))
             .until(view.log.end)
             .map(|offset| Subject::Record(id.clone(), offset))
     });

@@ -92,7 +92,7 @@ impl Observation {
     }
 }
 
-pub fn lookup<'a>(values: &'a Values, subject: &str, field: &str) -> Option<&'a Value> {
+fn lookup<'a>(values: &'a Values, subject: &str, field: &str) -> Option<&'a Value> {
     values.get(subject)?.get(field)
 }
 
@@ -112,8 +112,13 @@ impl Recording {
             Diagnostic::error((at..at).into(), format!("this recording is damaged: {error}"))
                 .hint("restore it from version control, or write it again with `stepmark verify`")
         };
-        match serde_json::from_str::<Versioned>(text).map_err(damaged)?.version {
-            VERSION => serde_json::from_str(text).map_err(damaged),
+        let whole = serde_json::from_str::<Recording>(text);
+        let version = whole
+            .as_ref()
+            .map(|whole| whole.version)
+            .or_else(|_| serde_json::from_str(text).map(|Versioned { version }| version));
+        match version.map_err(damaged)? {
+            VERSION => whole.map_err(damaged),
             other => Err(Diagnostic::error(
                 Span::default(),
                 format!("this recording has format version {other}"),

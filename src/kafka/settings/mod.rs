@@ -12,7 +12,7 @@ use std::collections::BTreeMap;
 
 pub use log::{LogConfig, Retention};
 pub use support::Support;
-pub use table::main_name;
+pub use table::{Domain, main_name};
 
 use super::{Assignor, Duration};
 
@@ -46,6 +46,13 @@ impl Scope {
         Scope::RdkafkaConsumer,
         Scope::Mirror,
     ];
+
+    /// The setting that some code in prose, such as `acks=1`, starts with.
+    pub fn setting_in(code: &str) -> Option<&str> {
+        let name =
+            code.split(['=', ' ']).next().filter(|name| name.contains('.') || *name == "acks")?;
+        Scope::ALL.iter().any(|scope| scope.definition(name).is_some()).then_some(name)
+    }
 }
 
 /// The settings that an author gave, over the defaults of their scope.

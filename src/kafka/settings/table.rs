@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-use super::Scope;
+use super::{Scope, Support};
 
 #[derive(Debug)]
 pub struct Definition {
@@ -12,6 +12,18 @@ pub struct Definition {
     pub default: &'static str,
     /// `MIN..MAX`, `a|b|c`, or empty for anything.
     valid: &'static str,
+}
+
+/// The values that a setting takes.
+pub enum Domain {
+    Choices(Vec<&'static str>),
+    /// A bound is empty where there is none.
+    Numbers {
+        least: &'static str,
+        most: &'static str,
+        is_whole: bool,
+    },
+    Text,
 }
 
 type Table = BTreeMap<&'static str, Definition>;
@@ -77,12 +89,42 @@ impl Scope {
         self.table().get(main_name(definition.name))
     }
 
+    /// The settings that the model follows, each under its main name.
+    pub fn followed(self) -> impl Iterator<Item = &'static Definition> {
+        let is_followed = move |setting: &&Definition| {
+            main_name(setting.name) == setting.name
+                && self.support(setting.name, setting.default) == Support::Read
+        };
+        self.table().values().filter(is_followed)
+    }
+
     pub fn names(self) -> impl Iterator<Item = &'static str> {
         self.table().keys().copied()
     }
 }
 
 impl Definition {
+    /// Of its choices, only those that the model can follow.
+    pub fn domain(&self, scope: Scope) -> Domain {
+        let choices = match (self.kind, self.name) {
+            ("boolean", _) => "true|false",
+            ("int", "acks") => "-1|0|1",
+            ("int" | "double", _) => {
+                let (least, most) = self.valid.split_once("..").unwrap_or_default();
+                return Domain::Numbers { least, most, is_whole: self.kind == "int" };
+            }
+            (_, "cleanup.policy" | "log.cleanup.policy") => "delete|compact|compact,delete",
+            _ if self.valid.is_empty() => return Domain::Text,
+            _ => self.valid,
+        };
+        Domain::Choices(
+            choices
+                .split('|')
+                .filter(|choice| scope.support(self.name, choice) == Support::Read)
+                .collect(),
+        )
+    }
+
     /// The value in its one spelling, or what the setting takes instead.
     pub fn accept(&self, value: &str) -> Result<String, String> {
         let value = value.trim();

@@ -48,7 +48,12 @@ export function findMuteDiagrams() {
 /** Starts to note what gets the focus, and says how many controls there are. */
 export function watchFocus() {
   const controls = [...document.querySelectorAll("a[href], button, input, select, summary")];
-  window.unreached = new Set(controls.filter((one) => one.checkVisibility() && !one.disabled));
+  // Arrow keys lead to the other tabs of a row.
+  window.unreached = new Set(
+    controls.filter(
+      (one) => one.checkVisibility() && !one.disabled && !one.matches("[role=tab][tabindex='-1']"),
+    ),
+  );
   addEventListener("focusin", ({ target }) => {
     if (getComputedStyle(target).outlineStyle !== "none") window.unreached.delete(target);
   });

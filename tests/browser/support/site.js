@@ -11,6 +11,8 @@ import { listen } from "./server.js";
 export const ROOT = fileURLToPath(new URL("../../..", import.meta.url));
 export const STEPMARK = path.resolve(ROOT, process.env.STEPMARK ?? "target/release/stepmark");
 const SUB_PATH = "/team/kafka/";
+const POLICY = "default-src 'self'";
+const PLAYGROUND_POLICY = `${POLICY}; script-src 'self' 'wasm-unsafe-eval'; worker-src blob:`;
 const TYPES = {
   ".css": "text/css",
   ".html": "text/html",
@@ -46,14 +48,16 @@ export async function buildSite(folder = ".") {
 }
 
 async function serve(out, request, response) {
-  const { pathname } = new URL(request.url, "http://127.0.0.1");
+  const { pathname, searchParams } = new URL(request.url, "http://127.0.0.1");
   const file = path.join(out, decodeURIComponent(pathname.slice(SUB_PATH.length)));
   const isInside = pathname.startsWith(SUB_PATH) && file.startsWith(out + path.sep);
   const body = isInside && (await readFile(file).catch(() => null));
   if (!body) return response.writeHead(404).end();
   response.writeHead(200, {
     "Content-Type": TYPES[path.extname(file)] ?? "application/octet-stream",
-    "Content-Security-Policy": "default-src 'self'",
+    "Content-Security-Policy":
+      searchParams.get("policy") ??
+      (pathname.includes("/playground/index") ? PLAYGROUND_POLICY : POLICY),
   });
   response.end(body);
 }

@@ -1,0 +1,219 @@
+//! Changes a scenario's text as its author would, and leaves the rest of it as it stands.
+//!
+//! Each gives nothing if the text is too broken to find the place.
+
+use std::ops::Range;
+
+use super::document::{self, Part};
+use super::front_matter::{self, Entry, Toml};
+use super::tables::{self, Kind, Table};
+use super::words;
+use crate::diagnostic::{Diagnostics, Span};
+use crate::kafka::settings::main_name;
+
+struct Outline {
+    entries: Vec<Entry>,
+    tables: Vec<Table>,
+    /// Where the line that closes the front matter starts.
+    closing: usize,
+    /// Each `##` section, with all of its text.
+    sections: Vec<(Part, Range<usize>)>,
+}
+
+impl Outline {
+    fn of(text: &str) -> Option<Outline> {
+        let found = &mut Diagnostics::default();
+        let (entries, body) = front_matter::split(text).ok()?;
+        let parts = document::parts(text, body, found);
+        let starts: Vec<usize> = parts[1..]
+            .iter()
+            .map(|part| line_of(text, part.span).start)
+            .chain([text.len()])
+            .collect();
+        let sections =
+            parts.into_iter().skip(1).zip(starts.windows(2).map(|ends| ends[0]..ends[1])).collect();
+        let closing = line_of(text, (text[..body].rfind("+++")?..body - 1).into()).start;
+        Some(Outline { tables: tables::read(&entries, found), entries, closing, sections })
+    }
+}
+
+/// The whole lines that a span lies in.
+pub fn line_of(text: &str, span: Span) -> Range<usize> {
+    let start = text[..span.start].rfind('\n').map_or(0, |end| end + 1);
+    start..text[span.end..].find('\n').map_or(text.len(), |end| span.end + end + 1)
+}
+
+/// The text with some places replaced. Of two that overlap, the first counts.
+pub fn replace(text: &str, mut changes: Vec<(Range<usize>, String)>) -> String {
+    changes.sort_by_key(|(place, _)| place.start);
+    let (mut edited, mut at) = (String::new(), 0);
+    for (place, new) in changes {
+        if place.start >= at {
+            edited.extend([&text[at..place.start], &new]);
+            at = place.end;
+        }
+    }
+    edited + &text[at..]
+}
+
+fn quoted(text: &str) -> String {
+    serde_json::Value::from(text).to_string()
+}
+
+fn scalar(value: &str) -> String {
+    let is_bare = matches!(value, "true" | "false")
+        || value.parse::<i64>().is_ok_and(|number| number.to_string() == value);
+    if is_bare { value.to_owned() } else { quoted(value) }
+}
+
+fn key(name: &str) -> String {
+    if name.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '-') {
+        name.to_owned()
+    } else {
+        quoted(name)
+    }
+}
+
+/// Gives a key of a cluster, topic, client or group a value.
+pub fn set(text: &str, kind: Kind, owner: &str, name: &str, value: &str) -> Option<String> {
+    set_toml(text, kind, owner, name, &scalar(value))
+}
+
+fn set_toml(text: &str, kind: Kind, owner: &str, name: &str, value: &str) -> Option<String> {
+    let outline = Outline::of(text)?;
+    let table = outline
+        .tables
+        .iter()
+        .find(|table| table.kind == kind && table.name == owner && table.span != Span::default());
+    let (pair, end) = (format!("{} = {value}", key(name)), outline.closing);
+    let change = match table {
+        None if kind == Kind::Cluster => (end..end, format!("\n[cluster]\n{pair}\n")),
+        None if kind == Kind::Group => (end..end, format!("\n[groups.{}]\n{pair}\n", key(owner))),
+        None => return None,
+        Some(table) => {
+            let (line, after) = (line_of(text, table.span), &text[table.span.end..]);
+            match (
+                table.entries.iter().find(|entry| main_name(&entry.key) == main_name(name)),
+                after.trim_start().chars().next()?,
+            ) {
+                (Some(entry), _) => (entry.span.range(), value.to_owned()),
+                (None, ']') => (line.end..line.end, format!("{pair}\n")),
+                (None, '.') => (
+                    line.start..line.start,
+                    format!("{}.{pair}\n", &text[line.start..table.span.end]),
+                ),
+                (None, _) => {
+                    let inside = table.span.end + after.find('{')? + 1;
+                    (
+                        inside..inside,
+                        format!(" {pair}{}", if table.entries.is_empty() { " " } else { "," }),
+                    )
+                }
+            }
+        }
+    };
+    Some(replace(text, vec![change]))
+}
+
+/// Puts a step of one line after another step.
+pub fn add_step(text: &str, after: &str, title: &str, line: &str) -> Option<String> {
+    let sections = Outline::of(text)?.sections;
+    let end = sections.iter().find(|(part, _)| part.id == after)?.1.end;
+    let id = (1..).map(|number| format!("own-{number}")).find(|id| !text.contains(id))?;
+    let title: String = title
+        .chars()
+        .filter(|letter| letter.is_alphanumeric() || " -.,/’".contains(*letter))
+        .collect();
+    let line = line.lines().next().unwrap_or_default().trim();
+    Some(format!(
+        "{}\n\n## {title} {{#{id}}}\n\n```kafka\n{line}\n```\n\n{}",
+        text[..end].trim_end(),
+        &text[end..]
+    ))
+}
+
+/// The file with one variant as its only story, and that variant's block as its last step.
+pub fn adopt_variant(text: &str, id: &str) -> Option<String> {
+    let Outline { entries, mut tables, sections, .. } = Outline::of(text)?;
+    let (variant, place) = sections.iter().find(|(part, _)| part.id == id)?;
+    let from = variant
+        .attributes
+        .iter()
+        .find(|(key, _)| key == "from")
+        .map(|(_, from)| from.trim_matches(['"', '\'']));
+    let is_step = |part: &Part| part.block.is_some() && !part.has_class("variant");
+    let shared: Vec<_> = sections
+        .iter()
+        .filter(|(part, _)| is_step(part))
+        .take_while(|(part, _)| Some(&*part.id) != from)
+        .collect();
+
+    let lines =
+        variant.lines.iter().filter_map(|line| Some((*line, words::split_line(text, *line).ok()?)));
+    let withs: Vec<_> = lines
+        .filter(|(_, words)| words.first().is_some_and(|word| word.items[0].is("with")))
+        .collect();
+    withs
+        .iter()
+        .try_for_each(|(line, words)| tables::change(&mut tables, &words[1..], *line))
+        .ok()?;
+    let within = |span: Span| span.start - place.start..span.end - place.start;
+    let mut own: Vec<_> = withs
+        .iter()
+        .map(|(line, _)| (within(line_of(text, *line).into()), String::new()))
+        .collect();
+    let braces = variant.span.start + text[variant.span.range()].rfind('{')?;
+    let sequence = if variant.has_class("sequence") { " .sequence" } else { "" };
+    own.push((within((braces..variant.span.end).into()), format!("{{#{id}{sequence}}}")));
+    let own = replace(&text[place.clone()], own).trim_end().to_owned() + "\n\n";
+
+    let end = shared.last().map_or(sections[0].1.start, |(_, place)| place.end);
+    let mut changes =
+        vec![(end..end, format!("{}{own}", if text[..end].ends_with('\n') { "" } else { "\n" }))];
+    let dropped = sections.iter().filter(|(part, _)| {
+        part.block.is_some() && shared.iter().all(|(kept, _)| kept.id != part.id)
+    });
+    changes.extend(dropped.map(|(_, place)| (place.clone(), String::new())));
+    // Under a `with`, the earlier steps' expectations never applied.
+    let expectations = shared
+        .iter()
+        .flat_map(|(part, _)| &part.lines)
+        .filter(|line| text[line.range()].trim_start().starts_with("expect"));
+    changes.extend(
+        expectations
+            .filter(|_| !withs.is_empty())
+            .map(|line| (line_of(text, *line), String::new())),
+    );
+    let excuses = entries
+        .iter()
+        .filter(|entry| entry.key == "model-only")
+        .flat_map(|entry| entry.table().unwrap_or_default());
+    changes
+        .extend(excuses.map(|entry| (line_of(text, entry.key_span.to(entry.span)), String::new())));
+
+    let changed = tables.iter().flat_map(|table| {
+        table
+            .entries
+            .iter()
+            .filter(|entry| place.contains(&entry.span.start))
+            .map(move |entry| (table, entry))
+    });
+    changed.into_iter().try_fold(replace(text, changes), |text, (table, entry)| {
+        let items: Vec<String> =
+            entry.items().iter().filter_map(|item| item.text().ok()).map(scalar).collect();
+        let value = if matches!(entry.value, Toml::List(_)) {
+            format!("[{}]", items.join(", "))
+        } else {
+            items.concat()
+        };
+        set_toml(&text, table.kind, &table.name, &entry.key, &value)
+    })
+}
+
+/// The text with a section turned into a comment.
+pub fn set_aside(text: &str, id: &str) -> Option<String> {
+    let (_, place) = Outline::of(text)?.sections.into_iter().find(|(part, _)| part.id == id)?;
+    let comment =
+        format!("<!--\n{}\n-->\n\n", text[place.clone()].trim_end().replace("-->", "-- >"));
+    Some(replace(text, vec![(place, comment)]))
+}

@@ -1,0 +1,38 @@
+//! The playground's page and what it loads: the engine, and a scenario's source. Both are classic
+//! scripts, because a page on disk can load nothing else.
+
+use base64::Engine;
+use serde_json::json;
+use tera::Context;
+
+use super::content::Scenario;
+use super::publish::Batch;
+use crate::kafka::help;
+use crate::walkthrough::Walkthrough;
+
+const ENGINE: &[u8] = include_bytes!("../../playground/engine.wasm.gz");
+
+pub fn add(batch: &mut Batch) {
+    let project = batch.project;
+    batch.origin = "the playground (`playground = false` in stepmark.toml leaves it out)".into();
+    let mut context = Context::new();
+    context.insert("verbs", &help::verbs());
+    context.insert("fields", &help::fields());
+    batch.offer_page("playground.html", "playground/index.html", &mut context);
+    batch.offer("js/playground/engine.js", || {
+        let module = base64::prelude::BASE64_STANDARD.encode(ENGINE);
+        let engine = json!({ "module": module, "sheets": project.theme.sheets(), "blank": crate::playground::BLANK });
+        Ok(format!("var PLAYGROUND_ENGINE = {engine};\n"))
+    });
+}
+
+pub fn add_source(batch: &mut Batch, scenario: &Scenario, walkthrough: &Walkthrough) {
+    let runs = walkthrough.scenario.runs.iter().zip(&walkthrough.standings).map(|(run, standing)| {
+        let steps: Vec<&str> = run.steps.iter().map(|step| step.id.as_str()).collect();
+        json!({ "variant": run.variant_id(), "steps": steps, "checked": standing.model_only.is_none() })
+    });
+    let published = json!({ "source": scenario.source.text, "runs": runs.collect::<Vec<_>>() });
+    batch.offer(&scenario.path(None, "source.js"), || {
+        Ok(format!("var PLAYGROUND_SCENARIO = {published};\n"))
+    });
+}

@@ -1,0 +1,84 @@
+// The published scenario that the address names. Only its ids ever go back into the address.
+/* global Elements */
+/* exported Published */
+"use strict";
+
+/** @typedef {{ source: string, variant: string | null }} Story */
+
+class Published {
+  /** @type {{ variant: string | null, steps: string[], checked: boolean }[]} */
+  runs = [];
+  slug = "";
+  source = "";
+  /** What the address named and the site does not have. */
+  missing = "";
+  #root;
+  #timer = 0;
+
+  /** @param {string} root */
+  constructor(root) {
+    this.#root = root;
+  }
+
+  /**
+   * Loads it, or else the blank cluster, and gives the variant and step to open at.
+   * @param {string} blank
+   */
+  async open(blank) {
+    const query = new URLSearchParams(location.search);
+    const [slug, variant, step] = ["scenario", "variant", "step"].map((name) => query.get(name));
+    const options = Array.from(Elements.get("scenario", HTMLSelectElement).options);
+    const option =
+      options.find(({ value }) => value === slug) ??
+      options.find(({ dataset }) => slug && dataset.aliases?.split(" ").includes(slug));
+    this.source = blank;
+    if (option?.value) {
+      option.selected = true;
+      await Elements.load(`${this.#root}scenarios/${encodeURIComponent(option.value)}/source.js`);
+      Object.assign(this, Reflect.get(window, "PLAYGROUND_SCENARIO"), { slug: option.value });
+    }
+    // A variant's own step has the variant's id.
+    const run = this.run(variant) ?? this.run(null);
+    const own = !variant && step ? this.run(step) : undefined;
+    if (slug && !option) this.missing = "scenario, so this is a blank cluster";
+    else if (variant && !this.run(variant)) this.missing = "variant";
+    return { variant: (own ?? run)?.variant ?? null, step };
+  }
+
+  /** @param {string | null} variant */
+  run(variant) {
+    return this.runs.find((run) => run.variant === variant);
+  }
+
+  /**
+   * The address of a run's walkthrough.
+   * @param {string | null} variant
+   */
+  page(variant) {
+    const folders = [this.slug, variant ?? []].flat().map(encodeURIComponent);
+    return `${this.#root}scenarios/${folders.join("/")}/index.html`;
+  }
+
+  /**
+   * @param {string | null} variant
+   * @param {string} step
+   */
+  remember(variant, step) {
+    const run = this.run(variant);
+    const ids = {
+      scenario: this.slug,
+      variant: run?.variant,
+      step: run?.steps.includes(step) && step,
+    };
+    const query = new URLSearchParams();
+    Object.entries(ids).forEach(([name, id]) => id && query.set(name, id));
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => {
+      try {
+        history.replaceState(null, "", query.size ? `?${query}` : location.pathname);
+      } catch {
+        // The address is a convenience, and the step is shown without it.
+      }
+    }, 300);
+  }
+}

@@ -1,0 +1,91 @@
+// Runs the engine in a worker, so that no script can freeze the page.
+/* exported Runner */
+"use strict";
+
+/** @typedef {{ module: string, sheets: string[], blank: string }} EngineFiles */
+
+class Runner {
+  /** How long a request may run before a newer one ends it, in milliseconds. */
+  static PATIENCE = 500;
+
+  /** @type {Worker | undefined} */
+  #worker;
+  /** @type {{ done: (answer: any) => void, fail: (error: Error) => void, since: number }[]} */
+  #waiting = [];
+  #module;
+
+  /** @param {string} module The engine, gzipped and in base64. */
+  constructor(module) {
+    this.#module = module;
+  }
+
+  /** The worker's whole program. It is sent as text, since a page on disk can start no other. */
+  static #work = () => {
+    /** @type {Promise<any> | undefined} */
+    let engine;
+    /** @param {string} module */
+    const start = async (module) => {
+      const packed = new Blob([Uint8Array.from(atob(module), (byte) => byte.charCodeAt(0))]);
+      const bytes = new Response(packed.stream().pipeThrough(new DecompressionStream("gzip")));
+      return (await WebAssembly.instantiate(await bytes.arrayBuffer())).instance.exports;
+    };
+    onmessage = async ({ data }) => {
+      if (!engine) return void (engine = start(data));
+      try {
+        const { memory, buffer, answer } = await engine;
+        /** @param {number} length */
+        const bytes = (length) => {
+          const address = buffer(length) >>> 0;
+          return new Uint8Array(memory.buffer, address, length);
+        };
+        const request = new TextEncoder().encode(data);
+        bytes(request.length).set(request);
+        postMessage({ answer: JSON.parse(new TextDecoder().decode(bytes(answer()))) });
+      } catch (error) {
+        postMessage({ failure: error instanceof Error ? error.name : "Error" });
+      }
+    };
+  };
+
+  /**
+   * The engine's answer. It fails with an error whose message is `Superseded` if a newer request
+   * ended it, `Blocked` if the page may not run the engine, or else what stopped the engine.
+   * @param {object} request
+   * @returns {Promise<any>}
+   */
+  ask(request) {
+    return new Promise((done, fail) => {
+      this.#waiting.push({ done, fail, since: performance.now() });
+      try {
+        (this.#worker ??= this.#start()).postMessage(JSON.stringify(request));
+      } catch {
+        this.#stop("Blocked");
+      }
+    });
+  }
+
+  /** Gives up on what has been running for long. */
+  hurry() {
+    const [oldest] = this.#waiting;
+    if (oldest && performance.now() - oldest.since > Runner.PATIENCE) this.#stop("Superseded");
+  }
+
+  #start() {
+    const program = new Blob([`(${Runner.#work})()`], { type: "text/javascript" });
+    const worker = new Worker(URL.createObjectURL(program));
+    worker.onerror = () => this.#stop("Blocked");
+    worker.onmessage = ({ data }) => {
+      if (data.failure) this.#stop(data.failure === "CompileError" ? "Blocked" : data.failure);
+      else this.#waiting.shift()?.done(data.answer);
+    };
+    worker.postMessage(this.#module);
+    return worker;
+  }
+
+  /** @param {string} reason */
+  #stop(reason) {
+    this.#worker?.terminate();
+    this.#worker = undefined;
+    this.#waiting.splice(0).forEach(({ fail }) => fail(new Error(reason)));
+  }
+}

@@ -1,0 +1,139 @@
+// Puts on the stage what the engine drew of a step.
+/* global Elements */
+/* exported Stage */
+"use strict";
+
+/**
+ * @typedef {object} RunView
+ * @property {string} title
+ * @property {string | null} variant
+ * @property {[id: string, title: string][]} variants
+ * @property {boolean} isPublished
+ * @property {{ id: string, title: string, isOwn: boolean, differs: boolean }[]} steps
+ * @property {number} index
+ * @property {string} time
+ * @property {string} captionHtml
+ * @property {string} scriptHtml
+ * @property {string} stateHtml
+ * @property {{ field: string, was: string, now: string }[]} differences
+ * @property {{ claim: string, why: string }[]} broken
+ * @property {string[]} actors
+ * @property {Control[]} controls
+ */
+
+class Stage {
+  /** @type {RunView["steps"]} */
+  #steps = [];
+  /** The step that the reader last asked for, which may not be drawn yet. */
+  #index = 0;
+  #onStep;
+
+  /**
+   * @param {(id: string) => void} onStep
+   * @param {(actor: string) => void} onPick
+   */
+  constructor(onStep, onPick) {
+    this.#onStep = onStep;
+    Elements.get("previous").onclick = () => this.#go(this.#index - 1);
+    Elements.get("next").onclick = () => this.#go(this.#index + 1);
+    Elements.get("screen").onclick = ({ target }) => {
+      if (target instanceof Element && target.matches(".actor")) onPick(target.textContent ?? "");
+    };
+    document.addEventListener("keydown", (event) => {
+      const direction = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+      const usesArrows = "input, textarea, select, pre, [role=tab]";
+      const isInField = event.target instanceof Element && event.target.closest(usesArrows);
+      if (
+        !direction ||
+        isInField ||
+        event.altKey ||
+        event.ctrlKey ||
+        event.metaKey ||
+        event.shiftKey
+      )
+        return;
+      event.preventDefault();
+      this.#go(this.#index + direction);
+    });
+  }
+
+  /** @param {number} index */
+  #go(index) {
+    if (!this.#steps[index]) return;
+    this.#index = index;
+    this.#onStep(this.#steps[index].id);
+  }
+
+  /** @param {RunView} run */
+  show(run) {
+    const { get, make } = Elements;
+    ({ steps: this.#steps, index: this.#index } = run);
+    this.#showTicks(run);
+    get("step").textContent =
+      `Step ${run.index + 1} of ${run.steps.length} · ${run.steps[run.index].title}`;
+    get("clock").textContent = run.time;
+    get("caption").innerHTML = run.captionHtml;
+    get("lines").innerHTML = run.scriptHtml;
+    const findings = {
+      differences: run.differences.map(({ field, was, now }) =>
+        make(
+          "li",
+          {},
+          `${field} `,
+          make("span", { className: "was" }, `${was} →`),
+          " ",
+          make("b", {}, now),
+        ),
+      ),
+      broken: run.broken.map(({ claim, why }) =>
+        make("li", {}, make("b", {}, `${claim}.`), ` ${why}`),
+      ),
+    };
+    for (const [name, items] of Object.entries(findings)) {
+      get(name).hidden = items.length === 0;
+      get(name).lastElementChild?.replaceChildren(...items);
+    }
+
+    document.dispatchEvent(new Event("stepleave"));
+    const state = make("div", {
+      id: get("state").id,
+      className: "state current",
+      innerHTML: run.stateHtml,
+    });
+    for (const name of state.querySelectorAll("b, text.name")) {
+      name.classList.toggle("actor", run.actors.includes(name.textContent ?? ""));
+    }
+    get("state").replaceWith(state);
+  }
+
+  /** @param {RunView} run */
+  #showTicks({ steps, index, isPublished }) {
+    const { get, make } = Elements;
+    const ticks = steps.map(({ title, isOwn, differs }, nth) => {
+      const remark = isOwn ? ", your own" : differs ? ", not as published" : "";
+      const tick = make("button", {
+        type: "button",
+        title,
+        ariaLabel: `Step ${nth + 1}: ${title}${remark}`,
+      });
+      tick.append(`${nth + 1}`, isOwn ? "+" : differs ? "≠" : "");
+      tick.classList.toggle("differs", !isPublished && (isOwn || differs));
+      tick.classList.toggle("current", nth === index);
+      tick.ariaCurrent = nth === index ? "step" : null;
+      tick.onclick = () => this.#go(nth);
+      return tick;
+    });
+    Elements.refill(get("ticks"), ticks);
+    get("ticks").scrollTo(ticks[index].offsetLeft - get("ticks").clientWidth / 2, 0);
+    // A disabled button would drop the keyboard's focus.
+    get("previous").ariaDisabled = String(index === 0);
+    get("next").ariaDisabled = String(index === steps.length - 1);
+  }
+
+  /** @param {string} actor */
+  mark(actor) {
+    for (const name of document.querySelectorAll(".actor")) {
+      name.classList.toggle("picked", name.textContent === actor);
+    }
+  }
+}

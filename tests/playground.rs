@@ -1,0 +1,302 @@
+//! The playground's engine: the committed module against the native code, and what it answers.
+
+use std::fs;
+use std::io::Read;
+use std::path::Path;
+
+use serde_json::{Value, json};
+use stepmark::playground::{BLANK, Session};
+use wasmi::{Engine, Instance, Module, Store};
+
+const ROOT: &str = env!("CARGO_MANIFEST_DIR");
+
+struct Committed {
+    store: Store<()>,
+    instance: Instance,
+}
+
+impl Committed {
+    fn start() -> Committed {
+        let mut bytes = Vec::new();
+        let file = fs::File::open(Path::new(ROOT).join("playground/engine.wasm.gz")).unwrap();
+        flate2::read::GzDecoder::new(file).read_to_end(&mut bytes).unwrap();
+        let engine = Engine::default();
+        let mut store = Store::new(&engine, ());
+        // With no imports, it can reach nothing outside itself.
+        let instance =
+            Instance::new(&mut store, &Module::new(&engine, bytes).unwrap(), &[]).unwrap();
+        Committed { store, instance }
+    }
+
+    fn answer(&mut self, request: &str) -> String {
+        let Committed { store, instance } = self;
+        let buffer = instance.get_typed_func::<u32, u32>(&*store, "buffer").unwrap();
+        let answer = instance.get_typed_func::<(), u32>(&*store, "answer").unwrap();
+        let memory = instance.get_memory(&*store, "memory").unwrap();
+        let start = buffer.call(&mut *store, request.len() as u32).unwrap() as usize;
+        memory.write(&mut *store, start, request.as_bytes()).unwrap();
+        let length = answer.call(&mut *store, ()).unwrap();
+        let start = buffer.call(&mut *store, length).unwrap() as usize;
+        String::from_utf8(memory.data(&*store)[start..][..length as usize].to_vec()).unwrap()
+    }
+}
+
+/// A reader at some point of a story.
+struct Reader {
+    session: Session,
+    /// Is asked the same, if there is one.
+    module: Option<Committed>,
+    published: Value,
+    story: Value,
+    step: Value,
+}
+
+impl Reader {
+    fn of(source: &str, variant: Option<&str>) -> Reader {
+        let story = json!({ "source": source, "variant": variant });
+        Reader {
+            session: Session::default(),
+            module: None,
+            published: story.clone(),
+            story,
+            step: Value::Null,
+        }
+    }
+
+    #[track_caller]
+    fn ask(&mut self, task: Value) -> Value {
+        let request = json!({ "story": self.story, "published": self.published, "step": self.step, "task": task }).to_string();
+        let answer = self.session.answer(&request);
+        if let Some(module) = &mut self.module {
+            assert!(
+                module.answer(&request) == answer,
+                "playground/engine.wasm.gz is out of date: run `playground/build.sh`\n{request:.200}"
+            );
+        }
+        serde_json::from_str(&answer).unwrap()
+    }
+
+    fn view(&mut self) -> Value {
+        self.ask(json!("view"))["run"].take()
+    }
+
+    #[track_caller]
+    fn edit(&mut self, task: Value) -> String {
+        let answer = self.ask(task);
+        (self.story, self.step) = (json!({ "source": answer["source"] }), answer["step"].clone());
+        answer["source"].as_str().unwrap_or_else(|| panic!("{answer}")).to_owned()
+    }
+
+    fn set(&mut self, [table, owner, name, value]: [&str; 4]) -> String {
+        self.edit(
+            json!({ "set": { "table": table, "owner": owner, "name": name, "value": value } }),
+        )
+    }
+
+    fn act(&mut self, line: &str) -> String {
+        self.edit(json!({ "act": { "title": "Next", "line": line } }))
+    }
+
+    fn lines_of(&mut self, actor: &str) -> Vec<String> {
+        let actions = self.ask(json!({ "actions": { "actor": actor } }));
+        actions
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|action| action["line"].as_str().unwrap().to_owned())
+            .collect()
+    }
+}
+
+fn scenarios() -> Vec<String> {
+    let files =
+        walkdir::WalkDir::new(Path::new(ROOT).join("content")).min_depth(2).sort_by_file_name();
+    let files = files.into_iter().map(|file| file.unwrap().into_path());
+    let scenarios = files.filter(|file| {
+        file.extension().is_some_and(|kind| kind == "md") && !file.ends_with("_index.md")
+    });
+    scenarios.map(|file| fs::read_to_string(file).unwrap()).collect()
+}
+
+fn ours(name: &str) -> String {
+    fs::read_to_string(Path::new(ROOT).join(format!("content/{name}.md"))).unwrap()
+}
+
+fn variants(source: &str) -> Vec<String> {
+    let listed = Reader::of(source, None).view()["variants"].take();
+    listed
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|variant| variant[0].as_str().unwrap().to_owned())
+        .collect()
+}
+
+#[test]
+fn the_committed_module_answers_as_the_native_code_for_every_scenario() {
+    let mut module = Some(Committed::start());
+    for source in scenarios().into_iter().chain([BLANK.to_owned()]) {
+        for variant in
+            [None].into_iter().chain(variants(&source).iter().map(|id| Some(id.as_str())))
+        {
+            let mut reader = Reader { module, ..Reader::of(&source, variant) };
+            let view = reader.view();
+            assert_eq!(view["isPublished"], true);
+            for step in &view["steps"].as_array().unwrap()[1..] {
+                reader.step = step["id"].clone();
+                reader.view();
+            }
+            assert!(reader.ask(json!("trace")).is_string());
+            if variant.is_none() {
+                reader.ask(json!({ "picture": { "sheets": [], "dark": false } }));
+                reader.lines_of(view["actors"][0].as_str().unwrap());
+                reader.act("wait 1ms");
+                reader.view();
+                reader.ask(json!("source"));
+            }
+            module = reader.module;
+        }
+    }
+}
+
+#[test]
+fn every_variant_can_be_taken_further_and_what_is_downloaded_builds_alone() {
+    let site = tempfile::tempdir().unwrap();
+    fs::create_dir_all(site.path().join("content/own")).unwrap();
+    fs::write(site.path().join("stepmark.toml"), "downloads = false").unwrap();
+    for (nth, source) in scenarios().iter().enumerate() {
+        for variant in variants(source) {
+            let mut reader = Reader { step: json!(variant), ..Reader::of(source, Some(&variant)) };
+            let state = |reader: &mut Reader| {
+                let trace: Value =
+                    serde_json::from_str(reader.ask(json!("trace")).as_str().unwrap()).unwrap();
+                trace["runs"][0]["steps"]
+                    .as_array()
+                    .unwrap()
+                    .iter()
+                    .find(|step| step["id"] == *variant)
+                    .unwrap()["state"]
+                    .clone()
+            };
+            let before = state(&mut reader);
+            reader.act("wait 1ms");
+            assert_eq!(state(&mut reader), before, "{variant}");
+        }
+        // A pause after the first step upsets later lines of many stories.
+        let mut reader = Reader::of(source, None);
+        reader.act("wait 50s");
+        let download = reader.ask(json!("source"));
+        assert_eq!(download["accepted"], true, "{source:.80}");
+        fs::write(
+            site.path().join(format!("content/own/s{nth}.md")),
+            download["text"].as_str().unwrap(),
+        )
+        .unwrap();
+    }
+    assert_eq!(stepmark::check(site.path()).unwrap().scenarios, scenarios().len());
+}
+
+#[test]
+fn a_changed_setting_is_marked_and_the_authors_words_give_way() {
+    let mut reader = Reader {
+        step: json!("replicated"),
+        ..Reader::of(&ours("transactions/open-transaction"), None)
+    };
+    let tells = |view: &Value| {
+        view["captionHtml"].as_str().unwrap().contains("Every broker has both records")
+    };
+    assert!(tells(&reader.view()));
+    reader.set(["Consumer", "audit", "isolation.level", "read_uncommitted"]);
+    let view = reader.view();
+    assert!(!tells(&view) && view["isPublished"] == false);
+    assert!(
+        view["differences"]
+            .as_array()
+            .unwrap()
+            .contains(&json!({ "field": "audit polled", "was": "none", "now": "paid, shipped" }))
+    );
+    let differing: Vec<_> =
+        view["steps"].as_array().unwrap().iter().map(|step| step["differs"] == true).collect();
+    assert_eq!(differing, [false, false, false, true, true, true]);
+    assert!(
+        view["controls"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .any(|control| control["was"] == "read_committed")
+    );
+    reader.set(["Consumer", "audit", "isolation.level", "read_committed"]);
+    assert!(tells(&reader.view()));
+}
+
+#[test]
+fn a_setting_finds_its_place_however_the_table_is_written() {
+    for (table, expected) in [
+        ("[producers.shop] # ours\n", "[producers.shop] # ours\nacks = 1\n"),
+        ("[producers.shop]\n'acks' = 'all' # safe\n", "'acks' = 1 # safe\n"),
+        ("producers.shop.retries = 3\n", "producers.shop.acks = 1\nproducers.shop.retries"),
+        ("[producers]\nshop = {}\n", "shop = { acks = 1 }"),
+        ("producers = { shop = { retries = 3 } }\n", "{ acks = 1, retries = 3 }"),
+    ] {
+        let mut reader = Reader::of(
+            &format!("\u{feff}+++\ntitle = 'T'\n{table}+++\n## A\n```kafka\nwait 1s\n```\n")
+                .replace('\n', "\r\n"),
+            None,
+        );
+        assert!(reader.set(["Producer", "shop", "acks", "1"]).contains(expected), "{table}");
+        assert!(
+            reader
+                .set(["Cluster", "cluster", "min.insync.replicas", "2"])
+                .contains("[cluster]\n\"min.insync.replicas\" = 2\n+++")
+        );
+        assert!(reader.view().is_object());
+    }
+}
+
+#[test]
+fn actions_follow_the_state_of_their_actor() {
+    let mut reader = Reader::of(BLANK, None);
+    assert_eq!(
+        reader.lines_of("broker-1"),
+        ["broker-1 crash", "broker-1 stop", "broker-1 isolate"]
+    );
+    reader.act("hold replication broker-2");
+    assert!(reader.lines_of("broker-2").contains(&"allow replication broker-2".to_owned()));
+    reader.act("shop crash");
+    assert_eq!(reader.lines_of("shop"), ["shop start"]);
+    reader.act("payments begin");
+    assert!(reader.lines_of("payments").contains(&"payments abort".to_owned()));
+    let refused = reader.ask(json!({ "act": { "title": "Next", "line": "shop sned orders a" } }));
+    assert_eq!(refused["refusal"]["hint"], "did you mean `send`?");
+}
+
+#[test]
+fn a_story_is_shown_up_to_the_line_that_cannot_be_played() {
+    let mut reader = Reader::of(&ours("transactions/open-transaction"), None);
+    let source = reader.act("checkout crash");
+    let view = reader.ask(json!("view"));
+    let line = source.lines().position(|line| line.starts_with("checkout send")).unwrap() + 1;
+    assert_eq!(
+        json!([view["problems"][0]["severity"], view["problems"][0]["line"]]),
+        json!(["error", line])
+    );
+    assert_eq!(view["run"]["steps"].as_array().unwrap().len(), 3);
+}
+
+#[test]
+fn typed_markdown_can_neither_run_nor_load() {
+    let prose = "<img src=x onerror=alert(1)> [a](javascript:alert(1)) ![b](https://example.org/b.png) <javascript:alert(1)>\n\n\
+                 <script>alert(1)</script>\n\n### c {onclick=alert(1) #sm-source}\n\n[d](https://example.org)";
+    let mut reader = Reader::of(BLANK, None);
+    reader.story = json!({ "source": BLANK.replace("billing poll", "shop send orders '<img src=x>'") + prose });
+    let view = reader.view();
+    let html = ["captionHtml", "scriptHtml", "stateHtml"]
+        .map(|part| view[part].as_str().unwrap())
+        .concat();
+    for active in ["<img", "<script", "href=\"java", " onclick", "sm-source"] {
+        assert!(!html.contains(active), "{active}");
+    }
+    assert!(
+        html.contains("&lt;script&gt;") && html.contains("<a href=\"https://example.org\">d</a>")
+    );
+}
