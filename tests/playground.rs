@@ -286,14 +286,14 @@ fn a_story_is_shown_up_to_the_line_that_cannot_be_played() {
 #[test]
 fn typed_markdown_can_neither_run_nor_load() {
     let prose = "<img src=x onerror=alert(1)> [a](javascript:alert(1)) ![b](https://example.org/b.png) <javascript:alert(1)>\n\n\
-                 <script>alert(1)</script>\n\n### c {onclick=alert(1) #sm-source}\n\n[d](https://example.org)";
+                 <script>alert(1)</script>\n\n### c {onclick=alert(1) #own}\n\n[d](https://example.org)";
     let mut reader = Reader::of(BLANK, None);
     reader.story = json!({ "source": BLANK.replace("billing poll", "shop send orders '<img src=x>'") + prose });
     let view = reader.view();
     let html = ["captionHtml", "scriptHtml", "stateHtml"]
         .map(|part| view[part].as_str().unwrap())
         .concat();
-    for active in ["<img", "<script", "href=\"java", " onclick", "sm-source"] {
+    for active in ["<img", "<script", "href=\"java", " onclick", "id=\"own"] {
         assert!(!html.contains(active), "{active}");
     }
     assert!(

@@ -175,6 +175,11 @@ impl Diagnostics {
         self.0
     }
 
+    /// Whether it has so many errors that looking for more is a waste of time.
+    pub fn is_overflowing(&self) -> bool {
+        self.0.len() > Report::PER_FILE && self.has_errors()
+    }
+
     pub fn has_errors(&self) -> bool {
         self.0.iter().any(Diagnostic::is_error)
     }

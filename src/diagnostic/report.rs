@@ -79,7 +79,7 @@ impl Message {
 
 impl Report {
     /// Past this many in one file, further messages only bury the first.
-    const PER_FILE: usize = 50;
+    pub(super) const PER_FILE: usize = 50;
 
     pub(crate) fn of(source: &Source, found: Diagnostics) -> Self {
         let mut found = found.into_sorted();
@@ -131,7 +131,9 @@ impl Report {
 
     /// Puts the messages in order, and drops repeats: a broken template fails on every page.
     pub(crate) fn tidy(&mut self) {
-        self.messages.sort_by_cached_key(|told| (told.place.file.clone(), told.place.line));
+        self.messages.sort_by_cached_key(|told| {
+            (told.place.file.clone(), told.place.line.unwrap_or(usize::MAX))
+        });
         let mut seen = std::collections::BTreeSet::new();
         self.messages.retain(|told| seen.insert(told.styled.clone()));
     }

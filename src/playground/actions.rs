@@ -63,6 +63,9 @@ pub fn open_to(played: &Played, index: usize, actor: &str) -> Option<Vec<Action>
         engine::run(&run).ok()
     };
     actions.retain(|action| can_be_played(action).is_some());
+    // The network takes a fault also for a client that is down, where it would mean nothing.
+    let is_down = actions.iter().any(|action| action.line == format!("{actor} start"));
+    actions.retain(|action| !(is_down && action.line.starts_with("lose ")));
     Some(actions)
 }
 

@@ -51,6 +51,8 @@ fn in_cluster(setup: &Setup, discussed: &[String]) -> Vec<Control> {
         _ if settings.scope == Scope::Broker && Scope::Topic.definition(name).is_some() => false,
         "acks" => !settings.is_given("transactional.id"),
         "min.insync.replicas" => is_replicated,
+        "share.delivery.count.limit" | "share.record.lock.duration.ms" => true,
+        "enable.auto.commit" => settings.is_given("group.id"),
         "isolation.level" if has_transactions => true,
         "request.timeout.ms" if settings.scope != Scope::Producer => false,
         "transaction.timeout.ms" if !settings.is_given("transactional.id") => false,

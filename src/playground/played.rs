@@ -8,7 +8,7 @@ use crate::kafka::settings::Scope;
 use crate::scenario::{self, Prose, Run};
 use crate::stage::Scene;
 use crate::trace::Trace;
-use crate::walkthrough::{Walkthrough, step_passage};
+use crate::walkthrough::{Passage, Walkthrough, step_passage};
 use crate::{check, engine};
 
 pub struct Played {
@@ -51,7 +51,9 @@ impl Played {
             if let Some(trace) = play(&source.text, &mut scenario.runs[0], &mut found) {
                 let passages =
                     scenario.runs[0].steps.iter().filter_map(|step| step_passage(step, &trace));
-                let spans = passages.flat_map(|passage| passage.code_spans());
+                let sections =
+                    scenario.sections.iter().map(|section| Passage::plain(&section.prose));
+                let spans = passages.chain(sections).flat_map(|passage| passage.code_spans());
                 discussed.extend(spans.filter_map(Scope::setting_in).map(str::to_owned));
                 walkthrough = Some(Walkthrough::of_run(source.clone(), scenario, trace));
             }

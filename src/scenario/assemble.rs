@@ -33,6 +33,9 @@ pub fn parse(text: &str, found: &mut Diagnostics) -> Option<Scenario> {
     let sections = outline.sections.iter().map(section).collect();
 
     let mut runs = vec![base];
+    if found.is_overflowing() {
+        return None;
+    }
     runs.extend(outline.variants.iter().map(|variant| file.run(Some(variant), found)));
     if let Some(entry) = entries.iter().find(|entry| entry.key == "model-only") {
         found.keep(excuse_from_checks(entry, &mut runs));

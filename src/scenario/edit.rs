@@ -45,7 +45,7 @@ pub fn line_of(text: &str, span: Span) -> Range<usize> {
 
 /// The text with some places replaced. Of two that overlap, the first counts.
 pub fn replace(text: &str, mut changes: Vec<(Range<usize>, String)>) -> String {
-    changes.sort_by_key(|(place, _)| place.start);
+    changes.sort_by_key(|(place, _)| (place.start, !place.is_empty()));
     let (mut edited, mut at) = (String::new(), 0);
     for (place, new) in changes {
         if place.start >= at {
@@ -134,7 +134,7 @@ pub fn add_step(text: &str, after: &str, title: &str, line: &str) -> Option<Stri
 
 /// The file with one variant as its only story, and that variant's block as its last step.
 pub fn adopt_variant(text: &str, id: &str) -> Option<String> {
-    let Outline { entries, mut tables, sections, .. } = Outline::of(text)?;
+    let Outline { entries, mut tables, sections, closing } = Outline::of(text)?;
     let (variant, place) = sections.iter().find(|(part, _)| part.id == id)?;
     let from = variant
         .attributes
@@ -174,16 +174,17 @@ pub fn adopt_variant(text: &str, id: &str) -> Option<String> {
         part.block.is_some() && shared.iter().all(|(kept, _)| kept.id != part.id)
     });
     changes.extend(dropped.map(|(_, place)| (place.clone(), String::new())));
-    // Under a `with`, the earlier steps' expectations never applied.
-    let expectations = shared
-        .iter()
-        .flat_map(|(part, _)| &part.lines)
-        .filter(|line| text[line.range()].trim_start().starts_with("expect"));
-    changes.extend(
-        expectations
-            .filter(|_| !withs.is_empty())
-            .map(|line| (line_of(text, *line), String::new())),
-    );
+    if !withs.is_empty() {
+        // The rest of the file was written for another set-up, and may name what this one lacks.
+        changes.push((
+            line_of(text, (closing..closing).into()).end..sections[0].1.start,
+            "\n".to_owned(),
+        ));
+        changes
+            .extend(shared.iter().map(|(part, place)| (place.clone(), only_actions(text, part))));
+        let prose = sections.iter().filter(|(part, _)| part.block.is_none());
+        changes.extend(prose.map(|(_, place)| (place.clone(), String::new())));
+    }
     let excuses = entries
         .iter()
         .filter(|entry| entry.key == "model-only")
@@ -208,6 +209,20 @@ pub fn adopt_variant(text: &str, id: &str) -> Option<String> {
         };
         set_toml(&text, table.kind, &table.name, &entry.key, &value)
     })
+}
+
+/// A step without its prose and its expectations.
+fn only_actions(text: &str, step: &Part) -> String {
+    let lines = step
+        .lines
+        .iter()
+        .map(|line| text[line.range()].trim())
+        .filter(|line| line.split_whitespace().next() != Some("expect"));
+    let heading = text[step.span.range()].trim_start_matches(['#', ' ']);
+    format!(
+        "## {heading}\n\n```kafka\n{}```\n\n",
+        lines.flat_map(|line| [line, "\n"]).collect::<String>()
+    )
 }
 
 /// The text with a section turned into a comment.

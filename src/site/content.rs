@@ -46,6 +46,8 @@ pub struct Sketch {
     pub minutes: usize,
     pub checked: bool,
     standing: Option<Standing>,
+    /// Why it cannot be played.
+    failure: Option<Report>,
     pub thumbnail: String,
 }
 
@@ -244,6 +246,7 @@ fn read_scenario(
             minutes: walkthrough.reading_minutes(&walkthrough.scenario.runs[0]),
             checked: walkthrough.is_checked(),
             standing: walkthrough.standings.first().cloned(),
+            failure: None,
             thumbnail: walkthrough.key_scene().thumbnail(),
         }
     });
@@ -254,7 +257,8 @@ fn read_scenario(
         source,
         recording,
         meta,
-        sketch: sketch.unwrap_or_default(),
+        sketch: sketch
+            .unwrap_or_else(|failure| Sketch { failure: Some(failure), ..Sketch::default() }),
     }))
 }
 
@@ -278,6 +282,7 @@ impl Module {
 impl Scenario {
     /// Plays it in full. The result's report may still hold errors.
     pub fn play(&self) -> Result<Walkthrough, Report> {
+        self.sketch.failure.clone().map_or(Ok(()), Err)?;
         let mut walkthrough = Walkthrough::play(self.source.clone())?;
         if let Some(standing) = self.sketch.standing.as_ref().filter(|_| self.sketch.checked) {
             walkthrough.standings[0] = standing.clone();

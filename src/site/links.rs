@@ -185,7 +185,7 @@ impl<'a> Linker<'a> {
         let scenario = self
             .found
             .keep(scenario.ok_or_else(|| Diagnostic::unknown(span, "figure", slug, known)))?;
-        let walkthrough = Walkthrough::sketch(scenario.source.clone())?;
+        let walkthrough = Walkthrough::sketch(scenario.source.clone()).ok()?;
         let run = &walkthrough.scenario.runs[0];
         let unknown = || {
             Diagnostic::unknown(

@@ -76,11 +76,14 @@ impl Walkthrough {
     }
 
     /// The scenario as written, played without its variants and checks, for a first look.
-    pub(crate) fn sketch(source: Source) -> Option<Walkthrough> {
-        let mut scenario = scenario::parse(&source.text, &mut Diagnostics::default())?;
-        scenario.runs.truncate(1);
-        let trace = engine::run(&scenario.runs[0]).ok()?;
-        Some(Walkthrough::of_run(source, scenario, trace))
+    pub(crate) fn sketch(source: Source) -> Result<Walkthrough, Report> {
+        let mut found = Diagnostics::default();
+        let played = scenario::parse(&source.text, &mut found).and_then(|mut scenario| {
+            scenario.runs.truncate(1);
+            Some((found.keep(engine::run(&scenario.runs[0]))?, scenario))
+        });
+        let (trace, scenario) = played.ok_or_else(|| Report::of(&source, found))?;
+        Ok(Walkthrough::of_run(source, scenario, trace))
     }
 
     /// A scenario whose one run has been played.

@@ -160,7 +160,11 @@ test("what is typed runs nothing, goes nowhere, and is not lost without a warnin
     await page.evaluate(() => [window.ran, document.images.length, localStorage.length]),
     [undefined, 0, 0],
   );
-  assert.deepEqual(requests, []);
+  // The browser asks for the icon again when the address changes.
+  assert.deepEqual(
+    requests.filter((address) => !address.endsWith("/icon.svg")),
+    [],
+  );
 
   const warnings = [];
   page.on("dialog", (dialog) => (warnings.push(dialog.type()), dialog.dismiss()));

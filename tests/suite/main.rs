@@ -33,7 +33,7 @@ mod support;
 mod time_and_holds;
 mod transactional_offsets;
 mod transactions;
-mod unmodelled;
 mod tutorial;
+mod unmodelled;
 mod variants;
 mod wayfinding;

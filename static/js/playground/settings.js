@@ -75,9 +75,10 @@ class SettingsPanel {
       const legend = make("legend", {}, make("span", { className: "label" }, kind), ` ${name}`);
       const group = groups.get(kind + name) ?? make("fieldset", {}, legend);
       groups.set(kind + name, group);
+      const words = control.name.split(/(?<=\.)/).flatMap((word) => [word, make("wbr", {})]);
       const note = make("small", {});
       const input = control.choices.length ? this.#choice(control) : this.#number(control, note);
-      group.append(make("label", {}, make("code", {}, control.name), note, input));
+      group.append(make("label", {}, make("code", {}, ...words), note, input));
       return { input, note };
     });
     const none = make(
