@@ -2,7 +2,7 @@ import js from "@eslint/js";
 import globals from "globals";
 
 export default [
-  { ignores: ["target/", "public/", "replay/"] },
+  { ignores: ["target/", "public/", "replay/", "fuzz/", "tests/commands/"] },
   js.configs.recommended,
   {
     // Browsers load no modules from file://.
@@ -11,7 +11,7 @@ export default [
   },
   {
     // Tests hand functions to the page.
-    files: ["tests/browser/**"],
+    files: ["tests/browser/**", "benches/**/*.js"],
     languageOptions: { globals: { ...globals.node, ...globals.browser } },
   },
 ];

@@ -37,10 +37,13 @@ impl Terminal {
     pub fn meter(self) -> Meter {
         let style = ProgressStyle::with_template("{msg:>8} {bar:30} {pos}/{len}")
             .expect("the template is valid");
+        let is_drawn = std::io::stderr().is_terminal() && self.0 == MessageFormat::Human;
+        let patience = if is_drawn { Meter::BEFORE_BAR } else { Meter::BETWEEN_LINES };
         Meter {
+            is_drawn,
             terminal: self,
             bar: ProgressBar::hidden().with_style(style),
-            due: Mutex::new(Instant::now() + Meter::PATIENCE),
+            due: Mutex::new(Instant::now() + patience),
         }
     }
 }
@@ -59,13 +62,14 @@ pub fn print(text: &str) -> Result<(), Report> {
 /// Shows a build that takes long: as a bar on a terminal, and as a line now and then in a log.
 pub struct Meter {
     terminal: Terminal,
+    is_drawn: bool,
     bar: ProgressBar,
     due: Mutex<Instant>,
 }
 
 impl Meter {
-    const PATIENCE: Duration = Duration::from_secs(1);
-    const BETWEEN_LINES: Duration = Duration::from_secs(5);
+    const BEFORE_BAR: Duration = Duration::from_millis(500);
+    const BETWEEN_LINES: Duration = Duration::from_secs(10);
 }
 
 impl Progress for Meter {
@@ -82,7 +86,7 @@ impl Progress for Meter {
             return;
         }
         *due += Meter::BETWEEN_LINES;
-        if std::io::stderr().is_terminal() && self.terminal.0 == MessageFormat::Human {
+        if self.is_drawn {
             self.bar.set_draw_target(ProgressDrawTarget::stderr());
         } else {
             self.terminal.note(&format!(

@@ -2,6 +2,8 @@
 /* global Ranking */
 "use strict";
 
+document.documentElement.classList.add("scripted");
+
 for (const finder of document.querySelectorAll("[data-search]")) {
   const SHOWN = 30;
   const root = finder.getAttribute("data-root");

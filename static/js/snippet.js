@@ -77,4 +77,5 @@ for (const form of document.querySelectorAll("form[data-runs]")) {
   form.addEventListener("change", write);
   listSteps();
   write();
+  form.removeAttribute("hidden");
 }

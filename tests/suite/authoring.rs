@@ -201,3 +201,16 @@ fn commands_quote_what_an_author_wrote() {
         &["--topic=-a ", r"--entity-name 'it'\''s $(é)'", r"<<'EOF' group.id=it's $(\u00e9) EOF"],
     );
 }
+
+#[test]
+fn a_page_named_like_the_playground_is_refused_until_that_is_switched_off() {
+    let site = Site::with(&lesson());
+    site.write("content/Playground.md", "Mine");
+    site.fails(&["build"], &["content/Playground.md", "`playground = false`"]);
+    site.write("stepmark.toml", "playground = false\nsocial-cards = false");
+    let files = site.build();
+    assert_has(&files["Playground/index.html"], &["Mine"]);
+    assert_lacks(&files["scenarios/first/index.html"], &["in the playground"]);
+    assert!(!files.contains_key("scenarios/first/source.js"));
+    html::assert_sound(&files);
+}

@@ -61,14 +61,14 @@ fn a_picture_stands_alone_in_the_sites_colours() {
 #[test]
 fn markdown_has_its_values_its_pictures_and_only_links_that_work() {
     let prose =
-        "It ends at {{ orders-0 leo }}: [here](#send), [there](../about.md), ![dot](dot.svg).\n";
+        "It ends at\n{{ orders-0 leo }}: [here](#send), [there](../about.md), ![dot](dot.svg).\n";
     let site = Site::with(&(lesson().replace("## Another", &format!("{prose}## Another"))));
     site.write("content/basics/dot.svg", "<svg/>");
     site.write("content/about.md", "About");
     let markdown = export_text(&site, FILE, "md", &[]);
     assert_has(
         &markdown,
-        &["# Test\n", "A send\n", "It ends at `1`: [here](#send), there, ", "shop send orders a"],
+        &["# Test\n", "A send\n", "It ends at\n`1`: [here](#send), there, ", "shop send orders a"],
     );
     let pictures: Vec<&str> =
         markdown.split("](export-").skip(1).map(|rest| rest.split(')').next().unwrap()).collect();

@@ -100,3 +100,25 @@ fn deliveries_to_one_consumer() {
     let text = scenario(&setup, &"reader seek orders-0 0\nreader poll\n".repeat(480));
     assert_has(&refused(&text), &["limit", "deliveries"]);
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn the_costliest_are_refused_under_a_memory_cap_of_1_gib() {
+    let topics = numbered(2000, |nth| format!("[topics.t{nth}]\n"));
+    let wide = [ORDERS, "partitions = 256", SHOP];
+    for text in [
+        scenario(&wide, "shop send orders v count=100000 keys=1000 every=1s"),
+        scenario(&[ORDERS, "records = 100000", SHOP], "shop send orders v"),
+        document(&[&topics], &(step("S", "wait 1s") + &step("V {.variant}", "wait 1s").repeat(20))),
+    ] {
+        let site = crate::site::Site::with(&text);
+        let script = "ulimit -v 1048576; exec \"$0\" check";
+        let output = std::process::Command::new("sh")
+            .args(["-c", script, env!("CARGO_BIN_EXE_stepmark")])
+            .current_dir(site.path(""))
+            .output()
+            .unwrap();
+        assert_eq!(output.status.code(), Some(1));
+        assert_has(&String::from_utf8_lossy(&output.stderr), &["past the limit"]);
+    }
+}

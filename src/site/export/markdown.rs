@@ -167,6 +167,7 @@ impl Writer<'_> {
                 Event::Start(Tag::Link { dest_url, .. }) if dest_url.is_empty() => {
                     is_unlinked = true
                 }
+                Event::Text(words) if words.is_empty() => {}
                 Event::End(TagEnd::Link) if is_unlinked => is_unlinked = false,
                 // The definitions of references are not among the events.
                 Event::Start(Tag::Link { link_type, dest_url, title, .. })

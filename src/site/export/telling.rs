@@ -84,7 +84,7 @@ fn step<'a>(
         heading: match &run.variant {
             Some(_) if index == 0 => format!("Variant: {}", step.title),
             Some(_) => format!("Variant after step {index}: {}", step.title),
-            None => format!("{}. {}", index + 1, step.title),
+            None => format!("Step {}: {}", index + 1, step.title),
         },
         script: changes.chain(step.script.iter().cloned()).collect(),
         caption: if passage.is_none() { scene.caption() } else { String::new() },

@@ -2,6 +2,8 @@
 /* exported Elements */
 "use strict";
 
+document.documentElement.classList.add("scripted");
+
 class Elements {
   /**
    * @template {HTMLElement} [Kind=HTMLElement]

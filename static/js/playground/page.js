@@ -1,5 +1,5 @@
 // The playground's state, which is a scenario's text, and the reader's way back through it.
-/* global ActionsPanel, Editor, Elements, Published, Runner, SettingsPanel, Stage */
+/* global ActionsPanel, Downloads, Editor, Elements, Published, Runner, SettingsPanel, Stage */
 "use strict";
 
 /**
@@ -149,7 +149,6 @@ class Playground {
     get("undo").ariaDisabled = String(this.#past.length === 0);
     get("reset").ariaDisabled = String(moment.source === this.#published.source);
     get("playground").ariaBusy = "true";
-    const start = performance.now();
     /** @type {{ problems: Problem[], run: RunView | null } | undefined} */
     const view = await this.#ask("view");
     if (this.#now !== moment) return;
@@ -163,9 +162,8 @@ class Playground {
       ? `The story stops after step ${view.run.steps.length}.`
       : "The stage shows the last story that ran.";
     this.#showProblem(error ? `${effect} Line ${error.line}: ${error.message}` : "", error?.hint);
-    this.#showStanding(view.run);
+    this.#published.showStanding(moment.origin, view.run);
     if (view.run) this.#showRun(view.run);
-    performance.measure("stepmark-view", { start });
   }
 
   /** @param {RunView} run */
@@ -183,24 +181,6 @@ class Playground {
     this.#settings.show(run.controls, Boolean(this.#now.cause));
     this.#actors = run.actors;
     this.#listActions();
-  }
-
-  /** @param {RunView | null} run */
-  #showStanding(run) {
-    const { get, make } = Elements;
-    const { origin } = this.#now;
-    const published = this.#published.run(origin);
-    const differing = run?.steps.filter((step) => step.differs).length ?? 0;
-    const count = differing === 1 ? "1 step differs" : `${differing || "no"} steps differ`;
-    const link = make("a", { href: this.#published.page(origin) }, "the walkthrough");
-    const mark = published?.checked
-      ? make("b", { className: "done" }, "Checked against Kafka")
-      : make("b", { className: "open" }, "Model only");
-    const own = make("b", { className: "open" }, "Your own run, model only");
-    const words = run?.isPublished
-      ? [mark, make("span", {}, "The run of ", link)]
-      : [own, make("span", {}, run ? `${count} from ` : "Not that of ", link)];
-    get("standing").replaceChildren(...(published ? words : [own]));
   }
 
   /**
@@ -249,31 +229,9 @@ class Playground {
   /** @param {string} kind */
   async #download(kind) {
     const { source, step } = this.#now;
-    const dark = getComputedStyle(document.body).color.startsWith("rgb(2");
-    const answer = await this.#ask(
-      kind === "picture" ? { picture: { sheets: this.#files.sheets, dark } } : kind,
-    );
-    // The text is never held back, even by an engine that has failed.
-    const text = kind === "source" ? (answer?.text ?? source) : answer;
-    const stem = `my-${this.#published.slug || "scenario"}`;
-    const name = {
-      source: `${stem}.md`,
-      trace: `${stem}.trace.json`,
-      picture: `${stem}-${step}.svg`,
-    }[kind];
-    let told = text ? `Saved as ${name}.` : "That needs a story that runs.";
-    if (kind === "source") {
-      this.#saved.add(source);
-      if (!answer?.accepted) told += " It has mistakes that a build will refuse.";
-      else if (answer.mended)
-        told +=
-          " So that it builds, lines that fail are comments, and links to other pages are plain words.";
-    }
-    Elements.get("saved").textContent = told;
-    if (!text) return;
-    const href = URL.createObjectURL(new Blob([text], { type: "application/octet-stream" }));
-    Elements.make("a", { href, download: name }).click();
-    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+    const answer = await this.#ask(Downloads.task(kind, this.#files.sheets));
+    Downloads.save(kind, answer, { source, step, slug: this.#published.slug });
+    if (kind === "source") this.#saved.add(source);
   }
 }
 

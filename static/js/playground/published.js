@@ -51,10 +51,29 @@ class Published {
   }
 
   /**
-   * The address of a run's walkthrough.
+   * Says how the reader's run stands to the published one that it started from.
    * @param {string | null} variant
+   * @param {RunView | null} run
    */
-  page(variant) {
+  showStanding(variant, run) {
+    const { get, make } = Elements;
+    const published = this.run(variant);
+    const isChecked = run?.isPublished && published?.checked;
+    const own = run?.isPublished && published ? "Model only" : "Your own run, model only";
+    const mark = make(
+      "b",
+      { className: isChecked ? "done" : "open" },
+      isChecked ? "Checked against Kafka" : own,
+    );
+    const differing = run?.steps.filter((step) => step.differs).length;
+    const count = differing === 1 ? "1 step differs" : `${differing || "No"} steps differ`;
+    const relation = run?.isPublished ? "The run of" : run ? `${count} from` : "Not that of";
+    const link = make("a", { href: this.#page(variant) }, "the walkthrough");
+    get("standing").replaceChildren(mark, published ? make("span", {}, `${relation} `, link) : "");
+  }
+
+  /** @param {string | null} variant */
+  #page(variant) {
     const folders = [this.slug, variant ?? []].flat().map(encodeURIComponent);
     return `${this.#root}scenarios/${folders.join("/")}/index.html`;
   }

@@ -3,14 +3,15 @@
 "use strict";
 
 /** @typedef {{ module: string, sheets: string[], blank: string }} EngineFiles */
+/** @typedef {{ text: string, done: (answer: any) => void, fail: (error: Error) => void }} Waiting */
 
 class Runner {
-  /** How long a request may run before a newer one ends it, in milliseconds. */
+  /** How long a request may run on once a newer one has made it pointless, in milliseconds. */
   static PATIENCE = 500;
 
   /** @type {Worker | undefined} */
   #worker;
-  /** @type {{ done: (answer: any) => void, fail: (error: Error) => void, since: number }[]} */
+  /** @type {Waiting[]} */
   #waiting = [];
   #module;
 
@@ -54,20 +55,30 @@ class Runner {
    * @returns {Promise<any>}
    */
   ask(request) {
-    return new Promise((done, fail) => {
-      this.#waiting.push({ done, fail, since: performance.now() });
-      try {
-        (this.#worker ??= this.#start()).postMessage(JSON.stringify(request));
-      } catch {
-        this.#stop("Blocked");
-      }
-    });
+    return new Promise((done, fail) => this.#send({ text: JSON.stringify(request), done, fail }));
   }
 
-  /** Gives up on what has been running for long. */
+  /** Says that what has been asked so far is no longer worth a long wait. */
   hurry() {
-    const [oldest] = this.#waiting;
-    if (oldest && performance.now() - oldest.since > Runner.PATIENCE) this.#stop("Superseded");
+    const stale = [...this.#waiting];
+    setTimeout(() => {
+      if (!stale.includes(this.#waiting[0])) return;
+      const fresh = this.#waiting.splice(
+        this.#waiting.findLastIndex((one) => stale.includes(one)) + 1,
+      );
+      this.#stop("Superseded");
+      fresh.forEach((request) => this.#send(request));
+    }, Runner.PATIENCE);
+  }
+
+  /** @param {Waiting} request */
+  #send(request) {
+    this.#waiting.push(request);
+    try {
+      (this.#worker ??= this.#start()).postMessage(request.text);
+    } catch {
+      this.#stop("Blocked");
+    }
   }
 
   #start() {

@@ -1,26 +1,13 @@
 // One Chromium for each test file. Its pages fail their test on any error or outside request.
 import assert from "node:assert/strict";
-import { existsSync } from "node:fs";
-import path from "node:path";
 import { after } from "node:test";
 
-import { chromium } from "playwright-core";
+import { launch } from "./chromium.js";
 
 export const WIDE = { width: 1280, height: 800 };
 export const NARROW = { width: 360, height: 740 };
 
-function findChromium() {
-  const name = process.env.CHROMIUM ?? "chromium";
-  const folders = (process.env.PATH ?? "").split(path.delimiter);
-  const found = folders.map((folder) => path.resolve(folder, name)).find(existsSync);
-  if (!found) throw new Error(`${name} is not on PATH: install Chromium, or set CHROMIUM`);
-  return found;
-}
-
-const browser = await chromium.launch({
-  executablePath: findChromium(),
-  args: ["--disable-gpu", "--disable-quic"],
-});
+const browser = await launch();
 after(() => browser.close());
 
 /**
