@@ -15,7 +15,7 @@ use std::{fs, thread};
 use sites::Kind;
 
 const STEPMARK: &str = env!("CARGO_BIN_EXE_stepmark");
-const ROUNDS: usize = 5;
+const ROUNDS: usize = 3;
 
 /// A command that builds a site into the folder that is put after it.
 struct Contender {

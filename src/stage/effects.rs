@@ -101,6 +101,10 @@ fn draw(
             let area = grid.area(&column, y, HEIGHT);
             if column.end - column.start > 1 {
                 cells::elided(&mut svg, area, &column);
+                description += &format!(
+                    "{} of {id}: not shown. ",
+                    words::capitalise(&words::offset_range(column.clone()))
+                );
                 continue;
             }
             let Some(record) = log.at(column.start).filter(|record| !record.is_marker()) else {
@@ -124,6 +128,9 @@ fn draw(
             description += &format!("Offset {} of {id}: {}. ", record.offset, cell.value);
             cell.draw(&mut svg, area);
         }
+    }
+    if description.is_empty() {
+        description += "There is no record to process yet.";
     }
     svg.finish(frame.width, partitions.len() as i32 * (HEIGHT + 6) - 4, description.trim_end())
 }

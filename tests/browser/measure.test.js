@@ -53,9 +53,8 @@ for (const file of chosen) {
       file.startsWith("playground/") && page.locator(".actions button").first().waitFor();
     await ready();
     const faults = await findKeyboardFaults(page);
-    await page.reload();
+    await page.goto(`${site.served}${file}?wide`);
     await ready();
-    await page.evaluate(() => scrollTo(0, 0));
     faults.push(...(await findFaults(page, isEmbed, true)));
 
     await page.emulateMedia({ colorScheme: "dark" });
