@@ -78,11 +78,12 @@ test("the inspections find faults that are planted", async (t) => {
       third.setAttribute("x", "-200");
       diagram.removeAttribute("aria-label");
       document.querySelector("[data-next]").tabIndex = -1;
+      document.documentElement.removeAttribute("lang");
     });
   const faults = [...(await findKeyboardFaults(page))];
   await page.evaluate(() => scrollTo(0, 0));
   faults.push(...(await findFaults(page, false, true)));
-  for (const fault of ["overlaps", "is clipped", "has no text", "svg-img-alt", "Tab does not"]) {
+  for (const fault of ["overlaps", "is clipped", "has no text", "html-has-lang", "Tab does not"]) {
     assert.ok(faults.join().includes(fault), fault);
   }
 });

@@ -1,7 +1,7 @@
 //! Reads the generated tables and checks values against them.
 
-use std::collections::BTreeMap;
-use std::sync::LazyLock;
+use std::collections::{BTreeMap, HashMap};
+use std::sync::{LazyLock, OnceLock};
 
 use super::{Scope, Support};
 
@@ -85,8 +85,12 @@ impl Scope {
     }
 
     pub fn definition(self, name: &str) -> Option<&'static Definition> {
-        let definition = self.table().get(name)?;
-        self.table().get(main_name(definition.name))
+        // The engine asks at every turn, and a search of the sorted table shows in a profile.
+        static INDEXES: [OnceLock<HashMap<&str, &Definition>>; 9] = [const { OnceLock::new() }; 9];
+        let table = self.table();
+        let main = |name: &&'static str| Some((*name, table.get(main_name(name))?));
+        let index = || table.keys().filter_map(main).collect();
+        INDEXES[self as usize].get_or_init(index).get(name).copied()
     }
 
     /// The settings that the model follows, each under its main name.
