@@ -16,10 +16,13 @@ for (const section of ["scenarios", "embed"]) {
     stepmark("init", site);
     const file = path.join(site, "content/incidents/lost-order.md");
     const text = readFileSync(file, "utf8");
-    const server = spawn(STEPMARK, ["serve", site, "--port", "0"]);
+    const server = spawn(STEPMARK, ["serve", site, "--port", "0"], {
+      stdio: ["ignore", "pipe", "ignore"],
+    });
+    process.on("exit", () => server.kill());
     const [origin] = /http:\S+/.exec(await once(server.stdout, "data"));
+    [server, server.stdout].forEach((handle) => handle.unref());
     const page = await open(t, `${origin}${section}/lost-order/`, { tolerated: /status of 500/ });
-    t.after(() => server.kill());
     await press(page, "Next step");
 
     writeFileSync(file, text.replace("takes over", "steps in"));

@@ -61,7 +61,10 @@ fn it_serves_the_site_on_loopback_and_nothing_else() {
     site.write("secret.txt", "secret");
     let server = Server::of(&site);
     assert!(server.address.starts_with("127.0.0.1:"));
-    assert_has(&server.get("/scenarios/first/"), &["200 OK", "text/html", "Another send"]);
+    assert_has(
+        &server.get("/scenarios/first/"),
+        &["200 OK", "Connection: close", "text/html", "Another send"],
+    );
     assert_has(&server.get("/embed/first?step=2"), &["302", "Location: /embed/first/?step=2"]);
     assert_has(&server.get("/scenarios/first/trace.json"), &["application/json"]);
     let outside = site.path("secret.txt").display().to_string();

@@ -1,10 +1,11 @@
 //! The preview's answer to one request. It has the site's output to give, and never reads a path.
 
+use std::io::Write;
 use std::sync::PoisonError;
 use std::time::Duration;
 
 use percent_encoding::percent_decode_str;
-use tiny_http::{Header, Method, Request, Response};
+use tiny_http::{Method, Request, StatusCode};
 
 use super::{Edition, Shared};
 use crate::stage::markup::escape;
@@ -34,17 +35,18 @@ pub fn to(request: Request, shared: &Shared) {
         Method::Get | Method::Head => get(request.url(), shared),
         _ => answer(405, "text/plain", "The preview can only be read.\n"),
     };
-    let headers = [
-        ("Content-Type", Some(kind)),
-        ("Cache-Control", Some("no-store".into())),
-        ("Location", location),
-    ];
-    let headers =
-        headers.into_iter().filter_map(|(name, value)| Header::from_bytes(name, value?).ok());
-    let response =
-        Response::from_data(body).with_status_code(status).with_chunked_threshold(usize::MAX);
+    // The server can leave a burst of connections waiting behind ones that are kept alive, and its own
+    // responses cannot ask for a close.
+    let location = location.map(|address| format!("Location: {address}\r\n")).unwrap_or_default();
+    let head = format!(
+        "HTTP/1.1 {status} {}\r\nContent-Type: {kind}\r\nContent-Length: {}\r\n{location}Cache-Control: no-store\r\nConnection: close\r\n\r\n",
+        StatusCode(status).default_reason_phrase(),
+        body.len()
+    );
+    let body = if *request.method() == Method::Head { &[][..] } else { &body };
+    let mut browser = request.into_writer();
     // A browser that has gone is no fault.
-    _ = request.respond(headers.fold(response, Response::with_header));
+    _ = browser.write_all(&[head.as_bytes(), body].concat()).and_then(|()| browser.flush());
 }
 
 /// Another site could point its own name at 127.0.0.1, and read drafts through the author's browser.
