@@ -145,14 +145,9 @@ for (const finder of document.querySelectorAll("[data-search]")) {
     });
   }
   document.addEventListener("keydown", (event) => {
-    if (
-      event.key !== "/" ||
-      event.ctrlKey ||
-      event.metaKey ||
-      event.altKey ||
-      event.target === input
-    )
-      return;
+    // WCAG 2.1.4 rules out a shortcut of one character that cannot be switched off.
+    const isModified = (event.ctrlKey || event.metaKey) && !event.altKey && !event.shiftKey;
+    if (!isModified || event.key.toLowerCase() !== "k" || event.target === input) return;
     event.preventDefault();
     input.focus();
   });

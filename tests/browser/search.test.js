@@ -67,13 +67,28 @@ test("the index loads on first use, and only once", async (t) => {
   const page = await open(t, `${site.served}index.html`);
   const loads = () => page.locator('script[src$="search-index.js"]').count();
   assert.equal(await loads(), 0);
-  await page.keyboard.press("/");
-  await page.keyboard.type("lag/");
-  assert.equal(await page.inputValue("#sm-search"), "lag/");
+  await page.keyboard.press("Control+k");
+  await page.keyboard.type("lag");
+  assert.equal(await page.inputValue("#sm-search"), "lag");
   await search(page, "lag");
   assert.equal(await loads(), 1);
   await page.keyboard.press("Enter");
   assert.equal(await page.locator(".results h3 a:focus").count(), 1);
+});
+
+test("Ctrl+K and ⌘K lead into the box, and no single character does", async (t) => {
+  const page = await open(t, `${site.served}index.html`);
+  for (const [keys, focused] of [
+    ["/", 0],
+    ["k", 0],
+    ["Control+Shift+K", 0],
+    ["Control+k", 1],
+    ["Meta+k", 1],
+  ]) {
+    await page.keyboard.press(keys);
+    assert.equal(await page.locator("#sm-search:focus").count(), focused, keys);
+    await page.getByRole("searchbox").blur();
+  }
 });
 
 test("every page's header leads into the box", async (t) => {
