@@ -39,14 +39,14 @@ pub enum MessageFormat {
 pub enum Command {
     /// Start a site, with one scenario and a workflow for GitHub Pages
     Init {
-        /// The folder to put it in. No file that is there is replaced
+        /// The folder to put it in, which is made if need be. No file that is there is replaced
         #[arg(value_name = "DIR")]
         folder: PathBuf,
         /// Start from a copy of all of Stepmark's scenarios and their recordings
         #[arg(long)]
         library: bool,
     },
-    /// Start a scenario that already passes
+    /// Add a scenario to a site, with a sample story to edit
     New {
         /// Where it goes below content/, such as incidents/stuck-consumer
         #[arg(value_name = "MODULE/SLUG")]
@@ -92,7 +92,7 @@ pub enum Command {
     Run {
         /// The scenario's Markdown file
         file: PathBuf,
-        /// Print only this variant
+        /// Print only this variant, by the id in its heading
         #[arg(long, value_name = "ID")]
         variant: Option<String>,
         /// Print only this step, by id or number, with every subject and field as `expect` lines
@@ -107,16 +107,16 @@ pub enum Command {
         /// A scenario's Markdown file, or a site's folder
         #[arg(value_name = "FILE|SITE")]
         from: PathBuf,
-        /// What to write
+        /// What to write. A whole site can be html or epub
         #[arg(long, value_name = "F")]
         format: Format,
-        /// The file to write
+        /// The file to write, which replaces an earlier export
         #[arg(long, value_name = "PATH")]
         out: PathBuf,
-        /// For a picture: the step, by id or number [default: the key step]
+        /// For svg and png: the step, by id or number [default: the key step]
         #[arg(long, value_name = "ID")]
         step: Option<String>,
-        /// For a picture: the variant that the step is of
+        /// For svg and png: take the step from this variant
         #[arg(long, value_name = "ID")]
         variant: Option<String>,
         /// The colours of pictures, also those in Markdown
