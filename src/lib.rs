@@ -31,6 +31,8 @@ pub mod cli;
 mod replay;
 #[cfg(not(target_arch = "wasm32"))]
 mod site;
+#[cfg(not(target_arch = "wasm32"))]
+mod trial;
 
 pub use diagnostic::Report;
 #[cfg(not(target_arch = "wasm32"))]

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Parser, Subcommand, ValueEnum};
 
+use super::trial::Trial;
 use crate::site::Format;
 use crate::stage::Scheme;
 
@@ -136,6 +137,10 @@ pub enum Command {
         #[arg(value_name = "FILE")]
         files: Vec<PathBuf>,
     },
+    /// Hold the model to real Kafka with seeded random scripts
+    ///
+    /// Needs what `verify` needs, with Python and confluent-kafka. Each script takes up to a minute.
+    Trial(Trial),
     /// Print a script that completes commands and flags
     ///
     /// For bash, put `source <(stepmark completions bash)` in ~/.bashrc.

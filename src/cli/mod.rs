@@ -4,6 +4,7 @@ mod arguments;
 mod scaffold;
 mod serve;
 mod terminal;
+mod trial;
 mod verify;
 
 use std::path::Path;
@@ -38,6 +39,7 @@ pub fn main() -> ExitCode {
             export(&Export { from, format, out, step, variant, scheme: theme, base_url }, terminal)
         }
         Command::Verify { files } => verify::verify(files, terminal),
+        Command::Trial(trial) => trial.run(terminal),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Arguments::command(), "stepmark", &mut script);

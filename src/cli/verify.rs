@@ -33,10 +33,7 @@ pub fn verify(mut files: Vec<PathBuf>, terminal: Terminal) -> Result<(), Report>
     if report.has_errors() {
         return Err(report);
     }
-    ctrlc::set_handler(replay::interrupt).map_err(|error| {
-        Report::failure(format!("cannot listen for Ctrl-C: {error}"), "run it in a terminal")
-    })?;
-    let program = Program::prepare(&|text| terminal.note(text))?;
+    let program = prepare(terminal)?;
     let (mut checked, mut failed) = (0, 0);
     for (mut walkthrough, file) in scenarios {
         record(&program, &mut walkthrough, file, terminal)?;
@@ -52,6 +49,14 @@ pub fn verify(mut files: Vec<PathBuf>, terminal: Terminal) -> Result<(), Report>
             "the messages above say why",
         )),
     }
+}
+
+/// Gets the replay program ready, and has Ctrl-C end its clusters.
+pub fn prepare(terminal: Terminal) -> Result<Program, Report> {
+    ctrlc::set_handler(replay::interrupt).map_err(|error| {
+        Report::failure(format!("cannot listen for Ctrl-C: {error}"), "run it in a terminal")
+    })?;
+    Program::prepare(&|text| terminal.note(text))
 }
 
 fn label(walkthrough: &Walkthrough, run: &Run) -> String {

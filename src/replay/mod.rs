@@ -7,6 +7,7 @@ mod timers;
 mod timing;
 mod toolchain;
 
+pub use timing::real_waiting;
 pub use toolchain::Program;
 
 use std::sync::atomic::{AtomicBool, Ordering};

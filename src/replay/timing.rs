@@ -77,6 +77,16 @@ pub fn fit_to_real_time(run: &Run) -> (Json, Timing) {
     (plan, timing)
 }
 
+/// The real milliseconds that a run's `wait` lines take.
+pub fn real_waiting(run: &Run) -> u64 {
+    let (_, timing) = fit_to_real_time(run);
+    let played = run.actions().zip(1..).map(|(line, number)| match line.action {
+        Action::Wait(written) => timing.waits.get(&number).copied().unwrap_or(written.0),
+        _ => 0,
+    });
+    played.sum()
+}
+
 fn pause(action: &mut Action) -> Option<&mut Duration> {
     match action {
         Action::Wait(duration) => Some(duration),

@@ -186,10 +186,7 @@ fn difference(run: &Run, differences: &[Pair]) -> Diagnostic {
         None => (step.span, "after set-up".to_owned()),
     };
     let variant = run.variant_id().map(|id| format!(" of the variant `{id}`")).unwrap_or_default();
-    let describe = |Pair { query, model, cluster, .. }: &Pair| {
-        format!("`{query}` is `{model}` in the model and `{cluster}` on the cluster")
-    };
-    let mut hint: Vec<String> = differences.iter().take(SHOWN).map(describe).collect();
+    let mut hint: Vec<String> = differences.iter().take(SHOWN).map(Pair::to_string).collect();
     hint.extend(
         (differences.len() > SHOWN).then(|| format!("and {} more", differences.len() - SHOWN)),
     );

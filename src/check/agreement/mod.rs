@@ -8,6 +8,7 @@ pub use plan::{hash, plan};
 pub use recording::{Cluster, Observation, RecordedRun, Recording, Timing, Values};
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
 
 use crate::kafka::{Field, Offset, Query, Subject, Value, qualified};
 use crate::scenario::{Claim, Run};
@@ -24,6 +25,13 @@ pub struct Pair {
     pub query: Query,
     pub model: Value,
     pub cluster: Value,
+}
+
+impl fmt::Display for Pair {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let Pair { query, model, cluster, .. } = self;
+        write!(formatter, "`{query}` is `{model}` in the model and `{cluster}` on the cluster")
+    }
 }
 
 #[derive(Debug, Default)]

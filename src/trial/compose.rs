@@ -1,0 +1,119 @@
+//! Writes the script of a seed, move by move. The model is asked only whether a move can be
+//! played, how long it takes, and whether it leaves timers their margin.
+
+use fastrand::Rng;
+
+use super::margins::{self, values};
+use super::script::Script;
+use super::theme::Theme;
+use crate::kafka::{Field, Value};
+use crate::replay;
+use crate::scenario::{Action, Run};
+use crate::trace::Trace;
+
+pub const LEAST_ACTIONS: usize = 10;
+const MOST_ACTIONS: usize = 18;
+/// The real milliseconds that a script's lines may take. The cluster's start comes on top.
+const BUDGET: u64 = 40_000;
+/// How many moves are drawn for one set-up before another is tried.
+const DRAWS: usize = 300;
+
+pub fn compose(seed: u64) -> Script {
+    let (theme, mut dice) = (Theme::of(seed), Rng::with_seed(seed));
+    loop {
+        let title = format!("Seed {seed}, {}", theme.name);
+        let empty = Script { title, setup: theme.draw_setup(&mut dice), lines: Vec::new() };
+        if let Some(script) = extend(empty, theme, &mut dice) {
+            return script;
+        }
+    }
+}
+
+fn extend(mut script: Script, theme: &Theme, dice: &mut Rng) -> Option<Script> {
+    script.with_lines(vec!["wait 1ms".to_owned()]).play()?;
+    let (length, first_fault) = (dice.usize(LEAST_ACTIONS + 2..=MOST_ACTIONS), dice.usize(1..5));
+    let mut has_fault = false;
+    for _ in 0..DRAWS {
+        let place = script.lines.len();
+        if has_fault && place >= length {
+            break;
+        }
+        let is_fault = (!has_fault && place >= first_fault) || dice.u8(..10) == 0;
+        let drawn = theme.draw_move(is_fault, place + 1, dice);
+        let longer = script.with_lines([script.lines.clone(), drawn].concat());
+        let Some((run, trace)) = longer.play() else { continue };
+        // Without this, most lines would be calls that are out of place or find nothing to do.
+        let is_wanted = match effect(&run, &trace, place) {
+            Effect::Some => true,
+            Effect::None => is_fault || dice.u8(..6) == 0,
+            Effect::Pointless => false,
+        };
+        if is_wanted
+            && real_time(&run, &trace) <= BUDGET
+            && margins::are_kept(&longer, &trace, place)
+        {
+            (script, has_fault) = (longer, has_fault || is_fault);
+        }
+    }
+    (has_fault && script.lines.len() >= LEAST_ACTIONS).then_some(script)
+}
+
+enum Effect {
+    Some,
+    /// Nothing changes but a caller's error.
+    None,
+    /// A wait in which nothing happens, or an `allow` of what is not held.
+    Pointless,
+}
+
+/// What the lines after the first `place` do.
+fn effect(run: &Run, trace: &Trace, place: usize) -> Effect {
+    let end = run.actions().count();
+    let state = |after| -> Vec<Value> {
+        let fields = values(trace, after, after).into_iter();
+        fields.filter(|(query, _)| query.field != Field::Error).map(|(_, value)| value).collect()
+    };
+    let moves_holds = trace.clusters.iter().any(|states| states[place].holds != states[end].holds);
+    match run.actions().last().map(|line| &line.action) {
+        _ if moves_holds || state(place) != state(end) => Effect::Some,
+        Some(Action::Allow(_) | Action::WaitUntil(_)) => Effect::Pointless,
+        Some(Action::Wait(wait)) if wait.0 < 60_000 && end == place + 1 => Effect::Pointless,
+        _ => Effect::None,
+    }
+}
+
+/// A guess at the milliseconds that a real cluster needs for the lines.
+fn real_time(run: &Run, trace: &Trace) -> u64 {
+    let line = |(index, line): (usize, &crate::scenario::Line)| match line.action {
+        Action::Wait(_) => margins::overrun(trace, index, &line.action) / 2,
+        _ => {
+            (trace.time(index + 1) - trace.time(index)).0
+                + margins::overrun(trace, index, &line.action) / 2
+        }
+    };
+    replay::real_waiting(run) + run.actions().enumerate().map(line).sum::<u64>()
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use super::*;
+    use crate::trial::theme::THEMES;
+
+    #[test]
+    fn each_theme_gives_a_valid_script_that_repeats_and_is_its_own() {
+        let mut texts = BTreeSet::new();
+        for seed in 0..THEMES.len() as u64 {
+            let script = compose(seed);
+            let (run, trace) = script.play().unwrap();
+            assert!(run.actions().count() >= LEAST_ACTIONS, "{}", script.text());
+            assert!(real_time(&run, &trace) <= BUDGET, "{}", script.text());
+            assert!(crate::run("seed.md", &script.text()).is_ok(), "{}", script.text());
+            texts.insert(script.lines);
+        }
+        assert_eq!(texts.len(), THEMES.len());
+        assert_eq!(compose(6), compose(6));
+        assert_ne!(compose(6).lines, compose(16).lines);
+    }
+}
