@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::{Judgement, broken, holds, not_applicable};
 use crate::kafka::{Name, Offset, PartitionId, words};
 use crate::scenario::{Action, Call, Line};
-use crate::trace::{ConsumerView, Fate, Log, Record, Sent, Snapshot, Status, quote_values};
+use crate::trace::{ConsumerView, Fate, Record, Sent, Snapshot, Status, quote_values};
 
 fn place(record: &Record) -> String {
     format!("offset {} of {}", record.offset, record.partition)
@@ -16,20 +16,6 @@ fn place(record: &Record) -> String {
 fn sent_records(now: &Snapshot) -> impl Iterator<Item = &Arc<Record>> {
     let records = now.partitions.values().flat_map(|view| view.log.data());
     records.filter(|record| record.payload.sender.is_some() && now.fate(record) != Fate::Aborted)
-}
-
-/// Whether an acknowledged record is where it should be, or went by the topic's own rules.
-fn survives(now: &Snapshot, sent: &Sent, offset: Offset) -> bool {
-    let view = now.partition(&sent.partition);
-    let holds = |log: &Log| {
-        log.has_cleaned(offset)
-            || log.at(offset).is_some_and(|record| record.payload.serial == sent.payload.serial)
-    };
-    match view.is_online {
-        _ if view.topic_id != sent.topic_id => true,
-        true => holds(&view.log),
-        false => view.replicas.iter().filter_map(|replica| replica.log.as_ref()).any(holds),
-    }
 }
 
 pub fn acked_writes_survive(history: &[Snapshot]) -> Judgement {
@@ -48,12 +34,15 @@ pub fn acked_writes_survive(history: &[Snapshot]) -> Judgement {
             .any(|(id, view)| view.leader_epoch != pair[0].partition(id).leader_epoch)
     };
     for then in history.windows(2).filter(has_elected).map(|pair| &pair[1]).chain([now]) {
-        if let Some((sent, offset)) =
-            acked(then).find(|(sent, offset)| !survives(then, sent, *offset))
-        {
-            let value = quote_values([&sent.payload]);
+        let mut lost = acked(then).filter(|(sent, _)| then.has_lost(sent));
+        if let Some((sent, offset)) = lost.next() {
+            let others = match lost.count() {
+                0 => String::new(),
+                more => format!(", with {}", words::count(more, "other")),
+            };
             return broken(format!(
-                "{value} was acknowledged at offset {offset} of {}, and is gone.",
+                "{} was acknowledged at offset {offset} of {}, and is gone{others}.",
+                quote_values([&sent.payload]),
                 sent.partition
             ));
         }
@@ -207,12 +196,29 @@ pub fn nothing_skipped(lines: &[&Line], history: &[Snapshot]) -> Judgement {
     }
 }
 
-pub fn processed_once(now: &Snapshot) -> Judgement {
+/// `clusters` are all of the run's, because a group can move to a mirror's target.
+pub fn processed_once(clusters: &[&Snapshot]) -> Judgement {
+    let mut originals = BTreeMap::new();
+    for source in clusters {
+        for (id, lane) in source.mirrors.values().flat_map(|mirror| &mirror.lanes) {
+            let topic = format!("{}.{}", source.cluster.as_deref().unwrap_or_default(), id.topic);
+            let remote = PartitionId { topic: topic.into(), index: id.index };
+            let original = |(record, copy): &(Arc<Record>, Offset)| {
+                ((remote.clone(), *copy), record.payload.id)
+            };
+            originals.extend(lane.copies.iter().map(original));
+        }
+    }
     let mut effects = BTreeSet::new();
-    for (name, consumer) in &now.consumers {
+    for (name, consumer) in clusters.iter().flat_map(|now| &now.consumers) {
         let group = consumer.group.as_ref().unwrap_or(name);
         for record in &consumer.processed {
-            if !effects.insert((consumer.group.is_some(), group, record.payload.id)) {
+            let original = originals.get(&(record.partition.clone(), record.offset));
+            if !effects.insert((
+                consumer.group.is_some(),
+                group,
+                *original.unwrap_or(&record.payload.id),
+            )) {
                 let value = quote_values([&record.payload]);
                 return broken(format!(
                     "{group} has processed {value}, at {}, more than once.",

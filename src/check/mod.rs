@@ -32,9 +32,10 @@ fn not_applicable(why: impl Into<String>) -> Judgement {
 
 /// An invariant's verdict after this many actions: the worst of those on each cluster by itself.
 pub fn judge(invariant: Invariant, run: &Run, trace: &Trace, after: usize) -> Judgement {
+    let present: Vec<_> = trace.clusters.iter().map(|states| &states[after]).collect();
     let judgements = trace.clusters.iter().enumerate().map(|(cluster, states)| {
         let lines: Vec<_> = run.actions_in(cluster).collect();
-        judge_cluster(invariant, &lines, &states[..=after])
+        judge_cluster(invariant, &lines, &states[..=after], &present)
     });
     let rank = |judgement: &Judgement| {
         [Verdict::Broken, Verdict::Holds]
@@ -46,7 +47,12 @@ pub fn judge(invariant: Invariant, run: &Run, trace: &Trace, after: usize) -> Ju
 }
 
 /// `lines` are all of the cluster's, also those still to come. `history` ends with the present.
-fn judge_cluster(invariant: Invariant, lines: &[&Line], history: &[Snapshot]) -> Judgement {
+fn judge_cluster(
+    invariant: Invariant,
+    lines: &[&Line],
+    history: &[Snapshot],
+    clusters: &[&Snapshot],
+) -> Judgement {
     let now = history.last().expect("a run has at least its set-up");
     match invariant {
         Invariant::BoundariesOrdered => laws::boundaries_ordered(now),
@@ -57,7 +63,7 @@ fn judge_cluster(invariant: Invariant, lines: &[&Line], history: &[Snapshot]) ->
         Invariant::NoDuplicates => beliefs::no_duplicates(now),
         Invariant::OrderKept => beliefs::order_kept(now),
         Invariant::NothingSkipped => beliefs::nothing_skipped(lines, history),
-        Invariant::ProcessedOnce => beliefs::processed_once(now),
+        Invariant::ProcessedOnce => beliefs::processed_once(clusters),
         Invariant::AbortRewindsInput => aborts::rewinds_input(lines, history),
         Invariant::AbortUndoesEffects => aborts::undoes_effects(lines, history),
         Invariant::MirrorComplete => beliefs::mirror_complete(history),
@@ -100,7 +106,10 @@ fn meets(
                 return Ok(());
             }
             let message = format!("expected `{condition}`, but the model has `{actual}`");
-            let more = format!("`stepmark run FILE --step {}` shows what led there", step.id);
+            let more = format!(
+                "`stepmark run` with this file and `--step {}` shows what led there",
+                step.id
+            );
             (
                 message,
                 format!(

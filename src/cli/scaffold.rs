@@ -32,6 +32,14 @@ pub fn init(folder: &Path, library: bool) -> Result<(), Report> {
     files.retain(|(path, _)| {
         !([".gitignore", "README.md"].contains(&path.as_str()) && is_there(path))
     });
+    if is_there("stepmark.toml") {
+        let hint = "`stepmark new MODULE/SLUG` adds a scenario to it; nothing was written";
+        return Err(Report::about(
+            folder.join("stepmark.toml").display(),
+            "this folder is a site already",
+            hint,
+        ));
+    }
     if let Some((path, _)) = files.iter().find(|(path, _)| is_there(path)) {
         return Err(Report::about(
             folder.join(path).display(),

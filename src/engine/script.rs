@@ -31,15 +31,16 @@ impl<'a> Simulation<'a> {
             Action::WaitUntil(condition) => self.wait_until(here, condition)?,
             Action::Fault(fault, client, api) => {
                 world.cx.network.arm(*fault, client.clone(), *api);
+                let api = api.map(|api| format!("{api} ")).unwrap_or_default();
                 self.script().tell(match fault {
                     Fault::LoseRequest => {
-                        format!("Dooms the next request from {client} to be lost")
+                        format!("Dooms the next {api}request from {client} to be lost")
                     }
                     Fault::LoseResponse => {
-                        format!("Dooms the next response to {client} to be lost")
+                        format!("Dooms the next {api}response to {client} to be lost")
                     }
                     Fault::RefuseRequest => {
-                        format!("Dooms the next request from {client} to be refused")
+                        format!("Dooms the next {api}request from {client} to be refused")
                     }
                 });
             }

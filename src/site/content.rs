@@ -66,12 +66,14 @@ pub fn stem(file: &str) -> &str {
 fn markdown_files(site: &Path, report: &mut Report) -> Vec<Found> {
     let folder = files::inside(site, "content");
     if !folder.is_dir() {
-        let message = format!("there is no folder {}", folder.display());
-        report.add(
-            Severity::Error,
-            &message,
-            "name a site's folder, which has its scenarios in `content/MODULE/`, or start one with `stepmark init DIR`",
-        );
+        let here = site.canonicalize().unwrap_or_default();
+        let above = here.ancestors().find(|above| above.join("content").is_dir());
+        let hint = match above {
+            _ if site.is_file() => "this is a file, which `stepmark run` plays; name its site's folder here".to_owned(),
+            Some(above) => format!("name the site's folder, which may be {}", above.display()),
+            None => "name a site's folder, which has its scenarios in `content/MODULE/`, or start one with `stepmark init DIR`".to_owned(),
+        };
+        report.add(Severity::Error, &format!("there is no folder `{}`", folder.display()), &hint);
     }
     let mut sources = files::walk(&folder, report);
     sources.retain(|file| file.relative.to_lowercase().ends_with(".md"));

@@ -57,11 +57,14 @@ pub fn walk(folder: &Path, report: &mut Report) -> Vec<Found> {
 }
 
 pub fn unreadable(path: &Path, error: std::io::Error) -> Report {
-    Report::about(
-        path.display(),
-        &format!("cannot read this file: {error}"),
-        "check its name and permissions",
-    )
+    let hint = match error.kind() {
+        io::ErrorKind::IsADirectory => {
+            "this is a folder; name a scenario's file, or `stepmark check` the site"
+        }
+        io::ErrorKind::NotFound => "give its whole path, such as content/MODULE/SLUG.md",
+        _ => "check its name and permissions",
+    };
+    Report::about(path.display(), &format!("cannot read this file: {error}"), hint)
 }
 
 /// Reads a text file that an author wrote.

@@ -81,6 +81,10 @@ pub fn build_showing(
     options: &BuildOptions,
     progress: &dyn Progress,
 ) -> Result<Summary, Report> {
+    // A file has no room for the staging folder, which would hide the real mistake.
+    if site.is_file() {
+        return check_showing(site, options, progress);
+    }
     let staging = Staging::open(site, &out_folder(site, options))?;
     let (plan, summary) = prepare(site, options, &staging, progress)?;
     staging.commit(&plan)?;

@@ -143,6 +143,24 @@ impl Cell {
         });
     }
 
+    /// Its key and value, faintly, in the place that it has left.
+    pub fn draw_trace(&self, svg: &mut Svg, Rect { x, y, width, height }: Rect, why: Absence) {
+        let pad = if width >= 60 { 7 } else { 4 };
+        let (class, place, room) = match why {
+            Absence::Compacted => ("small aside", (x + pad, y + height - 8), width - pad - 2),
+            Absence::Deleted => {
+                let offset = 8 * self.offset.to_string().len() as i32;
+                ("small aside end", (x + width - pad, y + 18), width - 2 * pad - offset - 4)
+            }
+        };
+        let whole = self.key.as_ref().map(|key| format!("{key}: {}", self.value));
+        let mut lines = whole.into_iter().chain([self.value.clone()]);
+        lines
+            .find(|line| text_width(line, 11) <= room)
+            .into_iter()
+            .for_each(|line| svg.text(class, place, line));
+    }
+
     /// The value goes below. The key goes in the glyph's corner, or else before the value.
     fn label(&self, svg: &mut Svg, Rect { x, y, width, height }: Rect, pad: i32) {
         let room = width - pad - 2;

@@ -1,8 +1,13 @@
 //! The fields that a step changed.
 
+use std::collections::BTreeSet;
+
 use super::Scene;
 use super::markup::{element, text};
-use crate::kafka::{BrokerId, Field, Offset, PartitionId, Query, Subject, Value, qualified, words};
+use crate::kafka::{
+    BrokerId, Field, Name, Offset, PartitionId, Query, Subject, Value, qualified, words,
+};
+use crate::scenario::{Action, Call, Client};
 
 pub struct Change {
     pub label: String,
@@ -19,17 +24,58 @@ impl Scene<'_> {
                 .any(|follower| follower.broker == broker && follower.end() > view.hw)
     }
 
+    /// Whether a producer that has run has the same `transactional.id` before and after.
+    fn keeps_its_id(self, name: &Name) -> bool {
+        let [before, after] = [self.before, self.after].map(|state| &state.producers[name]);
+        before.transactional_id == after.transactional_id
+            && [before, after].iter().any(|view| view.epoch.is_some() || view.outcome.is_some())
+    }
+
+    fn is_called(self, subject: &Subject) -> bool {
+        self.step.actions.iter().any(|line| match (&line.action, subject) {
+            (Action::Call(actor, _), Subject::Producer(name) | Subject::Consumer(name)) => {
+                actor == name
+            }
+            (Action::Admin(_), Subject::Admin) => line.cluster == self.cluster,
+            _ => false,
+        })
+    }
+
+    /// The clients that crash in this step. No field says so.
+    fn ended_processes(self) -> Vec<Change> {
+        let crashed = self.step.actions.iter().filter_map(|line| match &line.action {
+            Action::Call(name, Call::Crash) if !self.after.mirrors.contains_key(name) => {
+                self.setup.client(name)
+            }
+            _ => None,
+        });
+        let change = |client: &Client| Change {
+            label: client.name.to_string(),
+            before: Value::text("running"),
+            after: Value::text("crashed"),
+        };
+        crashed.map(change).collect()
+    }
+
     pub fn changes(self) -> Vec<Change> {
         self.every_cluster().flat_map(Scene::cluster_changes).collect()
     }
 
     fn cluster_changes(self) -> Vec<Change> {
         let several = self.partitions().len() > 1 || self.setup.name.is_some();
-        let mut changes = Vec::new();
-        for subject in self.after.subjects() {
+        let mut changes = self.ended_processes();
+        // What was about a topic that has just been deleted has changed too.
+        let gone = self
+            .before
+            .subjects()
+            .into_iter()
+            .filter(|subject| matches!(subject, Subject::GroupPartition(..)));
+        for subject in self.after.subjects().into_iter().chain(gone).collect::<BTreeSet<_>>() {
             let place = |id| if several { format!(" in {id}") } else { String::new() };
             let (owner, fields, place): (String, &[Field], String) = match &subject {
-                Subject::Quorum => ("quorum".to_owned(), &[Field::Active], String::new()),
+                Subject::Quorum => {
+                    ("quorum".to_owned(), &[Field::Active, Field::Voters], String::new())
+                }
                 Subject::Mirror(name) => {
                     (name.to_string(), &[Field::State, Field::Error], String::new())
                 }
@@ -52,13 +98,17 @@ impl Scene<'_> {
                 Subject::Partition(id) => {
                     let owner = if several { id.to_string() } else { String::new() };
                     use Field::{Elr, Hw, Isr, Leader, Leo, LogStart, Lso, Replicas, Segments};
-                    let fields: &[Field] = match self.is_transactional(id) {
+                    let story = self.story(id);
+                    let fields: &[Field] = match story.has_transactions {
                         _ if !self.before.partition(id).exists() => continue,
                         // A log with no leader has no offsets to report, which is not the same as their moving.
                         _ if self.before.online(id).is_none()
                             || self.after.online(id).is_none() =>
                         {
                             &[Leader, Isr, Elr]
+                        }
+                        _ if story.is_tiered => {
+                            &[Leader, LogStart, Field::LocalStart, Leo, Hw, Isr, Segments]
                         }
                         true => &[Leader, Replicas, LogStart, Leo, Hw, Lso, Isr, Elr, Segments],
                         false => &[Leader, Replicas, LogStart, Leo, Hw, Isr, Elr, Segments],
@@ -68,6 +118,9 @@ impl Scene<'_> {
                 // A follower that keeps up moves with the high watermark, which says it all.
                 Subject::Replica(id, broker) if self.is_ahead_of_hw(id, *broker) => {
                     (broker.to_string(), &[Field::Leo], place(id))
+                }
+                Subject::Producer(name) if !self.keeps_its_id(name) => {
+                    (name.to_string(), &[Field::Error], String::new())
                 }
                 Subject::Producer(name) => {
                     (name.to_string(), &[Field::Transaction, Field::Error], String::new())
@@ -93,6 +146,13 @@ impl Scene<'_> {
                 let query = Query::new(subject.clone(), *field);
                 let [before, after] =
                     [self.before, self.after].map(|state| state.read(&query, state));
+                // Each call starts without an error, so one that throws again has news.
+                let before =
+                    if *field == Field::Error && self.is_called(&subject) && before == after {
+                        Value::None
+                    } else {
+                        before
+                    };
                 let is_acronym = matches!(
                     field,
                     Field::Leo
@@ -106,7 +166,7 @@ impl Scene<'_> {
                 let name = if is_acronym {
                     field.to_string().to_uppercase()
                 } else {
-                    field.to_string().replace('-', " ")
+                    field.to_string().replace('-', " ").replace("segments", "segment starts")
                 };
                 if before != after {
                     changes.push(Change {
@@ -121,7 +181,7 @@ impl Scene<'_> {
         merge(changes)
     }
 
-    /// The records in flight whose state has changed or, failing that, their count of deliveries.
+    /// The records in flight whose state has changed or, failing that, their owner or their deliveries.
     fn share_changes(self, several: bool) -> Vec<Change> {
         let mut alike: Vec<(PartitionId, Field, [Value; 2], Vec<Offset>)> = Vec::new();
         for subject in self.after.share_records() {
@@ -133,7 +193,7 @@ impl Scene<'_> {
                         .map(|state| state.read(&Query::new(subject.clone(), field), state)),
                 )
             };
-            let changed = [Field::State, Field::Deliveries]
+            let changed = [Field::State, Field::Owner, Field::Deliveries]
                 .into_iter()
                 .map(read)
                 .find(|(_, [before, after])| before != after);
@@ -153,11 +213,7 @@ impl Scene<'_> {
             Vec<Offset>,
         )| {
             let place = if several { format!(" in {id}") } else { String::new() };
-            Change {
-                label: format!("{field} of {}{place}", words::offsets(offsets)),
-                before,
-                after,
-            }
+            Change { label: format!("{}{place}: {field}", words::offsets(offsets)), before, after }
         };
         alike.into_iter().map(change).collect()
     }

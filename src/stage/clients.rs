@@ -1,4 +1,4 @@
-//! What clients hold and have done, as rows of facts.
+//! What consumers hold and have done, as rows of facts.
 
 use std::sync::Arc;
 
@@ -6,13 +6,14 @@ use super::Scene;
 use super::markup::{element, text};
 use super::panel::{Panel, changing_fact, fact};
 use crate::kafka::{Name, PartitionId, Traffic, words};
-use crate::scenario::{Action, Call, Library};
-use crate::trace::{ConsumerView, Payload, ProducerView, Snapshot, Status};
+use crate::scenario::{Action, Call};
+use crate::trace::{ConsumerView, Payload, Snapshot};
 
 const MOST_ROWS: usize = 6;
+const CAUGHT_UP: &str = "caught up";
 
 /// Values as chips, in order.
-fn chips<'a>(payloads: impl Iterator<Item = &'a Arc<Payload>>, tone: &str) -> String {
+pub fn chips<'a>(payloads: impl Iterator<Item = &'a Arc<Payload>>, tone: &str) -> String {
     let values: Vec<_> =
         payloads.map(|payload| payload.value.as_deref().unwrap_or("null")).collect();
     let chip = |value: &&str| text("span", &format!("chip {tone}"), words::clip(value, 20));
@@ -23,7 +24,7 @@ fn chips<'a>(payloads: impl Iterator<Item = &'a Arc<Payload>>, tone: &str) -> St
     shown.join(" ")
 }
 
-fn row(name: &str, setting: impl std::fmt::Display, rest: &str) -> String {
+pub fn row(name: &str, setting: impl std::fmt::Display, rest: &str) -> String {
     let who =
         element("span", "who", format!("{} {}", text("b", "", name), text("code", "", setting)));
     element("li", "", format!("{who} {}", element("span", "what", rest)))
@@ -36,21 +37,29 @@ pub fn consumers(scene: Scene) -> Option<Panel> {
         .clients
         .iter()
         .filter_map(|client| scene.after.consumers.get_key_value(&client.name));
-    let consumers: Vec<_> = in_file_order.filter(|(_, view)| !view.share).collect();
     let has_polled =
         |name: &Name, view: &ConsumerView| view.polls > scene.before.consumers[name].polls;
+    // A share partition's tape shows all of a poll, unless that brought nothing.
+    let consumers: Vec<_> = in_file_order
+        .filter(|(name, view)| !view.share || (has_polled(name, view) && view.polled.is_empty()))
+        .collect();
+    let has_transactions = !scene.last().transactions.is_empty();
     let describe = |(name, view): &(&Name, &ConsumerView)| {
         let poll = match (has_polled(name, view), view.polled.is_empty()) {
-            (true, true) => text("span", "now", "polled nothing"),
+            (true, true) => match view.caller.error {
+                Some(exception) => text("span", "loss", format!("poll throws {exception}")),
+                None => text("span", "now", "polled nothing"),
+            },
             (true, false) => {
                 format!("polled {}", chips(view.polled.iter().map(|record| &record.payload), "now"))
             }
             (false, _) => String::new(),
         };
+        let outlook = if view.share { String::new() } else { outlook(scene.after, view) };
         row(
             name,
-            view.isolation,
-            &format!("{poll} {}", text("span", "aside", outlook(scene.after, view))),
+            reader_setting(view, has_transactions),
+            &format!("{poll} {}", text("span", "aside", outlook)),
         )
     };
     let rows: String = consumers.iter().map(describe).collect();
@@ -58,6 +67,16 @@ pub fn consumers(scene: Scene) -> Option<Panel> {
     let label = if consumers.len() == 1 { "Consumer" } else { "Consumers" };
     (!consumers.is_empty())
         .then(|| Panel::new(label).brief().changed(changed).html(element("ul", "clients", rows)))
+}
+
+/// Without transactions both isolation levels read the same, and the group says more.
+pub fn reader_setting(view: &ConsumerView, has_transactions: bool) -> String {
+    match &view.group {
+        Some(group) if view.share || !has_transactions => {
+            words::clip(&format!("group {group}"), 18)
+        }
+        _ => view.isolation.to_string(),
+    }
 }
 
 /// What a consumer can see ahead of it, and what it is kept from.
@@ -77,7 +96,7 @@ fn outlook(now: &Snapshot, consumer: &ConsumerView) -> String {
         _ if consumer.stalled => "busy, not polling".to_owned(),
         _ if consumer.assignment.is_empty() => "no partitions".to_owned(),
         _ if consumer.positions.is_empty() => "no position yet".to_owned(),
-        (0, 0) => "caught up".to_owned(),
+        (0, 0) => CAUGHT_UP.to_owned(),
         (_, 0) => format!("{} unread", words::count(unread, "offset")),
         (0, _) => format!("{} held back by the LSO", words::count(held_back, "offset")),
         _ => format!("{} unread, {held_back} held back by the LSO", words::count(unread, "offset")),
@@ -85,67 +104,12 @@ fn outlook(now: &Snapshot, consumer: &ConsumerView) -> String {
     let group = consumer.group.as_ref().and_then(|group| now.groups.get(group));
     let committed = group.into_iter().flat_map(|group| &group.committed);
     match committed.filter_map(|(id, offset)| Some(now.online(id)?.hw - *offset)).sum::<i64>() {
+        lag @ 1.. if reading == CAUGHT_UP => {
+            format!("all fetched, {lag} not committed")
+        }
         lag @ 1.. => format!("{reading}, group lag {lag}"),
         _ => reading,
     }
-}
-
-/// The producers of a run without transactions, if it compares several or leaves records waiting.
-pub fn producers(scene: Scene) -> Option<Panel> {
-    let sends = |name: &Name| !scene.last().producers[name].sent.is_empty();
-    let in_file_order = scene
-        .setup
-        .clients
-        .iter()
-        .filter_map(|client| scene.after.producers.get_key_value(&client.name));
-    let shown: Vec<_> = in_file_order.filter(|(name, _)| sends(name)).collect();
-    let is_eventful =
-        |step: Scene| step.after.producers.values().any(|view| view.acked < view.sent.len());
-    if !scene.last().transactions.is_empty()
-        || (shown.len() < 2 && !scene.every_step().any(is_eventful))
-    {
-        return None;
-    }
-    let describe = |(name, view): (&Name, &ProducerView)| {
-        let groups = [
-            (
-                "acknowledged",
-                (|status| matches!(status, Status::Acked(Some(_)))) as fn(Status) -> bool,
-                "done",
-            ),
-            ("counted as sent", |status| status == Status::Acked(None), ""),
-            ("awaiting an answer", |status| status == Status::InFlight, "open"),
-            ("about to retry", |status| status == Status::Retrying, "open"),
-            ("in the buffer", |status| status == Status::Buffered, ""),
-            ("failed", Status::is_failed, "loss"),
-            ("pending when it died", |status| status == Status::Abandoned, "loss"),
-        ];
-        let groups =
-            groups.map(|(label, wanted, tone)| (label, chips(view.payloads(wanted), tone)));
-        let parts: Vec<_> = groups
-            .iter()
-            .filter(|(_, chips)| !chips.is_empty())
-            .map(|(label, chips)| format!("{label} {chips}"))
-            .collect();
-        let setting = match scene.setup.client(name) {
-            Some(client) if client.library == Library::Java => {
-                format!("acks={}", client.settings.text("acks").replace("-1", "all"))
-            }
-            _ => "librdkafka".to_owned(),
-        };
-        row(
-            name,
-            setting,
-            &if parts.is_empty() {
-                text("span", "aside", "nothing sent")
-            } else {
-                parts.join(" · ")
-            },
-        )
-    };
-    let rows: Vec<String> = shown.into_iter().map(describe).collect();
-    let label = if rows.len() == 1 { "Producer" } else { "Producers" };
-    (!rows.is_empty()).then(|| Panel::new(label).html(element("ul", "clients", rows.concat())))
 }
 
 /// For each consumer whose script processes records or puts offsets in a transaction.
@@ -168,10 +132,12 @@ pub fn input_progress(scene: Scene) -> Vec<Panel> {
     let panel = |(name, id): (&Name, &PartitionId)| {
         let (before, after) = (progress(scene.before, name, id), progress(scene.after, name, id));
         let names = ["Position", "Committed", "Pending", "Attempts", "Outside effects"];
-        let facts = (0..5).map(|nth| changing_fact(names[nth], before[nth], after[nth]));
+        let processes = !scene.last().consumers[name].processed.is_empty();
+        let (class, count) = if processes { ("facts five", 5) } else { ("facts", 3) };
+        let facts = (0..count).map(|nth| changing_fact(names[nth], before[nth], after[nth]));
         let panel =
             Panel::new("Input progress").brief().name(name).note(id).changed(before != after);
-        panel.html(element("dl", "facts five", facts.collect::<String>()))
+        panel.html(element("dl", class, facts.collect::<String>()))
     };
     pairs.filter(|(_, id)| used.contains(id)).take(MOST_ROWS).map(panel).collect()
 }

@@ -41,14 +41,23 @@ fn panel(scene: Scene, id: &Name, transaction: &TransactionView) -> Panel {
         "",
         text("dt", "", "Progress") + &element("dd", "", track(state, state_tone)),
     );
-    let producers =
-        scene.after.producers.iter().filter(|(_, view)| view.transactional_id.as_ref() == Some(id));
+    let is_known = |view: &ProducerView| view.epoch.is_some() || view.outcome.is_some();
+    let mut producers: Vec<_> = scene
+        .after
+        .producers
+        .iter()
+        .filter(|(_, view)| view.transactional_id.as_ref() == Some(id))
+        .collect();
+    // One that has never started has nothing to believe.
+    if producers.iter().any(|(_, view)| is_known(view)) {
+        producers.retain(|(_, view)| is_known(view));
+    }
     let mut changed = scene
         .before
         .transactions
         .get(id)
         .is_none_or(|old| (old.state, old.stamp) != (state, transaction.stamp));
-    for (nth, (name, producer)) in producers.enumerate() {
+    for (nth, (name, producer)) in producers.into_iter().enumerate() {
         changed |= scene.before.producers[name].outcome != producer.outcome;
         facts += &knowledge(name, producer);
         if nth == 0 {
@@ -56,11 +65,14 @@ fn panel(scene: Scene, id: &Name, transaction: &TransactionView) -> Panel {
                 &element("div", "", text("dt", "", "Markers") + &markers(scene.after, transaction));
         }
     }
-    Panel::new("Transaction coordinator").name(id).changed(changed).html(element(
-        "dl",
-        "facts transaction",
-        facts,
-    ))
+    // Each decision raises the epoch.
+    let epoch = transaction.stamp.epoch;
+    let epoch = if state.decision().is_some() { epoch.next() } else { epoch };
+    Panel::new("Transaction coordinator")
+        .name(id)
+        .note(format!("epoch {epoch}"))
+        .changed(changed)
+        .html(element("dl", "facts transaction", facts))
 }
 
 fn knowledge(name: &Name, producer: &ProducerView) -> String {
@@ -77,7 +89,7 @@ fn knowledge(name: &Name, producer: &ProducerView) -> String {
         Some(Outcome::Committed) => ("it committed", "done"),
         Some(Outcome::Aborted) => ("it aborted", "loss"),
     };
-    fact(format!("{} knows", words::clip(name, 14)), outcome, tone)
+    fact(format!("{} believes", words::clip(name, 14)), outcome, tone)
         + &fact("EndTxn response", response, "")
 }
 

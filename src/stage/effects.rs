@@ -37,36 +37,56 @@ pub fn panels(scene: Scene, partitions: &[&PartitionId]) -> Vec<Panel> {
     scene.setup.groups.iter().filter_map(|group| panel(&group.name)).collect()
 }
 
-/// Tells whether the group has committed past a record, or has jumped over it.
-fn passed(
-    scene: Scene,
-    group: &Name,
-    members: &[&Name],
-    id: &PartitionId,
-) -> impl Fn(&Record) -> bool + use<> {
-    let share_start = |state: &Snapshot| Some(state.share(group, id)?.window.start);
-    let position = |state: &Snapshot| {
-        members.iter().filter_map(|name| state.consumers[*name].positions.get(id).copied()).min()
-    };
-    // What lay before its first position was never its business, unless the partition came later.
-    let is_original = scene.states().next().is_some_and(|first| first.partition(id).exists());
-    let began = scene
-        .states()
-        .find_map(|state| position(state).or(share_start(state)))
-        .filter(|_| is_original)
-        .unwrap_or_default();
-    let committed =
-        began..scene.after.committed(group, id).or(share_start(scene.after)).unwrap_or(Offset(0));
-    let read = began..position(scene.after).unwrap_or(Offset(0));
-    let received: BTreeSet<_> = members
-        .iter()
-        .flat_map(|name| &scene.after.consumers[*name].received)
-        .map(|delivery| delivery.record.payload.id)
-        .collect();
-    move |record| {
-        committed.contains(&record.offset)
-            || (read.contains(&record.offset) && !received.contains(&record.payload.id))
+/// How far a group, or a consumer without one, has come in a partition.
+pub struct Progress {
+    /// What lay before its first position was never its business, unless the partition came later.
+    began: Offset,
+    committed: Offset,
+    position: Offset,
+    received: BTreeSet<u32>,
+}
+
+impl Progress {
+    pub fn of(scene: Scene, group: Option<&Name>, members: &[&Name], id: &PartitionId) -> Progress {
+        let share_start = |state: &Snapshot| Some(state.share(group?, id)?.window.start);
+        let position = |state: &Snapshot| {
+            members
+                .iter()
+                .filter_map(|name| state.consumers[*name].positions.get(id).copied())
+                .min()
+        };
+        let topic_id = scene.after.partition(id).topic_id;
+        let is_original =
+            scene.states().next().is_some_and(|first| first.partition(id).topic_id == topic_id);
+        let began = scene.states().find_map(|state| position(state).or(share_start(state)));
+        let committed = group.and_then(|group| scene.after.committed(group, id));
+        let received = members.iter().flat_map(|name| &scene.after.consumers[*name].received);
+        Progress {
+            began: began.filter(|_| is_original).unwrap_or_default(),
+            committed: committed.or(share_start(scene.after)).unwrap_or_default(),
+            position: position(scene.after).unwrap_or_default(),
+            received: received.map(|delivery| delivery.record.payload.id).collect(),
+        }
     }
+
+    pub fn has_skipped(&self, record: &Record) -> bool {
+        (self.began..self.position).contains(&record.offset)
+            && !self.received.contains(&record.payload.id)
+    }
+
+    fn has_passed(&self, record: &Record) -> bool {
+        (self.began..self.committed).contains(&record.offset) || self.has_skipped(record)
+    }
+}
+
+/// The record at an offset, also if it has been deleted since.
+fn record_at<'a>(scene: Scene<'a>, id: &PartitionId, offset: Offset) -> Option<&'a Record> {
+    let now = scene.after.partition(id);
+    let earlier = scene
+        .states()
+        .map(|state| state.partition(id))
+        .filter(|view| offset < now.log.start && view.topic_id == now.topic_id);
+    [now].into_iter().chain(earlier).find_map(|view| view.log.at(offset)).map(|record| &**record)
 }
 
 fn draw(
@@ -84,7 +104,7 @@ fn draw(
     let mut description = String::new();
     for (id, y) in partitions.iter().zip((0..).step_by(HEIGHT as usize + 6)) {
         let (grid, log) = (scene.grid(id, frame), &scene.after.partition(id).log);
-        let is_passed = passed(scene, group, members, id);
+        let progress = Progress::of(scene, Some(group), members, id);
         match frame.is_wide() {
             true => svg.text(
                 "name",
@@ -107,7 +127,9 @@ fn draw(
                 );
                 continue;
             }
-            let Some(record) = log.at(column.start).filter(|record| !record.is_marker()) else {
+            let Some(record) =
+                record_at(scene, id, column.start).filter(|record| !record.is_marker())
+            else {
                 continue;
             };
             let cell = Cell { offset: record.offset, ..Cell::default() };
@@ -122,7 +144,14 @@ fn draw(
                 }
                 .duplicate(),
                 None if log.fate(record) == Fate::Aborted => continue,
-                None if is_passed(record) => Cell { value: "never".into(), ..cell }.lost(),
+                None if record.offset < progress.began
+                    && record.offset < progress.committed.max(progress.position) =>
+                {
+                    continue;
+                }
+                None if progress.has_passed(record) => {
+                    Cell { value: "never".into(), ..cell }.lost()
+                }
                 None => Cell { tone: "muted", unreplicated: true, value: "not yet".into(), ..cell },
             };
             description += &format!("Offset {} of {id}: {}. ", record.offset, cell.value);

@@ -21,6 +21,7 @@ mod overview;
 mod panel;
 mod partition;
 mod picture;
+mod producers;
 mod readers;
 mod replicas;
 mod segments;
@@ -193,7 +194,7 @@ impl<'a> Scene<'a> {
             clients::consumers(self)
         });
         panels.extend(effects::panels(self, &partitions));
-        panels.extend(clients::producers(self));
+        panels.extend(producers::panel(self));
         panels.extend(metrics::panel(self));
 
         panels.extend(coordinator::panels(self));

@@ -152,14 +152,15 @@ pub fn panel(scene: Scene, id: &PartitionId, detail: Detail) -> Panel {
         });
     }
     let fits_gutter = text_width(&id.to_string(), 13) < Frame::WIDE.gutter - 8;
-    let panel = match detail == Detail::Compact && fits_gutter && !story.has_faults {
-        true => panel.slim(),
-        false => panel.note_html(
-            instability(view)
-                .or_else(|| story.has_faults.then(|| leadership(view)))
-                .unwrap_or_default(),
-        ),
-    };
+    let panel =
+        match detail == Detail::Compact && fits_gutter && !story.has_faults && !story.changes_isr {
+            true => panel.slim(),
+            false => panel.note_html(
+                instability(view)
+                    .or_else(|| (story.has_faults || story.changes_isr).then(|| leadership(view)))
+                    .unwrap_or_default(),
+            ),
+        };
     panel.tape(|frame| draw(scene, id, frame, detail))
 }
 
@@ -182,7 +183,15 @@ fn leadership(view: &PartitionView) -> String {
         let numbers: Vec<_> = brokers.iter().map(|broker| broker.0.to_string()).collect();
         format!(
             " · {name} {}",
-            text("b", "", if brokers.is_empty() { "empty".to_owned() } else { numbers.join(", ") })
+            text(
+                "b",
+                "",
+                if brokers.is_empty() {
+                    "empty".to_owned()
+                } else {
+                    format!("{{{}}}", numbers.join(", "))
+                }
+            )
         )
     };
     let offline = if view.leader.is_none() {
@@ -190,9 +199,11 @@ fn leadership(view: &PartitionView) -> String {
     } else {
         String::new()
     };
+    let least =
+        if view.min_isr > 1 { format!(", minimum {}", view.min_isr) } else { String::new() };
     let eligible = if view.elr.is_empty() { String::new() } else { list("ELR", &view.elr) };
     format!(
-        "{offline}leader epoch {}{}{eligible}",
+        "{offline}leader epoch {}{}{least}{eligible}",
         text("b", "", view.leader_epoch),
         list("ISR", &view.isr)
     )
@@ -201,7 +212,7 @@ fn leadership(view: &PartitionView) -> String {
 pub fn draw(scene: Scene, id: &PartitionId, frame: Frame, detail: Detail) -> String {
     let (view, story) = (scene.after.partition(id), scene.story(id));
     let mut grid = scene.grid(id, frame);
-    grid.has_heading = detail == Detail::Compact && !story.has_faults;
+    grid.has_heading = detail == Detail::Compact && !story.has_faults && !story.changes_isr;
     let merged = detail == Detail::Compact && frame.is_wide();
     let place = |scene: Scene| Flags::place(scene.cluster_flags(id, &story, merged), &grid);
     let is_card = detail == Detail::Summary && frame.width <= Frame::NARROW.width;
@@ -228,7 +239,7 @@ pub fn draw(scene: Scene, id: &PartitionId, frame: Frame, detail: Detail) -> Str
     flags.fly(&mut svg, &grid, top, bottom);
     let mut height = bottom;
     if story.has_segments && detail != Detail::Summary {
-        height = segments::draw(&mut svg, &grid, &view.log, bottom + 6);
+        height = segments::draw(&mut svg, &grid, &view.log, scene.after.time, bottom + 6);
     }
     if detail != Detail::Full && !is_card {
         let readers = Flags::place(readers::named_flags(scene, id), &grid);

@@ -3,14 +3,14 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::Scene;
 use super::cells::{self, Cell};
 use super::flags::{self, Flag, Flags};
 use super::grid::{Frame, Grid};
 use super::panel::Panel;
 use super::svg::{Rect, Svg, fit, text_width};
+use super::{Scene, clients, effects};
 use crate::kafka::{Name, Offset, PartitionId, words};
-use crate::trace::{ConsumerView, Record};
+use crate::trace::{ConsumerView, Fate, Record};
 
 /// Where a flag stood before it existed, so that its arrival counts as a move.
 const NOWHERE: Option<Offset> = Some(Offset(-1));
@@ -127,6 +127,7 @@ impl Row<'_> {
     fn news(&self) -> Option<String> {
         let has_polled = self.view.polls > self.scene.before.consumers[self.name].polls;
         match has_polled {
+            true if self.view.caller.error.is_some() => Some("poll throws".to_owned()),
             true if self.received().is_empty() => Some("received nothing".to_owned()),
             true => Some(format!("received {}", words::count(self.received().len(), "record"))),
             false if self.view.stalled => Some("not polling".to_owned()),
@@ -139,13 +140,7 @@ impl Row<'_> {
         let frame = self.grid.frame;
         let name = fit(self.name, 13, 116).unwrap_or_default();
         let news = self.news();
-        // Without transactions both isolation levels read the same, and the group says more.
-        let setting = match &self.view.group {
-            Some(group) if !self.scene.is_transactional(self.id) => {
-                words::clip(&format!("group {group}"), 18)
-            }
-            _ => self.view.isolation.to_string(),
-        };
+        let setting = clients::reader_setting(self.view, self.scene.is_transactional(self.id));
         if frame.is_wide() {
             svg.text("name", (0, y + 13), name);
             svg.text("setting", (0, y + 28), setting);
@@ -177,6 +172,28 @@ impl Row<'_> {
         y + 38 + flags.height()
     }
 
+    /// The records that it has moved past, and that no member of its group was handed.
+    fn draw_skipped(&self, svg: &mut Svg, y: i32) {
+        let (scene, log) = (self.scene, &self.scene.after.partition(self.id).log);
+        let group = self.view.group.as_ref();
+        let members = group.map_or(vec![self.name], |group| scene.consumers_of(group));
+        let progress = effects::Progress::of(scene, group, &members, self.id);
+        for column in self.grid.columns.iter().filter(|column| column.end - column.start == 1) {
+            let is_data =
+                |record: &Record| !record.is_marker() && log.fate(record) != Fate::Aborted;
+            if log
+                .at(column.start)
+                .is_some_and(|record| is_data(record) && progress.has_skipped(record))
+            {
+                let area = self.grid.area(column, y, 32);
+                let cell =
+                    Cell { offset: column.start, value: "skipped".into(), ..Cell::default() };
+                svg.rect("backing", area);
+                Cell { tone: "loss", unreplicated: true, ..cell }.draw(svg, area);
+            }
+        }
+    }
+
     fn draw_records(&self, svg: &mut Svg, y: i32) {
         let (grid, partition) = (self.grid, self.scene.after.partition(self.id));
         let received = self.received();
@@ -198,6 +215,7 @@ impl Row<'_> {
                 None => cells::elided(svg, area, column),
             }
         }
+        self.draw_skipped(svg, y);
         let Some(position) = position.filter(|_| partition.is_online) else { return };
         let position = position.max(partition.log.start);
         let readable = partition.readable_end(self.view.isolation);

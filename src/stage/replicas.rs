@@ -5,10 +5,10 @@ use std::ops::Range;
 use super::Scene;
 use super::cells::{self, Absence, Cell};
 use super::grid::Grid;
-use super::svg::{Glyph, Svg, fit};
+use super::svg::{Glyph, Rect, Svg, fit};
 use crate::kafka::{BrokerId, BrokerState, Offset, PartitionId, Traffic, words};
 use crate::scenario::{Action, BrokerAction, Line};
-use crate::trace::{Log, PartitionView, Record, Snapshot};
+use crate::trace::{Fate, Log, PartitionView, Record, Snapshot};
 
 pub struct Role {
     glyph: Glyph,
@@ -33,6 +33,9 @@ pub fn role(scene: Scene, id: &PartitionId, broker: BrokerId) -> Role {
             (Glyph::Deposed, "loss", "thinks it leads", "stale")
         }
         _ if is_leader && state.isolated => (Glyph::Leader, "open", "leader, cut off", "cut off"),
+        _ if is_leader && view.removing.contains(&broker) => {
+            (Glyph::Leader, "leader", "leader, leaving", "leader")
+        }
         _ if is_leader => (Glyph::Leader, "leader", "leader", "leader"),
         _ if state.isolated => (Glyph::Paused, "open", "cut off", "cut off"),
         _ if in_elr => (Glyph::OutOfSync, "open", "eligible", "eligible"),
@@ -41,7 +44,7 @@ pub fn role(scene: Scene, id: &PartitionId, broker: BrokerId) -> Role {
         }
         _ if !in_isr => (Glyph::OutOfSync, "open", "out of sync", "out"),
         _ if scene.after.holds.iter().any(|hold| hold.covers(&fetches)) => {
-            (Glyph::Paused, "open", "held", "held")
+            (Glyph::Paused, "open", "held, still in ISR", "held")
         }
         _ if view.removing.contains(&broker) => (Glyph::InSync, "", "in sync, leaving", "leaving"),
         _ => (Glyph::InSync, "", "in sync", "in sync"),
@@ -133,15 +136,22 @@ impl<'a> Row<'a> {
             false => record.offset < view.hw,
         };
         match log.at(column.start) {
-            _ if column.end <= log.local_start => {
-                cells::absent(svg, area, column, Absence::Deleted)
-            }
+            _ if column.end <= log.local_start => self.absent(svg, area, column, Absence::Deleted),
             _ if column.end - column.start > 1 => cells::elided(svg, area, column),
             Some(record) => {
                 Cell { unreplicated: !is_replicated(record), ..Cell::in_log(record, log) }
                     .draw(svg, area)
             }
-            None => cells::absent(svg, area, column, Absence::Compacted),
+            None => self.absent(svg, area, column, Absence::Compacted),
+        }
+    }
+
+    /// A record that went in this step still says which it was.
+    fn absent(&self, svg: &mut Svg, area: Rect, column: &Range<Offset>, why: Absence) {
+        cells::absent(svg, area, column, why);
+        let was = self.logs()[0].and_then(|log| log.at(column.start));
+        if let Some(record) = was.filter(|_| column.end - column.start == 1 && area.height >= 44) {
+            Cell::of(record, Fate::Plain).draw_trace(svg, area, why);
         }
     }
 

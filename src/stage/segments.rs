@@ -2,13 +2,13 @@
 
 use super::grid::Grid;
 use super::svg::{Svg, text_width};
-use crate::kafka::words;
-use crate::trace::Log;
+use crate::kafka::{Duration, Time, Timestamp, words};
+use crate::trace::{Log, Segment};
 
 const HEIGHT: i32 = 36;
 
 /// Draws from `y` down, and returns where it ends.
-pub fn draw(svg: &mut Svg, grid: &Grid, log: &Log, y: i32) -> i32 {
+pub fn draw(svg: &mut Svg, grid: &Grid, log: &Log, now: Time, y: i32) -> i32 {
     if grid.frame.is_wide() {
         svg.text("name", (0, y + 17), words::count(log.segments.len(), "segment"));
         svg.text("small", (0, y + 31), format!("{} on disk", words::bytes(log.bytes())));
@@ -37,8 +37,9 @@ pub fn draw(svg: &mut Svg, grid: &Grid, log: &Log, y: i32) -> i32 {
                 format!("M{left}.5 {y}v5.5H{right}.5{}", if next.is_some() { "v-5.5" } else { "" }),
             );
             let fits = |label: &String| text_width(label, 11) <= right - left + 4;
-            let lines =
-                [names.into_iter().find(fits), Some(words::bytes(segment.bytes)).filter(fits)];
+            let (size, age) = (words::bytes(segment.bytes), age(segment, now));
+            let mut facts = age.map(|age| format!("{size}, {age}")).into_iter().chain([size]);
+            let lines = [names.into_iter().find(fits), facts.find(fits)];
             for (line, baseline) in lines.into_iter().zip([y + 19, y + 32]) {
                 line.into_iter().for_each(|line| {
                     svg.text("small middle", ((left + right) / 2, baseline), line)
@@ -47,4 +48,12 @@ pub fn draw(svg: &mut Svg, grid: &Grid, log: &Log, y: i32) -> i32 {
         });
     }
     y + HEIGHT
+}
+
+/// That of its newest record, by which retention judges it.
+fn age(segment: &Segment, now: Time) -> Option<String> {
+    let (now, (_, newest)) = (Timestamp::of(now, 0), segment.timestamps?);
+    let (age, word) =
+        if newest > now { (newest.since(now), "ahead") } else { (now.since(newest), "old") };
+    (age >= Duration::seconds(120)).then(|| format!("{} {word}", age.rounded()))
 }

@@ -1,9 +1,11 @@
 //! The messages between clients and brokers in one step, in order. Time runs down the page.
 
+use std::collections::BTreeSet;
+
 use super::Scene;
 use super::grid::Frame;
 use super::panel::Panel;
-use super::svg::{Glyph, Svg, fit};
+use super::svg::{Glyph, Svg, fit, text_width};
 use crate::kafka::words;
 use crate::trace::{Hop, Passage};
 
@@ -22,7 +24,21 @@ pub fn panel(scene: Scene) -> Option<Panel> {
     (is_wanted && !scene.hops.is_empty()).then(|| panel.tape(|frame| draw(scene.hops, frame)))
 }
 
-fn draw(hops: &[Hop], frame: Frame) -> String {
+/// Where not all fit, those of the clients that meet a fault are the story.
+fn telling(hops: &[Hop]) -> Vec<&Hop> {
+    let parties: BTreeSet<_> = hops.iter().flat_map(|hop| [&hop.client, &hop.server]).collect();
+    let troubled: BTreeSet<_> = hops
+        .iter()
+        .filter(|hop| hop.passage != Passage::Delivered)
+        .map(|hop| &hop.client)
+        .collect();
+    let keeps_all =
+        troubled.is_empty() || (hops.len() <= MOST_ROWS && parties.len() <= MOST_PARTIES);
+    hops.iter().filter(|hop| keeps_all || troubled.contains(&hop.client)).collect()
+}
+
+fn draw(all: &[Hop], frame: Frame) -> String {
+    let hops = telling(all);
     let mut parties: Vec<&str> = Vec::new();
     for party in hops.iter().map(|hop| &*hop.client).chain(hops.iter().map(|hop| &*hop.server)) {
         if !parties.contains(&party) {
@@ -44,7 +60,7 @@ fn draw(hops: &[Hop], frame: Frame) -> String {
         |party: &str| Some(left + pitch * parties.iter().position(|known| *known == party)? as i32);
     let rows: Vec<_> = hops
         .iter()
-        .filter_map(|hop| Some((hop, x_of(&hop.client)?, x_of(&hop.server)?)))
+        .filter_map(|hop| Some((*hop, x_of(&hop.client)?, x_of(&hop.server)?)))
         .take(if hops.len() > MOST_ROWS { SAMPLE_ROWS } else { MOST_ROWS })
         .collect();
     let bottom = 34 + ROW * rows.len() as i32;
@@ -52,18 +68,22 @@ fn draw(hops: &[Hop], frame: Frame) -> String {
     let mut svg = Svg::default();
     for (party, x) in parties.iter().zip((left..).step_by(pitch.max(1) as usize)) {
         let room = if frame.is_wide() { pitch.min(200) } else { 60 };
-        svg.text("name middle", (x, 13), fit(party, 12, room).unwrap_or_default());
+        let short = party.rsplit(' ').next().filter(|_| text_width(party, 12) > room);
+        svg.text("name middle", (x, 13), fit(short.unwrap_or(party), 12, room).unwrap_or_default());
         svg.path("track", format!("M{} 20.5h28", x - 14));
         svg.path("rule", format!("M{x}.5 21V{bottom}"));
     }
     for ((hop, client, server), y) in rows.iter().zip((48..).step_by(ROW as usize)) {
         let (from, to) = if hop.is_response { (*server, *client) } else { (*client, *server) };
-        arrow(&mut svg, hop, (from, to), y);
+        match hop.passage {
+            Passage::HungUp => hang_up(&mut svg, hop, (from, to), y),
+            _ => arrow(&mut svg, hop, (from, to), y),
+        }
         if frame.is_wide() {
             svg.text("setting", (0, y + 4), hop.time);
         }
     }
-    let more = hops.len() - rows.len();
+    let more = all.len() - rows.len();
     if more > 0 {
         svg.text(
             "aside middle",
@@ -82,6 +102,16 @@ fn label(hop: &Hop) -> String {
         Passage::Lost => format!("lost: {}", hop.label),
         Passage::Refused => format!("refused: {}", hop.label),
     }
+}
+
+/// No message travels, so this is a mark on the client's own line.
+fn hang_up(svg: &mut Svg, hop: &Hop, (from, to): (i32, i32), y: i32) {
+    let direction = (to - from).signum();
+    svg.group("hop loss", "", |svg| {
+        svg.glyph(Glyph::Cross, (from - 6, y - 8));
+        let text = fit(&hop.label, 12, (to - from).abs() - 18).unwrap_or_default();
+        svg.text(if direction > 0 { "" } else { "end" }, (from + direction * 12, y + 2), text);
+    });
 }
 
 /// A message that does not arrive ends in a glyph, well short of its receiver.

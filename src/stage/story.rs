@@ -10,6 +10,7 @@ pub struct Story {
     pub brokers: Vec<BrokerId>,
     /// Leaders change or replicas fail, so that each replica's own records matter.
     pub has_faults: bool,
+    pub changes_isr: bool,
     /// If no transaction writes, the LSO is just the HW again.
     pub has_transactions: bool,
     pub moves_start: bool,
@@ -30,6 +31,7 @@ impl Scene<'_> {
                 let broker = state.brokers[&replica.broker];
                 story.has_faults |= broker.state != BrokerState::Running || broker.isolated;
             }
+            story.changes_isr |= view.isr.len() < view.replicas.len();
             story.has_faults |= view.leader_epoch.0 > 0 || !view.adding.is_empty();
             story.has_transactions |= !view.log.endings.is_empty()
                 || view.lso < view.hw

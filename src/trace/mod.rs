@@ -14,7 +14,7 @@ pub use snapshot::{
     ShareView, ShareWindow, Slot, Snapshot, Status, TransactionView,
 };
 
-use crate::kafka::{Query, Time, Value};
+use crate::kafka::{Query, Time, Value, words};
 
 #[derive(Debug)]
 pub struct Trace {
@@ -59,6 +59,14 @@ pub enum Passage {
     Refused,
     /// No message: the client closed the connection.
     HungUp,
+}
+
+impl Event {
+    /// Who did it, as the subject of its singular verb.
+    pub fn subject(&self) -> String {
+        let names = words::list(&self.actors);
+        if self.actors.len() > 1 { format!("each of {names}") } else { names }
+    }
 }
 
 impl Trace {

@@ -6,7 +6,9 @@ use std::sync::{Arc, LazyLock};
 
 use imbl::{OrdMap, Vector};
 
-use super::{BrokerView, Fate, MirrorView, PartitionView, Payload, QuorumView, Record, Records};
+use super::{
+    BrokerView, Fate, Log, MirrorView, PartitionView, Payload, QuorumView, Record, Records,
+};
 use crate::kafka::{
     BrokerId, Decision, Epoch, ErrorCode, ErrorKind, Exception, GroupState, Isolation, Name,
     Offset, Outcome, PartitionId, ShareState, Stamp, Time, Traffic, TransactionState,
@@ -203,6 +205,21 @@ impl Snapshot {
     /// What the coordinator, rather than any one log, says about a record's transaction.
     pub fn fate(&self, record: &Record) -> Fate {
         Fate::of(record, |transaction| self.decisions.get(transaction).copied())
+    }
+
+    /// Whether a record that was acknowledged is gone, and not by the topic's own rules.
+    pub fn has_lost(&self, sent: &Sent) -> bool {
+        let Status::Acked(Some(offset)) = sent.status else { return false };
+        let view = self.partition(&sent.partition);
+        let holds = |log: &Log| {
+            log.has_cleaned(offset)
+                || log.at(offset).is_some_and(|record| record.payload.serial == sent.payload.serial)
+        };
+        match view.is_online {
+            _ if view.topic_id != sent.topic_id => false,
+            true => !holds(&view.log),
+            false => !view.replicas.iter().filter_map(|replica| replica.log.as_ref()).any(holds),
+        }
     }
 
     pub fn committed(&self, group: &str, partition: &PartitionId) -> Option<Offset> {

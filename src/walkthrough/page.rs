@@ -7,7 +7,6 @@ use super::facts::{self, Facts, Member};
 use super::prose::{Host, Passage};
 use super::standing::Standing;
 use super::{Walkthrough, invariants};
-use crate::kafka::words;
 use crate::scenario::{self, Reading, Run, Section, Step, TokenKind};
 use crate::stage::{Scene, Venue, markup};
 use crate::trace::{Event, Trace};
@@ -199,7 +198,7 @@ fn step(run: &Run, trace: &Trace, index: usize, venue: Venue, host: &mut dyn Hos
     let events = trace.events_between(step.start, step.end());
     let event = |event: &Event| EventView {
         time: event.time.to_string(),
-        actor: words::list(&event.actors),
+        actor: event.subject(),
         action: event.action.clone(),
         caller: event.caller.clone(),
     };

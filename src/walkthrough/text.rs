@@ -2,7 +2,7 @@
 
 use super::Walkthrough;
 use crate::check::Verdicts;
-use crate::kafka::{Query, Subject, Value, Verdict, words};
+use crate::kafka::{Query, Subject, Value, Verdict};
 use crate::scenario::Run;
 use crate::stage::{Change, Scene};
 use crate::trace::Trace;
@@ -109,7 +109,7 @@ fn step(run: &Run, trace: &Trace, verdicts: &Verdicts, index: usize) -> Vec<Stri
         lines.push(format!(
             "  {:>10}  {}: {}",
             event.time.to_string(),
-            words::list(&event.actors),
+            event.subject(),
             event.action
         ));
         lines.extend(event.caller.iter().map(|caller| format!("  {:>10}    → {caller}", "")));

@@ -13,6 +13,8 @@ const BACKOFF: Duration = Duration(500);
 pub struct Cursor {
     pub position: Option<Progress>,
     need: Option<Need>,
+    /// Whether its reset policy, rather than a seek, says where it goes.
+    is_reset: bool,
     /// Whom it has asked about that.
     pub asked: Option<Address>,
     /// The leader and epoch under which the position is known to be sound.
@@ -88,8 +90,8 @@ impl Consumer {
             Position::At(offset) => {
                 self.place(cx, partition, Progress::at(offset), "as it was told")
             }
-            Position::Beginning => self.start_over(partition, Need::Earliest),
-            Position::End => self.start_over(partition, Need::Latest),
+            Position::Beginning => self.start_over(partition, Need::Earliest, false),
+            Position::End => self.start_over(partition, Need::Latest, false),
             Position::Committed if self.group().is_some() => {
                 self.ask_committed(cx, std::slice::from_ref(partition))
             }
@@ -113,13 +115,14 @@ impl Consumer {
         self.start_over(
             partition,
             self.reset_policy().unwrap_or(Need::Seek(Exception::NoOffsetForPartition)),
+            true,
         );
     }
 
-    fn start_over(&mut self, partition: &PartitionId, need: Need) {
+    fn start_over(&mut self, partition: &PartitionId, need: Need, is_reset: bool) {
         self.process
             .cursors
-            .insert(partition.clone(), Cursor { need: Some(need), ..Cursor::default() });
+            .insert(partition.clone(), Cursor { need: Some(need), is_reset, ..Cursor::default() });
     }
 
     /// Tells whether the poll can go on in this partition.
@@ -140,7 +143,7 @@ impl Consumer {
                 .for_each(|poll| poll.exception = Some(Exception::OffsetOutOfRange));
             return false;
         };
-        self.start_over(partition, need);
+        self.start_over(partition, need, true);
         true
     }
 
@@ -236,13 +239,20 @@ impl Consumer {
     pub(super) fn on_lookup(&mut self, cx: &mut Context, partition: &PartitionId, answer: Answer) {
         let Some(cursor) = self.process.cursors.get_mut(partition) else { return };
         cursor.asked.take_if(|asked| matches!(asked, Address::Broker(_)));
+        let policy = if cursor.is_reset { ", as auto.offset.reset says" } else { "" };
         match (cursor.need, cursor.position, answer) {
-            (Some(Need::Latest), _, Ok(Reply::Offset(offset))) => {
-                self.place(cx, partition, Progress::at(offset), "the end of what it may read")
-            }
-            (Some(Need::Earliest), _, Ok(Reply::Offset(offset))) => {
-                self.place(cx, partition, Progress::at(offset), "the start of the log")
-            }
+            (Some(Need::Latest), _, Ok(Reply::Offset(offset))) => self.place(
+                cx,
+                partition,
+                Progress::at(offset),
+                &format!("the end of what it may read{policy}"),
+            ),
+            (Some(Need::Earliest), _, Ok(Reply::Offset(offset))) => self.place(
+                cx,
+                partition,
+                Progress::at(offset),
+                &format!("the start of the log{policy}"),
+            ),
             (Some(Need::Validation), Some(position), Ok(Reply::EpochEnd(end))) => {
                 cursor.need = None;
                 self.validate(cx, partition, position.offset, end);
@@ -274,7 +284,7 @@ impl Consumer {
                     "because the new leader lacks what it read beyond that",
                 );
             }
-            (None, Some(need)) => self.start_over(partition, need),
+            (None, Some(need)) => self.start_over(partition, need, true),
             (_, None) => {
                 _ =
                     self.process.cursors.entry(partition.clone()).and_modify(|cursor| {

@@ -180,9 +180,9 @@ fn serve(cx: &mut Context, name: &Name, group: &mut Group, exchange: Rc<Exchange
         {
             Err(ErrorCode::UnknownTopicOrPartition)
         }
-        (Request::OffsetCommit { claim, offsets, .. }, _) => {
+        (Request::OffsetCommit { claim, offsets, is_automatic, .. }, _) => {
             group.check(claim.as_ref(), offsets, false).map(|()| {
-                group.offsets.commit(cx, name, offsets);
+                group.offsets.commit(cx, name, offsets, *is_automatic);
                 Reply::Done
             })
         }

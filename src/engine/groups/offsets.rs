@@ -58,13 +58,20 @@ impl GroupOffsets {
         self.committed.len() < before
     }
 
-    pub fn commit(&mut self, cx: &mut Context, group: &Name, offsets: &Offsets) {
+    pub fn commit(
+        &mut self,
+        cx: &mut Context,
+        group: &Name,
+        offsets: &Offsets,
+        is_automatic: bool,
+    ) {
         let moved = offsets.iter().filter(|(partition, offset)| {
             self.committed.get(*partition).map(|old| old.offset) != Some(offset.offset)
         });
         let moved: Vec<_> = moved.collect();
         if !moved.is_empty() {
-            cx.tell(format!("Stores the committed offset of {group}: {}", describe(moved)));
+            let cause = if is_automatic { ", from an auto-commit" } else { "" };
+            cx.tell(format!("Stores the committed offset of {group}{cause}: {}", describe(moved)));
         }
         self.committed.extend(offsets.clone());
         self.written.extend(offsets.keys().map(|id| (id.clone(), cx.now())));

@@ -22,6 +22,8 @@ pub struct Outgoing {
     pub due: Time,
     /// Whether it was reported as failed while a request still carried it.
     pub expired: bool,
+    /// Whether its sequence has changed since its first attempt.
+    pub is_renumbered: bool,
 }
 
 impl Outgoing {
@@ -49,7 +51,13 @@ impl Accumulator {
             open.into_iter().for_each(|full| full.due = now);
             let batch = Batch::new(partition.clone());
             let due = now + settings.duration("linger.ms");
-            queue.push_back(Outgoing { batch, created: now, due, expired: false });
+            queue.push_back(Outgoing {
+                batch,
+                created: now,
+                due,
+                expired: false,
+                is_renumbered: false,
+            });
         }
         if let Some(Outgoing { batch, due, .. }) = queue.back_mut() {
             batch.bytes += record_bytes(&record, &batch.payloads);

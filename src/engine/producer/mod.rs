@@ -280,7 +280,7 @@ impl Client for Producer {
     fn exit(&mut self, cx: &mut Context) {
         let pending: Vec<_> = self.view().payloads(Status::is_pending).cloned().collect();
         if !pending.is_empty() {
-            let action = format!("Dies with {} unanswered", words::count(pending.len(), "record"));
+            let action = format!("Dies with {} pending", words::count(pending.len(), "record"));
             cx.tell_caller(
                 action,
                 format!("It will never learn what became of {}.", quote_values(&pending)),

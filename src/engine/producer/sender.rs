@@ -108,8 +108,9 @@ impl Producer {
                 quote_values(payloads)
             ));
         } else if outgoing.batch.is_told() {
+            let still = if std::mem::take(&mut outgoing.is_renumbered) { "now" } else { "still" };
             let numbered = sequence
-                .map(|(_, first)| format!(", still as sequence {first}"))
+                .map(|(_, first)| format!(", {still} as sequence {first}"))
                 .unwrap_or_default();
             let action = format!("Sends {} to {broker} again{numbered}", quote_values(payloads));
             cx.tell_caller(action, "Nothing yet. Retries happen out of the application’s sight.");
@@ -182,9 +183,13 @@ impl Producer {
             process.in_flight.values_mut().flatten().flat_map(|request| &mut request.batches);
         let open =
             process.buffer.queue(partition).chain(in_flight).filter(|outgoing| !outgoing.expired);
-        let numbered = open
-            .map(|outgoing| &mut outgoing.batch)
-            .filter(|batch| batch.partition == *partition && batch.sequence.is_some());
+        let numbered = open.filter(|outgoing| {
+            outgoing.batch.partition == *partition && outgoing.batch.sequence.is_some()
+        });
+        let numbered = numbered.map(|outgoing| {
+            outgoing.is_renumbered = true;
+            &mut outgoing.batch
+        });
         if let Some(epoch) = process.sequencer.renumber(numbered.collect()) {
             cx.tell(format!(
                 "Moves to epoch {epoch}, and numbers its batches for {partition} from 0 again"

@@ -362,7 +362,7 @@ impl<'a> Context<'a> {
             "network",
             match fault {
                 Fault::RefuseRequest => {
-                    format!("Answers the request with {what} with a retriable error")
+                    format!("Has the request with {what} refused with a retriable error")
                 }
                 Fault::LoseRequest => format!("Loses the request with {what}, and the connection"),
                 Fault::LoseResponse => format!("Loses the response for {what}, and the connection"),

@@ -416,8 +416,8 @@ impl Message {
                     sequence.unwrap_or_default()
                 )
             }
-            (Message::Request(_), Request::EndTxn { decision, .. }) => {
-                format!("EndTxn: {decision}")
+            (Message::Request(_), Request::EndTxn { decision, stamp, .. }) => {
+                format!("EndTxn: {decision}, epoch {}", stamp.epoch)
             }
             (Message::Request(_), request) => request.api().to_string(),
             (Message::Response(_, Err(code)), _) => code.to_string(),
@@ -431,6 +431,9 @@ impl Message {
                     .iter()
                     .find_map(|part| part.error)
                     .map_or_else(records, |code| code.to_string())
+            }
+            (Message::Response(_, Ok(Reply::Stamp(stamp))), Request::InitProducerId { .. }) => {
+                format!("producer id {}, epoch {}", stamp.producer.0, stamp.epoch)
             }
             (Message::Response(..), _) => "success".to_owned(),
         }

@@ -9,7 +9,7 @@ use crate::engine::log::PartitionLog;
 use crate::engine::replication::Replica;
 use crate::engine::runtime::{Address, Answer, Context, Exchange, Fetched, Reply, Request, Timer};
 use crate::kafka::{Acknowledgement, ErrorCode, Name, Offset, PartitionId, ShareState, words};
-use crate::trace::{Fate, ShareWindow};
+use crate::trace::{Fate, ShareWindow, Slot};
 
 type Key = (Name, PartitionId);
 type Replicas = BTreeMap<PartitionId, Replica>;
@@ -257,9 +257,16 @@ impl ShareLeader {
                 .collect();
             (!offsets.is_empty()).then(|| format!("{} {state}", words::offsets(offsets)))
         };
+        let most = Rules::of(cx.setup, &group).delivery_limit;
+        let is_spent = |slot: Slot| slot.state == ShareState::Archived && slot.deliveries >= most;
+        let limit = if changed.iter().any(|offset| is_spent(window.slot(*offset))) {
+            format!(", after the last of {most} deliveries")
+        } else {
+            String::new()
+        };
         let states = [ShareState::Acknowledged, ShareState::Available, ShareState::Archived];
         cx.tell(format!(
-            "{verb} {} in {partition}",
+            "{verb} {} in {partition}{limit}",
             words::list(states.into_iter().filter_map(in_state))
         ));
         cx.request_for(

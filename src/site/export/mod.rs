@@ -7,6 +7,7 @@ mod telling;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use clap::ValueEnum;
 use rayon::prelude::*;
 
 use super::bundle::{self, Page};
@@ -47,6 +48,18 @@ pub struct Export {
 pub fn export(request: &Export) -> Result<Report, Report> {
     check_out(&request.out)?;
     let mut report = Report::default();
+    let extension = request.out.extension().and_then(|extension| extension.to_str());
+    if extension
+        .and_then(|own| Format::from_str(own, true).ok())
+        .is_some_and(|own| own != request.format)
+    {
+        report.add_about(
+            &request.out.display().to_string(),
+            Severity::Warning,
+            "this name ends as that of another format does",
+            "`--format` decides what is written, so change one of the two",
+        );
+    }
     let written = match request.from.is_dir() {
         true => vec![(request.out.clone(), site(request, &mut report)?)],
         false => scenario(request, &mut report)?,
@@ -216,5 +229,8 @@ fn picture(
         walkthrough.find_step(request.variant.as_deref(), request.step.as_deref())?;
     let run = &walkthrough.scenario.runs[index];
     let scene = Scene::new(run, &walkthrough.traces[index], step);
-    Ok(scene.picture(walkthrough.title_of(run), &project.theme.paint(request.scheme)))
+    // A variant's own step has the variant's title, which the picture shows anyway.
+    let title = walkthrough.title_of(run);
+    let title = if title == run.steps[step].title { walkthrough.title() } else { title };
+    Ok(scene.picture(title, &project.theme.paint(request.scheme)))
 }

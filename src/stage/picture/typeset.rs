@@ -65,7 +65,7 @@ pub fn band(html: &str) -> Band {
             "table" => table(svg, block, y),
             "ul" if has(block, "nodes") => nodes(svg, block, y),
             "ul" if has(block, "clients") => rows(svg, block, y),
-            "ul" => flow(svg, &elements(block).flat_map(spaced).collect::<Vec<_>>(), (0, y), WIDTH),
+            "ul" => run_on(svg, block, y),
             _ => drawing(block).map_or(y, |drawing| insert(svg, drawing, (0, y))),
         };
     }
@@ -124,11 +124,18 @@ fn words_of(node: Node) -> Vec<Word> {
     found
 }
 
-/// An item of a list that runs on in one paragraph.
-fn spaced(item: Node) -> Vec<Word> {
-    let mut words = words_of(item);
-    words.iter_mut().take(1).for_each(|first| first.gap = 22);
-    words
+/// A list in one paragraph. A line breaks between two items, if it can.
+fn run_on(svg: &mut Svg, list: Node, mut y: i32) -> i32 {
+    let width = |words: &[Word]| words.iter().map(|word| word.gap + word.width()).sum::<i32>();
+    let mut row = Vec::new();
+    for mut words in elements(list).map(words_of) {
+        words.iter_mut().take(1).for_each(|first| first.gap = 22);
+        if width(&row) + width(&words) > WIDTH + 22 {
+            y = flow(svg, &std::mem::take(&mut row), (0, y), WIDTH);
+        }
+        row.extend(words);
+    }
+    flow(svg, &row, (0, y), WIDTH)
 }
 
 /// The diagram's classes that come nearest to how a page shows this text.
