@@ -40,7 +40,12 @@ pub fn committed_view_clean(now: &Snapshot) -> Judgement {
             .filter(|delivery| delivery.isolation == Isolation::ReadCommitted)
         {
             let record = &delivery.record;
-            if record.is_marker() || matches!(now.fate(record), Fate::Open | Fate::Aborted) {
+            // A transaction that never got its marker shares the outcome of its producer's next one.
+            let is_adopted =
+                || now.partition(&record.partition).log.fate(record) == Fate::Committed;
+            if record.is_marker()
+                || (matches!(now.fate(record), Fate::Open | Fate::Aborted) && !is_adopted())
+            {
                 return broken(format!(
                     "{name} was given offset {} of {}.",
                     record.offset, record.partition

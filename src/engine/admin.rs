@@ -55,7 +55,11 @@ impl Admin {
             _ => return self.ask(cx, Address::Controller, Request::Administer(operation)),
         };
         let Some(registration) = cx.metadata().partition(partition) else {
-            return self.finish(cx, Err(ErrorCode::UnknownTopicOrPartition));
+            // The search for a leader gives up only for offsets, and only if the whole topic is missing.
+            if latest.is_some() && cx.metadata().topic_id(&partition.topic) == 0 {
+                self.finish(cx, Err(ErrorCode::UnknownTopicOrPartition));
+            }
+            return;
         };
         let Some(leader) = registration.leader.filter(|leader| cx.network.is_up(*leader)) else {
             return;

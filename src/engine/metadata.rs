@@ -18,6 +18,8 @@ pub struct Image {
     pub version: u32,
     pub topics: OrdMap<Name, TopicImage>,
     pub fenced: OrdSet<BrokerId>,
+    /// Those that have handed their partitions over, and wait to be let go.
+    pub stopping: OrdSet<BrokerId>,
 }
 
 #[derive(Clone)]
@@ -58,6 +60,11 @@ impl TopicImage {
 }
 
 impl Image {
+    /// Whether a broker may lead, or be in an ISR.
+    pub fn is_active(&self, broker: &BrokerId) -> bool {
+        !self.fenced.contains(broker) && !self.stopping.contains(broker)
+    }
+
     pub fn partition(&self, id: &PartitionId) -> Option<&Rc<Registration>> {
         self.topics.get(&id.topic)?.partitions.get(id.index as usize)
     }

@@ -48,6 +48,10 @@ impl World<'_> {
         match action {
             BrokerAction::Rejoin if isolated => Ok(()),
             BrokerAction::Rejoin => refuse("not isolated", "isolate"),
+            _ if life == Life::Stopping => Err(refusal(
+                format!("`{id}` is still shutting down"),
+                "it waits until the controller has fenced every silent broker, so `wait` first",
+            )),
             BrokerAction::Start if !is_down => refuse("already running", "stop"),
             BrokerAction::Start | BrokerAction::Stop | BrokerAction::Isolate if isolated => {
                 refuse("isolated", "rejoin")

@@ -81,6 +81,7 @@ pub enum ErrorCode {
     RebalanceInProgress,
     TopicAlreadyExists,
     UnknownMemberId,
+    UnknownServerError,
     UnknownTopicOrPartition,
     UnreleasedInstanceId,
 }
@@ -128,6 +129,7 @@ impl ErrorCode {
             ErrorCode::NonEmptyGroup => Exception::GroupNotEmpty,
             ErrorCode::ProducerFenced => Exception::ProducerFenced,
             ErrorCode::UnknownMemberId => Exception::UnknownMemberId,
+            ErrorCode::UnknownServerError => Exception::UnknownServer,
         }
     }
 }
@@ -137,6 +139,7 @@ impl ErrorCode {
 #[strum(suffix = "Exception")]
 pub enum Exception {
     CommitFailed,
+    Disconnect,
     ElectionNotNeeded,
     EligibleLeadersNotAvailable,
     FencedInstanceId,
@@ -166,11 +169,13 @@ pub enum Exception {
     RebalanceInProgress,
     RecordDeserialization,
     RecordTooLarge,
+    ShareSessionNotFound,
     Timeout,
     TopicExists,
     TransactionAbortable,
     TransactionAborted,
     UnknownMemberId,
+    UnknownServer,
     UnknownTopicOrPartition,
     UnreleasedInstanceId,
 }

@@ -21,6 +21,25 @@ const LAG: &str = "replica.lag.time.max.ms";
 const LOCK: &str = "share.record.lock.duration.ms";
 pub const AUTO_COMMIT: &str = "auto.commit.interval.ms";
 
+fn obstructs(action: &Action) -> bool {
+    matches!(
+        action,
+        Action::Hold(_)
+            | Action::Broker(..)
+            | Action::Controller(..)
+            | Action::Call(_, Call::Crash | Call::Stall)
+    )
+}
+
+fn can_block(action: &Action) -> bool {
+    matches!(
+        action,
+        Action::Admin(Operation::DeleteRecords { .. } | Operation::ResetOffsets { .. })
+            | Action::Broker(_, BrokerAction::Stop)
+            | Action::Call(_, Call::Start(_) | Call::Stop | Call::Resume)
+    )
+}
+
 /// What a script does that bears on timers.
 pub struct Script<'a> {
     setup: &'a Setup,
@@ -28,6 +47,8 @@ pub struct Script<'a> {
     waiting: u64,
     stated_waiting: u64,
     restarts: u64,
+    /// The lines that a fault before them can keep waiting for their long cap.
+    blockable: u64,
     /// Whether anything can keep a request from its answer.
     holds: bool,
     crashes: bool,
@@ -66,6 +87,7 @@ impl<'a> Script<'a> {
                 )
             )
         };
+        let after_fault = actions.iter().skip_while(|action| !obstructs(action)).skip(1);
         Script {
             setup,
             silences: count(|action| {
@@ -80,6 +102,7 @@ impl<'a> Script<'a> {
             goes_stale: moves || count(reshapes) > 0,
             waiting: if open_ended { u64::MAX } else { stated_waiting },
             stated_waiting,
+            blockable: after_fault.filter(|action| can_block(action)).count() as u64,
             restarts: count(|action| {
                 matches!(
                     action,
@@ -185,7 +208,7 @@ impl<'a> Script<'a> {
             if matches!(timer, "session.timeout.ms" | MODERN_SESSION | "max.poll.interval.ms") {
                 self.restarts * LONG_LINE
             } else {
-                0
+                self.blockable * LONG_LINE
             };
         self.waiting.saturating_add(blocked) >= value || (timer == SESSION && self.revives)
     }

@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::Scene;
 use super::markup::{element, escape, text};
 use crate::kafka::{Decision, GroupState, Name, Offset, PartitionId, ShareState, words};
-use crate::trace::{Event, Fate, GroupView, Log, MemberView, MirrorLane};
+use crate::trace::{Event, Fate, GroupView, Log, MemberView, MirrorLane, Record};
 
 const MOST_SENTENCES: usize = 3;
 const MOST_CALLERS: usize = 2;
@@ -300,9 +300,18 @@ fn replication(scene: Scene, id: &PartitionId, of: &str) -> Option<String> {
 fn stability(scene: Scene, id: &PartitionId, of: &str) -> Option<String> {
     let now = scene.after.partition(id);
     let record = now.log.at(now.lso).filter(|record| !record.is_marker())?;
+    let is_completing = |record: &Record| {
+        let mut transactions = scene.after.transactions.values();
+        transactions
+            .any(|view| Some(view.stamp) == record.transaction && view.state.is_completing())
+    };
     match scene.after.fate(record) {
         Fate::Plain => None,
         Fate::Open => Some(format!("The fate of offset {}{of} is undecided.", now.lso)),
+        _ if now.log.fate(record) == Fate::Open && !is_completing(record) => Some(format!(
+            "The LSO{of} is stuck at {}: the transaction is over, but never got its marker here.",
+            now.lso
+        )),
         _ => Some(format!("The LSO{of} waits at {} for a replicated marker.", now.lso)),
     }
 }

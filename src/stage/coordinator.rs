@@ -111,8 +111,11 @@ fn markers(now: &Snapshot, transaction: &TransactionView) -> String {
                 (id.to_string(), place)
             }
         };
-        let waiting =
-            if transaction.state.decision().is_some() { "on its way" } else { "none yet" };
+        let waiting = match transaction.state.decision() {
+            Some(_) if *acknowledged => "never written",
+            Some(_) => "on its way",
+            None => "none yet",
+        };
         element(
             "dd",
             "",

@@ -6,10 +6,10 @@ use fastrand::Rng;
 use super::margins::{self, values};
 use super::script::Script;
 use super::theme::Theme;
-use crate::kafka::{Field, Value};
+use crate::kafka::{Exception, Field, Value};
 use crate::replay;
-use crate::scenario::{Action, Run};
-use crate::trace::Trace;
+use crate::scenario::{Action, Line, Run};
+use crate::trace::{Snapshot, Trace};
 
 pub const LEAST_ACTIONS: usize = 10;
 const MOST_ACTIONS: usize = 18;
@@ -45,7 +45,8 @@ fn extend(mut script: Script, theme: &Theme, dice: &mut Rng) -> Option<Script> {
         // Without this, most lines would be calls that are out of place or find nothing to do.
         let is_wanted = match effect(&run, &trace, place) {
             Effect::Some => true,
-            Effect::None => is_fault || dice.u8(..6) == 0,
+            Effect::None => is_fault || dice.u8(..8) == 0,
+            Effect::Misuse => dice.u8(..12) == 0,
             Effect::Pointless => false,
         };
         if is_wanted
@@ -62,6 +63,8 @@ enum Effect {
     Some,
     /// Nothing changes but a caller's error.
     None,
+    /// A client throws because a call is out of place.
+    Misuse,
     /// A wait in which nothing happens, or an `allow` of what is not held.
     Pointless,
 }
@@ -73,8 +76,16 @@ fn effect(run: &Run, trace: &Trace, place: usize) -> Effect {
         let fields = values(trace, after, after).into_iter();
         fields.filter(|(query, _)| query.field != Field::Error).map(|(_, value)| value).collect()
     };
+    let throws = |now: &Snapshot| {
+        now.callers().filter(|(_, caller)| caller.error == Some(Exception::IllegalState)).count()
+    };
+    let is_misuse = trace
+        .clusters
+        .iter()
+        .any(|states| states[place..].windows(2).any(|pair| throws(&pair[1]) > throws(&pair[0])));
     let moves_holds = trace.clusters.iter().any(|states| states[place].holds != states[end].holds);
     match run.actions().last().map(|line| &line.action) {
+        _ if is_misuse => Effect::Misuse,
         _ if moves_holds || state(place) != state(end) => Effect::Some,
         Some(Action::Allow(_) | Action::WaitUntil(_)) => Effect::Pointless,
         Some(Action::Wait(wait)) if wait.0 < 60_000 && end == place + 1 => Effect::Pointless,
@@ -84,7 +95,7 @@ fn effect(run: &Run, trace: &Trace, place: usize) -> Effect {
 
 /// A guess at the milliseconds that a real cluster needs for the lines.
 fn real_time(run: &Run, trace: &Trace) -> u64 {
-    let line = |(index, line): (usize, &crate::scenario::Line)| match line.action {
+    let line = |(index, line): (usize, &Line)| match line.action {
         Action::Wait(_) => margins::overrun(trace, index, &line.action) / 2,
         _ => {
             (trace.time(index + 1) - trace.time(index)).0

@@ -18,6 +18,8 @@ pub struct Part {
     pub result: Result<Offset, ErrorCode>,
     /// The offset that the partition has yet to reach.
     pub awaits: Option<(PartitionId, Offset)>,
+    /// The ids of the records for which a batch was refused.
+    pub invalid: Vec<u32>,
 }
 
 impl Broker {
@@ -46,7 +48,11 @@ impl Broker {
         for Delayed { exchange, parts, .. } in self.delayed.extract_if(.., is_done) {
             let answer = match exchange.request {
                 Request::Produce { .. } => {
-                    Ok(Reply::Produced(parts.iter().map(|part| part.result).collect()))
+                    let invalid = parts.iter().flat_map(|part| part.invalid.iter().copied());
+                    Ok(Reply::Produced(
+                        parts.iter().map(|part| part.result).collect(),
+                        invalid.collect(),
+                    ))
                 }
                 _ => parts[0].result.map(|_| Reply::Done),
             };

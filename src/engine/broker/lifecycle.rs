@@ -66,10 +66,14 @@ impl Broker {
         if was_clean {
             cx.tell("Flushes its logs and exits");
         }
-        let replicas = std::mem::take(&mut self.replicas);
+        let (replicas, mut shares) =
+            (std::mem::take(&mut self.replicas), std::mem::take(&mut self.shares));
         *self = Broker { replicas, life: Life::Down { was_clean }, ..Broker::new(self.id) };
         self.replicas.values_mut().for_each(Replica::shut_down);
         cx.broker_down(self.id);
+        if was_clean {
+            shares.close_sessions(cx);
+        }
     }
 
     pub(super) fn apply_metadata(&mut self, cx: &mut Context) {
@@ -78,7 +82,8 @@ impl Broker {
             let is_same_term =
                 image.partition(id).is_some_and(|partition| partition.leader == Some(self.id))
                     && image.topic_id(&id.topic) == replica.log.topic_id;
-            if !is_same_term {
+            // In a controlled shutdown Kafka skips this, and the members' locks last until the exit.
+            if !is_same_term && self.life != Life::Stopping {
                 self.shares.unload(cx, id);
             }
             let is_assigned =

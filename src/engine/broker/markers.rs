@@ -43,6 +43,6 @@ impl Broker {
             Ok(offset)
         });
         let awaits = result.ok().map(|offset| (partition.clone(), offset + 1));
-        self.delay(cx, exchange, vec![Part { result, awaits }]);
+        self.delay(cx, exchange, vec![Part { result, awaits, invalid: Vec::new() }]);
     }
 }

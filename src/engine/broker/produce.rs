@@ -40,13 +40,22 @@ impl Broker {
             return;
         };
         let append = |batch: &Batch| {
+            let mut invalid = Vec::new();
             let result = self.led_in(&batch.partition, batch.topic_id, None).and_then(|replica| {
                 let is_open = batch.sequence.is_some_and(|(stamp, _)| replica.log.is_open(stamp));
                 match enrolled || is_open {
                     true if *acks == Acks::All && replica.is_under_min_isr() => {
                         Err(ErrorCode::NotEnoughReplicas)
                     }
-                    true => store(cx, replica, batch, transactional_id.is_some()),
+                    true => {
+                        validate(
+                            batch,
+                            &replica.log.config,
+                            Timestamp::of(cx.now(), 0),
+                            &mut invalid,
+                        )?;
+                        store(cx, replica, batch, transactional_id.is_some())
+                    }
                     false => Err(ErrorCode::InvalidProducerEpoch),
                 }
             });
@@ -61,27 +70,37 @@ impl Broker {
                 .ok()
                 .filter(|_| *acks == Acks::All)
                 .map(|first| first + batch.payloads.len() as i64);
-            Part { result, awaits: end.map(|end| (batch.partition.clone(), end)) }
+            Part { result, awaits: end.map(|end| (batch.partition.clone(), end)), invalid }
         };
         let parts = batches.iter().map(append).collect();
         self.delay(cx, exchange, parts);
     }
 }
 
-fn validate(batch: &Batch, config: &LogConfig, now: Timestamp) -> Result<(), ErrorCode> {
-    let [before, after] = config.timestamp_slack;
-    let is_off = |payload: &Arc<Payload>| {
-        now.since(payload.timestamp) > before || payload.timestamp.since(now) > after
-    };
+/// Refuses a batch as a whole, and adds the records that are at fault to `invalid`.
+fn validate(
+    batch: &Batch,
+    config: &LogConfig,
+    now: Timestamp,
+    invalid: &mut Vec<u32>,
+) -> Result<(), ErrorCode> {
     if batch.bytes > config.max_batch_bytes {
-        Err(ErrorCode::MessageTooLarge)
-    } else if !config.stamps_at_append && batch.payloads.iter().any(is_off) {
-        Err(ErrorCode::InvalidTimestamp)
-    } else if config.compacts && batch.payloads.iter().any(|payload| payload.key.is_none()) {
-        Err(ErrorCode::InvalidRecord)
-    } else {
-        Ok(())
+        return Err(ErrorCode::MessageTooLarge);
     }
+    let [before, after] = config.timestamp_slack;
+    let mut verdict = Ok(());
+    for payload in &batch.payloads {
+        let is_off = now.since(payload.timestamp) > before || payload.timestamp.since(now) > after;
+        if config.compacts && payload.key.is_none() {
+            verdict = verdict.and(Err(ErrorCode::InvalidRecord));
+        } else if is_off && !config.stamps_at_append {
+            verdict = Err(ErrorCode::InvalidTimestamp);
+        } else {
+            continue;
+        }
+        invalid.push(payload.id);
+    }
+    verdict
 }
 
 /// Appends a batch unless the log has it already, and returns its first offset either way.
@@ -92,7 +111,6 @@ fn store(
     transactional: bool,
 ) -> Result<Offset, ErrorCode> {
     let now = Timestamp::of(cx.now(), 0);
-    validate(batch, &replica.log.config, now)?;
     let (values, partition) = (quote_values(&batch.payloads), &batch.partition);
     let offsets = |first: Offset| words::offset_range(first..first + batch.payloads.len() as i64);
     if let Some(first) = replica.log.producers.check(batch, transactional)? {

@@ -84,6 +84,6 @@ impl Broker {
             Ok(before)
         });
         let awaits = result.ok().map(|start| (partition.clone(), start));
-        self.delay(cx, exchange, vec![Part { result, awaits }]);
+        self.delay(cx, exchange, vec![Part { result, awaits, invalid: Vec::new() }]);
     }
 }

@@ -1,9 +1,10 @@
 //! Committing offsets, by hand and on a timer.
 
 use super::Consumer;
+use crate::engine::client::Phase;
 use crate::engine::runtime::{Address, Context, Offsets, Progress, Request, Timer, unmodelled};
 use crate::kafka::settings::Scope;
-use crate::kafka::{ErrorCode, Exception, Offset, PartitionId, Time};
+use crate::kafka::{Duration, ErrorCode, Exception, Offset, PartitionId, Time};
 
 impl Consumer {
     pub(super) fn commit(&mut self, cx: &mut Context, offset: Option<(PartitionId, Offset)>) {
@@ -15,7 +16,7 @@ impl Consumer {
             );
         }
         let offsets = offset.map_or_else(
-            || self.positions(),
+            || self.progress(),
             |(partition, offset)| [(partition, Progress::at(offset))].into_iter().collect(),
         );
         if let Some(exception) = self.commit_obstacle().filter(|_| !offsets.is_empty()) {
@@ -81,19 +82,50 @@ impl Consumer {
         (self.app.blocked, self.process.committing) = (None, None);
     }
 
-    fn is_librdkafka(&self) -> bool {
+    pub(super) fn is_librdkafka(&self) -> bool {
         self.app.settings.scope == Scope::RdkafkaConsumer
     }
 
-    /// Java sends its positions, even before any record has come. librdkafka sends what it has stored.
+    /// What a commit without offsets sends. For Java that is its positions, even before any record
+    /// has come. For librdkafka it is what it has stored, where that is ahead of its last commit.
+    fn progress(&self) -> Offsets {
+        if !self.is_librdkafka() {
+            return self.positions();
+        }
+        let is_ahead = |(id, stored): &(PartitionId, Progress)| {
+            self.process.committed.get(id).is_none_or(|committed| stored.offset > committed.offset)
+        };
+        self.process.stored.clone().into_iter().filter(is_ahead).collect()
+    }
+
     pub(super) fn auto_commit(&mut self, cx: &mut Context) {
         if self.app.settings.auto_commits() && self.commit_obstacle().is_none() {
-            self.send_commit(
-                cx,
-                if self.is_librdkafka() { self.process.stored.clone() } else { self.positions() },
-                true,
-            );
+            self.send_commit(cx, self.progress(), true);
         }
+    }
+
+    /// Whether it is still repeating the auto-commit before a rejoin or a close, as Java does for
+    /// up to `patience` while a partition does not exist.
+    pub(super) fn insists_on_commit(&mut self, cx: &mut Context, patience: Duration) -> bool {
+        let is_gone = |id: &PartitionId| cx.metadata().partition(id).is_none();
+        let is_refused = self.app.settings.auto_commits()
+            && !self.is_librdkafka()
+            && self.commit_obstacle().is_none()
+            && self.positions().keys().any(is_gone);
+        if is_refused && self.process.insists_until.is_none() {
+            cx.tell("Keeps trying to commit for a topic that no longer exists");
+            cx.after(patience, Timer::Backoff);
+            self.process.insists_until = Some(cx.now() + patience);
+        }
+        let insists = is_refused && self.process.insists_until > Some(cx.now());
+        if !insists
+            && self.process.insists_until.take().is_some()
+            && self.app.phase == Phase::Closing
+            && !is_refused
+        {
+            self.auto_commit(cx);
+        }
+        insists
     }
 
     fn next_auto_commit(&self, after: Time) -> Option<Time> {

@@ -8,7 +8,12 @@ use crate::engine::runtime::{
     Address, Answer, Candidate, Claim, Context, Joiner, Partitions, Presence, Reply, Request, Timer,
 };
 use crate::kafka::settings::Scope;
-use crate::kafka::{Assignor, ErrorCode, Exception, MemberId, Name, PartitionId, Time, words};
+use crate::kafka::{
+    Assignor, Duration, ErrorCode, Exception, MemberId, Name, PartitionId, Time, words,
+};
+
+/// How long `close()` goes on trying.
+const CLOSE_TIMEOUT: Duration = Duration::seconds(30);
 
 #[derive(Default)]
 pub struct Membership {
@@ -129,8 +134,22 @@ impl Consumer {
         }
     }
 
+    /// In a classic group, librdkafka subscribes only to the topics that it knows to exist.
+    pub(super) fn subscribes_by_metadata(&self) -> bool {
+        self.is_librdkafka() && self.group().is_some() && !self.app.settings.is_modern()
+    }
+
+    fn has_nothing_to_join_for(&self) -> bool {
+        self.subscribes_by_metadata()
+            && self.process.membership.standing == Standing::Outside
+            && self.process.metadata.image.partitions_of(&self.inbox.topics).is_empty()
+    }
+
     /// What the poll loop does for the group.
     pub(super) fn tend_membership(&mut self, cx: &mut Context) {
+        if self.has_nothing_to_join_for() {
+            return;
+        }
         let membership = &mut self.process.membership;
         let image = &self.process.metadata.image;
         if membership
@@ -142,6 +161,11 @@ impl Consumer {
             cx.tell("Finds that the partitions of the group’s topics have changed");
             membership.standing = Standing::MustRejoin;
         }
+        let patience = self.app.settings.duration("max.poll.interval.ms");
+        if membership.standing == Standing::MustRejoin && self.insists_on_commit(cx, patience) {
+            return;
+        }
+        let membership = &mut self.process.membership;
         match (membership.standing, membership.offered.take()) {
             (Standing::Outside, _) => {
                 self.give_up(cx, &self.held(), "Learns that it has lost");
@@ -241,6 +265,10 @@ impl Consumer {
 
     /// The second half of a classic join, in which the group's leader brings the assignment.
     fn sync(&mut self, cx: &mut Context, assignor: Assignor, members: Option<Vec<Candidate>>) {
+        // Java's leader assigns from what it knows already.
+        if members.is_some() && self.is_librdkafka() {
+            self.process.metadata.refresh(cx);
+        }
         let image = &self.process.metadata.image;
         let maker = if self.app.settings.scope == Scope::Consumer {
             Maker::Java
@@ -312,7 +340,9 @@ impl Consumer {
 
     /// Goes on with `close()` as far as it can.
     pub(super) fn close(&mut self, cx: &mut Context) {
-        if self.process.unanswered_commits > 0 {
+        if (!self.process.has_left && self.insists_on_commit(cx, CLOSE_TIMEOUT))
+            || self.process.unanswered_commits > 0
+        {
             return;
         }
         if self.group().is_some() && !std::mem::replace(&mut self.process.has_left, true) {

@@ -19,7 +19,7 @@ use super::runtime::{
     Actor, Address, Answer, Context, Exchange, Halt, Offsets, Reply, Request, Timer, unmodelled,
 };
 use crate::kafka::settings::Settings;
-use crate::kafka::{Isolation, Name, PartitionId, Time};
+use crate::kafka::{Exception, Isolation, Name, PartitionId, Time};
 use crate::scenario::Call;
 use crate::trace::{ConsumerView, Records};
 use membership::Membership;
@@ -50,6 +50,10 @@ struct Process {
     backs_off_until: Time,
     /// What librdkafka would auto-commit: the offsets after the records that it handed over.
     stored: Offsets,
+    /// What it knows its group to have committed. librdkafka commits nothing below that.
+    committed: Offsets,
+    /// Until when it keeps trying a last auto-commit, before it rejoins or closes.
+    insists_until: Option<Time>,
     auto_commit_armed: bool,
     unanswered_commits: usize,
 }
@@ -95,7 +99,7 @@ impl Consumer {
         if self.app.phase == Phase::Closing {
             return self.close(cx);
         }
-        if self.is_stranded(cx) {
+        if self.is_stranded(cx) || self.misses_leader(cx) {
             self.process.metadata.refresh(cx);
         }
         match self.group() {
@@ -140,10 +144,19 @@ impl Client for Consumer {
     fn start(&mut self, cx: &mut Context) {
         self.inbox.view.polled.clear();
         self.process.metadata.refresh(cx);
+        let is_missing = |topic: &Name| cx.metadata().topic_id(topic) == 0;
+        if self.subscribes_by_metadata() && self.inbox.topics.iter().any(is_missing) {
+            self.app.throw(
+                cx,
+                "Subscribes to a topic that does not exist",
+                Exception::UnknownTopicOrPartition,
+            );
+        }
         self.proceed(cx);
     }
 
     fn stop(&mut self, cx: &mut Context) {
+        self.process.insists_until = None;
         self.auto_commit(cx);
         self.proceed(cx);
     }
@@ -179,6 +192,7 @@ impl Client for Consumer {
     fn is_busy(&self, call: &Call) -> bool {
         let cursors = &self.process.cursors;
         match call {
+            Call::Seek(..) if self.lacks_offset() => false,
             Call::Start(_) | Call::Resume => {
                 self.process.membership.is_joining() || cursors.values().any(Cursor::is_looking)
             }
@@ -210,7 +224,10 @@ impl Actor for Consumer {
             ) => {
                 self.on_lookup(cx, partition, answer);
             }
-            (Request::OffsetCommit { is_automatic, .. }, answer) => {
+            (Request::OffsetCommit { is_automatic, offsets, .. }, answer) => {
+                self.process
+                    .committed
+                    .extend(offsets.clone().into_iter().filter(|_| answer.is_ok()));
                 self.on_committed(cx, *is_automatic, answer.err())
             }
             (request, answer) => self.on_group_answer(cx, request, answer),
@@ -232,7 +249,10 @@ impl Actor for Consumer {
     }
 
     fn on_news(&mut self, cx: &mut Context) {
-        if self.process.metadata.is_unsatisfied(self.inbox.topics.iter()) {
+        let awaited = self.inbox.topics.iter().filter(|topic| {
+            !self.subscribes_by_metadata() || self.process.metadata.image.topic_id(topic) > 0
+        });
+        if self.process.metadata.is_unsatisfied(awaited) {
             self.process.metadata.refresh(cx);
         }
         self.proceed(cx);

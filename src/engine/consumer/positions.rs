@@ -158,6 +158,32 @@ impl Consumer {
         })
     }
 
+    /// Whether the fetches of its poll loop would be failing, for a leader that is gone or replaced.
+    pub(super) fn misses_leader(&self, cx: &Context) -> bool {
+        let misses = |id: &PartitionId| {
+            let Some((known, now)) =
+                self.process.metadata.image.partition(id).zip(cx.metadata().partition(id))
+            else {
+                return false;
+            };
+            let is_up = |leader: &BrokerId| cx.network.is_up(*leader);
+            let is_deceived =
+                known.leader.filter(is_up).is_some_and(|leader| cx.network.is_isolated(leader));
+            !is_deceived
+                && (now.leader.filter(is_up).is_none() || known.leader_epoch < now.leader_epoch)
+        };
+        // A mirror's fetches are messages, which tell it.
+        let fetches =
+            self.is_looping() && !self.is_librdkafka() && !self.lacks_offset() && !cx.is_muted();
+        fetches && self.process.cursors.keys().any(misses)
+    }
+
+    /// Java's poll then throws before it looks for any other position.
+    pub(super) fn lacks_offset(&self) -> bool {
+        let lacks = |cursor: &Cursor| cursor.obstacle() == Some(Exception::NoOffsetForPartition);
+        !self.is_librdkafka() && self.process.cursors.values().any(lacks)
+    }
+
     /// Asks the leaders for the positions that it lacks or doubts.
     pub(super) fn look_up_positions(&mut self, cx: &mut Context) {
         let is_lost =
@@ -170,6 +196,9 @@ impl Consumer {
             .map(|(id, _)| id.clone())
             .collect();
         self.ask_committed(cx, &lost);
+        if self.lacks_offset() {
+            return;
+        }
         let is_looping = self.is_looping();
         let isolation = self.isolation();
         let process = &mut self.process;
@@ -213,6 +242,7 @@ impl Consumer {
         partitions: &[PartitionId],
         committed: &Offsets,
     ) {
+        self.process.committed.extend(committed.clone());
         for partition in partitions {
             let Some(cursor) = self
                 .process

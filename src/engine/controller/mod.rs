@@ -25,7 +25,7 @@ pub struct Controller {
     topic_ids: u32,
     /// Brokers whose heartbeats have stopped, each with the end of its session, in that order.
     silent: Vec<(BrokerId, Time)>,
-    /// Requests that wait for a majority, or for a broker's old session to end.
+    /// Requests that wait for a majority, or for a broker's session to end.
     waiting: Vec<Rc<Exchange>>,
     /// The periodic elections whose timer is set.
     scheduled: BTreeMap<Election, Time>,
@@ -80,10 +80,7 @@ impl Actor for Controller {
             Request::BrokerRegistration { broker, was_clean } => {
                 self.register(cx, *broker, *was_clean).then_some(Ok(()))
             }
-            Request::ShutDown(broker) => {
-                self.shut_down(cx, *broker);
-                Some(Ok(()))
-            }
+            Request::ShutDown(broker) => self.shut_down(cx, *broker).then_some(Ok(())),
             Request::Administer(operation) => Some(self.administer(cx, operation)),
             _ => return,
         };

@@ -38,7 +38,7 @@ impl Controller {
             },
             min_isr: topic.config.min_isr.min(topic.partitions[0].replicas.len()),
             has_elr: cx.setup.cluster.elr,
-            is_fenced: &|broker| self.image.fenced.contains(broker),
+            is_fenced: &|broker| !self.image.is_active(broker),
         };
         let mut new = Registration::clone(old);
         edit(&mut new);
@@ -74,7 +74,7 @@ impl Controller {
             .image
             .partition(id)
             .map(|partition| (self.image.topic_id(&id.topic), partition.version));
-        if current != Some(known) || isr.iter().any(|broker| self.image.fenced.contains(broker)) {
+        if current != Some(known) || !isr.iter().all(|broker| self.image.is_active(broker)) {
             return Err(ErrorCode::InvalidUpdateVersion);
         }
         self.change(cx, id, Ballot::AsConfigured, |partition| partition.isr.clone_from(isr));
@@ -108,10 +108,16 @@ impl Controller {
         }
         let [from, to] =
             [&old.replicas[..], target].map(|brokers| BTreeSet::from_iter(brokers.iter().copied()));
-        self.change(cx, id, Ballot::Clean, |partition| {
+        let edit = |partition: &mut Registration| {
             (partition.adding, partition.removing) = (&to - &from, &from - &to);
             partition.replicas = target.iter().chain(&partition.removing).copied().collect();
-        });
+        };
+        // The ELR can name a former replica, and Kafka trips over electing one that has no log yet.
+        let leader = self.outcome(cx, id, Ballot::Clean, edit).and_then(|(new, _)| new.leader);
+        if leader.is_some_and(|leader| !from.contains(&leader)) {
+            return Err(ErrorCode::UnknownServerError);
+        }
+        self.change(cx, id, Ballot::Clean, edit);
         Ok(())
     }
 

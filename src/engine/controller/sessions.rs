@@ -62,15 +62,41 @@ impl Controller {
         }
     }
 
-    pub(super) fn shut_down(&mut self, cx: &mut Context, broker: BrokerId) {
-        cx.tell(format!("Takes the partitions of {broker} off it before it goes"));
-        // Its session lasts all the same, and keeps a new process out until it ends.
-        self.heartbeats_stopped(cx, broker);
-        self.fence(cx, broker);
+    /// Tells whether the broker may go. One that led must stay until every unfenced broker has
+    /// heard of the new leaders, which a silent one never does.
+    pub(super) fn shut_down(&mut self, cx: &mut Context, broker: BrokerId) -> bool {
+        let is_first = !self.image.stopping.contains(&broker);
+        let has_led = !is_first
+            || self.image.partitions().any(|(_, partition)| partition.leader == Some(broker));
+        let mut silent = self.silent.iter().map(|(silent, _)| *silent);
+        let awaited = silent.find(|silent| has_led && !self.image.fenced.contains(silent));
+        if is_first {
+            cx.tell(format!("Takes the partitions of {broker} off it before it goes"));
+        }
+        let Some(awaited) = awaited else {
+            // Its session lasts all the same, and keeps a new process out until it ends.
+            self.heartbeats_stopped(cx, broker);
+            self.fence(cx, broker);
+            return true;
+        };
+        if is_first {
+            self.image.stopping.insert(broker);
+            self.withdraw(cx, broker);
+            cx.tell(format!(
+                "Keeps {broker} waiting until {awaited} has heard of that, or is fenced"
+            ));
+            self.publish(cx);
+        }
+        false
     }
 
     fn fence(&mut self, cx: &mut Context, broker: BrokerId) {
+        self.image.stopping.remove(&broker);
         self.image.fenced.insert(broker);
+        self.withdraw(cx, broker);
+    }
+
+    fn withdraw(&mut self, cx: &mut Context, broker: BrokerId) {
         self.image.version += 1;
         for id in self.partitions_where(|partition| partition.isr.contains(&broker)) {
             self.change(cx, &id, Ballot::AsConfigured, |partition| {

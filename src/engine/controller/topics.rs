@@ -43,8 +43,7 @@ impl Controller {
         let place = |index| {
             let replicas = PartitionId { topic: topic.clone(), index }
                 .placement(copies, cx.setup.cluster.brokers);
-            let alive =
-                || replicas.iter().copied().filter(|broker| !self.image.fenced.contains(broker));
+            let alive = || replicas.iter().copied().filter(|broker| self.image.is_active(broker));
             let leader = alive().next().ok_or(ErrorCode::InvalidReplicaAssignment)?;
             Ok(Rc::new(Registration {
                 isr: alive().collect(),

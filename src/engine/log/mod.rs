@@ -210,7 +210,11 @@ impl PartitionLog {
             return;
         };
         let decision = if kind == RecordKind::Commit { Decision::Commit } else { Decision::Abort };
-        self.log.endings.entry(transaction).or_insert(Ending { decision, offset: batch.base });
+        // A marker ends whatever its producer has open, also a transaction that never got its own.
+        let hanging = self.unstable.keys().filter(|open| open.producer == transaction.producer);
+        for ended in hanging.chain([&transaction]) {
+            self.log.endings.entry(*ended).or_insert(Ending { decision, offset: batch.base });
+        }
     }
 
     /// Drops every batch that reaches beyond `end`, and returns the records that went.

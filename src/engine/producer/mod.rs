@@ -79,7 +79,7 @@ impl Producer {
         records: &[Draft],
         flush: bool,
     ) -> Result<(), Halt> {
-        let refusal = self.send_obstacle();
+        let refusal = self.send_obstacle().filter(|_| !records.is_empty());
         // The client buffers a record before it checks the state, and only an error state clears the buffer.
         let is_buffered = refusal.is_none_or(|exception| exception == Exception::IllegalState);
         let image = self.look_up(cx, topic, partition)?;
@@ -156,6 +156,14 @@ impl Producer {
         Ok(metadata.image.topics[topic].clone())
     }
 
+    /// Java asks a broker that owes it nothing. librdkafka asks the one that it used last, where
+    /// the question waits behind any unanswered request.
+    fn refresh_metadata(&mut self, cx: &Context) {
+        if self.is_java() || self.oldest_request().is_none() {
+            self.process.metadata.refresh(cx);
+        }
+    }
+
     fn is_stranded(&self, cx: &Context) -> bool {
         self.process
             .buffer
@@ -179,7 +187,9 @@ impl Producer {
     }
 
     fn set_status(&mut self, payload: &Arc<Payload>, status: Status) {
-        if let Some(sent) = self.sent_mut(payload) {
+        // A record whose send() threw has failed for the application, until a broker acknowledges it.
+        let is_news = |sent: &&mut Sent| !(sent.status.is_failed() && status.is_pending());
+        if let Some(sent) = self.sent_mut(payload).filter(is_news) {
             sent.status = status;
             self.acked += usize::from(status.is_acked());
         }
@@ -205,7 +215,7 @@ impl Producer {
     fn proceed(&mut self, cx: &mut Context) {
         self.expire(cx);
         if self.is_stranded(cx) {
-            self.process.metadata.refresh(cx);
+            self.refresh_metadata(cx);
         }
         self.process.awaits_leader = self.is_stranded(cx);
         self.drain(cx);
@@ -325,8 +335,12 @@ impl Client for Producer {
 impl Actor for Producer {
     fn on_response(&mut self, cx: &mut Context, exchange: &Exchange, answer: Answer) {
         match (&exchange.request, &exchange.to, answer) {
-            (Request::Produce { .. }, Address::Broker(broker), Ok(Reply::Produced(results))) => {
-                self.on_produced(cx, *broker, results);
+            (
+                Request::Produce { .. },
+                Address::Broker(broker),
+                Ok(Reply::Produced(results, invalid)),
+            ) => {
+                self.on_produced(cx, *broker, results, &invalid.into_iter().collect());
             }
             (
                 Request::InitProducerId { transactional_id: None, .. },
@@ -354,7 +368,7 @@ impl Actor for Producer {
 
     fn on_news(&mut self, cx: &mut Context) {
         if self.process.metadata.is_unsatisfied(self.process.topics.iter()) {
-            self.process.metadata.refresh(cx);
+            self.refresh_metadata(cx);
         }
         if self.process.awaits_leader {
             self.proceed(cx);

@@ -55,8 +55,8 @@ impl Producer {
         broker: BrokerId,
         exception: Exception,
     ) {
-        self.process.metadata.refresh(cx);
         let requests = self.process.in_flight.remove(&broker).unwrap_or_default();
+        self.refresh_metadata(cx);
         for outgoing in requests
             .into_iter()
             .flat_map(|request| request.batches)

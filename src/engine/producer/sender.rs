@@ -123,6 +123,7 @@ impl Producer {
         cx: &mut Context,
         broker: BrokerId,
         results: Vec<Result<Offset, ErrorCode>>,
+        invalid: &BTreeSet<u32>,
     ) {
         let request = self.process.in_flight.entry(broker).or_default().pop_front();
         for (outgoing, result) in
@@ -164,9 +165,10 @@ impl Producer {
                         self.renumber(cx, &partition);
                     }
                 }
-                // The client keeps a code's own exception only where a single record is at fault.
-                Err(ErrorCode::InvalidTimestamp) if batch.payloads.len() > 1 => {
-                    self.give_up(cx, batch, Exception::InvalidRecord)
+                Err(code @ (ErrorCode::InvalidTimestamp | ErrorCode::InvalidRecord))
+                    if self.is_java() =>
+                {
+                    self.give_up_invalid(cx, batch, code, invalid)
                 }
                 Err(code) => self.give_up(cx, batch, code.exception()),
             }
@@ -215,6 +217,28 @@ impl Producer {
         self.fail(cx, &batch.payloads, exception);
         self.process.sequencer.settle(batch, false);
         self.on_send_failed(cx, exception);
+    }
+
+    /// A record keeps the code's own exception only if it alone is at fault.
+    fn give_up_invalid(
+        &mut self,
+        cx: &mut Context,
+        batch: &Batch,
+        code: ErrorCode,
+        invalid: &BTreeSet<u32>,
+    ) {
+        let is_invalid = |payload: &Arc<Payload>| invalid.contains(&payload.id);
+        let is_alone = batch.payloads.iter().filter(|payload| is_invalid(payload)).count() == 1;
+        for alike in batch.payloads.chunk_by(|a, b| is_invalid(a) == is_invalid(b)) {
+            let exception = match is_invalid(&alike[0]) {
+                true if is_alone => code.exception(),
+                true => Exception::InvalidRecord,
+                false => Exception::Kafka,
+            };
+            self.fail(cx, alike, exception);
+        }
+        self.process.sequencer.settle(batch, false);
+        self.on_send_failed(cx, code.exception());
     }
 
     /// A transactional producer gets its next epoch from the coordinator instead, when it aborts.

@@ -7,7 +7,11 @@ use crate::trace::quote_values;
 
 impl Replica {
     pub(super) fn fetch(&self, cx: &mut Context) {
-        let Some(leader) = self.registration.leader else { return };
+        let Some(leader) =
+            self.registration.leader.filter(|_| !cx.metadata().stopping.contains(&self.broker))
+        else {
+            return;
+        };
         let request = Replicate {
             follower: self.broker,
             partition: self.partition().clone(),

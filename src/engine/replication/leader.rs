@@ -50,8 +50,7 @@ impl Replica {
                 parked: None,
             });
         }
-        *fenced =
-            others().copied().filter(|broker| cx.metadata().fenced.contains(broker)).collect();
+        *fenced = others().copied().filter(|broker| !cx.metadata().is_active(broker)).collect();
         if is_new_epoch || old.version != self.registration.version {
             *proposed = None;
             if self.is_under_min_isr() && (is_new_epoch || old.isr.len() >= self.min_isr()) {

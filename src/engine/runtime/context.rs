@@ -131,6 +131,7 @@ impl<'a> Context<'a> {
     }
 
     pub fn broker_down(&mut self, broker: BrokerId) {
+        self.travel(HOP, Due::Notice(Task::News));
         for client in self.network.take_down(broker) {
             self.travel(
                 HOP,
@@ -222,7 +223,7 @@ impl<'a> Context<'a> {
         MemberId(self.member_ids)
     }
 
-    fn is_muted(&self) -> bool {
+    pub fn is_muted(&self) -> bool {
         self.me.client().is_some_and(|name| self.muted.contains(name))
     }
 
@@ -354,7 +355,7 @@ impl<'a> Context<'a> {
             Request::Produce { batches, .. } => {
                 let values = quote_values(batches.iter().flat_map(|batch| &batch.payloads));
                 let refusals = vec![Err(ErrorCode::NotEnoughReplicas); batches.len()];
-                (values, Ok(Reply::Produced(refusals)))
+                (values, Ok(Reply::Produced(refusals, Vec::new())))
             }
             request => (request.api().to_string(), Err(ErrorCode::CoordinatorLoadInProgress)),
         };

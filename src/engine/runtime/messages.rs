@@ -230,8 +230,8 @@ pub enum Request {
 #[derive(Debug)]
 pub enum Reply {
     Done,
-    /// For each batch of the request, its first offset.
-    Produced(Vec<Result<Offset, ErrorCode>>),
+    /// For each batch of the request, its first offset. Then the ids of the records found invalid.
+    Produced(Vec<Result<Offset, ErrorCode>>, Vec<u32>),
     Replicated(Replicated),
     Fetched(Vec<Fetched>),
     Offset(Offset),
@@ -421,7 +421,7 @@ impl Message {
             }
             (Message::Request(_), request) => request.api().to_string(),
             (Message::Response(_, Err(code)), _) => code.to_string(),
-            (Message::Response(_, Ok(Reply::Produced(results))), _) => {
+            (Message::Response(_, Ok(Reply::Produced(results, _))), _) => {
                 words::list(results.iter().map(result))
             }
             (Message::Response(_, Ok(Reply::Fetched(parts))), _) => {

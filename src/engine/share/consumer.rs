@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use super::verdicts::Occasion;
 use crate::engine::client::{Application, Client, Phase};
 use crate::engine::consumer::Inbox;
 use crate::engine::runtime::{
@@ -10,7 +11,7 @@ use crate::engine::runtime::{
     unmodelled,
 };
 use crate::kafka::settings::Settings;
-use crate::kafka::{Acknowledgement, Exception, Isolation, Name, Offset, PartitionId, Time};
+use crate::kafka::{Acknowledgement, BrokerId, ErrorCode, Exception, Isolation, Name, Offset, PartitionId, Time};
 use crate::scenario::Call;
 use crate::trace::{ConsumerView, Record};
 
@@ -30,14 +31,16 @@ pub struct Process {
     /// Since when its application has not polled.
     stalled: Option<Time>,
     /// The brokers that it has fetched from.
-    sessions: BTreeSet<Address>,
+    sessions: BTreeSet<BrokerId>,
 }
 
 /// What it has of one partition.
 #[derive(Default)]
 pub struct Hand {
-    /// The leader that it came from, while that connection lasts.
-    pub from: Option<Address>,
+    /// The leader that it came from.
+    pub from: Option<BrokerId>,
+    /// Whether the connection that it came on has closed.
+    pub is_cut_off: bool,
     /// The records of its last poll that it has not yet judged.
     pub records: BTreeMap<Offset, Arc<Record>>,
     /// Those that its next poll returns again.
@@ -80,7 +83,7 @@ impl ShareConsumer {
             );
         }
         self.accept_implicitly(cx);
-        self.send_verdicts(cx);
+        self.send_verdicts(cx, Occasion::Poll);
         let renewed: Vec<_> = self
             .process
             .hands
@@ -95,12 +98,12 @@ impl ShareConsumer {
     }
 
     fn fetch(&mut self, cx: &mut Context) {
-        let mut fetches: BTreeMap<Address, Vec<PartitionId>> = BTreeMap::new();
+        let mut fetches: BTreeMap<BrokerId, Vec<PartitionId>> = BTreeMap::new();
         for id in self.inbox.view.assignment.iter() {
             if let Some(leader) =
                 cx.metadata().leader(id).filter(|leader| cx.network.is_up(*leader))
             {
-                fetches.entry(Address::Broker(leader)).or_default().push(id.clone());
+                fetches.entry(leader).or_default().push(id.clone());
             }
         }
         self.inbox.await_fetches(cx, fetches.len());
@@ -110,12 +113,13 @@ impl ShareConsumer {
             settings.text("share.acquire.mode") == "record_limit",
         );
         for (leader, partitions) in fetches {
-            self.process.sessions.insert(leader.clone());
+            self.process.sessions.insert(leader);
             for id in &partitions {
-                self.process.hands.entry(id.clone()).or_default().from = Some(leader.clone());
+                let hand = self.process.hands.entry(id.clone()).or_default();
+(hand.from, hand.is_cut_off) = (Some(leader), false);
             }
             cx.request(
-                leader,
+                Address::Broker(leader),
                 Request::ShareFetch {
                     poll: self.inbox.poll_number(),
                     group: self.group(),
@@ -140,7 +144,7 @@ impl ShareConsumer {
             return cx.halt(unmodelled("a record that a share consumer cannot deserialize"));
         }
         if records.is_empty() && has_gaps {
-            self.send_verdicts(cx);
+            self.send_verdicts(cx, Occasion::Poll);
             return self.fetch(cx);
         }
         self.hand_over(cx, records, "");
@@ -190,12 +194,12 @@ impl Client for ShareConsumer {
     }
 
     fn stop(&mut self, cx: &mut Context) {
-        self.send_verdicts(cx);
+        self.send_verdicts(cx, Occasion::Close);
         self.process.unanswered += self.process.sessions.len();
         self.process
             .sessions
             .iter()
-            .for_each(|leader| cx.request(leader.clone(), Request::CloseShareSession));
+            .for_each(|leader| cx.request(Address::Broker(*leader), Request::CloseShareSession));
         if self.process.is_member {
             self.heartbeat(cx, Presence::Leaving);
         }
@@ -264,7 +268,10 @@ impl Actor for ShareConsumer {
             (Request::ShareGroupHeartbeat { presence: Presence::Staying, .. }, _) => {}
             (request, answer) => {
                 if let Request::ShareAcknowledge { partition, verdicts, .. } = request {
-                    self.on_judged(cx, partition, verdicts, answer.err());
+                    let code = answer.err();
+                    let response = &mut self.app.caller.response;
+                    *response = code.filter(|code| !code.is_about_metadata()).or(*response);
+                    self.on_judged(cx, partition, verdicts, code.map(ErrorCode::exception));
                 }
                 self.process.unanswered = self.process.unanswered.saturating_sub(1);
                 self.answered();
@@ -276,11 +283,11 @@ impl Actor for ShareConsumer {
         if self.process.unanswered > 0 {
             cx.halt(unmodelled("the loss of a broker under an unanswered acknowledgement"));
         }
-        self.process.sessions.remove(server);
-        self.process
-            .hands
-            .values_mut()
-            .for_each(|hand| _ = hand.from.take_if(|from| from == server));
+        let Address::Broker(broker) = server else { return };
+        self.process.sessions.remove(broker);
+        for hand in self.process.hands.values_mut() {
+            hand.is_cut_off |= hand.from == Some(*broker);
+        }
     }
 
     fn on_timer(&mut self, cx: &mut Context, timer: Timer) {

@@ -213,6 +213,12 @@ impl ShareLeader {
         self.store(cx, &key, &expired, "Finds the lock expired and marks", None);
     }
 
+    pub fn close_sessions(&mut self, cx: &mut Context) {
+        for member in self.sessions.keys().cloned().collect::<Vec<_>>() {
+            self.close_session(cx, &member);
+        }
+    }
+
     /// Releases what a member holds. After the group's last session, its partitions are unloaded.
     pub fn close_session(&mut self, cx: &mut Context, member: &Address) {
         let Some(group) = self.sessions.remove(member) else { return };

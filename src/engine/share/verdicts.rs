@@ -3,8 +3,16 @@
 use std::collections::BTreeSet;
 
 use super::ShareConsumer;
-use crate::engine::runtime::{Context, Request};
-use crate::kafka::{Acknowledgement, ErrorCode, Exception, Offset, PartitionId, words};
+use crate::engine::runtime::{Address, Context, Request};
+use crate::kafka::{Acknowledgement, Exception, Offset, PartitionId, words};
+
+/// The call in which verdicts go out. The client reports a lost broker differently in each.
+#[derive(Clone, Copy)]
+pub enum Occasion {
+    Poll,
+    Commit,
+    Close,
+}
 
 impl ShareConsumer {
     pub(super) fn is_explicit(&self) -> bool {
@@ -61,26 +69,37 @@ impl ShareConsumer {
     }
 
     pub(super) fn commit(&mut self, cx: &mut Context) {
-        self.send_verdicts(cx);
+        self.send_verdicts(cx, Occasion::Commit);
         self.app.blocked = (self.process.unanswered > 0).then(|| ("commitSync()", cx.now()));
     }
 
     /// Verdicts go to the broker that handed the records out, or nowhere.
-    pub(super) fn send_verdicts(&mut self, cx: &mut Context) {
+    pub(super) fn send_verdicts(&mut self, cx: &mut Context, occasion: Occasion) {
         let waiting = self.process.hands.iter_mut().filter(|(_, hand)| !hand.verdicts.is_empty());
         let waiting: Vec<_> = waiting
-            .map(|(id, hand)| (id.clone(), hand.from.clone(), std::mem::take(&mut hand.verdicts)))
+            .filter_map(|(id, hand)| Some((id.clone(), hand.from?, hand.is_cut_off, std::mem::take(&mut hand.verdicts))))
             .collect();
-        for (partition, from, verdicts) in waiting {
-            let Some(leader) = from else {
-                self.on_judged(cx, &partition, &verdicts, Some(ErrorCode::NotLeaderOrFollower));
+        for (partition, broker, is_cut_off, verdicts) in waiting {
+            let is_fenced = cx.metadata().fenced.contains(&broker);
+            if !is_cut_off && !is_fenced {
+                self.process.unanswered += 1;
+                let request = Request::ShareAcknowledge { group: self.group(), partition, verdicts };
+                cx.request(Address::Broker(broker), request);
                 continue;
+            }
+            let has_crashed = !is_fenced && !cx.network.is_up(broker);
+            let leads_again = cx.metadata().leader(&partition) == Some(broker);
+            let exception = match occasion {
+                Occasion::Commit if has_crashed => Exception::UnknownServer,
+                Occasion::Commit => Exception::NotLeaderOrFollower,
+                // Nobody hears of these.
+                Occasion::Close => continue,
+                Occasion::Poll if is_fenced || self.is_explicit() => continue,
+                Occasion::Poll if has_crashed => Exception::Disconnect,
+                Occasion::Poll if leads_again => Exception::ShareSessionNotFound,
+                Occasion::Poll => Exception::NotLeaderOrFollower,
             };
-            self.process.unanswered += 1;
-            cx.request(
-                leader,
-                Request::ShareAcknowledge { group: self.group(), partition, verdicts },
-            );
+            self.on_judged(cx, &partition, &verdicts, Some(exception));
         }
     }
 
@@ -89,14 +108,14 @@ impl ShareConsumer {
         cx: &mut Context,
         partition: &PartitionId,
         verdicts: &[(Offset, Acknowledgement)],
-        error: Option<ErrorCode>,
+        error: Option<Exception>,
     ) {
         let offsets: BTreeSet<_> = verdicts.iter().map(|(offset, _)| *offset).collect();
         let action = format!(
             "Gets the answer for {} of {partition}",
             words::offsets(offsets.iter().copied())
         );
-        let Some(code) = error else {
+        let Some(exception) = error else {
             let renews = verdicts.iter().any(|(_, verdict)| *verdict == Acknowledgement::Renew);
             return cx.tell_caller(
                 action,
@@ -113,12 +132,10 @@ impl ShareConsumer {
             .or_default()
             .renewed
             .retain(|record| !offsets.contains(&record.offset));
-        self.app.caller.error = Some(code.exception());
-        self.app.caller.response =
-            Some(code).filter(|code| !code.is_about_metadata()).or(self.app.caller.response);
+        self.app.caller.error = Some(exception);
         cx.tell_caller(
             action,
-            format!("Nothing is thrown, but the result holds {}.", code.exception()),
+            format!("Nothing is thrown, but the result holds {exception}."),
         );
     }
 }

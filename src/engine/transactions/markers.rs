@@ -13,9 +13,13 @@ impl Transaction {
         for (to, _) in self.view.participants.clone().into_iter().filter(|(_, written)| !written) {
             let address = match &to {
                 Participant::Offsets(_) => Some(Address::GroupCoordinator),
-                Participant::Partition(partition)
-                    if cx.metadata().partition(partition).is_none() =>
-                {
+                // Kafka takes a partition without a leader for a deleted one. Its transaction hangs.
+                Participant::Partition(partition) if cx.metadata().leader(partition).is_none() => {
+                    if cx.metadata().partition(partition).is_some() {
+                        cx.tell(format!(
+                            "Finds no leader for {partition}, and never writes its marker"
+                        ));
+                    }
                     self.view.participants.insert(to, true);
                     continue;
                 }

@@ -55,7 +55,8 @@ class Producer:
         self.flushes: list[threading.Thread] = []
 
     def connect(self) -> None:
-        self.client.list_topics()
+        # Asking for all topics would fill its cache, as no application's start does.
+        self.client.list_topics("__consumer_offsets")
 
     def send(self, records: list[Json]) -> None:
         # Decoding comes first, to keep the loop that races the linger as short as it can be.
@@ -164,7 +165,7 @@ class Consumer:
     def seek(self, partition: Json, to: str) -> None:
         if to == "committed":
             offset = self.client.committed([TopicPartition(*partition)])[0].offset
-            if offset < 0:
+            if offset < 0 and TopicPartition(*partition) in self.client.assignment():
                 return
         elif to == "beginning":
             offset = confluent_kafka.OFFSET_BEGINNING

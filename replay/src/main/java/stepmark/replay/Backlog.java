@@ -77,6 +77,7 @@ final class Backlog {
                   || (actor.group() != null && isStuck(plan.group(actor.group()), values));
           case REPLICAS ->
               holds.holdsReplicationOrMarkers()
+                  || actor.lacksLeader()
                   || !cluster.brokers().stream().allMatch(Broker::isReachable);
           case QUORUM -> !cluster.quorum().hasMajority();
           case CLIENT -> true;

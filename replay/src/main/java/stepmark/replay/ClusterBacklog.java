@@ -40,7 +40,7 @@ final class ClusterBacklog {
         boolean blocked = broker.isIsolated() || !cluster.quorum().hasMajority();
         items.add(new Item("the start of " + name, blocked));
       } else if (broker.isStopping()) {
-        items.add(new Item("the shutdown of " + name, false));
+        items.add(new Item("the shutdown of " + name, broker.isUp()));
       } else if (broker.isReachable() && !isInStep(broker)) {
         items.add(new Item(name + " catching up with the controller", false));
       }
@@ -96,7 +96,7 @@ final class ClusterBacklog {
     boolean isrCanChange = cluster.quorum().hasMajority();
     for (int id : registration.replicas) {
       Broker broker = cluster.broker(id);
-      if (!broker.isReachable()) {
+      if (!broker.isReachable() || broker.isStopping()) {
         continue;
       }
       if (broker.replica(partition).map(Partition::getPartitionEpoch).orElse(-1)

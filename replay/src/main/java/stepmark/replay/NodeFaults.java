@@ -30,10 +30,14 @@ record NodeFaults(Cluster cluster, Network network) {
         // If it has missed nothing, only time shows that its heartbeats get through again.
         return Ending.UNANSWERED;
       }
-      case "stop-broker" -> broker.stop();
+      case "stop-broker" -> broker.stop(this::someBrokerIsDeaf);
       default -> broker.start();
     }
     return Ending.CLUSTER;
+  }
+
+  private boolean someBrokerIsDeaf() {
+    return cluster.brokers().stream().anyMatch(each -> each.isSilent() && !cluster.isFenced(each));
   }
 
   Ending playOnController(Action action) throws IOException {

@@ -56,11 +56,22 @@ final class Player {
         values = settler.settle(Ending.LONG_CALL);
       }
     }
+    // Set-up is off the clock.
+    settler.takeCappedMs();
     return values;
   }
 
   JsonNode play(Action action) throws IOException, ExecutionException, InterruptedException {
     timeline.beginLine();
+    JsonNode values = playToEnd(action);
+    long cappedMs = settler.takeCappedMs();
+    boolean tasksFallDue = cappedMs > 0 && timeline.isEventful(cappedMs, cappedMs);
+    timeline.pause(0, cappedMs, settler::pause);
+    return tasksFallDue ? settler.settle(Ending.CALL) : values;
+  }
+
+  private JsonNode playToEnd(Action action)
+      throws IOException, ExecutionException, InterruptedException {
     if (action.actor() != null && world.mirror(action).isEmpty()) {
       Site site = world.site(action.cluster());
       if (site.cast().get(action.actor(), Actor.class) instanceof ConsumerActor consumer) {

@@ -56,6 +56,7 @@ final class Settler {
   private Set<Backlog.Item> items;
   private long changedAtMs;
   private int roundsAtRest;
+  private long cappedMs;
   private Object leadership;
   private long leadersFoundAtMs;
 
@@ -91,8 +92,17 @@ final class Settler {
       }
       observeRound();
     }
+    boolean reachedCap = items.stream().anyMatch(item -> getsCap(item, group.get()));
+    cappedMs += reachedCap ? ending.capMs : 0;
     carried = items;
     return values;
+  }
+
+  /** The caps that lines have waited out since this was last asked. */
+  long takeCappedMs() {
+    long ms = cappedMs;
+    cappedMs = 0;
+    return ms;
   }
 
   /** Waits until nothing moves, whatever is unfinished. */

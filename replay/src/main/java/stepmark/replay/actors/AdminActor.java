@@ -20,7 +20,7 @@ final class AdminActor extends Actor {
   private final TopicCalls topics;
   private final StorageCalls storage;
   private final CallThread calls;
-  private volatile TopicPartition beingReset;
+  private volatile TopicPartition beingAsked;
 
   AdminActor(Stage stage) {
     super(NAME, stage);
@@ -42,6 +42,7 @@ final class AdminActor extends Actor {
       return;
     }
     if (action.verb().equals("delete-records")) {
+      beingAsked = action.topicPartition();
       submit(calls, action.verb(), Work.Obstacle.REPLICAS, () -> storage.deleteRecords(action));
       return;
     }
@@ -60,7 +61,7 @@ final class AdminActor extends Actor {
 
   @Override
   public boolean lacksLeader() {
-    TopicPartition partition = beingReset;
+    TopicPartition partition = beingAsked;
     return partition != null && !stage.cluster().topics().tellsOffsets(partition);
   }
 
@@ -72,7 +73,7 @@ final class AdminActor extends Actor {
 
   private void reset(Plan.Group group, TopicPartition partition, String to)
       throws ExecutionException, InterruptedException {
-    beingReset = partition;
+    beingAsked = partition;
     long offset =
         switch (to) {
           case "earliest" -> lookUp(partition, OffsetSpec.earliest());

@@ -40,6 +40,18 @@ public record ClientView(Metadata metadata, Cluster cluster) {
     return !Objects.equals(metadata.topicIds().get(topic), cluster.topics().id(topic));
   }
 
+  /** Whether the topic has other partitions than it thinks. */
+  boolean misjudges(String topic) {
+    Integer count = metadata.fetch().partitionCountForTopic(topic);
+    return mistakes(topic) || (count != null && count != cluster.topics().partitions(topic).size());
+  }
+
+  /** Whether it is asking for metadata, or would be if it tried to fetch from the partition. */
+  boolean asksAbout(TopicPartition partition) {
+    return metadata.updateRequested()
+        || (cluster.topics().registration(partition).isPresent() && source(partition).isEmpty());
+  }
+
   /** Whether a live leader has taken over, and the old one would say so if it were asked. */
   public boolean missesLeader(TopicPartition partition) {
     int epoch = metadata.currentLeader(partition).epoch.orElse(-1);

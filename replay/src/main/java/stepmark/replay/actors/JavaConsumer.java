@@ -23,6 +23,7 @@ import org.apache.kafka.clients.consumer.internals.SubscriptionState;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.RecordDeserializationException;
+import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import stepmark.replay.cluster.Cluster;
 import stepmark.replay.support.Internals;
@@ -116,7 +117,7 @@ final class JavaConsumer implements ConsumerProcess {
 
   @Override
   public boolean isContent() {
-    return membership.isContent();
+    return membership.isContent() && !isAboutToLearn();
   }
 
   @Override
@@ -192,7 +193,22 @@ final class JavaConsumer implements ConsumerProcess {
       }
       default -> client.seek(partition, Long.parseLong(to));
     }
-    client.position(partition);
+    lost.remove(partition);
+    awaitPosition(partition);
+  }
+
+  /** A seek itself never blocks, so this stops where no answer can come. */
+  private void awaitPosition(TopicPartition partition) {
+    do {
+      try {
+        client.position(partition, TURN);
+        return;
+      } catch (NoOffsetForPartitionException ofAnotherPartition) {
+        return;
+      } catch (TimeoutException stillLooking) {
+        // The request stays under way.
+      }
+    } while (cluster.topics().tellsOffsets(partition));
   }
 
   @Override
@@ -211,7 +227,7 @@ final class JavaConsumer implements ConsumerProcess {
 
   private void turn() {
     // A paused consumer would hear of a new leader only if it happened to lose a connection.
-    if (assignment().stream().anyMatch(view::missesLeader)) {
+    if (assignment().stream().anyMatch(view::missesLeader) || isAboutToLearn()) {
       view.refresh();
     }
     // It cannot give up a deleted topic, as the coordinator asks, until it has seen for itself.
@@ -231,6 +247,19 @@ final class JavaConsumer implements ConsumerProcess {
     }
   }
 
+  /** Each poll then throws before it touches the network. */
+  private boolean lacksOffset() {
+    return lost.values().stream().anyMatch(NoOffsetForPartitionException.class::isInstance);
+  }
+
+  /** Whether a refresh is due that will show it other partitions. */
+  private boolean isAboutToLearn() {
+    Set<TopicPartition> assignment = assignment();
+    return !lacksOffset()
+        && assignment.stream().anyMatch(view::asksAbout)
+        && assignment.stream().map(TopicPartition::topic).anyMatch(view::misjudges);
+  }
+
   private void noteLost(KafkaException failure) {
     if (failure instanceof InvalidOffsetException invalid) {
       invalid.partitions().forEach(partition -> lost.put(partition, invalid));
@@ -244,7 +273,9 @@ final class JavaConsumer implements ConsumerProcess {
 
   /** Whether it has a position that the present leader has checked, or no leader to ask. */
   private boolean isPlaced(TopicPartition partition) {
-    if (cluster.topics().leader(partition).isEmpty() || lost.containsKey(partition)) {
+    if (cluster.topics().leader(partition).isEmpty()
+        || lost.containsKey(partition)
+        || lacksOffset()) {
       return true;
     }
     SubscriptionState.FetchPosition position = subscriptions.positionOrNull(partition);

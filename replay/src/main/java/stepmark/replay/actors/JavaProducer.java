@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.internals.BufferPool;
@@ -23,6 +24,8 @@ import stepmark.replay.support.Threads;
 
 /** Kafka's own producer. */
 final class JavaProducer implements ProducerProcess {
+  private static final long NUDGE_NS = 200_000_000;
+
   private final KafkaProducer<byte[], byte[]> client;
   private final RecordAccumulator accumulator;
 
@@ -77,7 +80,22 @@ final class JavaProducer implements ProducerProcess {
       Threads.await(() -> accepted.stream().allMatch(Delivery::hasHadCallback));
       accumulator.abortIncompleteBatches();
     }
+    keepSenderAwake();
     client.close();
+  }
+
+  /** After it has aborted an empty transaction, the sender would sleep for a request timeout. */
+  private void keepSenderAwake() {
+    Thread thread = Internals.get(client, "ioThread", Thread.class);
+    Sender sender = Internals.get(client, "sender", Sender.class);
+    Threads.start(
+        "closing",
+        () -> {
+          while (thread.isAlive()) {
+            LockSupport.parkNanos(NUDGE_NS);
+            sender.wakeup();
+          }
+        });
   }
 
   @Override

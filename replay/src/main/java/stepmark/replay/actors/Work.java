@@ -12,7 +12,7 @@ public record Work(String description, Obstacle obstacle) {
     LEADER,
     /** That, an offset in an open transaction, or a rebalance that waits for an absent member. */
     GROUP,
-    /** A hold on replication, or a broker that is down or isolated. */
+    /** A missing leader, a hold on replication, or a broker that is down or isolated. */
     REPLICAS,
     /** The lack of a majority of controllers. */
     QUORUM,

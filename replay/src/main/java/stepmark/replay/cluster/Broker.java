@@ -2,11 +2,13 @@ package stepmark.replay.cluster;
 
 import java.io.IOException;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import kafka.cluster.Partition;
 import kafka.server.BrokerServer;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.CoordinatorLoadInProgressException;
 import org.apache.kafka.image.MetadataImage;
+import org.apache.kafka.metadata.BrokerState;
 import org.apache.kafka.storage.internals.log.UnifiedLog;
 import scala.jdk.javaapi.OptionConverters;
 import stepmark.replay.storage.Storage;
@@ -16,6 +18,7 @@ import stepmark.replay.support.Threads;
 public final class Broker extends Node {
   private final Storage storage;
   private volatile BrokerServer server;
+  private volatile BooleanSupplier someBrokerIsDeaf = () -> false;
 
   Broker(int id, Shared shared) {
     super(id, "broker", "PLAINTEXT", shared);
@@ -74,6 +77,18 @@ public final class Broker extends Node {
   /** Its files, which are to be read only while it is down. */
   public Disk disk() {
     return new Disk(folder());
+  }
+
+  /** The controller lets a leader go only when every unfenced broker has heard of its successor. */
+  public void stop(BooleanSupplier someBrokerIsDeaf) {
+    this.someBrokerIsDeaf = someBrokerIsDeaf;
+    stop();
+  }
+
+  @Override
+  boolean isKeptWaiting() {
+    return someBrokerIsDeaf.getAsBoolean()
+        && server.lifecycleManager().state() == BrokerState.PENDING_CONTROLLED_SHUTDOWN;
   }
 
   /** The last records of each log, as many as are to be lost, never reached the disk. */

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.internals.Topic;
 import org.apache.kafka.common.record.internal.MemoryRecords;
 import org.apache.kafka.common.record.internal.RecordBatch;
@@ -22,10 +23,10 @@ import org.apache.kafka.storage.internals.log.LogFileUtils;
 public record Disk(Path folder) {
   public record StoredLog(long end, List<LogEntry> entries) {}
 
-  /** Empty if the broker has no log for the partition. */
-  public Optional<StoredLog> read(TopicPartition partition) throws IOException {
+  /** Empty if the broker has no log for the partition, or one of an earlier topic of that name. */
+  public Optional<StoredLog> read(TopicPartition partition, Uuid topicId) throws IOException {
     Path log = folder.resolve(partition.toString());
-    if (Files.notExists(log)) {
+    if (Files.notExists(log) || isOfAnotherTopic(log, topicId)) {
       return Optional.empty();
     }
     File checkpoint = folder.resolve("log-start-offset-checkpoint").toFile();
@@ -40,6 +41,11 @@ public record Disk(Path folder) {
       }
     }
     return Optional.of(new StoredLog(end, entries));
+  }
+
+  private static boolean isOfAnotherTopic(Path log, Uuid topicId) throws IOException {
+    Path metadata = log.resolve("partition.metadata");
+    return Files.exists(metadata) && !Files.readString(metadata).contains(topicId.toString());
   }
 
   /** Cuts whole batches off each log. Recovery mends the checkpoints and producer snapshots. */

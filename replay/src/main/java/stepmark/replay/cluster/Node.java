@@ -94,12 +94,22 @@ public abstract class Node {
 
   abstract void shutDown();
 
+  /** Whether its clean shutdown cannot go on, so that it still serves. */
+  boolean isKeptWaiting() {
+    return false;
+  }
+
+  /** Whether the controller hears nothing from it. */
+  public final boolean isSilent() {
+    return phase == Phase.DOWN || phase == Phase.STARTING || network.isIsolated(id);
+  }
+
   public final int id() {
     return id;
   }
 
   public final boolean isUp() {
-    return phase == Phase.UP;
+    return phase == Phase.UP || (phase == Phase.STOPPING && isKeptWaiting());
   }
 
   public final boolean isStarting() {
@@ -125,7 +135,7 @@ public abstract class Node {
 
   /** Begins a clean shutdown. */
   public final void stop() {
-    require(isUp(), "stop");
+    require(phase == Phase.UP, "stop");
     phase = Phase.STOPPING;
     Threads.start(
         "stop-" + id,

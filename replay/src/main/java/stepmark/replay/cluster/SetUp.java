@@ -26,6 +26,7 @@ import stepmark.replay.support.Threads;
 /** Everything before the first client starts: topics, their records, and group settings. */
 public final class SetUp {
   private static final String CLIENT_ID = "stepmark set-up";
+  private static final String POLICY = "cleanup.policy";
 
   private final Cluster cluster;
 
@@ -35,15 +36,48 @@ public final class SetUp {
 
   public void run(Plan plan) throws ExecutionException, InterruptedException {
     List<Plan.Topic> topics = new ArrayList<>(internalTopics());
-    topics.addAll(plan.topics());
+    plan.topics().forEach(topic -> topics.add(openToRecords(topic)));
     create(topics);
     for (Plan.Topic topic : plan.topics()) {
       fill(topic);
+      applyPolicy(topic);
     }
     for (Plan.Group group : plan.groups()) {
       configure(group);
     }
     Threads.require("the transaction coordinator", this::transactionCoordinatorAnswers);
+  }
+
+  /** A compacted topic would refuse its first records, which have no key. */
+  private Plan.Topic openToRecords(Plan.Topic topic) {
+    Map<String, String> settings = new HashMap<>(topic.settings());
+    if (refusesRecords(topic)) {
+      settings.put(POLICY, "delete");
+    }
+    return new Plan.Topic(topic.name(), topic.replicas(), topic.records(), settings);
+  }
+
+  private boolean refusesRecords(Plan.Topic topic) {
+    String usual = cluster.coordinator().config().logCleanupPolicy().toString();
+    return topic.records() > 0 && topic.settings().getOrDefault(POLICY, usual).contains("compact");
+  }
+
+  private void applyPolicy(Plan.Topic topic) throws ExecutionException, InterruptedException {
+    if (!refusesRecords(topic)) {
+      return;
+    }
+    String own = topic.settings().get(POLICY);
+    var kind = own == null ? AlterConfigOp.OpType.DELETE : AlterConfigOp.OpType.SET;
+    var change = List.of(new AlterConfigOp(new ConfigEntry(POLICY, own), kind));
+    ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, topic.name());
+    cluster.admin().incrementalAlterConfigs(Map.of(resource, change)).all().get();
+    for (Broker broker : cluster.brokers()) {
+      for (TopicPartition partition : topic.partitions()) {
+        Threads.require(
+            "the compaction of " + partition,
+            () -> broker.log(partition).stream().allMatch(log -> log.config().compact));
+      }
+    }
   }
 
   /** Adds a compacted topic that no fault touches, unless it is there already. */

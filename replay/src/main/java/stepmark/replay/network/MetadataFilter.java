@@ -17,6 +17,11 @@ final class MetadataFilter {
   void apply(int node, Exchange exchange) throws IOException {
     // Kafka names any broker to pass admin calls on to the controller, even one that is cut off.
     exchange.editResponse(body -> ((MetadataResponseData) body).setControllerId(coordinator));
+    spareIsolated(node, exchange);
+  }
+
+  /** Has the coordinator broker answer, if the broker that the client picked is cut off. */
+  void spareIsolated(int node, Exchange exchange) throws IOException {
     if (routes.isIsolated(node)) {
       try (Socket socket = new Socket()) {
         socket.connect(routes.listener(coordinator));

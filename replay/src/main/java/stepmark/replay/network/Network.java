@@ -134,6 +134,8 @@ public final class Network {
     }
     if (exchange.api() == ApiKeys.METADATA) {
       metadata.apply(node, exchange);
+    } else if (exchange.api() == ApiKeys.INCREMENTAL_ALTER_CONFIGS) {
+      metadata.spareIsolated(node, exchange);
     } else if (exchange.api() == ApiKeys.WRITE_TXN_MARKERS) {
       markers.apply(exchange);
     } else if (exchange.api() == ApiKeys.FETCH && link == null && node <= coordinator) {

@@ -30,6 +30,6 @@ public final class Groups {
 
   static void put(ObjectNode fields, String state, Stream<String> clientIds) {
     fields.put("state", state);
-    clientIds.sorted().forEach(fields.putArray("members")::add);
+    clientIds.distinct().sorted().forEach(fields.putArray("members")::add);
   }
 }

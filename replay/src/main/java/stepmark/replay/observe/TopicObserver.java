@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.apache.kafka.metadata.PartitionRegistration;
 import org.apache.kafka.storage.internals.log.UnifiedLog;
@@ -45,7 +46,7 @@ final class TopicObserver {
     spread.stream().sorted().forEach(fields.putArray("spread")::add);
   }
 
-  private static void observeReplica(TopicPartition partition, Broker broker, ObjectNode fields)
+  private void observeReplica(TopicPartition partition, Broker broker, ObjectNode fields)
       throws IOException {
     if (broker.isUp()) {
       Optional<UnifiedLog> log = broker.log(partition);
@@ -53,7 +54,9 @@ final class TopicObserver {
       fields.put("hw", log.map(UnifiedLog::highWatermark).orElse(null));
       putValues(log.map(LogEntry::readAll).orElse(List.of()), fields);
     } else {
-      Optional<StoredLog> log = broker.disk().read(partition);
+      Uuid topicId = cluster.topics().id(partition.topic());
+      Optional<StoredLog> log =
+          topicId == null ? Optional.empty() : broker.disk().read(partition, topicId);
       fields.put("leo", log.map(StoredLog::end).orElse(null)).putNull("hw");
       putValues(log.map(StoredLog::entries).orElse(List.of()), fields);
     }
