@@ -1,5 +1,6 @@
 //! The vocabulary that every other module shares: plain data and tables, no behaviour.
 
+mod errors;
 mod fields;
 pub mod help;
 mod ids;
@@ -10,21 +11,23 @@ mod protocol;
 mod reference;
 pub mod settings;
 mod time;
+mod traffic;
 mod value;
 pub mod verbs;
 pub mod words;
 
+pub use errors::{ErrorCode, ErrorKind, Exception};
 pub use fields::{Field, FieldType, Query, Subject, SubjectKind, qualified};
 pub use ids::{
     BrokerId, ControllerId, Epoch, MemberId, Name, Offset, PartitionId, ProducerId, Stamp,
 };
 pub use invariants::{Invariant, Verdict};
 pub use protocol::{
-    Acknowledgement, Api, Assignor, BrokerState, Decision, Election, ErrorCode, ErrorKind,
-    Exception, Fault, GroupState, Isolation, MirrorState, Outcome, RecordKind, ShareState, Traffic,
-    TransactionState,
+    Acknowledgement, Api, Assignor, BrokerState, Decision, Election, GroupState, Isolation,
+    MirrorState, Outcome, RecordKind, ShareState, TransactionState,
 };
 pub use time::{Duration, Time, Timestamp};
+pub use traffic::{Fault, Traffic};
 pub use value::{Comparison, Condition, Value};
 
 /// The release of Apache Kafka that the model follows.

@@ -1,10 +1,6 @@
-//! The names that Kafka gives to its requests, errors and states.
-
-use std::fmt;
+//! The names that Kafka gives to its requests and states.
 
 use strum::{Display, EnumString, VariantNames};
-
-use super::{BrokerId, Name, PartitionId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, VariantNames)]
 pub enum Api {
@@ -50,150 +46,6 @@ impl Api {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Display, VariantNames)]
-#[strum(serialize_all = "SCREAMING_SNAKE_CASE")]
-pub enum ErrorCode {
-    CoordinatorLoadInProgress,
-    ElectionNotNeeded,
-    EligibleLeadersNotAvailable,
-    FencedInstanceId,
-    FencedLeaderEpoch,
-    IllegalGeneration,
-    InconsistentGroupProtocol,
-    InvalidPartitions,
-    InvalidProducerEpoch,
-    InvalidRecord,
-    InvalidRecordState,
-    InvalidReplicaAssignment,
-    InvalidTimestamp,
-    InvalidTransactionTimeout,
-    InvalidTxnState,
-    InvalidUpdateVersion,
-    MessageTooLarge,
-    NonEmptyGroup,
-    NotEnoughReplicas,
-    NotLeaderOrFollower,
-    OffsetNotAvailable,
-    OffsetOutOfRange,
-    OutOfOrderSequenceNumber,
-    PolicyViolation,
-    PreferredLeaderNotAvailable,
-    ProducerFenced,
-    RebalanceInProgress,
-    TopicAlreadyExists,
-    UnknownMemberId,
-    UnknownServerError,
-    UnknownTopicOrPartition,
-    UnreleasedInstanceId,
-}
-
-impl ErrorCode {
-    /// Whether it only says that the client's metadata is out of date.
-    pub fn is_about_metadata(self) -> bool {
-        matches!(
-            self,
-            Self::FencedLeaderEpoch | Self::NotLeaderOrFollower | Self::UnknownTopicOrPartition
-        )
-    }
-
-    pub fn exception(self) -> Exception {
-        match self {
-            ErrorCode::InvalidProducerEpoch => Exception::InvalidProducerEpoch,
-            ErrorCode::ElectionNotNeeded => Exception::ElectionNotNeeded,
-            ErrorCode::EligibleLeadersNotAvailable => Exception::EligibleLeadersNotAvailable,
-            ErrorCode::FencedInstanceId => Exception::FencedInstanceId,
-            ErrorCode::IllegalGeneration => Exception::CommitFailed,
-            ErrorCode::InconsistentGroupProtocol => Exception::InconsistentGroupProtocol,
-            ErrorCode::RebalanceInProgress => Exception::RebalanceInProgress,
-            ErrorCode::UnreleasedInstanceId => Exception::UnreleasedInstanceId,
-            ErrorCode::InvalidPartitions => Exception::InvalidPartitions,
-            ErrorCode::InvalidRecord => Exception::InvalidRecord,
-            ErrorCode::InvalidReplicaAssignment => Exception::InvalidReplicaAssignment,
-            ErrorCode::InvalidTimestamp => Exception::InvalidTimestamp,
-            ErrorCode::FencedLeaderEpoch | ErrorCode::NotLeaderOrFollower => {
-                Exception::NotLeaderOrFollower
-            }
-            ErrorCode::OffsetOutOfRange => Exception::OffsetOutOfRange,
-            ErrorCode::PolicyViolation => Exception::PolicyViolation,
-            ErrorCode::PreferredLeaderNotAvailable => Exception::PreferredLeaderNotAvailable,
-            ErrorCode::TopicAlreadyExists => Exception::TopicExists,
-            ErrorCode::UnknownTopicOrPartition => Exception::UnknownTopicOrPartition,
-            ErrorCode::InvalidRecordState => Exception::InvalidRecordState,
-            ErrorCode::CoordinatorLoadInProgress
-            | ErrorCode::InvalidTransactionTimeout
-            | ErrorCode::InvalidUpdateVersion
-            | ErrorCode::OffsetNotAvailable => Exception::Kafka,
-            ErrorCode::InvalidTxnState => Exception::InvalidTxnState,
-            ErrorCode::MessageTooLarge => Exception::RecordTooLarge,
-            ErrorCode::NotEnoughReplicas => Exception::NotEnoughReplicas,
-            ErrorCode::OutOfOrderSequenceNumber => Exception::OutOfOrderSequence,
-            ErrorCode::NonEmptyGroup => Exception::GroupNotEmpty,
-            ErrorCode::ProducerFenced => Exception::ProducerFenced,
-            ErrorCode::UnknownMemberId => Exception::UnknownMemberId,
-            ErrorCode::UnknownServerError => Exception::UnknownServer,
-        }
-    }
-}
-
-/// What the Java client throws or reports.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Display)]
-#[strum(suffix = "Exception")]
-pub enum Exception {
-    CommitFailed,
-    Disconnect,
-    ElectionNotNeeded,
-    EligibleLeadersNotAvailable,
-    FencedInstanceId,
-    DataLoss,
-    GroupNotEmpty,
-    IllegalState,
-    InconsistentGroupProtocol,
-    InvalidGroupId,
-    InvalidPartitions,
-    InvalidProducerEpoch,
-    InvalidRecord,
-    InvalidRecordState,
-    InvalidReplicaAssignment,
-    InvalidTimestamp,
-    InvalidTxnState,
-    Kafka,
-    LogTruncation,
-    Network,
-    NoOffsetForPartition,
-    NotEnoughReplicas,
-    NotLeaderOrFollower,
-    OffsetOutOfRange,
-    OutOfOrderSequence,
-    PolicyViolation,
-    PreferredLeaderNotAvailable,
-    ProducerFenced,
-    RebalanceInProgress,
-    RecordDeserialization,
-    RecordTooLarge,
-    ShareSessionNotFound,
-    Timeout,
-    TopicExists,
-    TransactionAbortable,
-    TransactionAborted,
-    UnknownMemberId,
-    UnknownServer,
-    UnknownTopicOrPartition,
-    UnreleasedInstanceId,
-}
-
-impl Exception {
-    pub fn is_retriable(self) -> bool {
-        matches!(
-            self,
-            Self::Network
-                | Self::NotEnoughReplicas
-                | Self::NotLeaderOrFollower
-                | Self::Timeout
-                | Self::UnknownTopicOrPartition
-        )
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, VariantNames)]
 #[strum(serialize_all = "lowercase")]
 pub enum BrokerState {
     Running,
@@ -216,15 +68,6 @@ pub enum MirrorState {
 pub enum Election {
     Preferred,
     Unclean,
-}
-
-/// What a producer may still do after an error.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Display)]
-#[strum(serialize_all = "lowercase")]
-pub enum ErrorKind {
-    Retriable,
-    Abortable,
-    Fatal,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Display)]
@@ -340,65 +183,4 @@ pub enum Acknowledgement {
     Renew,
     /// What the client says of an offset that held no record for it.
     Gap,
-}
-
-/// What a script does to a client's next request or response.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Fault {
-    LoseRequest,
-    LoseResponse,
-    RefuseRequest,
-}
-
-/// Messages that a script holds or allows. An absent part matches everything.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Traffic {
-    Replication { follower: Option<BrokerId>, partition: Option<PartitionId> },
-    Markers { partition: Option<PartitionId> },
-    Requests { client: Option<Name>, api: Option<Api> },
-    Responses { client: Option<Name>, api: Option<Api> },
-}
-
-impl Traffic {
-    /// Whether all of `other` falls under this.
-    pub fn covers(&self, other: &Traffic) -> bool {
-        fn part<T: PartialEq>(wide: &Option<T>, narrow: &Option<T>) -> bool {
-            wide.is_none() || wide == narrow
-        }
-        use Traffic::{Markers, Replication, Requests, Responses};
-        match (self, other) {
-            (Replication { follower, partition }, Replication { follower: f, partition: p }) => {
-                part(follower, f) && part(partition, p)
-            }
-            (Markers { partition }, Markers { partition: p }) => part(partition, p),
-            (Requests { client, api }, Requests { client: c, api: a })
-            | (Responses { client, api }, Responses { client: c, api: a }) => {
-                part(client, c) && part(api, a)
-            }
-            _ => false,
-        }
-    }
-}
-
-impl fmt::Display for Traffic {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        fn phrase(before: &str, part: &Option<impl fmt::Display>, after: &str) -> String {
-            part.as_ref().map(|part| format!("{before}{part}{after}")).unwrap_or_default()
-        }
-        let parts = match self {
-            Traffic::Replication { follower, partition } => {
-                ["replication".into(), phrase(" of ", partition, ""), phrase(" to ", follower, "")]
-            }
-            Traffic::Markers { partition } => {
-                ["transaction ".into(), "markers".into(), phrase(" for ", partition, "")]
-            }
-            Traffic::Requests { client, api } => {
-                [phrase("", api, " "), "requests".into(), phrase(" from ", client, "")]
-            }
-            Traffic::Responses { client, api } => {
-                [phrase("", api, " "), "responses".into(), phrase(" to ", client, "")]
-            }
-        };
-        formatter.write_str(&parts.concat())
-    }
 }

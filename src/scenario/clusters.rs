@@ -1,6 +1,7 @@
 //! Sorts a file's tables into its clusters, and finds the cluster that a script's words are about.
 
-use super::setup::{self, Route, Setup, Topic};
+use super::declare;
+use super::setup::{Route, Setup, Topic};
 use super::tables::{Kind, Table};
 use super::words::Word;
 use crate::diagnostic::{Diagnostic, Diagnostics};
@@ -16,7 +17,7 @@ pub fn read(tables: &[Table], created: &[&str], found: &mut Diagnostics) -> Vec<
     }
     let cluster = |table: &Table| {
         let name =
-            (table.name != "cluster").then(|| found.keep(setup::name(table)).unwrap_or_default());
+            (table.name != "cluster").then(|| found.keep(declare::name(table)).unwrap_or_default());
         Setup::empty(table, name, found)
     };
     let mut setups: Vec<Setup> =

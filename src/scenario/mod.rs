@@ -7,6 +7,7 @@ mod arguments;
 mod assemble;
 mod clusters;
 mod config;
+mod declare;
 mod document;
 pub mod edit;
 pub mod front_matter;

@@ -1,22 +1,26 @@
 //! Writes the script of a seed, move by move. The model is asked only whether a move can be
 //! played, how long it takes, and whether it leaves timers their margin.
 
+use std::collections::BTreeSet;
+
 use fastrand::Rng;
 
 use super::margins::{self, values};
 use super::script::Script;
-use super::theme::Theme;
+use super::theme::{self, Theme};
 use crate::kafka::{Exception, Field, Value};
 use crate::replay;
 use crate::scenario::{Action, Line, Run};
 use crate::trace::{Snapshot, Trace};
 
-pub const LEAST_ACTIONS: usize = 10;
+const LEAST_ACTIONS: usize = 10;
 const MOST_ACTIONS: usize = 18;
 /// The real milliseconds that a script's lines may take. The cluster's start comes on top.
 const BUDGET: u64 = 40_000;
 /// How many moves are drawn for one set-up before another is tried.
-const DRAWS: usize = 300;
+const DRAWS: usize = 120;
+/// How often a move's choices are made, to find one that fits the moment.
+const FILLINGS: usize = 5;
 
 pub fn compose(seed: u64) -> Script {
     let (theme, mut dice) = (Theme::of(seed), Rng::with_seed(seed));
@@ -38,35 +42,42 @@ fn extend(mut script: Script, theme: &Theme, dice: &mut Rng) -> Option<Script> {
         if has_fault && place >= length {
             break;
         }
-        let is_fault = (!has_fault && place >= first_fault) || dice.u8(..10) == 0;
-        let drawn = theme.draw_move(is_fault, place + 1, dice);
-        let longer = script.with_lines([script.lines.clone(), drawn].concat());
-        let Some((run, trace)) = longer.play() else { continue };
+        let is_fault = (!has_fault && place >= first_fault) || dice.u8(..7) == 0;
+        let pattern = theme.draw_move(is_fault, place + 1, dice);
         // Without this, most lines would be calls that are out of place or find nothing to do.
-        let is_wanted = match effect(&run, &trace, place) {
-            Effect::Some => true,
-            Effect::None => is_fault || dice.u8(..8) == 0,
-            Effect::Misuse => dice.u8(..12) == 0,
-            Effect::Pointless => false,
+        let least = match dice.u8(..24) {
+            0 => Effect::Misuse,
+            1..=3 => Effect::None,
+            _ if is_fault => Effect::None,
+            _ => Effect::Some,
         };
-        if is_wanted
-            && real_time(&run, &trace) <= BUDGET
-            && margins::are_kept(&longer, &trace, place)
-        {
+        let fillings: BTreeSet<_> = (0..FILLINGS).map(|_| theme::fill(&pattern, dice)).collect();
+        let mut fillings = Vec::from_iter(fillings);
+        dice.shuffle(&mut fillings);
+        let found = fillings.into_iter().find_map(|lines| {
+            let longer = script.with_lines([script.lines.clone(), lines].concat());
+            let (run, trace) = longer.play()?;
+            let is_wanted = effect(&run, &trace, place) >= least
+                && real_time(&run, &trace) <= BUDGET
+                && margins::are_kept(&longer, &trace, place);
+            is_wanted.then_some(longer)
+        });
+        if let Some(longer) = found {
             (script, has_fault) = (longer, has_fault || is_fault);
         }
     }
     (has_fault && script.lines.len() >= LEAST_ACTIONS).then_some(script)
 }
 
+#[derive(PartialEq, PartialOrd)]
 enum Effect {
-    Some,
-    /// Nothing changes but a caller's error.
-    None,
-    /// A client throws because a call is out of place.
-    Misuse,
     /// A wait in which nothing happens, or an `allow` of what is not held.
     Pointless,
+    /// A client throws because a call is out of place.
+    Misuse,
+    /// Nothing changes but a caller's error.
+    None,
+    Some,
 }
 
 /// What the lines after the first `place` do.
@@ -107,8 +118,6 @@ fn real_time(run: &Run, trace: &Trace) -> u64 {
 
 #[cfg(test)]
 mod tests {
-    use std::collections::BTreeSet;
-
     use super::*;
     use crate::trial::theme::THEMES;
 

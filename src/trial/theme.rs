@@ -45,8 +45,8 @@ impl Theme {
         fill(&setup, dice).join("\n")
     }
 
-    /// One move, of one line or a few. Its values are numbered after `place`.
-    pub fn draw_move(&self, is_fault: bool, place: usize, dice: &mut Rng) -> Vec<String> {
+    /// The pattern of a move, of one line or a few. Its values are numbered after `place`.
+    pub fn draw_move(&self, is_fault: bool, place: usize, dice: &mut Rng) -> String {
         let wanted = if is_fault { "faults" } else { "lines" };
         let (_, moves) =
             self.lists().find(|(name, _)| *name == wanted).expect("a theme has both lists");
@@ -54,7 +54,7 @@ impl Theme {
         for letter in 'a'..='f' {
             pattern = pattern.replacen('@', &format!("v{place}{letter}"), 1);
         }
-        fill(&pattern, dice)
+        pattern
     }
 
     fn lists(&self) -> impl Iterator<Item = (&'static str, Vec<&'static str>)> {
@@ -66,7 +66,7 @@ impl Theme {
 }
 
 /// Makes every choice in a pattern, and gives its lines.
-fn fill(pattern: &str, dice: &mut Rng) -> Vec<String> {
+pub fn fill(pattern: &str, dice: &mut Rng) -> Vec<String> {
     let choose = |part: &str| {
         let choices: Vec<&str> = part.split('|').collect();
         choices[dice.usize(..choices.len())].replace("; ", "\n")

@@ -105,13 +105,20 @@ impl Controller {
         changes: &Settings,
     ) -> Result<(), ErrorCode> {
         let topic = self.image.topics.get_mut(name).ok_or(UNKNOWN)?;
+        let minimum = |settings: &Settings| {
+            settings
+                .given()
+                .find(|(name, _)| *name == "min.insync.replicas")
+                .map(|(_, value)| value.to_owned())
+        };
+        let old_minimum = minimum(&topic.settings);
         Rc::make_mut(&mut topic.settings).merge(changes);
         topic.config = Rc::new(LogConfig::of(&topic.settings, &cx.setup.cluster.settings));
         let listed =
             words::list(changes.given().map(|(setting, value)| format!("{setting}={value}")));
         cx.tell(format!("Sets {listed} for {name}"));
         // Who was eligible was worked out under the old minimum.
-        if changes.is_given("min.insync.replicas") {
+        if minimum(&topic.settings) != old_minimum {
             for partition in topic.partitions.iter_mut().map(Rc::make_mut) {
                 partition.elr.clear();
                 partition.trusts_last_leader = false;

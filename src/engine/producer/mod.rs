@@ -4,6 +4,7 @@
 //! splitting of batches and a full buffer.
 
 mod accumulator;
+mod answers;
 mod coordinator;
 mod partitioner;
 mod retries;

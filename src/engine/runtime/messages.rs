@@ -1,34 +1,19 @@
-//! What actors say to each other, named after Kafka's APIs, and to their later selves.
+//! What actors say to each other, named after Kafka's APIs.
 
 use std::collections::BTreeSet;
-use std::fmt;
 use std::rc::Rc;
 use std::sync::Arc;
 
 use imbl::OrdMap;
 
-use super::{Assignments, Candidate, Claim, Joiner, Partitions, Presence};
+use super::{Address, Assignments, Candidate, Claim, Joiner, Partitions, Presence};
 use crate::engine::log::{BATCH_HEADER_BYTES, StoredBatch};
 use crate::kafka::{
-    Acknowledgement, Api, Assignor, BrokerId, Decision, Duration, Election, Epoch, ErrorCode,
-    Isolation, Name, Offset, PartitionId, Stamp, words,
+    Acknowledgement, Api, Assignor, BrokerId, Decision, Duration, Epoch, ErrorCode, Isolation,
+    Name, Offset, PartitionId, Stamp,
 };
 use crate::scenario::Operation;
-use crate::trace::{Ending, Participant, Payload, Record, ShareWindow, Slot, quote_values};
-
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Address {
-    /// Whoever plays the script.
-    Script,
-    Admin,
-    Broker(BrokerId),
-    Controller,
-    TransactionCoordinator,
-    GroupCoordinator,
-    ShareCoordinator,
-    /// One process of a client. What is meant for an earlier one is dropped.
-    Client(Name, u32),
-}
+use crate::trace::{Ending, Participant, Payload, Record, ShareWindow, Slot};
 
 /// How far a reader has come.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -285,30 +270,6 @@ pub enum Message {
     Response(Rc<Exchange>, Answer),
 }
 
-#[derive(Debug)]
-pub enum Timer {
-    /// A producer's next linger, back-off or timeout.
-    Sender,
-    Metadata,
-    Backoff,
-    CallTimeout,
-    Quorum,
-    Sessions,
-    Elections(Election),
-    Housekeeping,
-    PollTimeout(usize),
-    AutoCommit,
-    IsrCheck(PartitionId),
-    TransactionTimeout(Name, Stamp),
-    Heartbeat,
-    PollInterval,
-    /// The end of a group's initial delay or rebalance timeout, in that generation.
-    Rebalance(Name, i32),
-    SessionTimeout(Name),
-    OffsetExpiry,
-    LockTimeout(Name, PartitionId),
-}
-
 impl Request {
     pub fn api(&self) -> Api {
         match self {
@@ -397,73 +358,5 @@ impl Message {
     pub fn exchange(&self) -> &Rc<Exchange> {
         let (Message::Request(exchange) | Message::Response(exchange, _)) = self;
         exchange
-    }
-
-    /// A few words for a sequence diagram.
-    pub fn label(&self) -> String {
-        let result = |result: &Result<Offset, ErrorCode>| {
-            result.map_or_else(|code| code.to_string(), |first| format!("offset {first}"))
-        };
-        match (self, &self.exchange().request) {
-            (Message::Request(_), Request::Produce { batches, .. }) => {
-                let sequence = batches[0]
-                    .sequence
-                    .filter(|_| batches.len() == 1)
-                    .map(|(_, first)| format!(", seq {first}"));
-                format!(
-                    "Produce {}{}",
-                    quote_values(batches.iter().flat_map(|batch| &batch.payloads)),
-                    sequence.unwrap_or_default()
-                )
-            }
-            (Message::Request(_), Request::EndTxn { decision, stamp, .. }) => {
-                format!("EndTxn: {decision}, epoch {}", stamp.epoch)
-            }
-            (Message::Request(_), request) => request.api().to_string(),
-            (Message::Response(_, Err(code)), _) => code.to_string(),
-            (Message::Response(_, Ok(Reply::Produced(results, _))), _) => {
-                words::list(results.iter().map(result))
-            }
-            (Message::Response(_, Ok(Reply::Fetched(parts))), _) => {
-                let records =
-                    || words::count(parts.iter().map(|part| part.records.len()).sum(), "record");
-                parts
-                    .iter()
-                    .find_map(|part| part.error)
-                    .map_or_else(records, |code| code.to_string())
-            }
-            (Message::Response(_, Ok(Reply::Stamp(stamp))), Request::InitProducerId { .. }) => {
-                format!("producer id {}, epoch {}", stamp.producer.0, stamp.epoch)
-            }
-            (Message::Response(..), _) => "success".to_owned(),
-        }
-    }
-}
-
-impl Address {
-    pub fn is_server(&self) -> bool {
-        !matches!(self, Address::Client(..) | Address::Admin)
-    }
-
-    pub fn client(&self) -> Option<&Name> {
-        match self {
-            Address::Client(name, _) => Some(name),
-            _ => None,
-        }
-    }
-}
-
-impl fmt::Display for Address {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.write_str(match self {
-            Address::Broker(broker) => return broker.fmt(formatter),
-            Address::Client(name, _) => name,
-            Address::Script => "script",
-            Address::Admin => "admin",
-            Address::Controller => "controller",
-            Address::TransactionCoordinator => "transaction coordinator",
-            Address::GroupCoordinator => "group coordinator",
-            Address::ShareCoordinator => "share coordinator",
-        })
     }
 }

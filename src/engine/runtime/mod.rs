@@ -1,15 +1,22 @@
 //! What every actor stands on: the clock, the network, and the journal of what happened.
 
+mod address;
 mod context;
+mod halt;
 mod journal;
+mod labels;
 mod membership;
 mod messages;
 mod network;
 mod scheduler;
+mod timers;
 
-pub use context::{Actor, Context, Halt, Task, past_limit, refusal, unmodelled};
+pub use address::Address;
+pub use context::{Actor, Context, Task};
+pub use halt::{Halt, past_limit, refusal, unmodelled};
 pub use membership::{Assignments, Candidate, Claim, Joiner, Partitions, Presence};
 pub use messages::{
-    Acks, Address, Answer, Batch, Exchange, Fetched, Message, Offsets, Progress, Replicate,
-    Replicated, Reply, Request, Timer, Wanted,
+    Acks, Answer, Batch, Exchange, Fetched, Message, Offsets, Progress, Replicate, Replicated,
+    Reply, Request, Wanted,
 };
+pub use timers::Timer;

@@ -11,7 +11,9 @@ use crate::engine::runtime::{
     unmodelled,
 };
 use crate::kafka::settings::Settings;
-use crate::kafka::{Acknowledgement, BrokerId, ErrorCode, Exception, Isolation, Name, Offset, PartitionId, Time};
+use crate::kafka::{
+    Acknowledgement, BrokerId, ErrorCode, Exception, Isolation, Name, Offset, PartitionId, Time,
+};
 use crate::scenario::Call;
 use crate::trace::{ConsumerView, Record};
 
@@ -116,7 +118,7 @@ impl ShareConsumer {
             self.process.sessions.insert(leader);
             for id in &partitions {
                 let hand = self.process.hands.entry(id.clone()).or_default();
-(hand.from, hand.is_cut_off) = (Some(leader), false);
+                (hand.from, hand.is_cut_off) = (Some(leader), false);
             }
             cx.request(
                 Address::Broker(leader),
@@ -269,8 +271,12 @@ impl Actor for ShareConsumer {
             (request, answer) => {
                 if let Request::ShareAcknowledge { partition, verdicts, .. } = request {
                     let code = answer.err();
-                    let response = &mut self.app.caller.response;
-                    *response = code.filter(|code| !code.is_about_metadata()).or(*response);
+                    // A poll's verdicts travel inside its fetch, whose own code is a success.
+                    let is_own = |code: &ErrorCode| {
+                        !code.is_about_metadata()
+                            && (self.app.blocked.is_some() || self.app.phase == Phase::Closing)
+                    };
+                    self.app.caller.response = code.filter(is_own).or(self.app.caller.response);
                     self.on_judged(cx, partition, verdicts, code.map(ErrorCode::exception));
                 }
                 self.process.unanswered = self.process.unanswered.saturating_sub(1);

@@ -77,13 +77,16 @@ impl ShareConsumer {
     pub(super) fn send_verdicts(&mut self, cx: &mut Context, occasion: Occasion) {
         let waiting = self.process.hands.iter_mut().filter(|(_, hand)| !hand.verdicts.is_empty());
         let waiting: Vec<_> = waiting
-            .filter_map(|(id, hand)| Some((id.clone(), hand.from?, hand.is_cut_off, std::mem::take(&mut hand.verdicts))))
+            .filter_map(|(id, hand)| {
+                Some((id.clone(), hand.from?, hand.is_cut_off, std::mem::take(&mut hand.verdicts)))
+            })
             .collect();
         for (partition, broker, is_cut_off, verdicts) in waiting {
             let is_fenced = cx.metadata().fenced.contains(&broker);
             if !is_cut_off && !is_fenced {
                 self.process.unanswered += 1;
-                let request = Request::ShareAcknowledge { group: self.group(), partition, verdicts };
+                let request =
+                    Request::ShareAcknowledge { group: self.group(), partition, verdicts };
                 cx.request(Address::Broker(broker), request);
                 continue;
             }
@@ -133,9 +136,6 @@ impl ShareConsumer {
             .renewed
             .retain(|record| !offsets.contains(&record.offset));
         self.app.caller.error = Some(exception);
-        cx.tell_caller(
-            action,
-            format!("Nothing is thrown, but the result holds {exception}."),
-        );
+        cx.tell_caller(action, format!("Nothing is thrown, but the result holds {exception}."));
     }
 }

@@ -84,11 +84,11 @@ impl TransactionCoordinator {
 
 impl Transaction {
     fn enrol(&mut self, cx: &mut Context, stamp: Stamp, participants: &[Participant]) -> Attempt {
-        if stamp != self.current {
-            return Some(Err(ErrorCode::ProducerFenced));
-        }
         if self.view.state.is_completing() {
             return None;
+        }
+        if stamp != self.current {
+            return Some(Err(ErrorCode::ProducerFenced));
         }
         let opens = self.view.state != TransactionState::Ongoing;
         if opens {
@@ -128,7 +128,10 @@ impl Transaction {
     ) -> Attempt {
         use TransactionState::{Empty, Ongoing};
         let state = self.view.state;
-        let is_current = stamp == self.current && !state.is_completing();
+        if state.is_completing() {
+            return None;
+        }
+        let is_current = stamp == self.current;
         // Ending a transaction raises the epoch, so one less marks a request about that ending.
         let is_repeat =
             stamp.epoch == self.current.epoch.previous() && !matches!(state, Empty | Ongoing);
@@ -138,8 +141,6 @@ impl Transaction {
             return Some(Err(ErrorCode::ProducerFenced));
         } else if is_current || state.decision() != Some(wanted) {
             return Some(Err(ErrorCode::InvalidTxnState));
-        } else if state.is_completing() {
-            return None;
         } else {
             cx.tell(format!("Knows the {wanted} of {} by its epoch as one that it has decided, and writes nothing", self.id));
         }

@@ -69,7 +69,7 @@ public record ClientView(Metadata metadata, Cluster cluster) {
 
   /** The broker that will answer its fetches, if there is one. */
   public Optional<Broker> source(TopicPartition partition) {
-    return isolatedLeader(partition).or(() -> cluster.topics().leader(partition));
+    return isolatedLeader(partition).or(() -> cluster.topics().informedLeader(partition));
   }
 
   /** An isolated broker that it takes for the leader, and that agrees. */

@@ -63,8 +63,20 @@ public final class Topics {
         .filter(Broker::isUp);
   }
 
+  /** The same, unless it was cut off before it heard of its present epoch. */
+  public Optional<Broker> informedLeader(TopicPartition partition) {
+    int epoch = registration(partition).map(registration -> registration.leaderEpoch).orElse(-1);
+    return leader(partition).filter(each -> !each.isIsolated() || each.leads(partition, epoch));
+  }
+
   public Optional<UnifiedLog> leaderLog(TopicPartition partition) {
-    return leader(partition).flatMap(leader -> leader.log(partition));
+    return leader(partition).flatMap(leader -> log(leader, partition));
+  }
+
+  /** A broker that is cut off can still hold the log of an earlier topic of that name. */
+  public Optional<UnifiedLog> log(Broker broker, TopicPartition partition) {
+    Optional<Uuid> current = Optional.ofNullable(id(partition.topic()));
+    return broker.log(partition).filter(log -> log.topicId().equals(current));
   }
 
   /** Whether a write with {@code acks=all} can be answered, as far as nodes and the ISR go. */
@@ -81,7 +93,8 @@ public final class Topics {
 
   /** A new leader does not tell the end of its log until the HW has reached its own epoch. */
   public boolean tellsOffsets(TopicPartition partition) {
-    return leaderLog(partition)
+    return informedLeader(partition)
+        .flatMap(leader -> log(leader, partition))
         .filter(
             log ->
                 log.leaderEpochCache().latestEntry().stream()

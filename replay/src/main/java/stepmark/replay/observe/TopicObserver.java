@@ -49,7 +49,7 @@ final class TopicObserver {
   private void observeReplica(TopicPartition partition, Broker broker, ObjectNode fields)
       throws IOException {
     if (broker.isUp()) {
-      Optional<UnifiedLog> log = broker.log(partition);
+      Optional<UnifiedLog> log = cluster.topics().log(broker, partition);
       fields.put("leo", log.map(UnifiedLog::logEndOffset).orElse(null));
       fields.put("hw", log.map(UnifiedLog::highWatermark).orElse(null));
       putValues(log.map(LogEntry::readAll).orElse(List.of()), fields);

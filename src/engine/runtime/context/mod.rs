@@ -1,5 +1,8 @@
 //! An actor's view of the world: it can send, answer, set a timer and tell what it did.
 
+mod delivery;
+mod narration;
+
 use std::collections::BTreeSet;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -7,36 +10,18 @@ use std::sync::Arc;
 use super::journal::Journal;
 use super::network::{Link, Network};
 use super::scheduler::Scheduler;
-use super::{Address, Answer, Exchange, Message, Reply, Request, Timer};
-use crate::diagnostic::{Diagnostic, Span};
+use super::{Address, Answer, Exchange, Halt, Message, Request, Timer, past_limit};
 use crate::engine::metadata::Image;
 use crate::kafka::{
-    BrokerId, Duration, Epoch, ErrorCode, Fault, MemberId, Name, ProducerId, Stamp, Time,
-    Timestamp, Traffic, limits, qualified,
+    BrokerId, Duration, Epoch, MemberId, Name, ProducerId, Stamp, Time, Timestamp, Traffic, limits,
 };
 use crate::scenario::{Draft, Setup};
-use crate::trace::{Passage, Payload, quote_values};
+use crate::trace::{Passage, Payload};
 
 /// How long a message takes to reach its receiver.
 const HOP: Duration = Duration(1);
 
 const IDS_PER_CLUSTER: u32 = 1_000_000;
-
-/// Why a run cannot go on. The line that was playing supplies the position.
-pub type Halt = Diagnostic;
-
-pub fn unmodelled(what: impl AsRef<str>) -> Halt {
-    Diagnostic::unmodelled(Span::default(), what)
-}
-
-/// A line that cannot mean anything in the state that the run is in.
-pub fn refusal(message: impl Into<String>, hint: impl Into<String>) -> Halt {
-    Diagnostic::error(Span::default(), message).hint(hint)
-}
-
-pub fn past_limit(limit: impl std::fmt::Display, what: &str) -> Halt {
-    Diagnostic::past_limit(Span::default(), limit, what)
-}
 
 pub trait Actor {
     fn on_request(&mut self, _cx: &mut Context, _exchange: Rc<Exchange>) {}
@@ -223,55 +208,6 @@ impl<'a> Context<'a> {
         MemberId(self.member_ids)
     }
 
-    pub fn is_muted(&self) -> bool {
-        self.me.client().is_some_and(|name| self.muted.contains(name))
-    }
-
-    /// Clients' names are unique in a scenario. The others need their cluster's.
-    fn actor(&self) -> String {
-        let is_local = !matches!(self.me, Address::Client(..) | Address::Script);
-        qualified(self.setup.name.as_ref().filter(|_| is_local), &self.me)
-    }
-
-    /// Adds to the trace something that no application sees.
-    pub fn tell(&mut self, action: impl Into<String>) {
-        if self.is_muted() {
-            return;
-        }
-        self.journal.write(self.now(), self.actor(), action.into(), None);
-    }
-
-    pub fn tell_as_client(
-        &mut self,
-        client: &Name,
-        action: impl Into<String>,
-        caller: Option<&str>,
-    ) {
-        self.journal.write(
-            self.now(),
-            client.to_string(),
-            action.into(),
-            caller.map(str::to_owned),
-        );
-    }
-
-    pub fn tell_as(&mut self, actor: impl std::fmt::Display, action: impl Into<String>) {
-        self.journal.write(
-            self.now(),
-            qualified(self.setup.name.as_ref(), actor),
-            action.into(),
-            None,
-        );
-    }
-
-    /// Adds to the trace what a client did and what its application can tell from that.
-    pub fn tell_caller(&mut self, action: impl Into<String>, caller: impl Into<String>) {
-        if self.is_muted() {
-            return;
-        }
-        self.journal.write(self.now(), self.actor(), action.into(), Some(caller.into()));
-    }
-
     /// A producer id that no broker or coordinator has given out.
     pub fn new_producer(&mut self) -> Stamp {
         self.producer_ids += 1;
@@ -313,77 +249,6 @@ impl<'a> Context<'a> {
 
     pub fn check_halt(&mut self) -> Result<(), Halt> {
         self.halt.take().map_or(Ok(()), Err)
-    }
-
-    /// Works through one entry of the queue, which may or may not give an actor a task.
-    /// Returns nothing once no entry is due by `deadline`.
-    pub fn advance(&mut self, deadline: Time) -> Option<Option<Task>> {
-        let due = self.scheduler.next(deadline)?;
-        self.travelling -= usize::from(!matches!(due, Due::Timer(..)));
-        let link = match due {
-            Due::Timer(address, timer) => return Some(self.count(Task::Wake(address, timer))),
-            Due::Notice(task) => return Some(self.count(task)),
-            Due::Arrival(message) if !self.network.is_open(message.exchange()) => {
-                return Some(None);
-            }
-            Due::Arrival(message) => {
-                if self.network.is_held(&message) {
-                    self.journal.note_message(self.now(), &message, Passage::Held);
-                }
-                self.network.arrive(message)
-            }
-            Due::Connection(link) => link,
-        };
-        Some(self.network.take(&link).and_then(|message| {
-            self.travel(Duration::ZERO, Due::Connection(link));
-            self.pass_on(message).and_then(|task| self.count(task))
-        }))
-    }
-
-    /// Delivers a message, unless a fault is waiting for it.
-    fn pass_on(&mut self, message: Message) -> Option<Task> {
-        let fault = self.network.fault_for(&message);
-        let passage = match fault {
-            None => Passage::Delivered,
-            Some(Fault::RefuseRequest) => Passage::Refused,
-            Some(Fault::LoseRequest | Fault::LoseResponse) => Passage::Lost,
-        };
-        self.journal.note_message(self.now(), &message, passage);
-        let exchange = message.exchange().clone();
-        let Some(fault) = fault else { return Some(Task::Deliver(message)) };
-        let (what, refusal) = match &exchange.request {
-            Request::Produce { batches, .. } => {
-                let values = quote_values(batches.iter().flat_map(|batch| &batch.payloads));
-                let refusals = vec![Err(ErrorCode::NotEnoughReplicas); batches.len()];
-                (values, Ok(Reply::Produced(refusals, Vec::new())))
-            }
-            request => (request.api().to_string(), Err(ErrorCode::CoordinatorLoadInProgress)),
-        };
-        self.tell_as(
-            "network",
-            match fault {
-                Fault::RefuseRequest => {
-                    format!("Has the request with {what} refused with a retriable error")
-                }
-                Fault::LoseRequest => format!("Loses the request with {what}, and the connection"),
-                Fault::LoseResponse => format!("Loses the response for {what}, and the connection"),
-            },
-        );
-        if fault == Fault::RefuseRequest {
-            self.respond(exchange, refusal);
-            return None;
-        }
-        self.network.close(&exchange.from, &exchange.to);
-        Some(Task::Disconnect { client: exchange.from.clone(), server: exchange.to.clone() })
-    }
-
-    fn count(&mut self, task: Task) -> Option<Task> {
-        self.events += 1;
-        if self.events > limits::EVENTS {
-            self.halt(past_limit(limits::EVENTS, "events"));
-            return None;
-        }
-        Some(task)
     }
 
     pub fn next_due(&self) -> Option<Time> {
