@@ -3,6 +3,7 @@
 use super::timing::pauses;
 use crate::kafka::Traffic;
 use crate::kafka::settings::{Scope, Settings};
+use crate::kafka::verbs::Role;
 use crate::scenario::{Action, BrokerAction, Call, ControllerAction, Operation, Setup};
 
 /// What a timer is lengthened to.
@@ -21,23 +22,37 @@ const LAG: &str = "replica.lag.time.max.ms";
 const LOCK: &str = "share.record.lock.duration.ms";
 pub const AUTO_COMMIT: &str = "auto.commit.interval.ms";
 
-fn obstructs(action: &Action) -> bool {
-    matches!(
-        action,
-        Action::Hold(_)
-            | Action::Broker(..)
-            | Action::Controller(..)
-            | Action::Call(_, Call::Crash | Call::Stall)
-    )
-}
-
-fn can_block(action: &Action) -> bool {
-    matches!(
-        action,
-        Action::Admin(Operation::DeleteRecords { .. } | Operation::ResetOffsets { .. })
-            | Action::Broker(_, BrokerAction::Stop)
-            | Action::Call(_, Call::Start(_) | Call::Stop | Call::Resume)
-    )
+/// How many lines an earlier fault can keep waiting for their long cap.
+fn count_blockable(setup: &Setup, actions: &[Action]) -> u64 {
+    let mut holds: Vec<&Traffic> = Vec::new();
+    let (mut lacks_broker, mut has_silence, mut count) = (false, false, 0);
+    for action in actions {
+        let is_obstructed = lacks_broker || !holds.is_empty();
+        let can_block = match action {
+            Action::Broker(_, BrokerAction::Stop) => has_silence,
+            Action::Admin(Operation::DeleteRecords { .. }) => is_obstructed,
+            Action::Admin(Operation::ResetOffsets { .. }) => lacks_broker,
+            Action::Call(name, Call::Start(_) | Call::Stop) => {
+                match setup.client(name).map(|client| client.role) {
+                    Some(Role::Producer) => is_obstructed,
+                    Some(Role::Consumer) => lacks_broker,
+                    _ => false,
+                }
+            }
+            _ => false,
+        };
+        count += u64::from(can_block);
+        match action {
+            Action::Hold(traffic) => holds.push(traffic),
+            Action::Allow(traffic) => holds.retain(|hold| !traffic.covers(hold)),
+            Action::Broker(_, BrokerAction::Stop) => lacks_broker = true,
+            Action::Broker(_, BrokerAction::Crash { .. } | BrokerAction::Isolate) => {
+                (lacks_broker, has_silence) = (true, true)
+            }
+            _ => {}
+        }
+    }
+    count
 }
 
 /// What a script does that bears on timers.
@@ -47,7 +62,6 @@ pub struct Script<'a> {
     waiting: u64,
     stated_waiting: u64,
     restarts: u64,
-    /// The lines that a fault before them can keep waiting for their long cap.
     blockable: u64,
     /// Whether anything can keep a request from its answer.
     holds: bool,
@@ -87,7 +101,6 @@ impl<'a> Script<'a> {
                 )
             )
         };
-        let after_fault = actions.iter().skip_while(|action| !obstructs(action)).skip(1);
         Script {
             setup,
             silences: count(|action| {
@@ -102,7 +115,7 @@ impl<'a> Script<'a> {
             goes_stale: moves || count(reshapes) > 0,
             waiting: if open_ended { u64::MAX } else { stated_waiting },
             stated_waiting,
-            blockable: after_fault.filter(|action| can_block(action)).count() as u64,
+            blockable: count_blockable(setup, actions),
             restarts: count(|action| {
                 matches!(
                     action,

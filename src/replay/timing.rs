@@ -199,6 +199,13 @@ mod tests {
     }
 
     #[test]
+    fn a_line_that_a_fault_can_block_counts_towards_a_timer() {
+        let limit = "transaction.timeout.ms = 10000";
+        assert_eq!(timeout(&fit(limit, "hold markers\np stop").1), None);
+        assert_eq!(timeout(&fit(limit, "hold markers\nallow markers\np stop").1), Some(LONG));
+    }
+
+    #[test]
     fn a_long_wait_is_cut_to_outlast_the_timers_and_their_check() {
         let (plan, timing) = fit("", "wait 2d");
         assert_eq!(plan["actions"][2]["ms"], 60_000 + 10_000 + MARGIN);

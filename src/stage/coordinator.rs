@@ -83,9 +83,9 @@ fn knowledge(name: &Name, producer: &ProducerView) -> String {
         (None, _) => "none".to_owned(),
     };
     let (outcome, tone) = match producer.outcome {
-        None => ("no transaction", ""),
+        None => ("none is open", ""),
         Some(Outcome::Open) => ("it is open", "open"),
-        Some(Outcome::Unknown) => ("no outcome", "open"),
+        Some(Outcome::Unknown) => ("it could go either way", "open"),
         Some(Outcome::Committed) => ("it committed", "done"),
         Some(Outcome::Aborted) => ("it aborted", "loss"),
     };

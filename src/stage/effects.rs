@@ -79,16 +79,6 @@ impl Progress {
     }
 }
 
-/// The record at an offset, also if it has been deleted since.
-fn record_at<'a>(scene: Scene<'a>, id: &PartitionId, offset: Offset) -> Option<&'a Record> {
-    let now = scene.after.partition(id);
-    let earlier = scene
-        .states()
-        .map(|state| state.partition(id))
-        .filter(|view| offset < now.log.start && view.topic_id == now.topic_id);
-    [now].into_iter().chain(earlier).find_map(|view| view.log.at(offset)).map(|record| &**record)
-}
-
 fn draw(
     scene: Scene,
     group: &Name,
@@ -128,7 +118,7 @@ fn draw(
                 continue;
             }
             let Some(record) =
-                record_at(scene, id, column.start).filter(|record| !record.is_marker())
+                scene.record_ever_at(id, column.start).filter(|record| !record.is_marker())
             else {
                 continue;
             };

@@ -146,10 +146,10 @@ impl<'a> Row<'a> {
         }
     }
 
-    /// A record that went in this step still says which it was.
+    /// A record that has gone still says which it was.
     fn absent(&self, svg: &mut Svg, area: Rect, column: &Range<Offset>, why: Absence) {
         cells::absent(svg, area, column, why);
-        let was = self.logs()[0].and_then(|log| log.at(column.start));
+        let was = self.scene.record_ever_at(self.id, column.start);
         if let Some(record) = was.filter(|_| column.end - column.start == 1 && area.height >= 44) {
             Cell::of(record, Fate::Plain).draw_trace(svg, area, why);
         }

@@ -1,8 +1,8 @@
 //! What a whole run does to one partition, which decides how every step draws it.
 
 use super::Scene;
-use crate::kafka::{BrokerId, BrokerState, PartitionId};
-use crate::trace::PartitionView;
+use crate::kafka::{BrokerId, BrokerState, Offset, PartitionId};
+use crate::trace::{PartitionView, Record};
 
 #[derive(Default)]
 pub struct Story {
@@ -19,7 +19,20 @@ pub struct Story {
     pub has_segments: bool,
 }
 
-impl Scene<'_> {
+impl<'a> Scene<'a> {
+    /// The record at an offset, also if it has since been deleted or compacted away.
+    pub(super) fn record_ever_at(self, id: &PartitionId, offset: Offset) -> Option<&'a Record> {
+        let now = self.after.partition(id);
+        let earlier = self.states().map(|state| state.partition(id));
+        let earlier =
+            earlier.filter(|view| now.log.has_cleaned(offset) && view.topic_id == now.topic_id);
+        [now]
+            .into_iter()
+            .chain(earlier)
+            .find_map(|view| view.log.at(offset))
+            .map(|record| &**record)
+    }
+
     pub(super) fn story(self, id: &PartitionId) -> Story {
         let mut story = Story::default();
         for state in self.states() {

@@ -6,7 +6,7 @@
 use super::script::Script;
 use crate::kafka::{Duration, Field, Query, Value};
 use crate::scenario::Action;
-use crate::trace::Trace;
+use crate::trace::{Passage, Trace};
 
 /// How many milliseconds longer a real line may take.
 const OVERRUN: u64 = 1000;
@@ -43,12 +43,13 @@ pub fn are_kept(script: &Script, trace: &Trace, place: usize) -> bool {
     agrees(slow, 2) && agrees(hasty, 1)
 }
 
-/// Leaves out what auto-commit moves. The comparison has its own rule for that, and any later
-/// result that hangs on it still shows.
-fn settled(trace: &Trace, before: usize, after: usize) -> Vec<(Query, Value)> {
+/// The fields, and how often a request has timed out. Leaves out what auto-commit moves: the
+/// comparison has its own rule for that, and any later result that hangs on it still shows.
+fn settled(trace: &Trace, before: usize, after: usize) -> (Vec<(Query, Value)>, usize) {
     let mut values = values(trace, before, after);
     values.retain(|(query, _)| !matches!(query.field, Field::Committed | Field::Lag));
-    values
+    let hops = trace.hops_between(0, after).iter();
+    (values, hops.filter(|hop| hop.passage == Passage::HungUp).count())
 }
 
 /// Every field after `after` actions, in a step that began after `before` of them.

@@ -196,9 +196,11 @@ impl Scope {
         if self == Scope::ShareConsumer && REFUSED_BY_SHARE_CONSUMER.contains(&name) {
             return Support::Refused;
         }
-        // librdkafka has these names too, but for other things.
+        // librdkafka has these names too, but for other things or for its own transactions.
         let is_librdkafka = matches!(self, Scope::RdkafkaProducer | Scope::RdkafkaConsumer);
-        if is_librdkafka && matches!(name, "max.poll.records" | "metadata.max.age.ms") {
+        if is_librdkafka
+            && matches!(name, "max.poll.records" | "metadata.max.age.ms" | "transaction.timeout.ms")
+        {
             return Support::Ignored;
         }
         match SWITCHES.iter().find(|(switch, _)| *switch == name) {
