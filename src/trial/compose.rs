@@ -16,7 +16,7 @@ use crate::trace::{Snapshot, Trace};
 const LEAST_ACTIONS: usize = 10;
 const MOST_ACTIONS: usize = 18;
 /// The real milliseconds that a script's lines may take. The cluster's start comes on top.
-const BUDGET: u64 = 40_000;
+const BUDGET: u64 = 35_000;
 /// How many moves are drawn for one set-up before another is tried.
 const DRAWS: usize = 120;
 /// How often a move's choices are made, to find one that fits the moment.

@@ -77,7 +77,7 @@ mod tests {
 
     #[test]
     fn a_line_may_end_well_before_a_session_does_or_well_after() {
-        let kept = ["2s", "8s", "10s", "15s"]
+        let kept = ["2s", "9s", "11s", "15s"]
             .map(|wait| has_margins(&["broker-1 crash", &format!("wait {wait}")]));
         assert_eq!(kept, [true, false, false, true]);
     }
