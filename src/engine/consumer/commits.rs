@@ -1,7 +1,6 @@
 //! Committing offsets, by hand and on a timer.
 
 use super::Consumer;
-use crate::engine::client::Phase;
 use crate::engine::runtime::{Address, Context, Offsets, Progress, Request, Timer, unmodelled};
 use crate::kafka::settings::Scope;
 use crate::kafka::{Duration, ErrorCode, Exception, Offset, PartitionId, Time};
@@ -60,6 +59,10 @@ impl Consumer {
     ) {
         self.process.unanswered_commits -= 1;
         match error {
+            Some(ErrorCode::CoordinatorLoadInProgress) if is_automatic => {
+                self.process.awaits_last_commit = false;
+                return;
+            }
             _ if is_automatic => return,
             Some(ErrorCode::CoordinatorLoadInProgress) => return self.retry_commit(cx),
             Some(ErrorCode::UnknownTopicOrPartition) => {
@@ -112,20 +115,33 @@ impl Consumer {
             && !self.is_librdkafka()
             && self.commit_obstacle().is_none()
             && self.positions().keys().any(is_gone);
-        if is_refused && self.process.insists_until.is_none() {
+        if !is_refused {
+            // It is always in the middle of a try, whose answer it still needs.
+            if let Some((offsets, _)) = self.process.insists.take()
+                && self.commit_obstacle().is_none()
+            {
+                self.send_commit(cx, offsets, true);
+            }
+            return false;
+        }
+        if self.process.insists.is_none() {
             cx.tell("Keeps trying to commit for a topic that no longer exists");
             cx.after(patience, Timer::Backoff);
-            self.process.insists_until = Some(cx.now() + patience);
+            self.process.insists = Some((self.positions(), cx.now() + patience));
         }
-        let insists = is_refused && self.process.insists_until > Some(cx.now());
-        if !insists
-            && self.process.insists_until.take().is_some()
-            && self.app.phase == Phase::Closing
-            && !is_refused
-        {
+        self.process.insists.take_if(|(_, until)| *until <= cx.now()).is_none()
+    }
+
+    /// Auto-commits before it gives up partitions. Java waits for the answer, and tries again if
+    /// there is none.
+    pub(super) fn awaits_last_commit(&mut self, cx: &mut Context) -> bool {
+        if !self.process.awaits_last_commit {
             self.auto_commit(cx);
         }
-        insists
+        self.process.awaits_last_commit = self.app.settings.auto_commits()
+            && !self.is_librdkafka()
+            && self.process.unanswered_commits > 0;
+        self.process.awaits_last_commit
     }
 
     fn next_auto_commit(&self, after: Time) -> Option<Time> {

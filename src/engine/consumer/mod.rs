@@ -52,8 +52,10 @@ struct Process {
     stored: Offsets,
     /// What it knows its group to have committed. librdkafka commits nothing below that.
     committed: Offsets,
-    /// Until when it keeps trying a last auto-commit, before it rejoins or closes.
-    insists_until: Option<Time>,
+    /// The last auto-commit that it keeps trying before it rejoins or closes, and until when.
+    insists: Option<(Offsets, Time)>,
+    /// Whether the auto-commit before a rebalance is on its way.
+    awaits_last_commit: bool,
     auto_commit_armed: bool,
     unanswered_commits: usize,
 }
@@ -156,7 +158,7 @@ impl Client for Consumer {
     }
 
     fn stop(&mut self, cx: &mut Context) {
-        self.process.insists_until = None;
+        self.process.insists = None;
         self.auto_commit(cx);
         self.proceed(cx);
     }
@@ -240,7 +242,7 @@ impl Actor for Consumer {
             cursor.asked.take_if(|asked| asked == server);
         }
         if *server == Address::GroupCoordinator {
-            self.process.unanswered_commits = 0;
+            (self.process.unanswered_commits, self.process.awaits_last_commit) = (0, false);
             self.retry_commit(cx);
             self.on_coordinator_lost();
         }

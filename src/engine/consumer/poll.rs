@@ -34,6 +34,7 @@ impl Consumer {
     /// Fetches what has become ready, and ends the poll once nothing more can.
     pub(super) fn continue_poll(&mut self, cx: &mut Context) {
         let (isolation, max_records) = (self.isolation(), self.poll_limit());
+        let paused = self.pending_revocation();
         let process = &mut self.process;
         let Some(poll) = &mut process.poll else { return };
         if let Some(exception) =
@@ -44,8 +45,8 @@ impl Consumer {
         }
         let mut requests: BTreeMap<BrokerId, Vec<Wanted>> = BTreeMap::new();
         let image = &process.metadata.image;
-        for (id, cursor) in process.cursors.iter().filter(|(id, _)| !poll.fetches.contains_key(id))
-        {
+        let is_due = |id: &PartitionId| !poll.fetches.contains_key(id) && !paused.contains(id);
+        for (id, cursor) in process.cursors.iter().filter(|(id, _)| is_due(id)) {
             if let (Some(position), Some(leader), Some(partition)) =
                 (cursor.ready(), process.metadata.route(cx, id), image.partition(id))
             {

@@ -1,6 +1,6 @@
 //! A share consumer: it joins, fetches in a poll, and holds records until it has judged them.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::Arc;
 
 use super::verdicts::Occasion;
@@ -28,6 +28,8 @@ pub struct Process {
     pub hands: BTreeMap<PartitionId, Hand>,
     /// Acknowledgements and goodbyes that have no answer yet.
     pub unanswered: usize,
+    /// What its fetches have acquired and no poll has returned yet.
+    buffer: VecDeque<Fetched>,
     is_member: bool,
     is_joining: bool,
     /// Since when its application has not polled.
@@ -92,11 +94,10 @@ impl ShareConsumer {
             .values_mut()
             .flat_map(|hand| std::mem::take(&mut hand.renewed))
             .collect();
-        if renewed.is_empty() {
-            return self.fetch(cx);
+        if !renewed.is_empty() {
+            return self.hand_over(cx, renewed, ", whose locks it has renewed");
         }
-
-        self.hand_over(cx, renewed, ", whose locks it has renewed");
+        self.empty_buffer_or_fetch(cx);
     }
 
     fn fetch(&mut self, cx: &mut Context) {
@@ -134,22 +135,42 @@ impl ShareConsumer {
     }
 
     fn finish_poll(&mut self, cx: &mut Context, fetched: Vec<Fetched>) {
-        let has_gaps = fetched.iter().any(|part| !part.gaps.is_empty());
-        let mut records = Vec::new();
-        for part in fetched {
-            let hand = self.process.hands.entry(part.partition).or_default();
-            hand.verdicts
-                .extend(part.gaps.into_iter().map(|offset| (offset, Acknowledgement::Gap)));
-            records.extend(part.records);
-        }
-        if records.iter().any(|record| record.payload.poison) {
+        if fetched.iter().flat_map(|part| &part.records).any(|record| record.payload.poison) {
             return cx.halt(unmodelled("a record that a share consumer cannot deserialize"));
         }
-        if records.is_empty() && has_gaps {
+        if fetched.iter().all(|part| part.records.is_empty() && part.gaps.is_empty()) {
+            return self.hand_over(cx, Vec::new(), "");
+        }
+        self.process.buffer.extend(fetched);
+        self.empty_buffer_or_fetch(cx);
+    }
+
+    fn empty_buffer_or_fetch(&mut self, cx: &mut Context) {
+        let records = self.take_buffered();
+        if records.is_empty() {
             self.send_verdicts(cx, Occasion::Poll);
             return self.fetch(cx);
         }
-        self.hand_over(cx, records, "");
+        let has_more = self.process.buffer.iter().any(|part| !part.records.is_empty());
+        self.hand_over(cx, records, if has_more { ", and keeps the rest for later" } else { "" });
+    }
+
+    /// Takes `max.poll.records`, and the rest of the last one's batch. Gaps on the way are judged.
+    fn take_buffered(&mut self) -> Vec<Arc<Record>> {
+        let most = self.app.settings.limit("max.poll.records");
+        let mut records = Vec::new();
+        while records.len() < most
+            && let Some(part) = self.process.buffer.front_mut()
+        {
+            let end = part.records.get(most - records.len() - 1).map(|last| last.batch_end);
+            let is_reached = |offset: Offset| end.is_none_or(|end| offset < end);
+            records.extend(part.records.extract_if(.., |record| is_reached(record.offset)));
+            let gaps = part.gaps.extract_if(.., |offset| is_reached(*offset));
+            let hand = self.process.hands.entry(part.partition.clone()).or_default();
+            hand.verdicts.extend(gaps.map(|offset| (offset, Acknowledgement::Gap)));
+            self.process.buffer.pop_front_if(|_| end.is_none());
+        }
+        records
     }
 
     fn hand_over(&mut self, cx: &mut Context, records: Vec<Arc<Record>>, aside: &str) {

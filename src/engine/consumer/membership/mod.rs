@@ -158,9 +158,17 @@ impl Consumer {
             membership.standing = Standing::MustRejoin;
         }
         let patience = self.app.settings.duration("max.poll.interval.ms");
-        if membership.standing == Standing::MustRejoin && self.insists_on_commit(cx, patience) {
+        let must_rejoin = membership.standing == Standing::MustRejoin;
+        if must_rejoin && !self.process.awaits_last_commit && self.insists_on_commit(cx, patience) {
             return;
         }
+        let membership = &self.process.membership;
+        let is_reassigned = membership.standing != Standing::Outside
+            && membership.offered.as_ref().is_some_and(|offered| *offered != self.held());
+        if (must_rejoin || is_reassigned) && self.awaits_last_commit(cx) {
+            return;
+        }
+        self.process.awaits_last_commit = false;
         let membership = &mut self.process.membership;
         match (membership.standing, membership.offered.take()) {
             (Standing::Outside, _) => {
@@ -168,13 +176,11 @@ impl Consumer {
                 self.process.membership.id = cx.new_member();
             }
             (Standing::MustRejoin, _) => {
-                self.auto_commit(cx);
                 if !self.is_cooperative() {
                     self.give_up(cx, &self.held(), "Stops reading, to rejoin, and gives up");
                 }
             }
             (_, Some(offered)) if offered != self.held() => {
-                self.auto_commit(cx);
                 self.take_up(cx, &offered);
                 return self.announce(cx, Presence::Staying);
             }
@@ -182,6 +188,16 @@ impl Consumer {
         }
         self.process.membership.standing = Standing::Joining;
         self.announce(cx, Presence::Joining);
+    }
+
+    /// What it has stopped reading, but keeps until its last commit has an answer.
+    pub(super) fn pending_revocation(&self) -> Partitions {
+        let is_committing = self.process.awaits_last_commit || self.process.insists.is_some();
+        match &self.process.membership.offered {
+            Some(offered) if is_committing => self.held().difference(offered).cloned().collect(),
+            None if is_committing && !self.is_cooperative() => self.held(),
+            _ => Partitions::new(),
+        }
     }
 
     fn give_up(&mut self, cx: &mut Context, partitions: &Partitions, how: &str) {

@@ -12,6 +12,7 @@ import stepmark.replay.actors.Librdkafka;
 import stepmark.replay.actors.Stage;
 import stepmark.replay.cluster.Broker;
 import stepmark.replay.cluster.Cluster;
+import stepmark.replay.cluster.GroupExpiry;
 import stepmark.replay.mirror.Side;
 import stepmark.replay.network.Network;
 import stepmark.replay.observe.Observer;
@@ -33,7 +34,7 @@ final class Site {
   private final Observer observer;
   private final Backlog backlog;
 
-  /** Starts the nodes, and puts their storage tasks on the timeline. */
+  /** Starts the nodes, and puts their periodic tasks on the timeline. */
   Site(Plan plan, Path folder, ScriptClock clock, Librdkafka librdkafka, Timeline timeline)
       throws InterruptedException {
     this.plan = plan;
@@ -42,6 +43,7 @@ final class Site {
     nodes = new ClusterBacklog(plan, cluster, network.holds());
     timeline.add(
         new StorageSchedule(clock, () -> cluster.servers(Broker::isUp), nodes::isReplicated));
+    timeline.add(new GroupExpiry(plan, cluster, clock));
     cast = new Cast(new Stage(plan, cluster, network, librdkafka, timeline));
     observer = new Observer(plan, cluster, cast);
     backlog = new Backlog(plan, cluster, network.holds(), cast);

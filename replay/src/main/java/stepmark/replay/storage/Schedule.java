@@ -12,6 +12,13 @@ public interface Schedule {
     boolean take() throws InterruptedException;
   }
 
+  /** The first multiple of a period, counted from the clock's start, after the given instant. */
+  static long nextMultiple(long instantMs, long periodMs) {
+    // A back-off may be 0, and a period so long that a sum with it would overflow.
+    long stepMs = Math.min(Math.max(1, periodMs), Long.MAX_VALUE / 4);
+    return instantMs + stepMs - (instantMs - ScriptClock.START_MS) % stepMs;
+  }
+
   long nextTurnMs();
 
   /** The first turn that would not just repeat a run that changed nothing. */

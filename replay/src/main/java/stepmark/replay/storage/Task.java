@@ -61,8 +61,6 @@ enum Task {
 
   /** The first multiple of the task's period that is after the given instant. */
   long nextAfter(long instantMs, KafkaConfig config) {
-    // A back-off may be 0, and a period so long that a sum with it would overflow.
-    long periodMs = Math.min(Math.max(1, config.getLong(periodSetting)), Long.MAX_VALUE / 4);
-    return instantMs + periodMs - (instantMs - ScriptClock.START_MS) % periodMs;
+    return Schedule.nextMultiple(instantMs, config.getLong(periodSetting));
   }
 }
