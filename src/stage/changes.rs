@@ -153,21 +153,7 @@ impl Scene<'_> {
                     } else {
                         before
                     };
-                let is_acronym = matches!(
-                    field,
-                    Field::Leo
-                        | Field::Hw
-                        | Field::Lso
-                        | Field::Isr
-                        | Field::Elr
-                        | Field::Spso
-                        | Field::Speo
-                );
-                let name = if is_acronym {
-                    field.to_string().to_uppercase()
-                } else {
-                    field.to_string().replace('-', " ").replace("segments", "segment starts")
-                };
+                let name = field_label(*field);
                 if before != after {
                     changes.push(Change {
                         label: format!("{owner} {name}{place}").trim().to_owned(),
@@ -252,4 +238,13 @@ pub fn render(changes: &[Change]) -> String {
         all => items += &text("li", "aside", format!("and {} more", all - SHOWN)),
     }
     element("div", "pane changes", text("p", "label", "What changed") + &element("ul", "", items))
+}
+
+fn field_label(field: Field) -> String {
+    use Field::{Elr, Hw, Isr, Leo, Lso, Segments, Speo, Spso};
+    match field {
+        Leo | Hw | Lso | Isr | Elr | Spso | Speo => field.to_string().to_uppercase(),
+        Segments => "segment starts".to_owned(),
+        _ => field.to_string().replace('-', " "),
+    }
 }
