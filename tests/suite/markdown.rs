@@ -91,9 +91,9 @@ fn a_link_publishes_nothing_hidden_or_outside_the_content() {
 #[test]
 fn a_draft_stops_no_build_until_it_is_asked_for() {
     let site = Site::with(&lesson());
-    let draft = lesson().replace("title = 'Test'", "title = 'Soon'\ndraft = true");
+    let draft = lesson().replace("title = 'Test'", "title = 'Coming soon'\ndraft = true");
     site.write("content/basics/soon.md", draft.replace("hw=1", "hw=7"));
-    assert!(site.build().values().all(|text| !text.contains("Soon")));
+    assert!(site.build().values().all(|text| !text.contains("Coming soon")));
     site.fails(&["check", "--drafts"], &["soon.md"]);
     site.write("content/basics/soon.md", draft);
     site.succeeds(&["build", "--drafts"]);
