@@ -58,13 +58,15 @@ impl Application {
         cx.tell_caller(action, format!("The call throws {exception}."));
     }
 
-    /// The shortest time after which the real client gives up on a request or a call.
-    pub fn patience(&self) -> Duration {
+    /// The shortest time after which the real client gives up on a request or a call, or is
+    /// given up on: under KIP-848 no heartbeat goes while the last one's answer is stuck in a queue.
+    pub fn patience(&self, brokers: &Settings) -> Duration {
+        let session = match self.settings.is_modern() {
+            true => brokers.duration("group.consumer.session.timeout.ms"),
+            false => Duration(u64::MAX),
+        };
         let timeouts =
             ["request.timeout.ms", "max.block.ms", "session.timeout.ms", "default.api.timeout.ms"];
-        timeouts
-            .map(|name| self.settings.duration(name))
-            .into_iter()
-            .fold(Duration(u64::MAX), Duration::min)
+        timeouts.map(|name| self.settings.duration(name)).into_iter().fold(session, Duration::min)
     }
 }

@@ -73,7 +73,7 @@ impl World<'_> {
             else {
                 continue;
             };
-            self.within(since, app.patience(), || {
+            self.within(since, app.patience(&self.cx.setup.cluster.settings), || {
                 let why = format!(
                     "a timeout such as `request.timeout.ms` runs out: {name} has had no answer"
                 );

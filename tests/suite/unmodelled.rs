@@ -44,10 +44,13 @@ fn a_stray_record_that_would_expire() {
 fn waits_that_reach_a_timer_the_model_lacks() {
     let stalled = "pay begin\npay send orders a\nhold replication broker-2\npay commit";
     let unanswered = "hold responses shop\nshop send orders a";
+    let short_session = "group.protocol = 'consumer'\n[cluster]\n\
+        group.consumer.min.session.timeout.ms = 6000\ngroup.consumer.session.timeout.ms = 6000";
     let cases: &[(&[&str], &str, [&str; 2], &str)] = &[
         (&[PAY], stalled, ["25s", "40s"], "a marker that is sent again"),
         (&[SHOP, "client = 'librdkafka'"], unanswered, ["25s", "31s"], "request.timeout.ms"),
         (&[READER], "hold requests reader\nreader commit", ["25s", "61s"], "a timeout"),
+        (&[READER, short_session], "hold responses reader", ["5s", "7s"], "a timeout"),
         (&[PAY], "", ["6d", "8d"], "transactional.id.expiration.ms"),
     ];
     for (setup, script, [short, long], phrase) in cases {

@@ -47,7 +47,7 @@ impl Consumer {
         self.process.unanswered_commits += 1;
         cx.request(
             Address::GroupCoordinator,
-            Request::OffsetCommit { group, claim: self.claim(), offsets, is_automatic },
+            Request::OffsetCommit { group, claim: self.commit_claim(), offsets, is_automatic },
         );
     }
 

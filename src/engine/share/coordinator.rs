@@ -4,13 +4,15 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use crate::engine::metadata::Image;
-use crate::engine::runtime::{Actor, Context, Exchange, Reply, Request};
-use crate::kafka::{Name, Offset, PartitionId};
+use crate::engine::runtime::{Actor, Address, Context, Exchange, Reply, Request};
+use crate::kafka::{ErrorCode, Name, Offset, PartitionId};
 use crate::trace::ShareWindow;
 
 #[derive(Default)]
 pub struct ShareCoordinator {
     pub stored: BTreeMap<(Name, PartitionId), ShareWindow>,
+    /// The leader that last read each state. Kafka fences all others by leader and state epoch.
+    writers: BTreeMap<(Name, PartitionId), Address>,
     metadata: Image,
 }
 
@@ -20,14 +22,18 @@ impl Actor for ShareCoordinator {
         match &exchange.request {
             Request::InitializeShareGroupState { group, partition, offset } => {
                 cx.tell(format!("Stores offset {offset} as the start of {group} in {partition}"));
+                self.writers.remove(&(group.clone(), partition.clone()));
                 self.stored
                     .insert((group.clone(), partition.clone()), ShareWindow::empty_at(*offset));
             }
             Request::WriteShareGroupState { group, partition, start, finished, changed } => {
-                let stored = self
-                    .stored
-                    .entry((group.clone(), partition.clone()))
-                    .or_insert_with(|| ShareWindow::empty_at(*start));
+                let key = (group.clone(), partition.clone());
+                if self.writers.get(&key) != Some(&exchange.from) {
+                    cx.tell(format!("Refuses a former leader’s state of {group} in {partition}"));
+                    return cx.respond(exchange, Err(ErrorCode::FencedLeaderEpoch));
+                }
+                let stored =
+                    self.stored.entry(key).or_insert_with(|| ShareWindow::empty_at(*start));
                 (stored.start, stored.finished) = (stored.start.max(*start), *finished);
                 stored.end = changed
                     .iter()
@@ -40,6 +46,9 @@ impl Actor for ShareCoordinator {
                     self.stored.get(&(group.clone(), partition.clone())).cloned()
                 };
                 reply = Reply::ShareStates(partitions.iter().map(stored).collect());
+                for partition in partitions {
+                    self.writers.insert((group.clone(), partition.clone()), exchange.from.clone());
+                }
             }
             _ => {}
         }
@@ -48,7 +57,8 @@ impl Actor for ShareCoordinator {
 
     fn on_news(&mut self, cx: &mut Context) {
         let old = std::mem::replace(&mut self.metadata, cx.metadata().clone());
-        self.stored
-            .retain(|(_, id), _| old.topic_id(&id.topic) == self.metadata.topic_id(&id.topic));
+        let lasts = |id: &PartitionId| old.topic_id(&id.topic) == self.metadata.topic_id(&id.topic);
+        self.stored.retain(|(_, id), _| lasts(id));
+        self.writers.retain(|(_, id), _| lasts(id));
     }
 }

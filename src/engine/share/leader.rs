@@ -18,6 +18,8 @@ type Replicas = BTreeMap<PartitionId, Replica>;
 pub struct ShareLeader {
     /// Loaded at a group's first fetch, and dropped when its last member goes or the leader changes.
     pub windows: BTreeMap<Key, ShareWindow>,
+    /// Those of partitions that it has stopped leading. Their locks' timers still run.
+    abandoned: BTreeMap<Key, ShareWindow>,
     /// Each member's group.
     sessions: BTreeMap<Address, Name>,
 }
@@ -33,9 +35,10 @@ impl ShareLeader {
                 {
                     return self.fetch(cx, exchange, replicas);
                 }
+                let led = partitions.iter().filter(|partition| leads(replicas, partition));
                 let request = Request::ReadShareGroupState {
                     group: group.clone(),
-                    partitions: partitions.clone(),
+                    partitions: led.cloned().collect(),
                 };
                 cx.request_for(Some(exchange), Address::ShareCoordinator, request);
             }
@@ -92,9 +95,17 @@ impl ShareLeader {
                             |stored| window::load(&stored),
                         )
                     };
-                    self.windows.entry((group.clone(), partition.clone())).or_insert_with(load);
+                    let key = (group.clone(), partition.clone());
+                    self.abandoned.remove(&key);
+                    self.windows.entry(key).or_insert_with(load);
                 }
                 self.fetch(cx, fetch, replicas);
+            }
+            (Request::WriteShareGroupState { .. }, Err(_), cause) => {
+                let code = ErrorCode::NotLeaderOrFollower;
+                cause
+                    .into_iter()
+                    .for_each(|acknowledgement| cx.respond(acknowledgement, Err(code)));
             }
             (Request::WriteShareGroupState { group, partition, .. }, _, cause) => {
                 if let Some(window) = self.windows.get_mut(&(group.clone(), partition.clone())) {
@@ -199,16 +210,19 @@ impl ShareLeader {
         part
     }
 
-    /// Forgets the locks and windows of partitions that it no longer leads.
+    /// Stops serving a partition that it no longer leads.
     pub fn unload(&mut self, cx: &mut Context, partition: &PartitionId) {
-        for ((group, _), _) in self.windows.extract_if(.., |(_, id), _| id == partition) {
-            cx.tell(format!("Forgets which records of {partition} the members of {group} hold"));
+        for (key, window) in self.windows.extract_if(.., |(_, id), _| id == partition) {
+            cx.tell(format!("Forgets which records of {partition} the members of {} hold", key.0));
+            self.abandoned.insert(key, window);
         }
     }
 
     pub fn expire_locks(&mut self, cx: &mut Context, group: Name, partition: PartitionId) {
         let (rules, now, key) = (Rules::of(cx.setup, &group), cx.now(), (group, partition));
-        let Some(window) = self.windows.get_mut(&key) else { return };
+        let Some(window) = self.windows.get_mut(&key).or(self.abandoned.get_mut(&key)) else {
+            return;
+        };
         let expired = window::release(window, &rules, |(_, until)| *until <= now);
         self.store(cx, &key, &expired, "Finds the lock expired and marks", None);
     }
@@ -251,10 +265,9 @@ impl ShareLeader {
         verb: &str,
         cause: Option<Rc<Exchange>>,
     ) {
-        if changed.is_empty() {
-            return;
-        }
-        let (window, (group, partition)) = (self.windows[key].clone(), key.clone());
+        let window = self.windows.get(key).or(self.abandoned.get(key));
+        let Some(window) = window.filter(|_| !changed.is_empty()) else { return };
+        let (group, partition) = key.clone();
         let in_state = |state| {
             let offsets: BTreeSet<_> = changed
                 .iter()

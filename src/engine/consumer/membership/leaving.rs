@@ -1,6 +1,6 @@
 //! How a member goes: its application stalls for too long, or closes it.
 
-use super::Standing;
+use super::{Membership, Standing};
 use crate::engine::client::Phase;
 use crate::engine::consumer::Consumer;
 use crate::engine::runtime::{Address, Context, Presence, Timer};
@@ -8,6 +8,12 @@ use crate::kafka::Duration;
 
 /// How long `close()` goes on trying.
 const CLOSE_TIMEOUT: Duration = Duration::seconds(30);
+
+impl Membership {
+    fn step_out(&mut self) {
+        (self.generation, self.standing, self.offered) = (None, Standing::Outside, None);
+    }
+}
 
 impl Consumer {
     pub(in crate::engine::consumer) fn stall(&mut self, cx: &mut Context) {
@@ -21,13 +27,23 @@ impl Consumer {
 
     pub(in crate::engine::consumer) fn on_poll_interval(&mut self, cx: &mut Context) {
         let interval = self.app.settings.duration("max.poll.interval.ms");
-        if self.process.membership.stalled.is_some_and(|since| since + interval <= cx.now())
-            && self.process.membership.generation.is_some()
-        {
-            cx.tell_caller(
-                format!("Has not polled for {interval}, and takes itself out of the group"),
-                "Nothing, until its next call. The client logs a warning.",
-            );
+        let membership = &self.process.membership;
+        let is_overdue = membership.stalled.is_some_and(|since| since + interval <= cx.now());
+        if !is_overdue || membership.generation.is_none() {
+            return;
+        }
+        // Under KIP-848, librdkafka leaves only after its rebalance listener has run.
+        let must_wait = self.is_librdkafka() && self.app.settings.is_modern();
+        let step = if must_wait { "stops its heartbeats" } else { "takes itself out of the group" };
+        cx.tell_caller(
+            format!("Has not polled for {interval}, and {step}"),
+            "Nothing, until its next call. The client logs a warning.",
+        );
+        if must_wait {
+            cx.fall_silent();
+            self.process.membership.step_out();
+            self.process.membership.owes_leave = true;
+        } else {
             self.leave(cx);
         }
     }
@@ -37,13 +53,13 @@ impl Consumer {
         let settings = &self.app.settings;
         if settings.is_given("group.instance.id") && !settings.is_modern() {
             cx.fall_silent();
-        } else if self.process.membership.standing != Standing::Outside {
+        } else if std::mem::take(&mut self.process.membership.owes_leave)
+            || self.process.membership.standing != Standing::Outside
+        {
             self.process.is_leaving = true;
             self.announce(cx, Presence::Leaving);
         }
-        let membership = &mut self.process.membership;
-        (membership.generation, membership.standing, membership.offered) =
-            (None, Standing::Outside, None);
+        self.process.membership.step_out();
     }
 
     /// Goes on with `close()` as far as it can.

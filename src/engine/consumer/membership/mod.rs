@@ -25,6 +25,8 @@ pub struct Membership {
     assigned_for: Option<(Vec<Name>, Vec<PartitionId>)>,
     /// Under KIP-848: an assignment that the poll loop has yet to take up.
     offered: Option<Partitions>,
+    /// It has given up its place without saying so, and will once its application calls it.
+    owes_leave: bool,
     /// Since when its application has not polled.
     pub stalled: Option<Time>,
     pub fatal: Option<Exception>,
@@ -65,6 +67,17 @@ impl Consumer {
     pub fn group_metadata(&self) -> Option<Claim> {
         let (member, generation) = self.process.membership.reported;
         Some(Claim { member, generation, ..self.claim()? })
+    }
+
+    /// A librdkafka member that is out still commits under its last generation. A classic one has
+    /// forgotten its id.
+    pub(super) fn commit_claim(&self) -> Option<Claim> {
+        let claim = self.claim()?;
+        if claim.generation.is_some() || !self.is_librdkafka() {
+            return Some(claim);
+        }
+        let member = if self.app.settings.is_modern() { claim.member } else { MemberId::default() };
+        Some(Claim { member, generation: self.process.membership.reported.1, ..claim })
     }
 
     /// Why a classic member refuses a commit without asking the coordinator.
@@ -173,6 +186,9 @@ impl Consumer {
         match (membership.standing, membership.offered.take()) {
             (Standing::Outside, _) => {
                 self.give_up(cx, &self.held(), "Learns that it has lost");
+                if std::mem::take(&mut self.process.membership.owes_leave) {
+                    self.announce(cx, Presence::Leaving);
+                }
                 self.process.membership.id = cx.new_member();
             }
             (Standing::MustRejoin, _) => {

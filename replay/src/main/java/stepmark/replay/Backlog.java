@@ -61,7 +61,7 @@ final class Backlog {
     return items;
   }
 
-  /** Changes whenever clients have a new leader or a returned broker to find. */
+  /** Changes with each leader, its readiness for writes, and each broker that returns. */
   Object leadership() {
     return nodes.leadership();
   }

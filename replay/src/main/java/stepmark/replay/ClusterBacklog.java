@@ -57,11 +57,12 @@ final class ClusterBacklog {
     return cluster.topics().partitions(topics).stream().allMatch(this::isAtRest);
   }
 
-  /** Changes whenever clients have a new leader or a returned broker to find. */
+  /** Changes with each leader, its readiness for writes, and each broker that returns. */
   List<Object> leadership() {
     List<Object> state = new ArrayList<>();
     for (TopicPartition partition : cluster.topics().partitions(topics)) {
       state.add(cluster.topics().registration(partition).map(r -> r.leaderEpoch));
+      state.add(cluster.topics().takesWrites(partition));
     }
     cluster.brokers().forEach(broker -> state.add(cluster.isFenced(broker)));
     return state;
