@@ -295,10 +295,11 @@ impl ShareWindow {
 
 impl ShareView {
     /// Lag as Kafka reports it: from the stored start to the HW, less what is finished.
+    /// The admin client takes a negative one for unknown.
     pub fn lag(&self, hw: Offset) -> Option<i64> {
         let stored = self.stored.as_ref()?;
 
-        Some(hw - stored.start - stored.finished as i64)
+        Some(hw - stored.start - stored.finished as i64).filter(|lag| *lag >= 0)
     }
 }
 

@@ -34,9 +34,10 @@ pub fn are_kept(script: &Script, trace: &Trace, place: usize) -> bool {
     }
     let agrees = |lines: Vec<String>, stride: usize| {
         script.with_lines(lines).play().is_some_and(|(_, other)| {
+            // Any line may also be quick, whatever those before it took.
             (place..script.lines.len()).all(|line| {
-                settled(trace, line, line + 1)
-                    == settled(&other, line * stride, (line + 1) * stride)
+                let (written, start) = (settled(trace, line, line + 1), line * stride);
+                (1..=stride).all(|length| written == settled(&other, start, start + length))
             })
         })
     };
@@ -80,5 +81,11 @@ mod tests {
         let kept = ["2s", "9s", "11s", "15s"]
             .map(|wait| has_margins(&["broker-1 crash", &format!("wait {wait}")]));
         assert_eq!(kept, [true, false, false, true]);
+    }
+
+    #[test]
+    fn two_sessions_may_not_end_together_only_because_lines_take_no_time() {
+        assert!(has_margins(&["broker-1 stop", "broker-1 start"]));
+        assert!(!has_margins(&["broker-1 stop", "wait 1s", "broker-2 crash", "broker-1 start"]));
     }
 }

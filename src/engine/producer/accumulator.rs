@@ -4,9 +4,10 @@ use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
 use crate::engine::log::record_bytes;
+use crate::engine::metadata::Image;
 use crate::engine::runtime::Batch;
 use crate::kafka::settings::Settings;
-use crate::kafka::{PartitionId, Time};
+use crate::kafka::{Epoch, PartitionId, Time};
 use crate::trace::Payload;
 
 #[derive(Default)]
@@ -24,6 +25,8 @@ pub struct Outgoing {
     pub expired: bool,
     /// Whether its sequence has changed since its first attempt.
     pub is_renumbered: bool,
+    /// That of the leader to which it last went.
+    pub leader_epoch: Option<Epoch>,
 }
 
 impl Outgoing {
@@ -33,6 +36,16 @@ impl Outgoing {
 }
 
 impl Accumulator {
+    /// A retry does not back off once the client knows of a newer leader (KIP-951).
+    pub fn hurry_to_new_leaders(&mut self, known: &Image, now: Time) {
+        for head in self.queues.values_mut().filter_map(VecDeque::front_mut) {
+            let latest = known.partition(&head.batch.partition).map(|known| known.leader_epoch);
+            if head.leader_epoch.is_some() && head.leader_epoch < latest {
+                head.due = head.due.min(now);
+            }
+        }
+    }
+
     pub fn add(
         &mut self,
         partition: &PartitionId,
@@ -57,6 +70,7 @@ impl Accumulator {
                 due,
                 expired: false,
                 is_renumbered: false,
+                leader_epoch: None,
             });
         }
         if let Some(Outgoing { batch, due, .. }) = queue.back_mut() {

@@ -55,6 +55,9 @@ impl Producer {
 
     /// Sends every request that can go. One ready batch takes its broker's others along.
     pub(super) fn drain(&mut self, cx: &mut Context) {
+        if self.is_java() {
+            self.process.buffer.hurry_to_new_leaders(&self.process.metadata.image, cx.now());
+        }
         while let Some(broker) = self.ready_broker(cx) {
             let (process, is_transactional) = (&self.process, self.transactional_id().is_some());
             let ready = process.buffer.heads().filter(|head| {
@@ -80,8 +83,9 @@ impl Producer {
 
     fn attempt(&mut self, cx: &mut Context, broker: BrokerId, outgoing: &mut Outgoing) -> Batch {
         outgoing.batch.attempts += 1;
-        outgoing.batch.topic_id =
-            self.process.metadata.image.topic_id(&outgoing.batch.partition.topic);
+        let (known, id) = (&self.process.metadata.image, &outgoing.batch.partition);
+        outgoing.leader_epoch = known.partition(id).map(|partition| partition.leader_epoch);
+        outgoing.batch.topic_id = known.topic_id(&id.topic);
         self.process.sequencer.number(&mut outgoing.batch);
         let Batch { partition, payloads, sequence, .. } = &outgoing.batch;
         let (status, caller) = match self.acks() {

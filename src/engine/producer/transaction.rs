@@ -209,6 +209,10 @@ impl Producer {
                 self.conclude(cx, method, result, format!("Gets the result of {method}"), &caller)
             });
         }
+        // The caller cannot tell a fatal error that this call met from one that it repeats.
+        if matches!(transaction.state, State::Fatal(_)) {
+            transaction.outcome = Some(Outcome::Unknown);
+        }
         let recovers = decision == Decision::Abort
             && matches!(transaction.state, State::Abortable(_))
             && transaction.unfinished.is_none();
