@@ -26,16 +26,19 @@ pub const AUTO_COMMIT: &str = "auto.commit.interval.ms";
 fn count_blockable(setup: &Setup, actions: &[Action]) -> u64 {
     let mut holds: Vec<&Traffic> = Vec::new();
     let (mut lacks_broker, mut has_silence, mut count) = (false, false, 0);
+    let mut has_pending_offsets = false;
     for action in actions {
         let is_obstructed = lacks_broker || !holds.is_empty();
         let can_block = match action {
             Action::Broker(_, BrokerAction::Stop) => has_silence,
             Action::Admin(Operation::DeleteRecords { .. }) => is_obstructed,
             Action::Admin(Operation::ResetOffsets { .. }) => lacks_broker,
-            Action::Call(name, Call::Start(_) | Call::Stop) => {
+            Action::Call(name, call @ (Call::Start(_) | Call::Stop)) => {
                 match setup.client(name).map(|client| client.role) {
                     Some(Role::Producer) => is_obstructed,
-                    Some(Role::Consumer) => lacks_broker,
+                    Some(Role::Consumer) => {
+                        lacks_broker || (has_pending_offsets && matches!(call, Call::Start(_)))
+                    }
                     _ => false,
                 }
             }
@@ -43,6 +46,7 @@ fn count_blockable(setup: &Setup, actions: &[Action]) -> u64 {
         };
         count += u64::from(can_block);
         match action {
+            Action::Call(_, Call::SendOffsets { .. }) => has_pending_offsets = true,
             Action::Hold(traffic) => holds.push(traffic),
             Action::Allow(traffic) => holds.retain(|hold| !traffic.covers(hold)),
             Action::Broker(_, BrokerAction::Stop) => lacks_broker = true,

@@ -84,7 +84,12 @@ impl Consumer {
         (number, asked_at): (usize, u32),
         parts: Vec<Fetched>,
     ) {
-        if parts.iter().any(|part| part.error.is_some_and(ErrorCode::is_about_metadata)) {
+        // librdkafka keeps a deleted topic, and its place in the group, until one of that name is back.
+        let prompts_refresh = |Fetched { partition, error, .. }: &Fetched| {
+            let is_gone = cx.metadata().topic_id(&partition.topic) == 0;
+            error.is_some_and(ErrorCode::is_about_metadata) && !(is_gone && self.is_librdkafka())
+        };
+        if parts.iter().any(prompts_refresh) {
             self.process.metadata.refresh(cx);
         }
         let has_news = self.process.metadata.image.version != asked_at;

@@ -47,8 +47,9 @@ impl Ledger {
         excused.iter().for_each(|offset| _ = self.unread.remove(offset));
     }
 
-    pub fn skipped(&self, position: Offset) -> OrdSet<Offset> {
-        self.unread.range(..position).copied().collect()
+    /// A deleted topic takes its entries with it.
+    pub fn skipped(&self, topic_id: u32, position: Offset) -> OrdSet<Offset> {
+        self.unread.range(..position).copied().filter(|_| self.topic_id == topic_id).collect()
     }
 }
 

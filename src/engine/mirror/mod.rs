@@ -190,11 +190,12 @@ impl<'a> Mirror<'a> {
         let positions = self.consumer(worlds).positions();
         let lane = |(id, lane): (&PartitionId, &Lane)| {
             let position = positions.get(id).map(|position| position.offset).or(lane.stored);
+            let topic_id = worlds[self.source].cx.metadata().topic_id(&id.topic);
             let view = MirrorLane {
                 position,
                 stored: lane.stored,
                 skipped: position
-                    .map_or_else(OrdSet::new, |position| lane.ledger.skipped(position)),
+                    .map_or_else(OrdSet::new, |position| lane.ledger.skipped(topic_id, position)),
                 copies: lane.copies.clone(),
                 checkpoints: lane
                     .checkpoints

@@ -273,12 +273,14 @@ final class JavaConsumer implements ConsumerProcess {
 
   /** Whether it has a position that the present leader has checked, or no leader to ask. */
   private boolean isPlaced(TopicPartition partition) {
-    if (cluster.topics().leader(partition).isEmpty()
-        || lost.containsKey(partition)
-        || lacksOffset()) {
+    if (lost.containsKey(partition) || lacksOffset()) {
       return true;
     }
     SubscriptionState.FetchPosition position = subscriptions.positionOrNull(partition);
+    if (cluster.topics().leader(partition).isEmpty()) {
+      // Nobody can check a position, but a first one is still awaited.
+      return position != null || cluster.topics().registration(partition).isEmpty();
+    }
     return subscriptions.hasValidPosition(partition)
         && position != null
         && !view.missesLeader(partition)
