@@ -37,7 +37,8 @@ final class ClusterBacklog {
     for (Broker broker : cluster.brokers()) {
       String name = Broker.name(broker.id());
       if (broker.isStarting()) {
-        boolean blocked = broker.isIsolated() || !cluster.quorum().hasMajority();
+        boolean blocked =
+            broker.isIsolated() || broker.hasOldSession() || !cluster.quorum().hasMajority();
         items.add(new Item("the start of " + name, blocked));
       } else if (broker.isStopping()) {
         items.add(new Item("the shutdown of " + name, broker.isUp()));

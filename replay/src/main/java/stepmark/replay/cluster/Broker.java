@@ -38,6 +38,11 @@ public final class Broker extends Node {
     return network.isIsolated(id);
   }
 
+  /** Whether its last process's session may still keep a new one from registering. */
+  public boolean hasOldSession() {
+    return server != null && exitedWithin(server.config().brokerSessionTimeoutMs());
+  }
+
   /** Whether other nodes can talk to it. */
   public boolean isReachable() {
     return isUp() && !isIsolated();

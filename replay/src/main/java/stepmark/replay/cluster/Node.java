@@ -65,6 +65,7 @@ public abstract class Node {
   /** A process that finds this changed since its start has crashed, and nothing it does counts. */
   private volatile int crashes;
 
+  private volatile Long exitedAtMs;
   private Thread starting;
   private Thread tearingDown;
 
@@ -120,6 +121,11 @@ public abstract class Node {
     return phase == Phase.STOPPING;
   }
 
+  /** Whether a process that served has ended less than this long ago. */
+  final boolean exitedWithin(long ms) {
+    return exitedAtMs != null && Threads.nowMs() - exitedAtMs < ms;
+  }
+
   final Path folder() {
     return folder;
   }
@@ -142,6 +148,7 @@ public abstract class Node {
         () -> {
           shutDown();
           network.kill(id);
+          exitedAtMs = Threads.nowMs();
           phase = Phase.DOWN;
         });
   }
@@ -155,6 +162,9 @@ public abstract class Node {
     network.kill(id);
     crashes++;
     lastWrite.run();
+    if (isUp()) {
+      exitedAtMs = Threads.nowMs();
+    }
     phase = Phase.DOWN;
     Path copy = shared.folder().resolve("node-" + id + "-" + crashes);
     CrashImage.copy(folder, copy);
