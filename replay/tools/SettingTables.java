@@ -48,7 +48,8 @@ public final class SettingTables {
       case SHORT, INT, LONG -> "int";
       case DOUBLE -> "double";
       case LIST -> "list";
-      case STRING, CLASS, PASSWORD -> "string";
+      case PASSWORD -> "password";
+      case STRING, CLASS -> "string";
     };
   }
 

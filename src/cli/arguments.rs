@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{Parser, Subcommand, ValueEnum};
+use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use super::trial::Trial;
-use crate::site::Format;
+use crate::site::{BuildOptions, Format};
 use crate::stage::Scheme;
 
 /// Turns scenarios written in Markdown into Apache Kafka walkthroughs.
@@ -34,6 +34,26 @@ pub struct Arguments {
 pub enum MessageFormat {
     Human,
     Json,
+}
+
+/// What `build` and `check` look at, and what they fail on.
+#[derive(Args)]
+pub struct Checks {
+    /// Take drafts too
+    #[arg(long)]
+    drafts: bool,
+    /// Fail on a warning
+    #[arg(long)]
+    deny_warnings: bool,
+    /// Fail on a scenario or variant that is not checked against Kafka, unless `model-only` says why
+    #[arg(long)]
+    require_checked: bool,
+}
+
+impl From<Checks> for BuildOptions {
+    fn from(Checks { drafts, deny_warnings, require_checked }: Checks) -> BuildOptions {
+        BuildOptions { drafts, deny_warnings, require_checked, ..BuildOptions::default() }
+    }
 }
 
 #[derive(Subcommand)]
@@ -76,18 +96,16 @@ pub enum Command {
         /// The address at which the site will be published, for embeds, link previews and the sitemap
         #[arg(long, value_name = "URL")]
         base_url: Option<String>,
-        /// Build drafts too
-        #[arg(long)]
-        drafts: bool,
+        #[command(flatten)]
+        checks: Checks,
     },
     /// Make the same checks as a build, and write nothing
     Check {
         /// The site's folder, which holds content/
         #[arg(default_value = ".")]
         site: PathBuf,
-        /// Check drafts too
-        #[arg(long)]
-        drafts: bool,
+        #[command(flatten)]
+        checks: Checks,
     },
     /// Run one scenario with its variants, and print what happens and what can be expected
     Run {
@@ -126,6 +144,9 @@ pub enum Command {
         /// The address of the published site, for links to pages that the export lacks
         #[arg(long, value_name = "URL")]
         base_url: Option<String>,
+        /// Replace a file that is no earlier export
+        #[arg(long)]
+        force: bool,
     },
     /// Replay scenarios on a throw-away Kafka cluster, compare, and write their recordings
     ///

@@ -28,16 +28,17 @@ pub fn main() -> ExitCode {
         Command::Init { folder, library } => scaffold::init(&folder, library),
         Command::New { name, site } => scaffold::new(&site, &name),
         Command::Serve { site, port } => serve::serve(&site, port, terminal),
-        Command::Build { site, out, base_url, drafts } => {
-            build(&site, &BuildOptions { out, base_url, drafts }, terminal)
+        Command::Build { site, out, base_url, checks } => {
+            build(&site, &BuildOptions { out, base_url, ..checks.into() }, terminal)
         }
-        Command::Check { site, drafts } => check(&site, drafts, terminal),
+        Command::Check { site, checks } => check(&site, &checks.into(), terminal),
         Command::Run { file, variant, step, json } => {
             run(&file, variant.as_deref(), step.as_deref(), json, terminal)
         }
-        Command::Export { from, format, out, step, variant, theme, base_url } => {
-            export(&Export { from, format, out, step, variant, scheme: theme, base_url }, terminal)
-        }
+        Command::Export { from, format, out, step, variant, theme, base_url, force } => export(
+            &Export { from, format, out, step, variant, scheme: theme, base_url, force },
+            terminal,
+        ),
         Command::Verify { files } => verify::verify(files, terminal),
         Command::Trial(trial) => trial.run(terminal),
         Command::Completions { shell } => {
@@ -63,12 +64,8 @@ fn build(site: &Path, options: &BuildOptions, terminal: Terminal) -> Result<(), 
     print(&format!("Built {scenarios} into {} files. Open {}\n", summary.files, home.display()))
 }
 
-fn check(site: &Path, drafts: bool, terminal: Terminal) -> Result<(), Report> {
-    let summary = site::check_showing(
-        site,
-        &BuildOptions { drafts, ..BuildOptions::default() },
-        &terminal.meter(),
-    )?;
+fn check(site: &Path, options: &BuildOptions, terminal: Terminal) -> Result<(), Report> {
+    let summary = site::check_showing(site, options, &terminal.meter())?;
     terminal.tell(&summary.warnings);
     print(&tally(summary.scenarios, summary.checked))
 }

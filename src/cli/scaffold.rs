@@ -1,6 +1,5 @@
 //! `stepmark init` and `stepmark new`: files to start from, which never replace any.
 
-use std::io::Write;
 use std::path::Path;
 
 use include_dir::{Dir, include_dir};
@@ -9,7 +8,7 @@ use super::terminal::print;
 use crate::diagnostic::Report;
 use crate::kafka::words;
 use crate::scenario::is_slug;
-use crate::site::{self, built_in, unwritable};
+use crate::site::{self, built_in, create};
 
 static STARTER: Dir = include_dir!("$CARGO_MANIFEST_DIR/starter/site");
 static LIBRARY: Dir = include_dir!("$CARGO_MANIFEST_DIR/content");
@@ -47,7 +46,7 @@ pub fn init(folder: &Path, library: bool) -> Result<(), Report> {
             "choose a new folder; nothing was written",
         ));
     }
-    files.iter().try_for_each(|(path, bytes)| create(&folder.join(path), bytes))?;
+    create_all(folder, &files)?;
     print(&format!(
         "Started a site in {}. From that folder:\n\n  \
          stepmark serve                 previews it\n  \
@@ -60,9 +59,9 @@ pub fn init(folder: &Path, library: bool) -> Result<(), Report> {
 pub fn new(site: &Path, name: &str) -> Result<(), Report> {
     let name =
         name.trim().trim_start_matches("./").trim_start_matches("content/").trim_end_matches(".md");
-    let parts = name
-        .split_once('/')
-        .filter(|(module, slug)| is_slug(module) && is_slug(slug) && *slug != "_index");
+    let parts = name.split_once('/').filter(|(module, slug)| {
+        site::is_module_name(module) && is_slug(slug) && *slug != "_index"
+    });
     let (module, slug) = parts.ok_or_else(|| {
         Report::failure(format!("`{name}` cannot name a scenario"), "write MODULE/SLUG with letters, digits, `-` and `_`, such as `incidents/stuck-consumer`")
     })?;
@@ -90,9 +89,12 @@ pub fn new(site: &Path, name: &str) -> Result<(), Report> {
     print(&format!("Wrote {0}. `stepmark run {0}` plays it.\n", path.display()))
 }
 
-fn create(path: &Path, bytes: &[u8]) -> Result<(), Report> {
-    let folder = std::fs::create_dir_all(path.parent().unwrap_or(path));
-    folder
-        .and_then(|()| std::fs::File::create_new(path)?.write_all(bytes))
-        .map_err(unwritable(path))
+/// Takes back what it wrote if one fails, so that the command can be run again.
+fn create_all(folder: &Path, files: &[(String, &[u8])]) -> Result<(), Report> {
+    for (done, (path, bytes)) in files.iter().enumerate() {
+        create(&folder.join(path), bytes).inspect_err(|_| {
+            files[..done].iter().for_each(|(path, _)| _ = std::fs::remove_file(folder.join(path)));
+        })?;
+    }
+    Ok(())
 }

@@ -1,8 +1,12 @@
 //! Errors and warnings as data, and their rendering against the file that caused them.
 
+mod invisible;
 mod report;
+mod suggest;
 
+pub use invisible::check_visible;
 pub use report::Report;
+pub use suggest::{nearest, suggest};
 
 use std::ops::Range;
 
@@ -132,28 +136,6 @@ impl Diagnostic {
     }
 }
 
-/// A hint that names the known word nearest to `name`, or lists the known words.
-pub fn suggest<S: AsRef<str>>(name: &str, known: impl IntoIterator<Item = S>) -> String {
-    const LISTED: usize = 16;
-    let known: Vec<S> = known.into_iter().collect();
-    let typed: String = name.to_lowercase().chars().take(100).collect();
-    let nearest = known
-        .iter()
-        .map(|word| (strsim::osa_distance(&typed, &word.as_ref().to_lowercase()), word.as_ref()))
-        .min();
-    match nearest {
-        None => "this scenario declares none".to_owned(),
-        Some((distance, word)) if distance <= typed.len().div_ceil(3) => {
-            format!("did you mean `{word}`?")
-        }
-        Some((_, word)) if known.len() > LISTED => format!("the nearest known name is `{word}`"),
-        Some(_) => {
-            let words: Vec<&str> = known.iter().map(AsRef::as_ref).collect();
-            format!("the choices are `{}`", words.join("`, `"))
-        }
-    }
-}
-
 /// Collects diagnostics, so that one run shows many mistakes.
 #[derive(Debug, Default)]
 pub struct Diagnostics(Vec<Diagnostic>);
@@ -161,6 +143,17 @@ pub struct Diagnostics(Vec<Diagnostic>);
 impl Diagnostics {
     pub fn push(&mut self, diagnostic: Diagnostic) {
         self.0.push(diagnostic);
+    }
+
+    pub fn extend(&mut self, more: impl IntoIterator<Item = Diagnostic>) {
+        self.0.extend(more);
+    }
+
+    /// Names the invisible character behind each mistake that has one.
+    pub fn explain_invisible(&mut self, text: &str) {
+        self.0 = self.0.drain(..).map(|mistake| invisible::explain(text, mistake)).collect();
+        self.0.sort();
+        self.0.dedup_by(|next, kept| next.span == kept.span && next.message == kept.message);
     }
 
     /// The value, or nothing once its error is noted.

@@ -7,22 +7,39 @@ use super::tables::{self, Table};
 use super::words::{self, Word};
 use super::{
     Expectation, Line, Meta, Prose, Run, Scenario, Section, Step, Variant, clusters, front_matter,
+    remarks, secrets, strays,
 };
-use crate::diagnostic::{Diagnostic, Diagnostics};
+use crate::diagnostic::{Diagnostic, Diagnostics, Span, check_visible};
 use crate::kafka::limits;
 
 const GUARDED: &str = "Its mirror has the check for gaps that apache/kafka pull request 22248 proposed. That check is not part of Kafka.";
 
 /// The scenario in `text`, or nothing if there is an error among what it adds to `found`.
 pub fn parse(text: &str, found: &mut Diagnostics) -> Option<Scenario> {
+    let scenario = assemble(text, found);
+    secrets::warn(text, found);
+    found.explain_invisible(text);
+    scenario
+}
+
+fn assemble(text: &str, found: &mut Diagnostics) -> Option<Scenario> {
     let (entries, body) = found.keep(front_matter::split(text))?;
     let meta = Meta::read(&entries, found);
     let tables = tables::read(&entries, found);
-    let parts = document::parts(text, body, found);
-    let outline = Outline::of(&parts, found)?;
+    for entry in tables.iter().flat_map(|table| &table.entries) {
+        found.keep(check_visible(text, entry.span));
+    }
+    let parts = document::parts(text, body, found)?;
+    let Some(outline) = Outline::of(text, &parts, found) else {
+        // A script that is not played may be why there is no step.
+        let setups = clusters::read(&tables, &[], &mut Diagnostics::default());
+        strays::check(text, &parts, &setups, found);
+        return None;
+    };
     let file = File { text, tables, steps: &outline.steps };
 
     let base = file.run(None, found);
+    strays::check(text, &parts, &base.setups, found);
     let mut prose = |part: &Part| Prose::read(text, &part.events, &base.setups, found);
     let introduction = prose(&parts[0]);
     let section = |part: &&Part| Section {
@@ -73,7 +90,7 @@ struct Outline<'a> {
 }
 
 impl<'a> Outline<'a> {
-    fn of(parts: &'a [Part], found: &mut Diagnostics) -> Option<Outline<'a>> {
+    fn of(text: &str, parts: &'a [Part], found: &mut Diagnostics) -> Option<Outline<'a>> {
         if let Some(block) = parts[0].block {
             found.push(
                 Diagnostic::error(block, "this `kafka` block is in no step")
@@ -82,7 +99,7 @@ impl<'a> Outline<'a> {
         }
         let mut outline = Outline::default();
         for part in &parts[1..] {
-            found.keep(check_heading(part));
+            found.keep(check_heading(text, part));
             match (part.has_class("variant"), part.block) {
                 (true, _) => outline.variants.push(part),
                 (false, Some(_)) => outline.steps.push(part),
@@ -114,17 +131,11 @@ impl<'a> Outline<'a> {
     }
 }
 
-impl Part {
-    pub(super) fn has_class(&self, class: &str) -> bool {
-        self.classes.iter().any(|own| own == class)
-    }
-}
-
-fn check_heading(part: &Part) -> Result<(), Diagnostic> {
-    const CLASSES: [&str; 3] = ["key", "sequence", "variant"];
+fn check_heading(text: &str, part: &Part) -> Result<(), Diagnostic> {
     let error = |message: &str, hint: &str| Err(Diagnostic::error(part.span, message).hint(hint));
-    if let Some(class) = part.classes.iter().find(|class| !CLASSES.contains(&class.as_str())) {
-        return Err(Diagnostic::unknown(part.span, "class", class, CLASSES));
+    if let Some(class) = part.classes.iter().find(|class| !Part::CLASSES.contains(&class.as_str()))
+    {
+        return Err(Diagnostic::unknown(part.span, "class", class, Part::CLASSES));
     }
     let is_variant = part.has_class("variant");
     if let Some((key, _)) = part.attributes.iter().find(|(key, _)| key != "from" || !is_variant) {
@@ -132,10 +143,13 @@ fn check_heading(part: &Part) -> Result<(), Diagnostic> {
         return error(&format!("`{key}` does not belong in this heading"), hint);
     }
     if ["{#", "{.key", "{.variant"].iter().any(|opening| part.title.contains(opening)) {
-        return error(
-            "these braces are not at the end of the heading",
-            "put `{#id .class}` last, in one pair of braces",
-        );
+        let line = text[part.span.start..].lines().next().unwrap_or_default();
+        let close = line.rfind('}').map_or(0, |close| close + 1);
+        let after = Span::from(close..line.len()).shifted(part.span.start);
+        let span =
+            if line[close..].trim().is_empty() && close < line.len() { after } else { part.span };
+        return Err(Diagnostic::error(span, "these braces are not at the end of the heading")
+            .hint("put `{#id .class}` last, in one pair of braces"));
     }
     if part.title.is_empty() {
         return error("this heading has no words", "give the section a title");
@@ -199,7 +213,7 @@ impl File<'_> {
         let written = |words: &Vec<Word>| {
             let words: Vec<&str> =
                 words[1..].iter().map(|word| &self.text[word.span.range()]).collect();
-            words.join(" ")
+            secrets::publishable_line(&words.join(" "))
         };
         let changes = changes.iter().map(written).collect();
         let variant =
@@ -222,9 +236,13 @@ impl File<'_> {
 
     /// The words of each line that has any.
     fn lines(&self, part: &Part, found: &mut Diagnostics) -> Vec<Vec<Word>> {
-        let lines =
-            part.lines.iter().filter_map(|line| found.keep(words::split_line(self.text, *line)));
-        lines.filter(|words| !words.is_empty()).collect()
+        let split = |line: &Span| {
+            let words = found.keep(words::split_line(self.text, *line))?;
+            found.keep(remarks::check(self.text, *line, &words));
+            found.keep(check_visible(self.text, words.first()?.span.to(words.last()?.span)));
+            Some(words)
+        };
+        part.lines.iter().filter_map(split).collect()
     }
 
     /// Reads a step. Unless it runs `as_written`, its prose and expectations no longer apply.
@@ -248,7 +266,7 @@ impl File<'_> {
             script: script
                 .filter(|line| !line.is_empty())
                 .filter(applies)
-                .map(str::to_owned)
+                .map(secrets::publishable_line)
                 .collect(),
             actions: Vec::new(),
             expectations: Vec::new(),

@@ -1,13 +1,17 @@
 //! Checks Kafka settings: each against its definition, then all of a client's together.
 
 use super::front_matter::{Entry, Toml};
-use crate::diagnostic::{Diagnostic, Diagnostics, Span};
-use crate::kafka::settings::{LogConfig, Scope, Settings, Support};
+use crate::diagnostic::{Diagnostic, Diagnostics, Span, nearest};
+use crate::kafka::settings::{LogConfig, Scope, Settings, Support, is_removed, is_secret};
 
 /// Adds every entry to `settings`, except those with the table's `own` keys.
 pub fn apply(settings: &mut Settings, entries: &[Entry], own: &[&str], found: &mut Diagnostics) {
     let mut seen = std::collections::BTreeMap::new();
     for entry in entries.iter().filter(|entry| !own.contains(&entry.key.as_str())) {
+        // Reading the file has taken its value, and said so.
+        if is_secret(&entry.key) && settings.scope.definition(&entry.key).is_some() {
+            continue;
+        }
         let Some(name) = found.keep(set(settings, entry, own)) else { continue };
         if settings.scope.support(name, settings.text(name)) == Support::Ignored {
             found.push(
@@ -15,29 +19,45 @@ pub fn apply(settings: &mut Settings, entries: &[Entry], own: &[&str], found: &m
                     .hint("it is a real setting, and the page will say that it had no effect"),
             );
         }
-        if let Some(first) = seen.insert(name, entry.key_span) {
-            found.push(
-                Diagnostic::error(entry.key_span, format!("`{name}` is set twice"))
-                    .related(first, "also set here")
-                    .hint("remove one of them"),
-            );
+        if let Some(first) = seen.insert(name, entry) {
+            let twice = format!("`{name}` is set twice");
+            // librdkafka takes both of a setting's names, and keeps the later value.
+            let told = match first.key == entry.key {
+                true => Diagnostic::error(entry.key_span, twice),
+                false => Diagnostic::warning(entry.key_span, twice + ", and this value counts"),
+            };
+            found.push(told.related(first.key_span, "also set here").hint("remove one of them"));
         }
     }
 }
 
+fn unknown(scope: Scope, entry: &Entry, own: &[&str]) -> Diagnostic {
+    let known: Vec<&str> =
+        own.iter().copied().chain(scope.names().map(|name| name as &str)).collect();
+    let owner = Scope::ALL.into_iter().find(|other| other.definition(&entry.key).is_some());
+    let near = nearest(&entry.key, &known).map(|near| format!("did you mean `{near}`?"));
+    let hint = match (&entry.value, owner, near) {
+        _ if entry.key == "cluster" => {
+            "only a scenario with `[clusters.NAME]` tables names clusters".to_owned()
+        }
+        (Toml::Table(_), ..) => {
+            "a name with a dot in it goes in quotes, as in `[topics.\"east.orders\"]`".to_owned()
+        }
+        _ if is_removed(&entry.key) => {
+            format!("it was removed in Kafka 4.0, and the model follows {}", crate::kafka::VERSION)
+        }
+        (_, Some(owner), Some(near)) => format!("that is a {owner}'s setting; {near}"),
+        (_, Some(owner), None) => format!("that is a {owner}'s setting, and not a {scope}'s"),
+        (_, None, Some(near)) => near,
+        _ if own.is_empty() => format!("it is like none of a {scope}'s settings"),
+        _ => format!("this table takes `{}` and a {scope}'s settings", own.join("`, `")),
+    };
+    entry.unknown([]).hint(hint)
+}
+
 fn set(settings: &mut Settings, entry: &Entry, own: &[&str]) -> Result<&'static str, Diagnostic> {
     let scope = settings.scope;
-    let Some(definition) = scope.definition(&entry.key) else {
-        return Err(match &entry.value {
-            _ if entry.key == "cluster" => entry
-                .unknown([])
-                .hint("only a scenario with `[clusters.NAME]` tables names clusters"),
-            Toml::Table(_) => entry
-                .unknown([])
-                .hint("a name with a dot in it goes in quotes, as in `[topics.\"east.orders\"]`"),
-            _ => entry.unknown(own.iter().copied().chain(scope.names().map(|name| name as &str))),
-        });
-    };
+    let definition = scope.definition(&entry.key).ok_or_else(|| unknown(scope, entry, own))?;
     let items: Result<Vec<&str>, _> = entry.items().iter().map(Entry::text).collect();
     let value = definition.accept(&items?.join(",")).map_err(|takes| entry.takes(&takes))?;
     let name = definition.name;

@@ -5,7 +5,8 @@ use pulldown_cmark::{CodeBlockKind, CowStr, Event, HeadingLevel, Options, Parser
 use super::github::{self, Footnotes};
 use super::ids::Registry;
 use super::prose::{Piece, Prose};
-use crate::diagnostic::{Diagnostic, Diagnostics, Span};
+use super::{secrets, strays};
+use crate::diagnostic::{Diagnostic, Diagnostics, Span, check_visible};
 
 pub type Events = Vec<(Event<'static>, Span)>;
 
@@ -23,11 +24,23 @@ pub struct Part {
     pub lines: Vec<Span>,
 }
 
-/// The introduction, then one part for each top-level `##` heading.
-pub fn parts(text: &str, start: usize, found: &mut Diagnostics) -> Vec<Part> {
+impl Part {
+    /// What a `##` heading can be marked as.
+    pub const CLASSES: [&str; 3] = ["key", "sequence", "variant"];
+
+    pub fn has_class(&self, class: &str) -> bool {
+        self.classes.iter().any(|own| own == class)
+    }
+}
+
+/// The introduction, then one part for each top-level `##` heading. There are none if a script
+/// has no end, because all that follows would be read as its lines.
+pub fn parts(text: &str, start: usize, found: &mut Diagnostics) -> Option<Vec<Part>> {
     let mut parts = Vec::new();
     let mut part = Part::default();
     let (events, mut footnotes) = events(text, start, found);
+    let in_footnotes = footnotes.events().filter(|(event, _)| opens_script(event));
+    found.extend(in_footnotes.map(|(_, block)| strays::in_footnote(first_line(text, *block))));
     let mut events = events.into_iter();
     let mut depth = 0;
     while let Some((event, span)) = events.next() {
@@ -35,7 +48,10 @@ pub fn parts(text: &str, start: usize, found: &mut Diagnostics) -> Vec<Part> {
             Event::Start(Tag::Heading { level: HeadingLevel::H2, id, classes, attrs })
                 if depth == 0 =>
             {
-                let inner = events.by_ref().map(|(event, _)| event);
+                let inner = events.by_ref().inspect(|(event, span)| {
+                    found.keep(check_title(text, event, *span));
+                });
+                let inner = inner.map(|(event, _)| event);
                 let attribute = |(key, value): &(CowStr, Option<CowStr>)| {
                     (key.to_string(), value.as_deref().unwrap_or("").to_owned())
                 };
@@ -49,24 +65,13 @@ pub fn parts(text: &str, start: usize, found: &mut Diagnostics) -> Vec<Part> {
                 };
                 parts.push(std::mem::replace(&mut part, next));
             }
-            Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(info)))
-                if info.trim().eq_ignore_ascii_case("kafka") =>
-            {
-                let opening = first_line(text, span);
-                part.block.get_or_insert(opening);
-                if !text[span.range()].trim_end().ends_with(['`', '~']) {
-                    found.push(
-                        Diagnostic::error(opening, "this `kafka` block is never closed")
-                            .hint("end it with a line of three backticks"),
-                    );
-                }
+            event if opens_script(&event) => {
+                part.block.get_or_insert(first_line(text, span));
+                found.keep(check_closed(text, span))?;
                 let body = events.by_ref().take_while(|(event, _)| !matches!(event, Event::End(_)));
                 part.lines.extend(body.flat_map(|(_, span)| lines(text, span)));
             }
             event => {
-                if let Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(info))) = &event {
-                    found.keep(check_fence(info, text, span));
-                }
                 let starts_line =
                     text[..span.start].ends_with('\n') && text[span.range()].starts_with("##");
                 if depth == 0 && starts_line && event == Event::Start(Tag::Paragraph) {
@@ -83,28 +88,54 @@ pub fn parts(text: &str, start: usize, found: &mut Diagnostics) -> Vec<Part> {
     }
     parts.push(part);
     parts.iter_mut().for_each(|part| footnotes.place(&mut part.events));
-    parts
+    Some(parts)
 }
 
-/// Warns of a block that was probably meant as a script, since its `expect` lines would not run.
-fn check_fence(info: &str, text: &str, block: Span) -> Result<(), Diagnostic> {
-    let language = info.split_whitespace().next().unwrap_or_default().to_lowercase();
-    let expects =
-        || text[block.range()].lines().any(|line| line.trim_start().starts_with("expect "));
-    if strsim::osa_distance(&language, "kafka") <= 1 || language.is_empty() && expects() {
-        return Err(Diagnostic::warning(
-            first_line(text, block),
-            "this block is shown as code, and not run",
-        )
-        .hint("did you mean `kafka`? To show a script without running it, mark it `text`"));
+fn opens_script(event: &Event) -> bool {
+    matches!(event, Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(info))) if info.trim().eq_ignore_ascii_case("kafka"))
+}
+
+/// A block without its closing fence runs on to the end of the file, or of the next block.
+fn check_closed(text: &str, block: Span) -> Result<(), Diagnostic> {
+    let inside: Vec<Span> = lines(text, block).skip(1).collect();
+    let is_fence = |line: &&Span| {
+        let line = text[line.range()].trim_start_matches(['>', ' ', '\t']);
+        line.starts_with("```") || line.starts_with("~~~")
+    };
+    let error = Diagnostic::error(first_line(text, block), "this `kafka` block is never closed")
+        .hint("end it with a line that holds only its three backticks");
+    match inside.iter().find(is_fence) {
+        Some(fence) if Some(fence) != inside.last() => {
+            Err(error.related(*fence, "it runs on past this line"))
+        }
+        Some(fence) if text[fence.range()].ends_with(['`', '~']) => Ok(()),
+        Some(fence) => Err(check_visible(text, *fence)
+            .err()
+            .map_or(error.clone(), |stray| Diagnostic { severity: error.severity, ..stray })),
+        None => Err(error),
     }
-    Ok(())
+}
+
+/// A section's title also stands in buttons, lists and pictures, so it is plain words.
+fn check_title(text: &str, event: &Event, span: Span) -> Result<(), Diagnostic> {
+    let (what, remedy) = match event {
+        Event::Start(Tag::Link { .. }) => ("this link shows as plain words", "link"),
+        Event::Start(Tag::Image { .. }) => ("this picture is left out", "picture"),
+        Event::FootnoteReference(_) => ("this footnote is left out", "footnote"),
+        Event::Text(words) if words.contains("{{") && !text[..span.start].ends_with('\\') => {
+            ("these braces show as they are", "value")
+        }
+        _ => return Ok(()),
+    };
+    Err(Diagnostic::warning(span, format!("a title is text, so {what}"))
+        .hint(format!("move the {remedy} into the prose below")))
 }
 
 /// The Markdown of a page that has no model behind it.
 pub fn plain_prose(text: &str, start: usize, found: &mut Diagnostics) -> Prose {
     let (mut events, mut footnotes) = events(text, start, found);
     footnotes.place(&mut events);
+    secrets::warn(text, found);
     Prose(events.into_iter().map(|(event, span)| Piece::Markdown(event, span)).collect())
 }
 
@@ -120,6 +151,16 @@ fn events(text: &str, start: usize, found: &mut Diagnostics) -> (Events, Footnot
         .into_offset_iter()
         .map(|(event, range)| (event.into_static(), Span::from(range).shifted(start)))
         .collect();
+    // The parser gives HTML line by line, and a tag can take several.
+    events.dedup_by(|(next, rest), (event, span)| match (event, next) {
+        (Event::Html(html), Event::Html(line)) => {
+            let mut joined = std::mem::replace(html, "".into()).into_string();
+            joined += line;
+            (*html, *span) = (joined.into(), span.to(*rest));
+            true
+        }
+        _ => false,
+    });
     let mut registry = Registry::default();
     for (event, span) in &events {
         if let Event::Start(Tag::Heading { id: Some(id), .. }) = event {
@@ -134,7 +175,7 @@ fn events(text: &str, start: usize, found: &mut Diagnostics) -> (Events, Footnot
         }
     }
     let mut events = github::link_addresses(text, events);
-    let footnotes = Footnotes::take(&mut events);
+    let footnotes = Footnotes::take(&mut events, found);
     (events, footnotes)
 }
 
@@ -149,7 +190,7 @@ fn heading_text(events: impl Iterator<Item = Event<'static>>) -> String {
     words.map(word).collect::<String>().trim().to_owned()
 }
 
-fn lines(text: &str, span: Span) -> impl Iterator<Item = Span> {
+pub fn lines(text: &str, span: Span) -> impl Iterator<Item = Span> {
     text[span.range()].split_inclusive('\n').scan(span.start, |start, line| {
         let span = Span::from(*start..*start + line.trim_end().len());
         *start += line.len();

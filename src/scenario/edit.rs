@@ -24,7 +24,7 @@ impl Outline {
     fn of(text: &str) -> Option<Outline> {
         let found = &mut Diagnostics::default();
         let (entries, body) = front_matter::split(text).ok()?;
-        let parts = document::parts(text, body, found);
+        let parts = document::parts(text, body, found)?;
         let starts: Vec<usize> = parts[1..]
             .iter()
             .map(|part| line_of(text, part.span).start)

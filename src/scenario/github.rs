@@ -6,7 +6,7 @@ use linkify::{LinkFinder, LinkKind};
 use pulldown_cmark::{Event, LinkType, Tag, TagEnd};
 
 use super::document::Events;
-use crate::diagnostic::Span;
+use crate::diagnostic::{Diagnostic, Diagnostics, Span};
 
 /// Makes a link of each `https://` address that stands in plain text.
 pub fn link_addresses(text: &str, events: Events) -> Events {
@@ -71,23 +71,41 @@ pub struct Footnotes {
 }
 
 impl Footnotes {
-    pub fn take(events: &mut Events) -> Footnotes {
+    pub fn take(events: &mut Events, found: &mut Diagnostics) -> Footnotes {
         let mut notes = Footnotes::default();
-        let mut open: Vec<String> = Vec::new();
+        let mut places: BTreeMap<String, Span> = BTreeMap::new();
+        // A second definition has no label here, so that it goes nowhere.
+        let mut open: Vec<Option<String>> = Vec::new();
         events.retain(|(event, span)| {
             match (event, open.last()) {
                 (Event::Start(Tag::FootnoteDefinition(label)), _) => {
-                    open.push(label.to_lowercase())
+                    let (label, opening) =
+                        (label.to_lowercase(), (span.start..span.start + 2).into());
+                    let first = *places.entry(label.clone()).or_insert(opening);
+                    found.extend((first != opening).then(|| {
+                        Diagnostic::warning(
+                            opening,
+                            format!("the footnote `{label}` is defined twice"),
+                        )
+                        .related(first, "only this one is shown")
+                        .hint("give one of them another label")
+                    }));
+                    open.push((first == opening).then_some(label));
                 }
                 (Event::End(TagEnd::FootnoteDefinition), _) => _ = open.pop(),
-                (_, Some(label)) => {
+                (_, Some(Some(label))) => {
                     notes.definitions.entry(label.clone()).or_default().push((event.clone(), *span))
                 }
+                (_, Some(None)) => {}
                 (_, None) => return true,
             }
             false
         });
         notes
+    }
+
+    pub fn events(&self) -> impl Iterator<Item = &(Event<'static>, Span)> {
+        self.definitions.values().flatten()
     }
 
     /// Numbers the notes that some prose refers to and puts them after it, so that a step has its

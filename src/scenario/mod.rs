@@ -17,9 +17,12 @@ mod meta;
 mod operations;
 mod prose;
 mod query;
+mod remarks;
 mod script;
+pub mod secrets;
 mod send;
 mod setup;
+mod strays;
 mod tables;
 mod words;
 

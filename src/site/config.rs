@@ -2,11 +2,13 @@
 
 use std::path::Path;
 
+use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use serde::Serialize;
 
 use super::files;
 use crate::diagnostic::{Diagnostic, Diagnostics, Report, Severity};
 use crate::scenario::front_matter::{self, Entry};
+use crate::scenario::secrets;
 
 const KEYS: [&str; 9] = [
     "title",
@@ -70,6 +72,8 @@ impl Config {
             for entry in found.keep(front_matter::read(&source.text, 0)).unwrap_or_default() {
                 config.set(&entry, site, &mut found).unwrap_or_else(|error| found.push(error));
             }
+            secrets::warn(&source.text, &mut found);
+            found.explain_invisible(&source.text);
             report.append(Report::of(&source, found));
         }
         if let Some(given) = base_url {
@@ -77,7 +81,7 @@ impl Config {
             if config.base_url.is_none() {
                 report.add(
                     Severity::Error,
-                    &format!("the base URL cannot be `{given}`"),
+                    &format!("the base URL cannot be `{}`", secrets::publishable(given)),
                     &format!("it takes {ADDRESS}"),
                 );
             }
@@ -95,7 +99,14 @@ impl Config {
             "title" if entry.text()?.trim().is_empty() => return Err(entry.takes("some words")),
             "title" => self.title = entry.text()?.trim().to_owned(),
             "description" => self.description = entry.text()?.trim().to_owned(),
-            "language" => self.language = entry.text()?.trim().to_owned(),
+            "language" => match entry.text()?.trim().replace('_', "-") {
+                tag if is_language_tag(&tag) => self.language = tag,
+                // Sites have been built with such a value, so it stops none.
+                _ => found.push(Diagnostic {
+                    severity: Severity::Warning,
+                    ..entry.takes("a tag such as `en` or `pt-BR`; until it has one, pages say `en`")
+                }),
+            },
             "base-url" => {
                 self.base_url =
                     Some(normalise_base_url(entry.text()?).ok_or_else(|| entry.takes(ADDRESS))?)
@@ -143,9 +154,26 @@ fn colour(entry: &Entry) -> Result<String, Diagnostic> {
     Ok(format!("  --{}: {value};\n", entry.key))
 }
 
+/// Whether it has the shape that BCP 47 asks for.
+fn is_language_tag(tag: &str) -> bool {
+    let mut parts = tag.split('-');
+    let first = parts.next().unwrap_or_default();
+    let is_part = |part: &str| {
+        (1..=8).contains(&part.len()) && part.chars().all(|c| c.is_ascii_alphanumeric())
+    };
+    (2..=3).contains(&first.len())
+        && first.chars().all(|c| c.is_ascii_alphabetic())
+        && parts.all(is_part)
+}
+
+/// Leaves out a user and password, and leaves alone what is percent-encoded already.
 fn normalise_base_url(address: &str) -> Option<String> {
-    let address = address.trim().trim_end_matches('/');
-    let rest = address.strip_prefix("https://").or_else(|| address.strip_prefix("http://"))?;
+    const UNSAFE: &AsciiSet =
+        &CONTROLS.add(b'`').add(b'{').add(b'}').add(b'|').add(b'^').add(b'\\');
+    let (scheme, rest) = address.trim().trim_end_matches('/').split_once("://")?;
+    let authority = rest.split('/').next().unwrap_or_default();
+    let rest = &rest[authority.rfind('@').map_or(0, |at| at + 1)..];
     let is_plain = !rest.contains(|c: char| c.is_whitespace() || "?#\"<>".contains(c));
-    is_plain.then(|| format!("{address}/"))
+    (is_plain && ["https", "http"].contains(&scheme))
+        .then(|| format!("{scheme}://{}/", utf8_percent_encode(rest, UNSAFE)))
 }

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::files::{self, Found};
 use super::publish::Progress;
 use super::text::{Text, title_from};
-use crate::diagnostic::{Report, Severity, Source};
+use crate::diagnostic::{Diagnostic, Diagnostics, Report, Severity, Source};
 use crate::scenario::{Meta, is_slug};
 use crate::walkthrough::{Standing, Walkthrough};
 
@@ -88,6 +88,11 @@ pub fn scenario_files(site: &Path, report: &mut Report) -> Vec<PathBuf> {
 
 fn is_scenario(file: &str) -> bool {
     file.contains('/') && stem(file) != "_index"
+}
+
+/// A module's name is in no page's address, so it can have spaces.
+pub fn is_module_name(folder: &str) -> bool {
+    is_slug(&folder.trim().replace(' ', "-"))
 }
 
 pub fn recording_path(scenario: &Path) -> PathBuf {
@@ -211,7 +216,7 @@ fn read_item(
     let misplaced = |message, hint| Err(Report::about(found.path.display(), message, hint));
     let source = report.keep(if folders.len() > 1 {
         misplaced("this file is too deep", "scenarios go in `content/MODULE/`")
-    } else if !is_slug(stem(file)) || !folders.iter().all(|folder| is_slug(folder)) {
+    } else if !is_slug(stem(file)) || !folders.iter().all(|folder| is_module_name(folder)) {
         misplaced("this name cannot be part of an address", "use letters, digits, `-` and `_`")
     } else {
         files::read_source(&found.path)
@@ -220,7 +225,15 @@ fn read_item(
         return Some(read_scenario(found, source, drafts, earlier, report));
     }
     let (text, mistakes) = Text::read(file.clone(), source);
-    if text.draft && !drafts {
+    if let Some(mark) = text.draft.filter(|_| !drafts) {
+        if !folders.is_empty() {
+            let mut found = Diagnostics::default();
+            found.push(
+                Diagnostic::warning(mark, "this hides only the module's title and introduction")
+                    .hint("its scenarios are published, unless each has `draft = true` too"),
+            );
+            report.append(Report::of(&text.source, found));
+        }
         return Some(Item::Draft(text.file));
     }
     report.append(mistakes);
@@ -273,7 +286,8 @@ impl Module {
     }
 
     pub fn anchor(&self) -> String {
-        format!("sm-module-{}", self.slug)
+        // No name has a dot, so two modules never share an anchor.
+        format!("sm-module-{}", self.slug.replace(' ', "."))
     }
 
     pub fn address(&self) -> String {

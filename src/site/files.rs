@@ -7,6 +7,7 @@ use walkdir::{DirEntry, WalkDir};
 
 use crate::diagnostic::{Diagnostic, Diagnostics, Report, Severity, Source};
 use crate::kafka::limits;
+use crate::scenario::secrets;
 
 pub struct Found {
     pub path: PathBuf,
@@ -67,8 +68,16 @@ pub fn unreadable(path: &Path, error: std::io::Error) -> Report {
     Report::about(path.display(), &format!("cannot read this file: {error}"), hint)
 }
 
-/// Reads a text file that an author wrote.
+/// Reads a scenario, a page or the configuration, without its secrets.
 pub fn read_source(path: &Path) -> Result<Source, Report> {
+    read_text(path, |name, text| secrets::source(name, text))
+}
+
+pub fn read_template(path: &Path) -> Result<Source, Report> {
+    read_text(path, |name, text| Source::new(name, text))
+}
+
+fn read_text(path: &Path, clean: fn(String, &str) -> Source) -> Result<Source, Report> {
     let name = path.display().to_string();
     let mut bytes = Vec::new();
     // Twice the limit leaves room for a BOM and CRLF. The parser judges what is left.
@@ -83,9 +92,9 @@ pub fn read_source(path: &Path) -> Result<Source, Report> {
         ));
     }
     match std::str::from_utf8(&bytes) {
-        Ok(text) => Ok(Source::new(name, text)),
+        Ok(text) => Ok(clean(name, text)),
         Err(error) => {
-            let source = Source::new(name, &String::from_utf8_lossy(&bytes[..error.valid_up_to()]));
+            let source = clean(name, &String::from_utf8_lossy(&bytes[..error.valid_up_to()]));
             let end = source.text.len();
             let mut found = Diagnostics::default();
             found.push(
@@ -118,17 +127,28 @@ pub fn unwritable(path: &Path) -> impl Fn(io::Error) -> Report {
 
 /// Writes beside a file and renames, so that a failure leaves what was there whole.
 pub fn save(path: &Path, bytes: &[u8]) -> Result<(), Report> {
-    let folder = path.parent().unwrap_or(path);
     let write = || {
         // Renaming would replace a device such as `/dev/stdout`.
         if path.metadata().is_ok_and(|existing| !existing.is_file()) {
             return std::fs::write(path, bytes);
         }
-        std::fs::create_dir_all(folder)?;
-        let create = |path: &Path| std::fs::File::create_new(path);
-        let mut draft = tempfile::Builder::new().make_in(folder, create)?;
-        draft.write_all(bytes)?;
-        draft.persist(path).map(drop).map_err(|failure| failure.error)
+        draft_beside(path, bytes)?.persist(path).map(drop).map_err(|failure| failure.error)
     };
     write().map_err(unwritable(path))
+}
+
+/// Writes a new file whole or not at all, and replaces none.
+pub fn create(path: &Path, bytes: &[u8]) -> Result<(), Report> {
+    let write =
+        || draft_beside(path, bytes)?.persist_noclobber(path).map_err(|failure| failure.error);
+    write().map(drop).map_err(unwritable(path))
+}
+
+fn draft_beside(path: &Path, bytes: &[u8]) -> io::Result<tempfile::NamedTempFile> {
+    let folder = path.parent().unwrap_or(path);
+    std::fs::create_dir_all(folder)?;
+    let create = |path: &Path| std::fs::File::create_new(path);
+    let mut draft = tempfile::Builder::new().make_in(folder, create)?;
+    draft.write_all(bytes)?;
+    Ok(draft)
 }

@@ -7,8 +7,8 @@ use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_enco
 use super::content::Scenario;
 use super::plan::Plan;
 use super::project::Project;
-use super::{files, highlight};
-use crate::diagnostic::{Diagnostic, Diagnostics, Report, Source, Span};
+use super::{files, highlight, raw_html};
+use crate::diagnostic::{Diagnostic, Diagnostics, Report, Severity, Source, Span};
 use crate::stage::{Scene, legend, markup};
 use crate::walkthrough::{Host, Walkthrough};
 
@@ -31,6 +31,8 @@ pub struct Address<'a> {
     pub path: String,
     pub query: &'a str,
     pub anchor: String,
+    /// What follows the anchor for the browser alone, such as `:~:text=word`, as it was written.
+    directive: &'a str,
 }
 
 impl<'a> Address<'a> {
@@ -40,11 +42,13 @@ impl<'a> Address<'a> {
             address.split(['/', '?', '#']).next().is_some_and(|start| start.contains(':'));
         let decode = |text| percent_decode_str(text).decode_utf8_lossy().into_owned();
         let (rest, anchor) = address.split_once('#').unwrap_or((address, ""));
+        let (anchor, directive) = anchor.split_at(anchor.find(":~:").unwrap_or(anchor.len()));
         let (path, query) = rest.split_at(rest.find('?').unwrap_or(rest.len()));
         (!has_scheme && !address.starts_with("//")).then(|| Address {
             path: decode(path),
             query,
             anchor: decode(anchor),
+            directive,
         })
     }
 
@@ -58,7 +62,8 @@ impl<'a> Address<'a> {
 
     /// `#` and its anchor, if it has one.
     pub fn fragment(&self) -> String {
-        if self.anchor.is_empty() { String::new() } else { format!("#{}", encode(&self.anchor)) }
+        let fragment = encode(&self.anchor) + self.directive;
+        if fragment.is_empty() { fragment } else { format!("#{fragment}") }
     }
 }
 
@@ -87,6 +92,8 @@ struct Link {
     span: Span,
     path: String,
     anchor: String,
+    /// How grave it is if it leads nowhere.
+    severity: Severity,
 }
 
 /// A step of some scenario, to be shown on another page.
@@ -174,6 +181,38 @@ impl<'a> Linker<'a> {
         })
     }
 
+    fn relink(&mut self, destination: &str, span: Span, severity: Severity) -> String {
+        let Some(written) = Address::parse(destination) else { return destination.to_owned() };
+        let resolved =
+            self.resolve(&written.path, span).map_err(|error| Diagnostic { severity, ..error });
+        let Some(target) = self.found.keep(resolved) else { return destination.to_owned() };
+        let (path, module_anchor) = target.split_once('#').unwrap_or((&target, ""));
+        let anchor = if written.anchor.is_empty() {
+            module_anchor.to_owned()
+        } else {
+            written.anchor.clone()
+        };
+        let target = Address { path: path.to_owned(), anchor, ..written };
+        let address =
+            match path == self.page && target.query.is_empty() && !target.anchor.is_empty() {
+                true => target.fragment(),
+                false => format!(
+                    "{}{}{}{}",
+                    root_of(&self.page),
+                    encode(path),
+                    target.query,
+                    target.fragment()
+                ),
+            };
+        self.links.targets.insert(Link {
+            span,
+            path: target.path,
+            anchor: target.anchor,
+            severity,
+        });
+        address
+    }
+
     /// The step that `SLUG` or `SLUG#STEP` names. A scenario that cannot be played reports that itself.
     pub fn figure(&mut self, name: &str, span: Span) -> Option<Figure<'a>> {
         self.links.is_settled = false;
@@ -216,17 +255,18 @@ impl Links {
     /// Reports those that lead nowhere, except into the `broken` folders.
     pub fn check(&self, plan: &Plan, broken: &[String]) -> Report {
         let mut found = Diagnostics::default();
-        for Link { span, path, anchor } in &self.targets {
-            match plan.get(path) {
-                None if broken.iter().any(|folder| path.starts_with(folder)) => {}
-                None => found.push(
-                    Diagnostic::error(*span, format!("this link leads to `/{path}`, which the site does not have"))
-                        .hint("link to a page by its `.md` file, to a file beside this one by its name, and to one in `static/` as `/NAME`"),
-                ),
-                Some(file) if anchor.is_empty() || file.is_empty || !path.ends_with(".html") => {}
-                Some(file) if file.anchors().any(|id| id == anchor) => {}
-                Some(file) => found.push(Diagnostic::unknown(*span, "anchor", anchor, file.anchors())),
-            }
+        for Link { span, path, anchor, severity } in &self.targets {
+            // Browsers take `#top` to the top of any page.
+            let is_whole = anchor.is_empty() || anchor.eq_ignore_ascii_case("top");
+            let mistake = match plan.get(path) {
+                None if broken.iter().any(|folder| path.starts_with(folder)) => continue,
+                None => Diagnostic::error(*span, format!("this link leads to `/{path}`, which the site does not have"))
+                    .hint("link to a page by its `.md` file, to a file beside this one by its name, and to one in `static/` as `/NAME`"),
+                Some(file) if is_whole || file.is_empty || !path.ends_with(".html") => continue,
+                Some(file) if file.anchors().any(|id| id == anchor) => continue,
+                Some(file) => Diagnostic::unknown(*span, "anchor", anchor, file.anchors()),
+            };
+            found.push(Diagnostic { severity: *severity, ..mistake });
         }
         Report::of(&self.source, found)
     }
@@ -234,26 +274,11 @@ impl Links {
 
 impl Host for Linker<'_> {
     fn link(&mut self, destination: &str, span: Span) -> String {
-        let Some(written) = Address::parse(destination) else { return destination.to_owned() };
-        let resolved = self.resolve(&written.path, span);
-        let Some(target) = self.found.keep(resolved) else { return destination.to_owned() };
-        let (path, module_anchor) = target.split_once('#').unwrap_or((&target, ""));
-        let anchor =
-            if written.anchor.is_empty() { module_anchor.to_owned() } else { written.anchor };
-        let target = Address { path: path.to_owned(), query: written.query, anchor };
-        let address =
-            match path == self.page && target.query.is_empty() && !target.anchor.is_empty() {
-                true => target.fragment(),
-                false => format!(
-                    "{}{}{}{}",
-                    root_of(&self.page),
-                    encode(path),
-                    target.query,
-                    target.fragment()
-                ),
-            };
-        self.links.targets.insert(Link { span, path: target.path, anchor: target.anchor });
-        address
+        self.relink(destination, span, Severity::Error)
+    }
+
+    fn html(&mut self, html: &str, span: Span) -> String {
+        raw_html::relink(html, |address, severity| self.relink(address, span, severity))
     }
 
     fn code_block(&mut self, language: &str, code: &str, span: Span) -> String {

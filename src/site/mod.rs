@@ -19,6 +19,7 @@ mod preview;
 mod project;
 mod publish;
 mod raster;
+mod raw_html;
 mod scenario_files;
 mod search;
 mod sharing;
@@ -27,16 +28,16 @@ mod text;
 mod theme;
 mod wayfinding;
 
-pub use content::{recording_path, scenario_files};
+pub use content::{is_module_name, recording_path, scenario_files};
 pub use export::{Export, Format, export};
-pub use files::{inside, is_litter, read_source, save, unwritable};
+pub use files::{create, inside, is_litter, read_source, save};
 pub use preview::Preview;
 pub use publish::Progress;
 pub use theme::built_in;
 
 use std::path::{Path, PathBuf};
 
-use crate::diagnostic::Report;
+use crate::diagnostic::{Report, Severity};
 use output::Staging;
 use project::Project;
 use publish::{Discard, Sink};
@@ -51,6 +52,10 @@ pub struct BuildOptions {
     pub base_url: Option<String>,
     /// Whether pages and scenarios marked `draft` are built too.
     pub drafts: bool,
+    /// Whether a warning fails the build.
+    pub deny_warnings: bool,
+    /// Whether a run fails the build if it has neither its mark nor a reason in `model-only`.
+    pub require_checked: bool,
 }
 
 /// What a successful build or check found.
@@ -118,6 +123,14 @@ fn prepare(
     let project = Project::load(site, options, None, progress, &mut report);
     let digests = project.digests(sink, progress);
     let plan = project.finish(&digests, sink, &mut report);
+    if options.require_checked {
+        digests.iter().for_each(|digest| report.append(digest.unchecked.clone()));
+        report.tidy();
+    }
+    if options.deny_warnings && !report.is_empty() && !report.has_errors() {
+        let hint = "mend those above, or leave out `--deny-warnings`";
+        report.add(Severity::Error, "warnings are denied", hint);
+    }
     if report.has_errors() {
         return Err(report);
     }

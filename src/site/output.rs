@@ -13,6 +13,8 @@ use crate::diagnostic::Report;
 /// Lists, in the output folder, the files that are Stepmark's to replace or delete.
 const MANIFEST: &str = ".stepmark-files";
 const STAGE: &str = ".stepmark-files.stage";
+/// A file, because Windows cannot lock a folder. It stays, so that all builds wait on the same one.
+const LOCK: &str = ".stepmark-files.lock";
 
 /// A folder inside the output that takes a build's files until every check has passed.
 pub struct Staging {
@@ -23,7 +25,7 @@ pub struct Staging {
     made: Vec<PathBuf>,
     failure: OnceLock<Report>,
     /// Makes a second build into the same folder wait.
-    _lock: Option<fs::File>,
+    lock: Option<fs::File>,
 }
 
 impl Staging {
@@ -32,7 +34,13 @@ impl Staging {
         let is_new = |folder: &&Path| !folder.as_os_str().is_empty() && !folder.exists();
         let made = out.ancestors().take_while(is_new).map(Path::to_owned).collect();
         fs::create_dir_all(out).map_err(failed(out))?;
-        let lock = fs::File::open(out).ok().filter(|folder| folder.lock().is_ok());
+        // A folder that is not ours gets no lock file either.
+        if !out.join(LOCK).exists() {
+            earlier_files(out)?;
+        }
+        let lock = fs::File::create(out.join(LOCK)).map_err(failed(out))?;
+        // Some network disks have no locks.
+        _ = lock.lock();
         let (earlier, stage) = (earlier_files(out)?, out.join(STAGE));
         // A build that was killed may have left one.
         _ = fs::remove_dir_all(&stage);
@@ -42,7 +50,7 @@ impl Staging {
             earlier,
             made,
             failure: OnceLock::new(),
-            _lock: lock,
+            lock: Some(lock),
         };
         fs::create_dir(&staging.stage).map_err(failed(out))?;
         Ok(staging)
@@ -87,6 +95,10 @@ impl Sink for Staging {
 impl Drop for Staging {
     fn drop(&mut self) {
         _ = fs::remove_dir_all(&self.stage);
+        if !self.out.join(MANIFEST).exists() {
+            drop(self.lock.take());
+            _ = fs::remove_file(self.out.join(LOCK));
+        }
         self.made.iter().for_each(|folder| _ = fs::remove_dir(folder));
     }
 }

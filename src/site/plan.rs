@@ -10,20 +10,26 @@ pub struct Planned {
     pub path: String,
     /// What it was made from, for messages.
     pub origin: Arc<str>,
-    /// Its ids, one a line.
+    /// Its ids and the names of its `a` elements, one a line.
     anchors: String,
     pub is_empty: bool,
 }
 
 impl Planned {
     pub fn new(path: &str, origin: &Arc<str>, bytes: &[u8]) -> Planned {
-        const OPENING: &[u8] = b" id=\"";
+        let html = if path.ends_with(".html") { bytes } else { b"" };
+        let starts = |opening: &'static str| {
+            memchr::memmem::find_iter(html, opening).map(|at| at + opening.len())
+        };
+        let is_in_link = |at: &usize| {
+            let tag = memchr::memrchr(b'<', &html[..*at]).and_then(|open| html.get(open..open + 3));
+            tag.is_some_and(|tag| tag.eq_ignore_ascii_case(b"<a "))
+        };
         let mut anchors = String::new();
-        for start in
-            memchr::memmem::find_iter(if path.ends_with(".html") { bytes } else { b"" }, OPENING)
-        {
-            let id = bytes[start + OPENING.len()..].split(|byte| *byte == b'"').next();
-            anchors.extend([&*String::from_utf8_lossy(id.unwrap_or_default()), "\n"]);
+        for start in starts(" id=\"").chain(starts(" name=\"").filter(is_in_link)) {
+            let id = html[start..].split(|byte| *byte == b'"').next().unwrap_or_default();
+            anchors
+                .extend([&*html_escape::decode_html_entities(&String::from_utf8_lossy(id)), "\n"]);
         }
         Planned {
             path: path.to_owned(),

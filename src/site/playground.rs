@@ -8,6 +8,7 @@ use tera::Context;
 use super::content::Scenario;
 use super::publish::Batch;
 use crate::kafka::help;
+use crate::scenario::secrets;
 use crate::walkthrough::Walkthrough;
 
 const ENGINE: &[u8] = include_bytes!("../../playground/engine.wasm.gz");
@@ -31,7 +32,7 @@ pub fn add_source(batch: &mut Batch, scenario: &Scenario, walkthrough: &Walkthro
         let steps: Vec<&str> = run.steps.iter().map(|step| step.id.as_str()).collect();
         json!({ "variant": run.variant_id(), "steps": steps, "checked": standing.model_only.is_none() })
     });
-    let published = json!({ "source": scenario.source.text, "runs": runs.collect::<Vec<_>>() });
+    let published = json!({ "source": secrets::publishable(&scenario.source.text), "runs": runs.collect::<Vec<_>>() });
     batch.offer(&scenario.path(None, "source.js"), || {
         Ok(format!("var PLAYGROUND_SCENARIO = {published};\n"))
     });

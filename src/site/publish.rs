@@ -63,6 +63,8 @@ pub struct Made {
 pub struct Digest {
     pub made: Made,
     pub runs: Vec<RunEntry>,
+    /// An error for each run that lacks its mark without a reason.
+    pub unchecked: Report,
     pub terms: Vec<Term>,
     /// Its entry in the search index.
     pub search: String,

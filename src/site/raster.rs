@@ -1,9 +1,13 @@
 //! Pictures as PNG, in fonts that are built in so that every machine draws the same bytes.
 
+use std::collections::BTreeSet;
+
 use resvg::tiny_skia::{Pixmap, Transform};
 use resvg::usvg::{Font, FontData, FontFamily, FontKey, FontResolver, Options, Resolvers, Tree};
+use skrifa::{FontRef, MetadataProvider};
 
-use crate::diagnostic::Report;
+use crate::diagnostic::{Diagnostic, Diagnostics, Report, Source};
+use crate::kafka::words;
 
 /// The size that sites ask of a social card.
 pub const CARD: (u32, u32) = (1200, 630);
@@ -45,6 +49,38 @@ impl FontResolver for Fonts {
         };
         Some(FontData::new(file, 0))
     }
+}
+
+/// The letters of a text that would be drawn as boxes.
+pub fn missing_letters(text: &str) -> BTreeSet<char> {
+    let fonts = [dejavu::sans::regular(), damascene_fonts_inter::INTER_VARIABLE];
+    let maps = fonts.map(|file| FontRef::new(file).expect("a built-in font is whole").charmap());
+    let is_drawn = |letter: &char| {
+        let is_selector = ('\u{fe00}'..='\u{fe0f}').contains(letter);
+        letter.is_ascii() || is_selector || maps.iter().any(|map| map.map(*letter).is_some())
+    };
+    text.chars().filter(|letter| !is_drawn(letter)).collect()
+}
+
+/// Warns of the letters of a picture that the fonts lack, where the first stands in its source.
+pub fn check_letters(svg: &str, source: &Source, remedy: &str) -> Report {
+    let (missing, mut found) = (missing_letters(svg), Diagnostics::default());
+    if !missing.is_empty() {
+        let first = source.text.char_indices().find(|(_, letter)| missing.contains(letter));
+        let span = first.map(|(at, letter)| at..at + letter.len_utf8()).unwrap_or_default();
+        let message = format!("a PNG shows boxes for {}", words::list(&missing));
+        let hint = format!("the built-in fonts lack them; {remedy}");
+        found.push(Diagnostic::warning(span.into(), message).hint(hint));
+    }
+    Report::of(source, found)
+}
+
+/// Whether a file starts as `png` at `SHARP` writes one: that wide, with alpha and no metadata.
+pub fn is_sharp_picture(bytes: &[u8]) -> bool {
+    bytes.starts_with(b"\x89PNG")
+        && bytes.get(16..20) == Some(&SHARP.to_be_bytes())
+        && bytes.get(24..26) == Some(&[8, 6])
+        && bytes.get(37..41) == Some(b"IDAT")
 }
 
 pub fn png(svg: &str, width: u32) -> Result<Vec<u8>, Report> {

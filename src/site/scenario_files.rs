@@ -73,6 +73,7 @@ impl Project {
         let terms = walkthrough.terms();
         Digest {
             made: batch.made,
+            unchecked: walkthrough.unchecked(),
             runs: catalogue::runs(scenario, &walkthrough),
             search: search::scenario(scenario, walkthrough.excerpts(&terms)),
             terms,
@@ -140,6 +141,14 @@ impl Project {
         let scene = |step| Scene::new(run, &walkthrough.traces[index], step);
         if config.social_cards {
             let card = || scene(run.key_step()).card(title, &config.title, pictures.paint());
+            // Only an author's words can have such letters, and most files have none.
+            if !raster::missing_letters(&format!("{}{}", config.title, scenario.source.text))
+                .is_empty()
+            {
+                let remedy =
+                    "to do without social cards, put `social-cards = false` in stepmark.toml";
+                batch.made.report.append(raster::check_letters(&card(), &scenario.source, remedy));
+            }
             batch.offer(&path("card.png"), || raster::png(&card(), raster::CARD.0));
         }
         if config.base_url.is_some() {

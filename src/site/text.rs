@@ -25,7 +25,8 @@ pub struct Text {
     pub title: Option<String>,
     pub description: Option<String>,
     pub weight: Option<i64>,
-    pub draft: bool,
+    /// Where it is marked as a draft.
+    pub draft: Option<Span>,
     /// On the home page, the step that it shows as `SLUG#STEP`.
     pub figure: Option<(String, Span)>,
     pub prose: Prose,
@@ -44,13 +45,14 @@ impl Text {
             title: None,
             description: None,
             weight: None,
-            draft: false,
+            draft: None,
             figure: None,
             prose,
         };
         for entry in &entries {
             found.keep(text.set(entry));
         }
+        found.explain_invisible(&text.source.text);
         let report = Report::of(&text.source, found);
         (text, report)
     }
@@ -60,7 +62,7 @@ impl Text {
             "title" => self.title = Some(entry.text()?.trim().to_owned()),
             "description" => self.description = Some(entry.text()?.trim().to_owned()),
             "weight" => self.weight = Some(entry.parse("a whole number")?),
-            "draft" => self.draft = entry.flag()?,
+            "draft" => self.draft = entry.flag()?.then_some(entry.key_span.to(entry.span)),
             "figure" if self.file == "_index.md" => {
                 self.figure = Some((entry.text()?.to_owned(), entry.span))
             }

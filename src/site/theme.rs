@@ -56,7 +56,7 @@ impl Theme {
         };
         let (templates, statics) = (own("templates"), own("static"));
         let read = |found: files::Found| {
-            Some((found.relative, report.keep(files::read_source(&found.path))?.text))
+            Some((found.relative, report.keep(files::read_template(&found.path))?.text))
         };
         let own_templates: BTreeMap<String, String> =
             templates.into_iter().filter_map(read).collect();

@@ -44,7 +44,7 @@ pub struct Walkthrough {
 ///
 /// `name` is what messages call the file.
 pub fn run(name: &str, text: &str) -> Result<Walkthrough, Report> {
-    let walkthrough = Walkthrough::play(Source::new(name, text))?;
+    let walkthrough = Walkthrough::play(scenario::secrets::source(name, text))?;
     if walkthrough.report.has_errors() { Err(walkthrough.report) } else { Ok(walkthrough) }
 }
 
@@ -179,6 +179,27 @@ impl Walkthrough {
     /// Whether the scenario as written has earned its mark.
     pub(crate) fn is_checked(&self) -> bool {
         self.standings[0].model_only.is_none()
+    }
+
+    /// An error for each run that lacks its mark, unless its author or a guard says why.
+    pub(crate) fn unchecked(&self) -> Report {
+        let mut found = Diagnostics::default();
+        for (run, standing) in self.scenario.runs.iter().zip(&self.standings) {
+            let Some(why) = standing.model_only.as_ref().filter(|_| run.model_only.is_none())
+            else {
+                continue;
+            };
+            let hint = format!(
+                "{why}\nrun `stepmark verify {}`, or give a reason in `model-only`",
+                self.source.name
+            );
+            let error = Diagnostic::error(
+                run.steps[run.key_step()].span,
+                "this is not checked against Kafka",
+            );
+            found.push(in_variant(error.hint(hint), run));
+        }
+        Report::of(&self.source, found)
     }
 
     pub(crate) fn runs(&self) -> impl Iterator<Item = (&Run, &Trace)> {

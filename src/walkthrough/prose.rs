@@ -16,23 +16,8 @@ pub trait Host {
 
     fn code_block(&mut self, language: &str, code: &str, span: Span) -> String;
 
-    /// What becomes of an author's HTML. Its quoted `href` and `src` count as links.
-    fn html(&mut self, html: &str, span: Span) -> String {
-        let mut relinked = String::new();
-        let mut rest = html;
-        let openings = [" href=\"", " src=\"", " href='", " src='"];
-        while let Some(start) =
-            openings.iter().filter_map(|opening| Some(rest.find(opening)? + opening.len())).min()
-        {
-            let (before, value) = rest.split_at(start);
-            let Some(end) = value.find(&before[start - 1..]) else { break };
-            let written = html_escape::decode_html_entities(&value[..end]);
-            relinked += before;
-            relinked += &markup::escape(self.link(&written, span));
-            rest = &value[end..];
-        }
-        relinked + rest
-    }
+    /// What becomes of an author's HTML.
+    fn html(&mut self, html: &str, span: Span) -> String;
 }
 
 /// Some prose, and the moment that it describes.

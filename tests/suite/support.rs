@@ -66,12 +66,23 @@ pub fn refused(text: &str) -> String {
 /// Asserts that a file is refused with a hint, at the last place where `culprit` stands.
 #[track_caller]
 pub fn refused_at(text: &str, culprit: &str, phrases: &[&str]) {
+    assert_told_at(&refused(text), text, culprit, phrases);
+}
+
+/// The same for a file that runs, with a warning.
+#[track_caller]
+pub fn warned_at(text: &str, culprit: &str, phrases: &[&str]) {
+    let report = stepmark::run("test.md", text).unwrap().warnings().to_string();
+    assert_told_at(&report, text, culprit, phrases);
+}
+
+#[track_caller]
+fn assert_told_at(report: &str, text: &str, culprit: &str, phrases: &[&str]) {
     let before = &text[..text.rfind(culprit).expect("the culprit is in the file")];
     let line = before.matches('\n').count() + 1;
     let column = before.chars().rev().take_while(|c| *c != '\n').count() + 1;
-    let report = refused(text);
-    assert_has(&report, &[&format!("test.md:{line}:{column}\n"), "help: "]);
-    assert_has(&report, phrases);
+    assert_has(report, &[&format!("test.md:{line}:{column}\n"), "help: "]);
+    assert_has(report, phrases);
 }
 
 #[track_caller]

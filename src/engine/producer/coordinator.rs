@@ -2,8 +2,10 @@
 
 use super::Producer;
 use super::transaction::{INIT, SEND_OFFSETS, State, method};
-use crate::engine::runtime::{Address, Answer, Claim, Context, Offsets, Reply, Request, Timer};
-use crate::kafka::{Decision, ErrorCode, Exception, Time};
+use crate::engine::runtime::{
+    Address, Answer, Claim, Context, Offsets, Reply, Request, Timer, refusal,
+};
+use crate::kafka::{Decision, Duration, ErrorCode, Exception, Time};
 
 #[derive(Clone)]
 pub enum Question {
@@ -82,6 +84,12 @@ impl Producer {
             .as_ref()
             .filter(|errand| errand.sent + patience <= cx.now());
         if let Some(server) = overdue.map(|errand| errand.question.server()) {
+            if patience == Duration(0) {
+                return cx.halt(refusal(
+                    "with `request.timeout.ms=0`, this producer never hears from its coordinator",
+                    "it hangs up on each request as it sends it, so raise that setting",
+                ));
+            }
             cx.hang_up(server.clone());
             self.ask_again(cx, &server);
         }

@@ -5,14 +5,16 @@
 //! MirrorMaker's settings that the model follows.
 
 mod log;
+mod secret;
 mod support;
 mod table;
 
 use std::collections::BTreeMap;
 
 pub use log::{LogConfig, Retention};
+pub use secret::is_secret;
 pub use support::Support;
-pub use table::{Domain, main_name};
+pub use table::{Domain, is_removed, main_name};
 
 use super::{Assignor, Duration};
 

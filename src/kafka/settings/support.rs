@@ -129,6 +129,7 @@ const PRODUCER: &[&str] = &[
 const CONSUMER: &[&str] = &[
     "auto.commit.interval.ms",
     "auto.offset.reset",
+    "default.api.timeout.ms",
     "enable.auto.commit",
     "group.id",
     "group.instance.id",
@@ -146,6 +147,7 @@ const CONSUMER: &[&str] = &[
 ];
 
 const SHARE_CONSUMER: &[&str] = &[
+    "default.api.timeout.ms",
     "group.id",
     "max.poll.interval.ms",
     "max.poll.records",

@@ -8,7 +8,7 @@ use super::{Scope, Support};
 #[derive(Debug)]
 pub struct Definition {
     pub name: &'static str,
-    kind: &'static str,
+    pub(super) kind: &'static str,
     pub default: &'static str,
     /// `MIN..MAX`, `a|b|c`, or empty for anything.
     valid: &'static str,
@@ -41,7 +41,8 @@ const CHOICES: [(&str, &str); 5] = [
 ];
 
 /// librdkafka's second names for the settings that the model reads.
-const ALIASES: [(&str, &str); 4] = [
+const ALIASES: [(&str, &str); 5] = [
+    ("message.send.max.retries", "retries"),
     ("request.required.acks", "acks"),
     ("queue.buffering.max.ms", "linger.ms"),
     ("max.in.flight", "max.in.flight.requests.per.connection"),
@@ -51,6 +52,11 @@ const ALIASES: [(&str, &str); 4] = [
 /// The name under which a setting is stored, which for an alias is another.
 pub fn main_name(name: &str) -> &str {
     ALIASES.iter().find(|(alias, _)| *alias == name).map_or(name, |(_, main)| main)
+}
+
+/// Whether Kafka 3.9.1 defines a setting of this name and 4.0.0 does not.
+pub fn is_removed(name: &str) -> bool {
+    include_str!("removed-in-4.0.txt").lines().any(|removed| removed == name)
 }
 
 fn read(text: &'static str) -> Table {

@@ -4,13 +4,13 @@ use std::path::PathBuf;
 
 use pulldown_cmark::{CodeBlockKind, Event, HeadingLevel, LinkType, Options, Tag, TagEnd};
 
-use super::Export;
 use super::telling::{self, Part};
+use super::{Export, USE_SVG};
 use crate::diagnostic::{Report, Span};
 use crate::site::content::Scenario;
 use crate::site::links::{Address, Linker, encode};
 use crate::site::project::Project;
-use crate::site::raster;
+use crate::site::{raster, raw_html};
 use crate::stage::{Paint, Scene};
 use crate::walkthrough::{Host, Walkthrough, language};
 
@@ -24,6 +24,8 @@ struct Writer<'a> {
     folder: String,
     /// By their paths from the document.
     pictures: Vec<(String, Vec<u8>)>,
+    /// The letters of those that the fonts lack.
+    missing: String,
     events: Vec<Event<'static>>,
 }
 
@@ -32,6 +34,7 @@ pub fn write(
     scenario: &Scenario,
     walkthrough: &Walkthrough,
     request: &Export,
+    report: &mut Report,
 ) -> Result<Vec<(PathBuf, Vec<u8>)>, Report> {
     let mut writer = Writer {
         project,
@@ -43,6 +46,7 @@ pub fn write(
             request.out.file_stem().unwrap_or_default().to_string_lossy()
         ),
         pictures: Vec::new(),
+        missing: String::new(),
         events: Vec::new(),
     };
     let meta = &scenario.meta;
@@ -57,6 +61,7 @@ pub fn write(
     telling::parts(walkthrough).iter().try_for_each(|part| writer.part(part))?;
     writer.list(meta.reading.iter().map(|item| link(&item.url, &item.title).to_vec()));
 
+    report.append(raster::check_letters(&writer.missing, &scenario.source, USE_SVG));
     let markdown = blocks(&writer.events).map(spell).collect::<Vec<_>>().join("\n\n");
     let pictures =
         writer.pictures.into_iter().map(|(path, bytes)| (request.out.with_file_name(path), bytes));
@@ -213,7 +218,9 @@ impl Writer<'_> {
             Tag::Paragraph,
             [Event::Start(tag), text(&scene.description()), Event::End(TagEnd::Image)],
         );
-        self.pictures.push((path, raster::png(&scene.picture(title, &self.paint), raster::SHARP)?));
+        let svg = scene.picture(title, &self.paint);
+        self.missing.extend(raster::missing_letters(&svg));
+        self.pictures.push((path, raster::png(&svg, raster::SHARP)?));
         Ok(())
     }
 }
@@ -241,5 +248,9 @@ impl Host for Writer<'_> {
 
     fn code_block(&mut self, language: &str, code: &str, span: Span) -> String {
         self.linker.code_block(language, code, span)
+    }
+
+    fn html(&mut self, html: &str, span: Span) -> String {
+        raw_html::relink(html, |address, _| self.link(address, span))
     }
 }

@@ -2,6 +2,7 @@
 
 mod book;
 mod markdown;
+mod overwriting;
 mod telling;
 
 use std::path::{Path, PathBuf};
@@ -42,11 +43,15 @@ pub struct Export {
     pub variant: Option<String>,
     pub scheme: Scheme,
     pub base_url: Option<String>,
+    /// Whether to replace a file that is no earlier export.
+    pub force: bool,
 }
+
+const USE_SVG: &str = "`--format svg` uses the viewer's fonts";
 
 /// Writes the export, and gives the warnings.
 pub fn export(request: &Export) -> Result<Report, Report> {
-    check_out(&request.out)?;
+    overwriting::check_is_no_source(&request.out)?;
     let mut report = Report::default();
     let extension = request.out.extension().and_then(|extension| extension.to_str());
     if extension
@@ -64,26 +69,11 @@ pub fn export(request: &Export) -> Result<Report, Report> {
         true => vec![(request.out.clone(), site(request, &mut report)?)],
         false => scenario(request, &mut report)?,
     };
+    if !request.force {
+        overwriting::check_room(&request.out, &written)?;
+    }
     written.iter().try_for_each(|(path, bytes)| files::save(path, bytes))?;
     Ok(report)
-}
-
-/// An export replaces an earlier one, but never a source.
-fn check_out(out: &Path) -> Result<(), Report> {
-    let is_source = || {
-        let source = files::read_source(out);
-        source.is_ok_and(|source| source.text.trim_start().starts_with("+++"))
-            || out.ends_with("stepmark.toml")
-            || out.to_string_lossy().ends_with(".kafka.json")
-    };
-    match out.is_dir() || (out.is_file() && is_source()) {
-        true => Err(Report::about(
-            out.display(),
-            "this is a folder or a source, and stays as it is",
-            "give `--out` the name of a new file",
-        )),
-        false => Ok(()),
-    }
 }
 
 fn stop_at_errors(report: &Report) -> Result<(), Report> {
@@ -206,7 +196,9 @@ fn scenario(request: &Export, report: &mut Report) -> Result<Vec<(PathBuf, Vec<u
     }
     stop_at_errors(report)?;
     let bytes = match request.format {
-        Format::Md => return markdown::write(&project, listed.scenario, &walkthrough, request),
+        Format::Md => {
+            return markdown::write(&project, listed.scenario, &walkthrough, request, report);
+        }
         Format::Epub => book::write(&project, Some(listed.scenario))?,
         Format::Html => bundle::join(
             &project,
@@ -215,7 +207,11 @@ fn scenario(request: &Export, report: &mut Report) -> Result<Vec<(PathBuf, Vec<u
         )?
         .into_bytes(),
         Format::Svg => picture(&project, &walkthrough, request)?.into_bytes(),
-        Format::Png => raster::png(&picture(&project, &walkthrough, request)?, raster::SHARP)?,
+        Format::Png => {
+            let svg = picture(&project, &walkthrough, request)?;
+            report.append(raster::check_letters(&svg, &walkthrough.source, USE_SVG));
+            raster::png(&svg, raster::SHARP)?
+        }
     };
     Ok(vec![(request.out.clone(), bytes)])
 }
