@@ -141,9 +141,33 @@ fn progress(
     positions.filter(|_| !processes).chain(now.committed(group, partition)).chain(share).max()
 }
 
+/// The ids of the records that a group's members forwarded, if all that came of one is void.
+fn forwarded_in_vain(now: &Snapshot, group: &Name) -> BTreeSet<u32> {
+    let sent = now.producers.values().flat_map(|producer| &producer.sent);
+    let outputs: Vec<(u32, &Sent)> = sent
+        .filter_map(|sent| {
+            let (consumer, input) = sent.input.as_ref()?;
+            (now.consumers[consumer].group.as_ref() == Some(group)).then_some((*input, sent))
+        })
+        .collect();
+    // A send that failed may have been stored all the same, so the log has the last word.
+    let partitions: BTreeSet<_> = outputs.iter().map(|(_, sent)| &sent.partition).collect();
+    let stored = partitions.into_iter().flat_map(|id| now.partition(id).log.data());
+    let fates: BTreeMap<_, _> =
+        stored.map(|record| (record.payload.serial, now.fate(record))).collect();
+    let is_void = |sent: &Sent| match fates.get(&sent.payload.serial) {
+        Some(fate) => *fate == Fate::Aborted,
+        None => matches!(sent.status, Status::Failed | Status::Abandoned),
+    };
+    let inputs = |void: bool| -> BTreeSet<u32> {
+        outputs.iter().filter(|(_, sent)| is_void(sent) == void).map(|(input, _)| *input).collect()
+    };
+    &inputs(true) - &inputs(false)
+}
+
 pub fn nothing_skipped(lines: &[&Line], history: &[Snapshot]) -> Judgement {
     let now = &history[history.len() - 1];
-    let mut passed = 0;
+    let (mut passed, mut owed) = (0, 0);
     for group in now.groups.keys() {
         let processes = lines.iter().any(|line| {
             matches!(&line.action, Action::Call(name, Call::Process(_)) if now.consumers[name].group.as_ref() == Some(group))
@@ -156,6 +180,7 @@ pub fn nothing_skipped(lines: &[&Line], history: &[Snapshot]) -> Judgement {
                     .extend(member.received.iter().map(|delivery| delivery.record.payload.id)),
             }
         }
+        let in_vain = forwarded_in_vain(now, group);
         for (id, view) in &now.partitions {
             let Some(end) = progress(now, group, id, processes) else { continue };
             // What lay before the group's first position was never its business.
@@ -183,11 +208,23 @@ pub fn nothing_skipped(lines: &[&Line], history: &[Snapshot]) -> Judgement {
                         place(record)
                     ));
                 }
-                passed += 1;
+                let is_void = in_vain.contains(&record.payload.id);
+                // Until a commit covers it, a restart would bring it back.
+                if is_void && progress(now, group, id, true) > Some(record.offset) {
+                    return broken(format!(
+                        "{group} is past {}, whose output was aborted or never stored.",
+                        place(record)
+                    ));
+                }
+                *(if is_void { &mut owed } else { &mut passed }) += 1;
             }
         }
     }
     match passed {
+        _ if owed > 0 => holds(format!(
+            "No commit covers the {} whose output was aborted or never stored.",
+            words::count(owed, "record")
+        )),
         0 => not_applicable("No group has moved past a record."),
         _ => holds(format!(
             "Groups have moved past {}, and handled each.",

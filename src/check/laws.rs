@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{Judgement, broken, holds, not_applicable};
 use crate::kafka::{Isolation, Offset, ShareState, words};
-use crate::trace::{Fate, MemberView, PartitionView, Record, Snapshot};
+use crate::trace::{Fate, PartitionView, Record, Snapshot};
 
 pub fn boundaries_ordered(now: &Snapshot) -> Judgement {
     let mut chains = Vec::new();
@@ -115,37 +115,47 @@ pub fn replicas_agree(now: &Snapshot, before: Option<&Snapshot>) -> Judgement {
 }
 
 pub fn one_owner(now: &Snapshot) -> Judgement {
-    let mut owners = Vec::new();
+    let (mut partitions, mut locks, mut has_sharers) = (0, 0, false);
     for (name, group) in &now.groups {
+        let held = group.members.iter().flat_map(|member| member.owns.union(&member.revoking));
+        // A share group's members share partitions, and own only the records that they acquire.
+        if now.is_share_group(name) {
+            has_sharers |= held.count() > 0;
+            continue;
+        }
         let mut owned = BTreeSet::new();
-        let is_share = now
-            .consumers
-            .values()
-            .any(|member| member.share && member.group.as_ref() == Some(name));
-        for MemberView { name: member, owns, revoking, .. } in &group.members {
-            let partitions: BTreeSet<_> = owns.union(revoking).collect();
-            if let Some(partition) =
-                partitions.iter().find(|partition| !is_share && !owned.insert(**partition))
-            {
+        for partition in held {
+            if !owned.insert(partition) {
                 return broken(format!("{partition} has two owners in {name}."));
             }
-            owners.extend((!partitions.is_empty()).then(|| format!("{member} in {name}")));
         }
+        partitions += owned.len();
     }
     for ((_, partition), share) in &now.shares {
-        let mut slots = share.window.in_flight();
-        if let Some((offset, _)) =
-            slots.find(|(_, slot)| slot.lock.is_some() != (slot.state == ShareState::Acquired))
-        {
-            return broken(format!(
-                "The lock on offset {offset} of {partition} does not match its state."
-            ));
+        for (offset, slot) in share.window.in_flight() {
+            if slot.lock.is_some() != (slot.state == ShareState::Acquired) {
+                return broken(format!(
+                    "The lock on offset {offset} of {partition} does not match its state."
+                ));
+            }
+            locks += usize::from(slot.lock.is_some());
         }
     }
-    match owners.len() {
-        0 => not_applicable("No group has a member."),
-        1 => holds(format!("The only owner is {}.", owners[0])),
-        _ => holds(format!("The only owners are {}.", words::list(owners))),
+    let partitions = match partitions {
+        0 => None,
+        1 => Some("The one assigned partition has one owner.".to_owned()),
+        count => {
+            Some(format!("Each of the {count} assigned partitions has one owner in its group."))
+        }
+    };
+    let locks = match locks {
+        0 => has_sharers.then(|| "No record is acquired.".to_owned()),
+        1 => Some("The one acquired record is locked by one member.".to_owned()),
+        count => Some(format!("Each of the {count} acquired records is locked by one member.")),
+    };
+    match Vec::from_iter(partitions.into_iter().chain(locks)).join(" ") {
+        why if why.is_empty() => not_applicable("No group has assigned a partition."),
+        why => holds(why),
     }
 }
 
@@ -154,7 +164,7 @@ mod tests {
     use super::*;
     use crate::diagnostic::Diagnostics;
     use crate::kafka::Verdict;
-    use crate::trace::Delivery;
+    use crate::trace::{Delivery, MemberView};
 
     /// No script can break a law, so these tests damage the last snapshot of a sound run.
     fn sound_snapshot() -> Snapshot {

@@ -5,7 +5,7 @@ use super::producer::Producer;
 use super::runtime::{Address, Context, Halt, refusal};
 use super::world::{Program, World};
 use crate::kafka::Name;
-use crate::scenario::{Call, Draft};
+use crate::scenario::Call;
 use crate::trace::ConsumerView;
 
 impl<'a> World<'a> {
@@ -40,14 +40,8 @@ impl<'a> World<'a> {
             }
             Call::Forward { consumer, topic } => {
                 let polled = self.running_consumer(consumer)?.polled;
-                let drafts = polled.iter().map(|record| &record.payload).map(|payload| Draft {
-                    key: payload.key.clone(),
-                    value: payload.value.clone(),
-                    value_bytes: payload.value_bytes,
-                    ..Draft::default()
-                });
                 let (producer, cx) = self.producer(name);
-                producer.send(cx, (topic, None), &drafts.collect::<Vec<_>>(), true)?;
+                producer.forward(cx, topic, (consumer, &polled))?;
             }
             Call::SendOffsets { consumer } => {
                 self.running_consumer(consumer)?;

@@ -118,7 +118,7 @@ fn about(kind: SubjectKind, field: Field) -> &'static str {
         (Field::State, _) => "Its state.",
         (Field::Members, _) => "The clients that the coordinator lists.",
         (Field::Rebalances, _) => {
-            "How often its generation or epoch has risen since set-up. Always 0 for a share group."
+            "How often its generation or epoch has risen since set-up. A share group has `none`."
         }
         (Field::Committed, _) => "The committed offset.",
         (Field::Lag, Of::SharePartition) => "As Kafka reports it.",

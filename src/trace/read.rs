@@ -82,6 +82,8 @@ impl Snapshot {
                 self.consumers.get(name)?.positions.get(id).copied().into()
             }
             (Subject::Group(name), Field::State) => Value::text(self.groups.get(name)?.state),
+            // The model does not follow a share group's epoch.
+            (Subject::Group(name), Field::Rebalances) if self.is_share_group(name) => return None,
             (Subject::Group(name), Field::Rebalances) => {
                 Value::count(self.rebalances.get(name).copied().unwrap_or(0))
             }

@@ -68,6 +68,8 @@ pub struct Sent {
     /// The topic of that name that took it.
     pub topic_id: u32,
     pub status: Status,
+    /// If it was forwarded: the consumer that had polled its input, and that record's id.
+    pub input: Option<(Name, u32)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -232,6 +234,10 @@ impl Snapshot {
 
     pub fn share(&self, group: &Name, partition: &PartitionId) -> Option<&ShareView> {
         self.shares.get(&(group.clone(), partition.clone()))
+    }
+
+    pub fn is_share_group(&self, group: &Name) -> bool {
+        self.consumers.values().any(|view| view.share && view.group.as_ref() == Some(group))
     }
 
     pub fn transaction_of(&self, producer: &ProducerView) -> Option<&TransactionView> {

@@ -159,6 +159,46 @@ fn committing_before_processing_skips() {
 }
 
 #[test]
+fn input_whose_output_is_void_is_skipped_once_a_commit_covers_it() {
+    play(
+        &[THREE_ORDERS, "[topics.invoices]", PAY, READER],
+        "reader poll
+         pay begin
+         pay forward reader invoices
+         pay abort
+         expect invariant nothing-skipped=holds
+         reader commit
+         expect invariant nothing-skipped=broken
+         pay begin
+         pay forward reader invoices
+         pay commit
+         expect invariant nothing-skipped=holds",
+    );
+    play(
+        &[THREE_ORDERS, "[topics.invoices]", SHOP, "max.request.size = 1", READER],
+        "reader poll
+         shop forward reader invoices
+         expect shop error=RecordTooLargeException
+         reader commit
+         expect invariant nothing-skipped=broken",
+    );
+}
+
+#[test]
+fn members_that_share_a_partition_are_not_called_its_owners() {
+    let second = WORKER.replace("share-consumers.worker", "share-consumers.second");
+    let played = play(
+        &[THREE_ORDERS, FROM_EARLIEST, WORKER, &second],
+        "worker poll
+         expect group workers members.count=2 rebalances=none",
+    );
+    assert_eq!(
+        json(&played)["runs"][0]["steps"][0]["invariants"]["one-owner"]["why"],
+        "Each of the 3 acquired records is locked by one member."
+    );
+}
+
+#[test]
 fn markers_and_aborted_records_are_not_skipped() {
     play(
         &[ORDERS, SHOP, PAY, READER, "isolation.level = 'read_committed'"],

@@ -26,7 +26,7 @@ use super::runtime::{
 use crate::kafka::settings::Settings;
 use crate::kafka::{BrokerId, Decision, ErrorKind, Exception, Name, PartitionId, Time, words};
 use crate::scenario::{Call, Draft};
-use crate::trace::{Payload, ProducerView, Sent, Status, quote_values};
+use crate::trace::{Payload, ProducerView, Records, Sent, Status, quote_values};
 use accumulator::Accumulator;
 use coordinator::Question;
 use partitioner::Partitioner;
@@ -72,6 +72,27 @@ impl Producer {
         }
     }
 
+    /// Sends on what a consumer has polled.
+    pub fn forward(
+        &mut self,
+        cx: &mut Context,
+        topic: &Name,
+        (consumer, polled): (&Name, &Records),
+    ) -> Result<(), Halt> {
+        let drafts = polled.iter().map(|record| &record.payload).map(|payload| Draft {
+            key: payload.key.clone(),
+            value: payload.value.clone(),
+            value_bytes: payload.value_bytes,
+            ..Draft::default()
+        });
+        let first = self.sent.len();
+        self.send(cx, (topic, None), &drafts.collect::<Vec<_>>(), true)?;
+        for (nth, record) in (first..self.sent.len()).zip(polled) {
+            self.sent[nth].input = Some((consumer.clone(), record.payload.id));
+        }
+        Ok(())
+    }
+
     /// Calls `send()` for each record, with no time passing in between.
     pub fn send(
         &mut self,
@@ -110,6 +131,7 @@ impl Producer {
                 partition,
                 topic_id: image.id,
                 status,
+                input: None,
             });
             payloads.push(payload);
         }
