@@ -1,77 +1,38 @@
-//! A step in sentences: what is true in the cluster, and what the callers can tell.
+//! A step in sentences: what is true in the cluster.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::Scene;
-use super::markup::{element, escape, text};
-use crate::kafka::{Decision, GroupState, Name, Offset, PartitionId, ShareState, words};
-use crate::trace::{Event, Fate, GroupView, Log, MemberView, MirrorLane, Record};
+use crate::kafka::{Decision, GroupState, Name, Offset, PartitionId, ShareState, qualified, words};
+use crate::trace::{Fate, GroupView, Log, MemberView, MirrorLane, Record};
 
-const MOST_SENTENCES: usize = 3;
-const MOST_CALLERS: usize = 2;
-
-pub fn who_knows(scene: Scene) -> String {
-    let half = |label: &str, html: String| {
-        element("div", "", text("p", "label", label) + &element("p", "", html))
-    };
-    element(
-        "div",
-        "pane knows",
-        half("What the cluster knows", escape(cluster(scene, MOST_SENTENCES)))
-            + &half("What the caller knows", callers(scene)),
-    )
-}
-
-/// What each line of the step did, and where that leaves the cluster.
-pub fn narrate(scene: Scene) -> String {
-    let lines = scene.events.chunk_by(|a, b| a.snapshot == b.snapshot);
-    let sentence = |events: &[Event]| {
-        let mut letters = events[0].action.chars();
-        let action: String =
-            letters.next().into_iter().flat_map(char::to_lowercase).chain(letters).collect();
-        let actor = match events[0].actors[0].as_str() {
-            actor if actor == "script" || actor.contains(' ') => escape(format!("The {actor}")),
-            actor => text("em", "", actor),
-        };
-        format!("{actor} {}. ", escape(action))
-    };
-    element("p", "", lines.take(8).map(sentence).collect::<String>() + &escape(cluster(scene, 1)))
-}
-
-/// The last thing that each of the latest callers learnt.
-fn callers(scene: Scene) -> String {
-    let mut latest: Vec<(&Event, &str)> = Vec::new();
-    // Retries go on in the background after a call has thrown, and must not hide that.
-    let has_thrown = |actor: &String| {
-        scene.events.iter().any(|event| {
-            event.actors[0] == *actor
-                && event.caller.as_ref().is_some_and(|caller| caller.starts_with("The call throws"))
-        })
-    };
-    for event in scene.events.iter().rev() {
-        if let Some(caller) = &event.caller
-            && !(caller.starts_with("Nothing.") && has_thrown(&event.actors[0]))
-            && latest.len() < MOST_CALLERS
-            && latest.iter().all(|(later, _)| later.actors[0] != event.actors[0])
-        {
-            latest.push((event, caller));
-        }
-    }
-    let line = |(event, caller): &(&Event, &str)| {
-        format!("{}: {}", text("em", "", words::list(&event.actors)), escape(caller))
-    };
-    match latest.is_empty() {
-        true => "Nothing new. No call was made, and none returned.".to_owned(),
-        false => latest.iter().rev().map(line).collect::<Vec<_>>().join("<br/>"),
-    }
-}
-
-fn cluster(scene: Scene, most: usize) -> String {
+pub fn cluster(scene: Scene, most: usize) -> String {
     let mirrors = scene.every_cluster().flat_map(mirrors);
     let sentences: Vec<_> =
         mirrors.chain(scene.every_cluster().flat_map(sentences)).take(most).collect();
-    if sentences.is_empty() { "No log has changed.".to_owned() } else { sentences.join(" ") }
+    match sentences.is_empty() {
+        true => scene.every_cluster().find_map(any_log).unwrap_or("No log has changed.".to_owned()),
+        false => sentences.join(" "),
+    }
+}
+
+/// A change to any replica's log, for when nothing weightier has happened.
+fn any_log(scene: Scene) -> Option<String> {
+    let bounds = |log: &Log| (log.start, log.end, log.records.len());
+    scene.after.partitions.iter().find_map(|(id, view)| {
+        view.replicas.iter().find_map(|replica| {
+            let old = scene.before.partition(id).replica(replica.broker);
+            let old = old.and_then(|old| old.log.as_ref()).map(bounds).unwrap_or_default();
+            let log = replica.log.as_ref().filter(|log| bounds(log) != old)?;
+            Some(format!(
+                "On {}, the log of {id} now starts at {} and ends at {}.",
+                qualified(scene.setup.name.as_ref(), replica.broker),
+                log.start,
+                log.end
+            ))
+        })
+    })
 }
 
 fn mirrors(scene: Scene) -> Vec<String> {
@@ -100,10 +61,10 @@ fn mirrors(scene: Scene) -> Vec<String> {
 
 fn sentences(scene: Scene) -> Vec<String> {
     let mut partitions = scene.partitions();
-    let several = partitions.len() > 1 || scene.setup.name.is_some();
+    let only = scene.only_partition();
     partitions.sort_by_cached_key(|id| std::cmp::Reverse(scene.activity(id)));
     partitions.truncate(super::MOST_PARTITIONS);
-    let of = |id: &PartitionId| if several { format!(" of {id}") } else { String::new() };
+    let of = |id: &PartitionId| if only == Some(id) { String::new() } else { format!(" of {id}") };
     let mut sentences = decisions(scene);
     sentences.extend(partitions.iter().flat_map(|id| shares(scene, id, &of(id))));
     sentences.extend(quorum(scene));
@@ -124,7 +85,14 @@ fn sentences(scene: Scene) -> Vec<String> {
             .iter()
             .filter(|(id, offset)| scene.before.committed(name, id) != Some(**offset));
         sentences.extend(moved.map(|(id, offset)| {
-            format!("Group {name} would resume at offset {offset}{}.", of(id))
+            let log = &scene.after.partition(id).log;
+            match (log.start..=log.end).contains(offset) {
+                true => format!("Group {name} would resume at offset {offset}{}.", of(id)),
+                false => format!(
+                    "Group {name} has committed offset {offset}{}, outside the log.",
+                    of(id)
+                ),
+            }
         }));
     }
     for (name, group) in &scene.before.groups {
@@ -280,21 +248,26 @@ fn in_sync(scene: Scene, id: &PartitionId, of: &str) -> Option<String> {
 
 fn replication(scene: Scene, id: &PartitionId, of: &str) -> Option<String> {
     let (before, now) = (scene.before.partition(id), scene.after.partition(id));
+    let in_sync = || now.isr.iter().filter_map(|broker| Some(now.replica(*broker)?.end()));
     if let Some(unreplicated) = range_subject(now.hw..now.log.end, of) {
         let place = match now.followers().any(|follower| follower.end() > now.hw) {
-            true if now.isr.len() < now.min_isr => "above the high watermark",
-            true => "missing from an in-sync replica",
+            true if now.isr.len() >= now.min_isr && in_sync().any(|end| end <= now.hw) => {
+                "missing from an in-sync replica"
+            }
+            true => "above the high watermark",
             false => "on the leader alone",
         };
         return Some(format!("{unreplicated} {place}, out of every reader’s reach."));
     }
     let kind = if now.isr.len() == now.replicas.len() { "replica" } else { "in-sync replica" };
     let place = match now.isr.len() {
-        1 => format!("the only {kind}"),
-        2 => format!("both {kind}s"),
-        count => format!("all {count} {kind}s"),
+        // A broker that has lost records stays in the ISR until the controller notices.
+        _ if in_sync().any(|end| end < now.hw) => "below the high watermark".to_owned(),
+        1 => format!("on the only {kind}"),
+        2 => format!("on both {kind}s"),
+        count => format!("on all {count} {kind}s"),
     };
-    Some(format!("{} on {place}.", range_subject(before.hw..now.hw, of)?))
+    Some(format!("{} {place}.", range_subject(before.hw.max(now.log.start)..now.hw, of)?))
 }
 
 fn stability(scene: Scene, id: &PartitionId, of: &str) -> Option<String> {

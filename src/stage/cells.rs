@@ -190,6 +190,14 @@ pub enum Absence {
     Deleted,
 }
 
+/// `3`, `3–25`.
+fn span(offsets: &Range<Offset>) -> String {
+    match offsets.end - offsets.start {
+        1 => offsets.start.to_string(),
+        _ => format!("{}–{}", offsets.start, offsets.end + -1),
+    }
+}
+
 /// Offsets whose records are gone: flattened to a bar, or dotted and hatched.
 pub fn absent(svg: &mut Svg, area: Rect, offsets: &Range<Offset>, why: Absence) {
     let Rect { x, y, width, height } = area;
@@ -209,10 +217,7 @@ pub fn absent(svg: &mut Svg, area: Rect, offsets: &Range<Offset>, why: Absence) 
                 });
             }
         }
-        let label = match offsets.end - offsets.start {
-            1 => offsets.start.to_string(),
-            _ => format!("{}–{}", offsets.start, offsets.end + -1),
-        };
+        let label = span(offsets);
         if height >= 32 && 8 * label.chars().count() as i32 + 6 <= width {
             svg.text(
                 "offset",
@@ -231,7 +236,7 @@ pub fn elided(svg: &mut Svg, area: Rect, offsets: &Range<Offset>) {
     let edge = format!("l3 {drop:.1}l-3 {drop:.1}").repeat(teeth as usize);
     svg.path("torn", format!("M{x}.5 {y}{edge}M{}.5 {y}{edge}", x + width - 4));
     let middle = x + width / 2;
-    if height >= 20 {
+    if height >= 20 && width >= 20 {
         svg.path(
             "dots",
             format!(
@@ -241,10 +246,7 @@ pub fn elided(svg: &mut Svg, area: Rect, offsets: &Range<Offset>) {
             ),
         );
     }
-    let labels = [
-        format!("{}–{}", offsets.start, offsets.end + -1),
-        format!("×{}", offsets.end - offsets.start),
-    ];
+    let labels = [span(offsets), format!("×{}", offsets.end - offsets.start)];
     if let Some(label) =
         labels.iter().find(|label| height >= 44 && text_width(label, 11) <= width - 8)
     {

@@ -9,6 +9,7 @@ use crate::kafka::{
 };
 use crate::scenario::{Action, Call, Client};
 
+#[derive(PartialEq)]
 pub struct Change {
     pub label: String,
     pub before: Value,
@@ -41,20 +42,31 @@ impl Scene<'_> {
         })
     }
 
-    /// The clients that crash in this step. No field says so.
-    fn ended_processes(self) -> Vec<Change> {
-        let crashed = self.step.actions.iter().filter_map(|line| match &line.action {
-            Action::Call(name, Call::Crash) if !self.after.mirrors.contains_key(name) => {
-                self.setup.client(name)
+    /// A client that crashes in this step, and what becomes of it after that. No field says so.
+    fn crash(self, client: &Client) -> Option<Change> {
+        let own = self.step.actions.iter().filter_map(|line| match &line.action {
+            Action::Call(name, call @ (Call::Start(_) | Call::Stop | Call::Crash)) => {
+                (*name == client.name && client.route.is_none()).then_some(call)
             }
             _ => None,
         });
-        let change = |client: &Client| Change {
-            label: client.name.to_string(),
-            before: Value::text("running"),
-            after: Value::text("crashed"),
+        let calls: Vec<&Call> = own.collect();
+        let crashed = match calls.iter().filter(|call| matches!(call, Call::Crash)).count() {
+            0 => return None,
+            1 => "crashed".to_owned(),
+            times => format!("crashed {times} times"),
         };
-        crashed.map(change).collect()
+        let since = match calls.last()? {
+            Call::Start(_) => " and started again",
+            Call::Stop => ", started again and stopped",
+            _ => "",
+        };
+        let before = if matches!(calls[0], Call::Start(_)) { "not running" } else { "running" };
+        Some(Change {
+            label: client.name.to_string(),
+            before: Value::text(before),
+            after: Value::text(crashed + since),
+        })
     }
 
     pub fn changes(self) -> Vec<Change> {
@@ -62,8 +74,11 @@ impl Scene<'_> {
     }
 
     fn cluster_changes(self) -> Vec<Change> {
-        let several = self.partitions().len() > 1 || self.setup.name.is_some();
-        let mut changes = self.ended_processes();
+        let only = self.only_partition();
+        let place =
+            |id: &PartitionId| if only == Some(id) { String::new() } else { format!(" in {id}") };
+        let mut changes: Vec<_> =
+            self.setup.clients.iter().filter_map(|client| self.crash(client)).collect();
         // What was about a topic that has just been deleted has changed too.
         let gone = self
             .before
@@ -71,7 +86,6 @@ impl Scene<'_> {
             .into_iter()
             .filter(|subject| matches!(subject, Subject::GroupPartition(..)));
         for subject in self.after.subjects().into_iter().chain(gone).collect::<BTreeSet<_>>() {
-            let place = |id| if several { format!(" in {id}") } else { String::new() };
             let (owner, fields, place): (String, &[Field], String) = match &subject {
                 Subject::Quorum => {
                     ("quorum".to_owned(), &[Field::Active, Field::Voters], String::new())
@@ -96,7 +110,7 @@ impl Scene<'_> {
                 }
                 Subject::Topic(name) => (name.to_string(), &[Field::Partitions], String::new()),
                 Subject::Partition(id) => {
-                    let owner = if several { id.to_string() } else { String::new() };
+                    let owner = if only == Some(id) { String::new() } else { id.to_string() };
                     use Field::{Elr, Hw, Isr, Leader, Leo, LogStart, Lso, Replicas, Segments};
                     let story = self.story(id);
                     let fields: &[Field] = match story.has_transactions {
@@ -163,12 +177,12 @@ impl Scene<'_> {
                 }
             }
         }
-        changes.extend(self.share_changes(several));
+        changes.extend(self.share_changes(&place));
         merge(changes)
     }
 
     /// The records in flight whose state has changed or, failing that, their owner or their deliveries.
-    fn share_changes(self, several: bool) -> Vec<Change> {
+    fn share_changes(self, place: &dyn Fn(&PartitionId) -> String) -> Vec<Change> {
         let mut alike: Vec<(PartitionId, Field, [Value; 2], Vec<Offset>)> = Vec::new();
         for subject in self.after.share_records() {
             let Subject::ShareRecord(_, id, offset) = &subject else { continue };
@@ -198,7 +212,7 @@ impl Scene<'_> {
             [Value; 2],
             Vec<Offset>,
         )| {
-            let place = if several { format!(" in {id}") } else { String::new() };
+            let place = place(&id);
             Change { label: format!("{}{place}: {field}", words::offsets(offsets)), before, after }
         };
         alike.into_iter().map(change).collect()

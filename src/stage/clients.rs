@@ -2,15 +2,15 @@
 
 use std::sync::Arc;
 
-use super::Scene;
+use super::calls::Polls;
 use super::markup::{element, text};
 use super::panel::{Panel, changing_fact, fact};
+use super::{Scene, outlook};
 use crate::kafka::{Name, PartitionId, Traffic, words};
 use crate::scenario::{Action, Call};
 use crate::trace::{ConsumerView, Payload, Snapshot};
 
 const MOST_ROWS: usize = 6;
-const CAUGHT_UP: &str = "caught up";
 
 /// Values as chips, in order.
 pub fn chips<'a>(payloads: impl Iterator<Item = &'a Arc<Payload>>, tone: &str) -> String {
@@ -30,43 +30,45 @@ pub fn row(name: &str, setting: impl std::fmt::Display, rest: &str) -> String {
     element("li", "", format!("{who} {}", element("span", "what", rest)))
 }
 
-/// Each consumer's last poll and what is left for it, where there is no room to draw that.
+/// Each consumer's polls and what is left for it, where there is no room to draw that.
 pub fn consumers(scene: Scene) -> Option<Panel> {
     let in_file_order = scene
         .setup
         .clients
         .iter()
         .filter_map(|client| scene.after.consumers.get_key_value(&client.name));
-    let has_polled =
-        |name: &Name, view: &ConsumerView| view.polls > scene.before.consumers[name].polls;
     // A share partition's tape shows all of a poll, unless that brought nothing.
+    let is_empty = |polls: &Polls| polls.records.is_empty() || polls.thrown.is_some();
     let consumers: Vec<_> = in_file_order
-        .filter(|(name, view)| !view.share || (has_polled(name, view) && view.polled.is_empty()))
+        .map(|(name, view)| (name, view, scene.polls(name)))
+        .filter(|(_, view, polls)| !view.share || polls.as_ref().is_some_and(is_empty))
         .collect();
     let has_transactions = !scene.last().transactions.is_empty();
-    let describe = |(name, view): &(&Name, &ConsumerView)| {
-        let poll = match (has_polled(name, view), view.polled.is_empty()) {
-            (true, true) => match view.caller.error {
-                Some(exception) => text("span", "loss", format!("poll throws {exception}")),
-                None => text("span", "now", "polled nothing"),
-            },
-            (true, false) => {
-                format!("polled {}", chips(view.polled.iter().map(|record| &record.payload), "now"))
-            }
-            (false, _) => String::new(),
-        };
-        let outlook = if view.share { String::new() } else { outlook(scene.after, view) };
+    let describe = |(name, view, polls): &(&Name, &ConsumerView, Option<Polls>)| {
+        let polls = polls.as_ref().map(polled).unwrap_or_default();
+        let outlook = if view.share { String::new() } else { outlook::describe(scene.after, view) };
         row(
             name,
             reader_setting(view, has_transactions),
-            &format!("{poll} {}", text("span", "aside", outlook)),
+            &format!("{polls} {}", text("span", "aside", outlook)),
         )
     };
     let rows: String = consumers.iter().map(describe).collect();
-    let changed = consumers.iter().any(|(name, view)| has_polled(name, view));
+    let changed = consumers.iter().any(|(.., polls)| polls.is_some());
     let label = if consumers.len() == 1 { "Consumer" } else { "Consumers" };
     (!consumers.is_empty())
         .then(|| Panel::new(label).brief().changed(changed).html(element("ul", "clients", rows)))
+}
+
+fn polled(Polls { records, thrown }: &Polls) -> String {
+    let values = chips(records.iter().map(|record| &record.payload), "now");
+    let throws = |exception| text("span", "loss", format!("poll throws {exception}"));
+    match (records.is_empty(), thrown) {
+        (true, None) => text("span", "now", "polled nothing"),
+        (true, Some(exception)) => throws(exception),
+        (false, None) => format!("polled {values}"),
+        (false, Some(exception)) => format!("polled {values} then {}", throws(exception)),
+    }
 }
 
 /// Without transactions both isolation levels read the same, and the group says more.
@@ -76,39 +78,6 @@ pub fn reader_setting(view: &ConsumerView, has_transactions: bool) -> String {
             words::clip(&format!("group {group}"), 18)
         }
         _ => view.isolation.to_string(),
-    }
-}
-
-/// What a consumer can see ahead of it, and what it is kept from.
-fn outlook(now: &Snapshot, consumer: &ConsumerView) -> String {
-    let (mut unread, mut held_back) = (0, 0);
-    for (id, position) in &consumer.positions {
-        let Some(partition) = now.online(id) else { continue };
-        let readable = partition.readable_end(consumer.isolation).max(*position);
-        unread += (readable - *position) as usize;
-        held_back += (partition.hw - readable).max(0) as usize;
-    }
-    let reading = match (unread, held_back) {
-        _ if !consumer.running => "not running".to_owned(),
-        _ if consumer.positions.keys().any(|id| now.online(id).is_none()) => {
-            "no leader to read from".to_owned()
-        }
-        _ if consumer.stalled => "busy, not polling".to_owned(),
-        _ if consumer.assignment.is_empty() => "no partitions".to_owned(),
-        _ if consumer.positions.is_empty() => "no position yet".to_owned(),
-        (0, 0) => CAUGHT_UP.to_owned(),
-        (_, 0) => format!("{} unread", words::count(unread, "offset")),
-        (0, _) => format!("{} held back by the LSO", words::count(held_back, "offset")),
-        _ => format!("{} unread, {held_back} held back by the LSO", words::count(unread, "offset")),
-    };
-    let group = consumer.group.as_ref().and_then(|group| now.groups.get(group));
-    let committed = group.into_iter().flat_map(|group| &group.committed);
-    match committed.filter_map(|(id, offset)| Some(now.online(id)?.hw - *offset)).sum::<i64>() {
-        lag @ 1.. if reading == CAUGHT_UP => {
-            format!("all fetched, {lag} not committed")
-        }
-        lag @ 1.. => format!("{reading}, group lag {lag}"),
-        _ => reading,
     }
 }
 
@@ -159,7 +128,11 @@ fn progress(now: &Snapshot, name: &Name, id: &PartitionId) -> [Option<i64>; 5] {
 pub fn network(scene: Scene) -> Option<Panel> {
     let holds =
         scene.after.holds.iter().filter(|hold| !matches!(hold, Traffic::Replication { .. }));
-    let facts: String = holds.take(MOST_ROWS).map(|hold| fact("Held back", hold, "open")).collect();
+    let shown = holds.clone().take(MOST_ROWS);
+    let mut facts: String = shown.map(|hold| fact("Held back", hold, "open")).collect();
+    if let more @ 1.. = holds.skip(MOST_ROWS).count() {
+        facts += &fact("Held back", format!("and {more} more"), "aside");
+    }
     let changed = scene.before.holds != scene.after.holds;
     (!facts.is_empty())
         .then(|| Panel::new("Network").changed(changed).html(element("dl", "facts", facts)))

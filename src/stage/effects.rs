@@ -107,6 +107,7 @@ fn draw(
                 fit(&id.to_string(), 13, 66).unwrap_or_default(),
             ),
         }
+        grid.draw_break(&mut svg, Offset(0), y, HEIGHT);
         for column in grid.columns_until(log.end) {
             let area = grid.area(&column, y, HEIGHT);
             if column.end - column.start > 1 {

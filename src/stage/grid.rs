@@ -1,10 +1,14 @@
 //! Decides which offsets get a column, and where each boundary stands.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
-use super::svg::Rect;
+use super::cells;
+use super::svg::{Rect, Svg};
 use crate::kafka::Offset;
+
+/// The room for the mark that stands for the offsets before the first column.
+const BREAK: i32 = 8;
 
 /// The room that a tape has, and where its row labels go.
 #[derive(Clone, Copy, PartialEq)]
@@ -54,8 +58,10 @@ impl Grid {
             needed if needed <= most => {
                 // A few earlier records show that the log does not begin here.
                 let comfortable = (room / (least_pitch + 10)).min(5);
-                let context =
-                    (i64::from(comfortable) - needed as i64).clamp(0, 2).min(whole_run.start.0);
+                let context = match i64::from(comfortable) - needed as i64 {
+                    spare if spare >= whole_run.start.0 => whole_run.start.0,
+                    spare => spare.clamp(0, 2),
+                };
                 (whole_run.start + -context)
                     .until(whole_run.end)
                     .map(|offset| offset..offset + 1)
@@ -83,7 +89,16 @@ impl Grid {
     pub fn x(&self, boundary: Offset) -> i32 {
         let passed = self.columns.iter().take_while(|column| column.end <= boundary).count();
         let inside = self.columns.get(passed).is_some_and(|column| column.start < boundary);
-        self.frame.gutter + passed as i32 * self.pitch + if inside { self.pitch / 2 } else { 0 }
+        let left = self.frame.gutter + if self.start > Offset(0) { BREAK } else { 0 };
+        left + passed as i32 * self.pitch + if inside { self.pitch / 2 } else { 0 }
+    }
+
+    /// Marks that a row which begins at `first` has offsets before the first column.
+    pub fn draw_break(&self, svg: &mut Svg, first: Offset, y: i32, height: i32) {
+        if first < self.start {
+            let area = Rect { x: self.frame.gutter, y, width: BREAK, height };
+            cells::elided(svg, area, &(first..self.start));
+        }
     }
 
     pub fn shows(&self, boundary: Offset) -> bool {
@@ -103,6 +118,12 @@ impl Grid {
             .filter(move |column| column.start < end)
             .map(move |column| column.start..column.end.min(end))
     }
+}
+
+/// From the first to the last of these offsets that lie in a column.
+pub fn within<T>(offsets: &BTreeMap<Offset, T>, column: &Range<Offset>) -> Option<Range<Offset>> {
+    let inside = offsets.range(column.clone()).map(|(offset, _)| *offset);
+    Some(inside.clone().next()?..inside.clone().next_back()? + 1)
 }
 
 /// At most `most` columns from the first flag to `end`, with the runs between flags elided.

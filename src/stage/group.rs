@@ -1,15 +1,14 @@
 //! A consumer group: its members against its partitions, with what it has committed.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::Scene;
-use super::markup::{element, text};
+use super::markup::{element, escape, text};
 use super::panel::Panel;
+use super::{Scene, clients, outlook};
 use crate::kafka::{Name, PartitionId, words};
 use crate::trace::{GroupView, MemberView, Snapshot};
 
 const MOST_COLUMNS: usize = 6;
-const MOST_MEMBERS: usize = 8;
 
 /// One for each group that has several consumers, or whose only one stalls or falls silent.
 pub fn panels(scene: Scene) -> Vec<Panel> {
@@ -45,7 +44,36 @@ fn panel(scene: Scene, name: &Name) -> Panel {
     let subscribed =
         members.iter().flat_map(|member| scene.after.consumers[*member].subscription.iter());
     let all = BTreeSet::from_iter(subscribed.filter(|id| scene.after.partition(id).exists()));
-    let columns: Vec<_> = all.iter().copied().take(MOST_COLUMNS).collect();
+    let partitions = Vec::from_iter(all);
+    let lag = |state: &Snapshot, id| outlook::lag(state, name, [id].into_iter());
+    let mut notes: Vec<String> = group
+        .into_iter()
+        .flat_map(|group| [group.protocol.clone(), group.state.to_string()])
+        .filter(|part| !part.is_empty())
+        .collect();
+    let body = if partitions.len() <= MOST_COLUMNS {
+        table(scene, name, &members, &partitions)
+    } else {
+        let lag = outlook::lag(scene.after, name, partitions.iter().copied());
+        notes.push(words::count(partitions.len(), "partition"));
+        notes.extend(lag.map(|lag| format!("lag {lag}")));
+        list(scene, group, &members, &partitions)
+    };
+    let old = scene.before.groups.get(name);
+    let changed = old.map(|group| (&group.members, group.state))
+        != group.map(|group| (&group.members, group.state))
+        || partitions.iter().any(|id| lag(scene.before, id) != lag(scene.after, id));
+    Panel::new("Consumer group")
+        .name(name)
+        .note(notes.join(" · "))
+        .changed(changed)
+        .leading()
+        .html(body)
+}
+
+/// A row for each member and a column for each partition.
+fn table(scene: Scene, name: &Name, members: &[&Name], columns: &[&PartitionId]) -> String {
+    let group = scene.after.groups.get(name);
     let row = |head: String, cells: Vec<String>| {
         element(
             "tr",
@@ -59,13 +87,17 @@ fn panel(scene: Scene, name: &Name) -> Panel {
         .map(|id| format!(r#"<th scope="col">{}</th>"#, text("code", "", id)))
         .collect();
     let mut rows = String::new();
-    for member in members.iter().take(MOST_MEMBERS) {
+    for member in members {
         let head = format!(
             "{} {}",
             text("b", "", member),
             text("small", "", standing(scene.after, group, member))
         );
-        rows += &row(head, columns.iter().map(|id| holding(scene, group, member, id)).collect());
+        let cell = |holding: Option<Holding>| match holding {
+            Some(holding) => pill(holding),
+            None => r#"<span class="aside" aria-hidden="true">·</span>"#.to_owned(),
+        };
+        rows += &row(head, holdings(scene, group, member, columns).into_iter().map(cell).collect());
     }
     let committed = |state: &Snapshot, id| state.committed(name, id).map(|offset| offset.0);
     let lag = |state: &Snapshot, id| Some(state.online(id)?.hw.0 - committed(state, id)?);
@@ -83,34 +115,43 @@ fn panel(scene: Scene, name: &Name) -> Panel {
                 &row(text("span", "aside", label), columns.iter().copied().map(number).collect());
         }
     }
-    let hidden = [
-        (all.len() - columns.len(), "more partition"),
-        (members.len().saturating_sub(MOST_MEMBERS), "more member"),
-    ];
-    let hidden = hidden
-        .into_iter()
-        .filter(|(count, _)| *count > 0)
-        .map(|(count, noun)| words::count(count, noun));
-    let state = group
-        .into_iter()
-        .flat_map(|group| [group.protocol.clone(), group.state.to_string()])
-        .filter(|part| !part.is_empty());
-    let table = element(
+    element(
         "table",
         "members",
         element("thead", "", element("tr", "", "<td></td>".to_owned() + &heads))
             + &element("tbody", "", rows),
-    );
-    let old = scene.before.groups.get(name);
-    let changed = old.map(|group| (&group.members, group.state))
-        != group.map(|group| (&group.members, group.state))
-        || columns.iter().any(|id| lag(scene.before, id) != lag(scene.after, id));
-    Panel::new("Consumer group")
-        .name(name)
-        .note(state.chain(hidden).collect::<Vec<_>>().join(" · "))
-        .changed(changed)
-        .leading()
-        .html(table)
+    )
+}
+
+/// Each member with its partitions by number, where they are too many for a column each.
+fn list(
+    scene: Scene,
+    group: Option<&GroupView>,
+    members: &[&Name],
+    partitions: &[&PartitionId],
+) -> String {
+    let row = |member: &&Name| {
+        let mut alike: BTreeMap<(Holding, &Name), Vec<i64>> = BTreeMap::new();
+        for (holding, id) in holdings(scene, group, member, partitions).into_iter().zip(partitions)
+        {
+            if let Some(holding) = holding {
+                alike.entry((holding, &id.topic)).or_default().push(id.index.into());
+            }
+        }
+        let run = |(first, last): (i64, i64)| {
+            if first == last { first.to_string() } else { format!("{first}–{last}") }
+        };
+        let part = |((holding, topic), indices): ((Holding, &Name), Vec<i64>)| {
+            let runs: Vec<String> = words::runs(indices).into_iter().map(run).collect();
+            format!("{} {} {}", pill(holding), escape(topic), runs.join(", "))
+        };
+        let share = match Vec::from_iter(alike.into_iter().map(part)) {
+            parts if parts.is_empty() => text("span", "aside", "no partitions"),
+            parts => parts.join(" · "),
+        };
+        clients::row(member, standing(scene.after, group, member), &share)
+    };
+    element("ul", "clients", members.iter().map(row).collect::<String>())
 }
 
 fn memberships<'a>(
@@ -137,32 +178,42 @@ fn standing(now: &Snapshot, group: Option<&GroupView>, name: &Name) -> String {
     words.to_owned()
 }
 
-/// A pill that says how a member stands to a partition.
-fn holding(scene: Scene, group: Option<&GroupView>, name: &Name, id: &PartitionId) -> String {
-    let any = |wanted: &dyn Fn(&MemberView) -> bool| memberships(group, name).any(wanted);
-    let holds = |state: &Snapshot| state.consumers[name].assignment.contains(id);
-    let was_revoked = scene.after.revoked(name, scene.before).contains(id);
-    let (class, word) = if any(&|member| {
-        member.is_silent && (member.owns.contains(id) || member.revoking.contains(id))
-    }) {
-        ("loss", "unread")
-    } else if holds(scene.after) && any(&|member| member.revoking.contains(id)) {
-        ("open", "revoking")
-    } else if holds(scene.after) && !any(&|member| member.owns.contains(id)) {
-        ("loss dashed", "lost")
-    } else if holds(scene.after) {
-        (
-            if was_revoked || !holds(scene.before) { "now" } else { "" },
-            if was_revoked { "regained" } else { "owns" },
-        )
-    } else if any(&|member| member.awaits.contains(id) || member.owns.contains(id)) {
-        ("dashed", "waiting")
-    } else if was_revoked {
-        ("open dashed", "gave up")
-    } else if any(&|member| member.is_joining || member.revoking.contains(id)) {
-        ("dashed", "waiting")
-    } else {
-        return r#"<span class="aside" aria-hidden="true">·</span>"#.to_owned();
-    };
+/// How a member stands to a partition: a class and a word.
+type Holding = (&'static str, &'static str);
+
+fn pill((class, word): Holding) -> String {
     text("span", &format!("pill {class}"), word)
+}
+
+fn holdings(
+    scene: Scene,
+    group: Option<&GroupView>,
+    name: &Name,
+    partitions: &[&PartitionId],
+) -> Vec<Option<Holding>> {
+    let any = |wanted: &dyn Fn(&MemberView) -> bool| memberships(group, name).any(wanted);
+    let revoked = scene.after.revoked(name, scene.before);
+    let holding = |id: &&PartitionId| {
+        let holds = |state: &Snapshot| state.consumers[name].assignment.contains(id);
+        let was_revoked = revoked.contains(id);
+        let is_unread = any(&|member| {
+            member.is_silent && (member.owns.contains(*id) || member.revoking.contains(*id))
+        });
+        Some(match holds(scene.after) {
+            _ if is_unread => ("loss", "unread"),
+            true if any(&|member| member.revoking.contains(*id)) => ("open", "revoking"),
+            true if !any(&|member| member.owns.contains(*id)) => ("loss dashed", "lost"),
+            true if was_revoked => ("now", "regained"),
+            true => (if holds(scene.before) { "" } else { "now" }, "owns"),
+            _ if any(&|member| member.awaits.contains(*id) || member.owns.contains(*id)) => {
+                ("dashed", "waiting")
+            }
+            _ if was_revoked => ("open dashed", "gave up"),
+            _ if any(&|member| member.is_joining || member.revoking.contains(*id)) => {
+                ("dashed", "waiting")
+            }
+            _ => return None,
+        })
+    };
+    partitions.iter().map(holding).collect()
 }

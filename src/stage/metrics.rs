@@ -30,9 +30,9 @@ fn led(now: &Snapshot, wanted: fn(&PartitionView) -> bool) -> Option<i64> {
 
 fn lag(now: &Snapshot) -> Option<i64> {
     let committed = now.groups.values().flat_map(|group| &group.committed);
-    committed
-        .filter_map(|(id, offset)| Some(now.online(id)?.hw - *offset))
-        .reduce(|sum, lag| sum + lag)
+    // A sum that left out a partition without a leader would read as a fall.
+    let lags = committed.map(|(id, offset)| Some(now.online(id)?.hw - *offset));
+    lags.reduce(|sum, lag| Some(sum? + lag?))?
 }
 
 /// The brokers' metrics that move at some step, with the groups' lag beside them.

@@ -201,8 +201,6 @@ impl Link<'_> {
     fn draw_skipped(&self, svg: &mut Svg, grid: &Grid, y: i32) {
         for (first, last) in
             words::runs(self.lane(self.source.after).skipped.iter().map(|offset| offset.0))
-                .into_iter()
-                .take(3)
         {
             let offsets: Range<Offset> = Offset(first)..Offset(last + 1);
             let area = grid.area(&offsets, y, 5);
@@ -248,15 +246,19 @@ fn tape(svg: &mut Svg, scene: Scene, id: &PartitionId, grid: &Grid, y: i32) {
     let cluster = scene.setup.name.as_deref().unwrap_or_default();
     let (x, room) = if frame.is_wide() { (0, frame.gutter - 8) } else { (frame.width - 62, 62) };
     svg.text("name", (x, y + 19), fit(cluster, 13, room).unwrap_or_default());
+    let so_far = &scene.trace.clusters[scene.cluster][..=scene.step.end()];
+    let has_existed = || so_far.iter().any(|then| then.partition(id).exists());
     match (view.is_online, view.exists()) {
         (true, _) => {
             svg.text("small", (x, y + 34), fit(&id.to_string(), 11, room).unwrap_or_default())
         }
+        _ if !has_existed() => svg.text("small", (x, y + 34), "no topic"),
         (_, exists) => svg.group("role loss", "", |svg| {
             svg.text("small", (x, y + 34), if exists { "down" } else { "deleted" })
         }),
     }
     let Some(replica) = view.replicas.first() else { return };
+    grid.draw_break(svg, Offset(0), y, TAPE);
     for column in grid.columns_until(view.log.end) {
         Row { scene, id, broker: replica.broker, grid }.cell(
             svg,

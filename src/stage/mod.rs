@@ -3,6 +3,7 @@
 //! Every drawing is laid out at the size at which it is shown, once wide and once narrow. It
 //! carries classes and never a `style`, so that the style sheet alone decides the colours.
 
+mod calls;
 mod captions;
 mod cells;
 mod changes;
@@ -17,6 +18,8 @@ pub mod legend;
 pub mod markup;
 mod metrics;
 mod mirror;
+mod narration;
+mod outlook;
 mod overview;
 mod panel;
 mod partition;
@@ -127,6 +130,14 @@ impl<'a> Scene<'a> {
         BTreeSet::from_iter(shown).into_iter().collect()
     }
 
+    /// The partition that needs no naming, because the stage shows no other.
+    fn only_partition(self) -> Option<&'a PartitionId> {
+        match self.partitions()[..] {
+            [only] if self.setup.name.is_none() => Some(only),
+            _ => None,
+        }
+    }
+
     /// The share groups that read a partition.
     fn share_groups(self, partition: &PartitionId) -> Vec<&'a Name> {
         let readers = self
@@ -164,7 +175,7 @@ impl<'a> Scene<'a> {
         panels.extend(group::panels(self));
         let is_crowded = partitions.len() > MOST_PARTITIONS;
         if is_crowded {
-            partitions.sort_by_cached_key(|partition| std::cmp::Reverse(self.activity(partition)));
+            partitions.sort_by_cached_key(|id| std::cmp::Reverse(overview::rank(self, id)));
             panels.push(overview::panel(self, &partitions));
             partitions.truncate(CLOSE_UPS);
         }
@@ -225,7 +236,7 @@ impl<'a> Scene<'a> {
         let mut html: String = panels.iter().map(Panel::render).collect();
         if venue == Venue::Page {
             html += &changes::render(&self.changes());
-            html += &captions::who_knows(self);
+            html += &narration::who_knows(self);
         }
         html
     }
@@ -253,6 +264,6 @@ impl<'a> Scene<'a> {
 
     /// The step in words, as HTML, for when the author's own no longer apply.
     pub fn caption(self) -> String {
-        captions::narrate(self)
+        narration::narrate(self)
     }
 }

@@ -9,16 +9,25 @@ use crate::kafka::{Offset, PartitionId, words};
 const MOST_ROWS: usize = 16;
 const PITCH: i32 = 18;
 
-/// `partitions` has the busiest first, in case there is no room for all.
+/// How far its log has grown in the step, how much else the step did to it, and how long it is.
+pub fn rank(scene: Scene, id: &PartitionId) -> (i64, usize, i64) {
+    let (old, view) = (scene.before.partition(id), scene.after.partition(id));
+    let was = if old.topic_id == view.topic_id { old.log.end } else { Offset(0) };
+    ((view.log.end - was).max(0), scene.activity(id), view.log.end - view.log.start)
+}
+
+/// `partitions` has the highest [`rank`] first, in case there is no room for all.
 pub fn panel(scene: Scene, partitions: &[&PartitionId]) -> Panel {
     let existing = partitions.iter().filter(|id| scene.after.partition(id).exists());
     let (all, mut shown) =
         (existing.clone().count(), Vec::from_iter(existing.copied().take(MOST_ROWS)));
-    shown.sort();
-    let note = match all > shown.len() {
-        true => format!("the {} busiest of {all}", shown.len()),
-        false => words::count(all, "partition"),
+    let note = match shown.first().filter(|_| all > MOST_ROWS).map(|id| rank(scene, id)) {
+        None => words::count(all, "partition"),
+        Some((1.., ..)) => format!("the {MOST_ROWS} of {all} that grew most in this step"),
+        Some((_, 1.., _)) => format!("the {MOST_ROWS} of {all} that this step changed most"),
+        Some(_) => format!("the {MOST_ROWS} longest of {all}"),
     };
+    shown.sort();
     let changed = shown.iter().any(|id| scene.activity(id) > 0);
     Panel::new("Partitions").note(note).changed(changed).tape(|frame| draw(scene, &shown, frame))
 }

@@ -100,7 +100,9 @@ impl Scene<'_> {
                 .unwrap_or_default()
         };
         let first = self.states().flat_map(marks).min().unwrap_or_default();
-        let last = self.states().map(end).max().unwrap_or_default();
+        // A record may be written and lost within one step.
+        let lost = self.lost_end(id);
+        let last = self.states().map(end).max().unwrap_or_default().max(lost);
         let mut wanted = [marks(self.after), marks(self.before)].concat();
         wanted.extend(
             self.after
@@ -113,7 +115,14 @@ impl Scene<'_> {
                 .map(|segment| segment.base)
                 .filter(|_| story.has_segments),
         );
-        Grid::new(frame, first..last, end(self.after).max(end(self.before)), &wanted)
+        Grid::new(frame, first..last, end(self.after).max(end(self.before)).max(lost), &wanted)
+    }
+
+    /// Where the records end that any replica lost in this step.
+    fn lost_end(self, id: &PartitionId) -> Offset {
+        let replicas = self.after.partition(id).replicas.iter();
+        let lost = replicas.flat_map(|replica| replicas::lost(self, id, replica.broker));
+        lost.map(|record| record.offset + 1).max().unwrap_or_default()
     }
 
     fn cluster_flags(self, id: &PartitionId, story: &Story, merged: bool) -> Vec<Flag> {

@@ -75,7 +75,7 @@ fn describe(scene: Scene, name: &Name, view: &ProducerView) -> String {
     }
     let setting = match scene.setup.client(name) {
         Some(client) if client.library == Library::Java => {
-            format!("acks={}", client.settings.text("acks").replace("-1", "all"))
+            format!("acks={}", scene.settings_of(client).text("acks").replace("-1", "all"))
         }
         _ => "librdkafka".to_owned(),
     };

@@ -5,10 +5,10 @@ use std::ops::Range;
 
 use super::cells::{self, Cell};
 use super::flags::{self, Flag, Flags};
-use super::grid::{Frame, Grid};
+use super::grid::{Frame, Grid, within};
 use super::panel::Panel;
 use super::svg::{Rect, Svg, fit, text_width};
-use super::{Scene, clients, effects};
+use super::{Scene, clients, effects, outlook};
 use crate::kafka::{Name, Offset, PartitionId, words};
 use crate::trace::{ConsumerView, Fate, Record};
 
@@ -67,8 +67,7 @@ pub fn named_flags(scene: Scene, id: &PartitionId) -> Vec<Flag> {
 
 pub fn panel(scene: Scene, id: &PartitionId) -> Option<Panel> {
     let count = scene.readers(id).count();
-    let polled =
-        scene.readers(id).any(|(name, view)| view.polls > scene.before.consumers[name].polls);
+    let polled = scene.readers(id).any(|(name, _)| scene.polls(name).is_some());
     let label = if count == 1 { "Consumer" } else { "Consumers" };
     (count > 0 && scene.after.partition(id).exists())
         .then(|| Panel::new(label).changed(polled).tape(|frame| draw(scene, id, frame)))
@@ -110,28 +109,29 @@ struct Row<'a> {
 impl Row<'_> {
     /// What it received here in this step, which the log may no longer hold.
     fn received(&self) -> BTreeMap<Offset, &Record> {
-        let new =
-            self.view.received.iter().skip(self.scene.before.consumers[self.name].received.len());
-        new.filter(|delivery| delivery.record.partition == *self.id)
-            .map(|delivery| (delivery.record.offset, &*delivery.record))
+        let records = self.scene.polls(self.name).into_iter().flat_map(|polls| polls.records);
+        records
+            .filter(|record| record.partition == *self.id)
+            .map(|record| (record.offset, &**record))
             .collect()
     }
 
+    /// The partition's lag, unless that is another member's business.
     fn lag(&self) -> Option<i64> {
-        Some(
-            self.scene.after.online(self.id)?.hw
-                - self.scene.after.committed(self.view.group.as_ref()?, self.id)?,
-        )
+        let (now, group) = (self.scene.after, self.view.group.as_ref()?);
+        let is_own = self.view.assignment.contains(self.id) || outlook::is_deserted(now, group);
+        outlook::lag(now, group, [self.id].into_iter()).filter(|_| is_own)
     }
 
     fn news(&self) -> Option<String> {
-        let has_polled = self.view.polls > self.scene.before.consumers[self.name].polls;
-        match has_polled {
-            true if self.view.caller.error.is_some() => Some("poll throws".to_owned()),
-            true if self.received().is_empty() => Some("received nothing".to_owned()),
-            true => Some(format!("received {}", words::count(self.received().len(), "record"))),
-            false if self.view.stalled => Some("not polling".to_owned()),
-            false => (!self.view.running).then(|| "not running".to_owned()),
+        match self.scene.polls(self.name) {
+            Some(polls) if polls.thrown.is_some() => Some("poll throws".to_owned()),
+            Some(polls) if polls.records.is_empty() => Some("received nothing".to_owned()),
+            Some(polls) => {
+                Some(format!("received {}", words::count(polls.records.len(), "record")))
+            }
+            None if self.view.stalled => Some("not polling".to_owned()),
+            None => (!self.view.running).then(|| "not running".to_owned()),
         }
     }
 
@@ -206,13 +206,13 @@ impl Row<'_> {
         }
         let is_behind =
             |column: &Range<Offset>| position.is_none_or(|position| column.end <= position);
-        for column in grid.columns.iter().filter(|column| {
-            is_behind(column) && received.range((*column).clone()).next().is_some()
-        }) {
+        received.keys().take(1).for_each(|first| grid.draw_break(svg, *first, y, 32));
+        for column in grid.columns.iter().filter(|column| is_behind(column)) {
+            let Some(run) = within(&received, column) else { continue };
             let area = grid.area(column, y, 32);
             match received.get(&column.start).filter(|_| column.end - column.start == 1) {
                 Some(record) => Cell::in_log(record, &partition.log).draw(svg, area),
-                None => cells::elided(svg, area, column),
+                None => cells::elided(svg, area, &run),
             }
         }
         self.draw_skipped(svg, y);

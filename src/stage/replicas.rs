@@ -1,10 +1,11 @@
 //! One replica's row: its records, what has gone from it, and its role as a glyph and a word.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::Scene;
 use super::cells::{self, Absence, Cell};
-use super::grid::Grid;
+use super::grid::{Grid, within};
 use super::svg::{Glyph, Rect, Svg, fit};
 use crate::kafka::{BrokerId, BrokerState, Offset, PartitionId, Traffic, words};
 use crate::scenario::{Action, BrokerAction, Line};
@@ -59,54 +60,67 @@ pub struct Row<'a> {
     pub grid: &'a Grid,
 }
 
-impl<'a> Row<'a> {
-    /// Its log before and after the step. Before, it counts only if it is of the same topic.
-    fn logs(&self) -> [Option<&'a Log>; 2] {
-        let topic_id = self.scene.after.partition(self.id).topic_id;
-        [self.scene.before, self.scene.after].map(|state| {
-            let view = Some(state.partition(self.id)).filter(|view| view.topic_id == topic_id);
-            view?.replica(self.broker)?.log.as_ref()
-        })
-    }
+/// A replica's log before and after the step. Before, it counts only if it is of the same topic.
+fn logs<'a>(scene: Scene<'a>, id: &PartitionId, broker: BrokerId) -> [Option<&'a Log>; 2] {
+    let topic_id = scene.after.partition(id).topic_id;
+    [scene.before, scene.after].map(|state| {
+        let view = Some(state.partition(id)).filter(|view| view.topic_id == topic_id);
+        view?.replica(broker)?.log.as_ref()
+    })
+}
 
-    /// What it lost from its end in this step.
-    fn lost(&self) -> impl Iterator<Item = &'a Record> + Clone {
-        let [before, after] = self.logs();
-        let known = before.map_or(0, |log| log.discarded.len());
-        after
-            .into_iter()
-            .flat_map(move |log| log.discarded.iter().skip(known))
-            .map(|record| &**record)
-    }
+/// What a replica lost from its end in this step.
+pub fn lost<'a>(scene: Scene<'a>, id: &PartitionId, broker: BrokerId) -> Vec<&'a Record> {
+    let [before, Some(log)] = logs(scene, id, broker) else { return Vec::new() };
+    let known = before.map_or(0, |log| log.discarded.len());
+    (known..log.discarded.len()).map(|nth| &*log.discarded[nth]).collect()
+}
 
+impl Row<'_> {
     /// Draws the row from `y` down, and returns where it ends.
     pub fn draw(&self, svg: &mut Svg, y: i32, height: i32) -> i32 {
         let view = self.scene.after.partition(self.id);
         if self.grid.frame.has_labels {
             self.label(svg, y, height);
         }
-        let Some(log) = self.logs()[1] else { return y + height };
+        let Some(log) = logs(self.scene, self.id, self.broker)[1] else { return y + height };
+        self.grid.draw_break(svg, Offset(0), y, height);
         for column in self.grid.columns_until(log.end) {
             self.cell(svg, (view, log), &column, (y, height));
         }
-        let lost = self.lost();
+        let lost = lost(self.scene, self.id, self.broker);
         if log.end == Offset(0)
             && height >= 44
             && view.leader == Some(self.broker)
-            && lost.clone().next().is_none()
+            && lost.is_empty()
         {
-            svg.text("aside", (self.grid.frame.gutter + 12, y + 27), "no records yet");
+            let words = if log.discarded.is_empty() { "no records yet" } else { "no records left" };
+            svg.text("aside", (self.grid.frame.gutter + 12, y + 27), words);
         }
         // Lost records whose offsets are in use again get a line of their own.
-        let is_overwritten = lost.clone().any(|record| record.offset < log.end);
+        let is_overwritten = lost.iter().any(|record| record.offset < log.end);
         let y_lost = if is_overwritten { y + height + 4 } else { y };
+        let lost: BTreeMap<Offset, &Record> =
+            lost.into_iter().map(|record| (record.offset, record)).collect();
+        if let Some(first) = lost.keys().next().filter(|_| is_overwritten) {
+            self.grid.draw_break(svg, *first, y_lost, height);
+        }
         for column in &self.grid.columns {
-            let Some(record) = lost.clone().find(|record| column.contains(&record.offset)) else {
-                continue;
-            };
-            Cell::of(record, log.fate(record))
-                .lost()
-                .draw(svg, self.grid.area(column, y_lost, height));
+            let area = self.grid.area(column, y_lost, height);
+            match (within(&lost, column), lost.get(&column.start)) {
+                (_, Some(record)) if column.end - column.start == 1 => {
+                    Cell::of(record, log.fate(record)).lost().draw(svg, area)
+                }
+                (Some(run), _) => {
+                    let area = if is_overwritten {
+                        area
+                    } else {
+                        self.grid.area(&(column.start.max(log.end)..column.end), y, height)
+                    };
+                    svg.group("loss", "", |svg| cells::elided(svg, area, &run))
+                }
+                (None, _) => {}
+            }
         }
         if is_overwritten && self.grid.frame.is_wide() && height >= 32 {
             svg.group("role loss", "", |svg| {
@@ -184,8 +198,8 @@ impl<'a> Row<'a> {
     }
 
     fn news(&self) -> Option<String> {
-        let [before, after] = self.logs();
-        let lost = self.lost().count();
+        let [before, after] = logs(self.scene, self.id, self.broker);
+        let lost = lost(self.scene, self.id, self.broker).len();
         if lost > 0 {
             let loses = |line: &Line| matches!(line.action, Action::Broker(id, BrokerAction::Crash { lose: 1.. }) if id == self.broker);
             return Some(format!(
@@ -197,9 +211,16 @@ impl<'a> Row<'a> {
         let leads = |state: &Snapshot| {
             state.partition(self.id).replica(self.broker).is_some_and(|replica| replica.leads)
         };
-        let copied = after?.end - before.map_or(after?.start, |log| log.end);
-        (copied > 0 && !leads(self.scene.before) && !leads(self.scene.after))
-            .then(|| format!("fetched {}", words::count(copied as usize, "record")))
+        let log = after.filter(|_| !self.scene.moments().iter().any(leads))?;
+        let was = before.map_or(log.start, |log| log.end);
+        match log.end - was {
+            ..=0 => None,
+            // Across a gap, the offsets do not say how many records came.
+            grown if log.between(was, log.end).count() < grown as usize => {
+                Some(format!("now ends at {}", log.end))
+            }
+            grown => Some(format!("fetched {}", words::count(grown as usize, "record"))),
+        }
     }
 }
 
@@ -207,6 +228,9 @@ impl<'a> Row<'a> {
 pub fn remote(svg: &mut Svg, grid: &Grid, view: &PartitionView, y: i32) -> i32 {
     const HEIGHT: i32 = 44;
     let log = &view.log;
+    if log.copied_end > Offset(0) {
+        grid.draw_break(svg, Offset(0), y, HEIGHT);
+    }
     for column in grid.columns_until(log.copied_end) {
         let area = grid.area(&column, y, HEIGHT);
         match log.at(column.start).filter(|_| column.end - column.start == 1) {

@@ -44,6 +44,7 @@ pub fn draw(scene: Scene, group: &Name, id: &PartitionId, frame: Frame, with_row
     let top = 2 * LANE + 4;
     let mut svg = Svg::default();
     let columns: Vec<_> = grid.columns_until(partition.hw).collect();
+    grid.draw_break(&mut svg, Offset(0), top, 48);
     for column in &columns {
         let area = grid.area(column, top, 48);
         match (partition.log.at(column.start).filter(|_| column.end - column.start == 1), window) {
@@ -60,8 +61,8 @@ pub fn draw(scene: Scene, group: &Name, id: &PartitionId, frame: Frame, with_row
             (None, _) => cells::elided(&mut svg, area, column),
         }
     }
-    if columns.is_empty() {
-        svg.text("aside", (frame.gutter + 12, top + 28), "no records yet");
+    if partition.hw == Offset(0) {
+        svg.text("aside", (frame.gutter + 12, top + 28), "no records to deliver");
     }
     let Some(window) = window else {
         svg.text("aside", (frame.gutter, top - 12), "The group has no start offset yet.");
