@@ -139,7 +139,7 @@ fn check_heading(text: &str, part: &Part) -> Result<(), Diagnostic> {
     }
     let is_variant = part.has_class("variant");
     if let Some((key, _)) = part.attributes.iter().find(|(key, _)| key != "from" || !is_variant) {
-        let hint = "braces after a heading take `#id`, `.key`, `.sequence`, `.variant` and, in a variant, `from=STEP`";
+        let hint = "braces after a heading take `#id`, `.key`, `.sequence`, `.variant` and, in a variant, `from=STEP` and `.same-titles`";
         return error(&format!("`{key}` does not belong in this heading"), hint);
     }
     if ["{#", "{.key", "{.variant"].iter().any(|opening| part.title.contains(opening)) {
@@ -156,6 +156,9 @@ fn check_heading(text: &str, part: &Part) -> Result<(), Diagnostic> {
     }
     if !part.classes.is_empty() && part.block.is_none() {
         return error("this section has no `kafka` block", "a step or variant needs one");
+    }
+    if !is_variant && part.has_class("same-titles") {
+        return error("`.same-titles` is only for a variant", "add `.variant`, or remove it");
     }
     if is_variant && part.has_class("key") {
         return error("a variant cannot be the key step", "put `.key` on one of the steps");
@@ -216,8 +219,12 @@ impl File<'_> {
             secrets::publishable_line(&words.join(" "))
         };
         let changes = changes.iter().map(written).collect();
-        let variant =
-            variant.map(|part| Variant { id: part.id.clone(), title: part.title.clone(), changes });
+        let variant = variant.map(|part| Variant {
+            id: part.id.clone(),
+            title: part.title.clone(),
+            changes,
+            keeps_titles: part.has_class("same-titles"),
+        });
         let is_guarded =
             setups.iter().flat_map(|setup| setup.mirrors()).any(|(_, route)| route.guard);
         Run { variant, setups, steps, model_only: is_guarded.then(|| GUARDED.to_owned()) }

@@ -26,7 +26,7 @@ pub struct Part {
 
 impl Part {
     /// What a `##` heading can be marked as.
-    pub const CLASSES: [&str; 3] = ["key", "sequence", "variant"];
+    pub const CLASSES: [&str; 4] = ["key", "sequence", "variant", "same-titles"];
 
     pub fn has_class(&self, class: &str) -> bool {
         self.classes.iter().any(|own| own == class)

@@ -74,6 +74,8 @@ pub struct Variant {
     pub title: String,
     /// Its `with` lines, without that word.
     pub changes: Vec<String>,
+    /// Whether its author says that the earlier steps' titles stay true under those.
+    pub keeps_titles: bool,
 }
 
 #[derive(Debug)]

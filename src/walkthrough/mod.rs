@@ -10,6 +10,7 @@ mod prose;
 mod standing;
 mod terms;
 mod text;
+mod titles;
 
 pub use facts::{cast, changed_settings};
 pub use outline::Excerpt;
@@ -17,6 +18,7 @@ pub use page::{script_html, step_passage};
 pub use prose::{Host, Passage, language};
 pub use standing::Standing;
 pub use terms::{Term, TermKind};
+pub use titles::retitle;
 
 use crate::check::Verdicts;
 use crate::diagnostic::{Diagnostic, Diagnostics, Report, Source, suggest};
@@ -52,7 +54,7 @@ impl Walkthrough {
     /// Succeeds if every run reaches its end, even where an expectation fails.
     pub(crate) fn play(source: Source) -> Result<Walkthrough, Report> {
         let mut found = Diagnostics::default();
-        let Some(scenario) = scenario::parse(&source.text, &mut found) else {
+        let Some(mut scenario) = scenario::parse(&source.text, &mut found) else {
             return Err(Report::of(&source, found));
         };
         let mut traces = Vec::new();
@@ -67,6 +69,11 @@ impl Walkthrough {
         let report = Report::of(&source, found);
         if traces.len() < scenario.runs.len() {
             return Err(report);
+        }
+        if let [told, variants @ ..] = &mut scenario.runs[..] {
+            for (run, trace) in variants.iter_mut().zip(&traces[1..]) {
+                retitle(run, trace, (told, &traces[0]));
+            }
         }
         let standings = scenario.runs.iter().map(Standing::unrecorded).collect();
         let mut walkthrough =

@@ -1,0 +1,121 @@
+//! Titles for the steps that go another way under a variant's `with` lines.
+
+use crate::check;
+use crate::kafka::{qualified, words};
+use crate::scenario::{
+    Action, BrokerAction, Call, Claim, ControllerAction, Expectation, Line, Operation, Run, Step,
+};
+use crate::stage::Scene;
+use crate::trace::Trace;
+
+const MOST_ACTORS: usize = 3;
+
+/// Names each such step of `run` after its script. The author's title told of the step in `told`.
+pub fn retitle(run: &mut Run, trace: &Trace, told: (&Run, &Trace)) {
+    if run.variant.as_ref().is_none_or(|variant| variant.keeps_titles) {
+        return;
+    }
+    for index in 0..run.steps.len() {
+        // A step keeps its prose only if it runs as written.
+        if run.steps[index].prose.is_none() && !goes_alike(index, (run, trace), told) {
+            run.steps[index].title = from_script(run, &run.steps[index]);
+        }
+    }
+}
+
+/// Whether a step changes what it did as first told, and meets what its author expected of it.
+fn goes_alike(index: usize, (run, trace): (&Run, &Trace), told: (&Run, &Trace)) -> bool {
+    let step = &told.0.steps[index];
+    let is_met = |Expectation { claim, after, .. }: &Expectation| match claim {
+        Claim::Field(condition) => {
+            condition.accepts(&trace.read(&condition.query, step.start, *after))
+        }
+        Claim::Invariant(invariant, verdict) => {
+            check::judge(*invariant, run, trace, *after).verdict == *verdict
+        }
+    };
+    step.expectations.iter().all(is_met)
+        && Scene::new(run, trace, index).changes() == Scene::new(told.0, told.1, index).changes()
+}
+
+/// What the script does, which is the same whatever comes of it.
+fn from_script(run: &Run, step: &Step) -> String {
+    let mut actors: Vec<(String, Vec<&str>)> = Vec::new();
+    for (actor, verb) in step.actions.iter().filter_map(|line| deed(run, line)) {
+        match actors.iter_mut().find(|(known, _)| *known == actor) {
+            Some((_, verbs)) if verbs.contains(&verb) => {}
+            Some((_, verbs)) => verbs.push(verb),
+            None => actors.push((actor, vec![verb])),
+        }
+    }
+    let is_wait = |line: &Line| matches!(line.action, Action::Wait(_) | Action::WaitUntil(_));
+    let clause = |(actor, verbs): &(String, Vec<&str>)| format!("{actor} {}", words::list(verbs));
+    let clauses: Vec<String> = actors.iter().take(MOST_ACTORS).map(clause).collect();
+    match actors.len() {
+        0 if step.actions.is_empty() => "Nothing happens".to_owned(),
+        0 if step.actions.iter().all(is_wait) => "Time passes".to_owned(),
+        0 => "The network changes".to_owned(),
+        1..=MOST_ACTORS => clauses.join("; "),
+        _ => clauses.join("; ") + "; others follow",
+    }
+}
+
+/// Who does what in a line, unless it is about time or the network.
+fn deed(run: &Run, line: &Line) -> Option<(String, &'static str)> {
+    let cluster = run.setups[line.cluster].name.as_ref();
+    Some(match &line.action {
+        Action::Wait(_) | Action::WaitUntil(_) => return None,
+        Action::Hold(_) | Action::Allow(_) | Action::Fault(..) => return None,
+        Action::Call(name, own) => (name.to_string(), call(own)),
+        Action::Admin(own) => (qualified(cluster, "admin"), operation(own)),
+        Action::Broker(id, action) => {
+            let verb = match action {
+                BrokerAction::Start => "starts",
+                BrokerAction::Stop => "stops",
+                BrokerAction::Crash { .. } => "crashes",
+                BrokerAction::Isolate => "is cut off",
+                BrokerAction::Rejoin => "is reconnected",
+            };
+            (qualified(cluster, id), verb)
+        }
+        Action::Controller(id, action) => {
+            let verb = if *action == ControllerAction::Start { "starts" } else { "crashes" };
+            (qualified(cluster, id), verb)
+        }
+    })
+}
+
+/// A call may fail, so these claim no result.
+fn call(call: &Call) -> &'static str {
+    match call {
+        Call::Start(_) => "starts",
+        Call::Stop => "stops",
+        Call::Crash => "crashes",
+        Call::Send(_) => "sends",
+        Call::Forward { .. } => "forwards",
+        Call::Flush => "flushes",
+        Call::Begin => "calls begin",
+        Call::SendOffsets { .. } => "sends offsets",
+        Call::CommitTransaction | Call::Commit(_) => "calls commit",
+        Call::AbortTransaction => "calls abort",
+        Call::Poll => "polls",
+        Call::Stall => "stalls",
+        Call::Resume => "resumes",
+        Call::Process(_) => "processes",
+        Call::Seek(..) => "seeks",
+        Call::Acknowledge(..) => "acknowledges",
+    }
+}
+
+fn operation(operation: &Operation) -> &'static str {
+    match operation {
+        Operation::ResetOffsets { .. } => "asks to reset offsets",
+        Operation::CreateTopic(_) => "asks to create a topic",
+        Operation::DeleteTopic(_) => "asks to delete a topic",
+        Operation::AddPartitions { .. } => "asks to add partitions",
+        Operation::Set(..) => "asks to change a topic",
+        Operation::DeleteRecords { .. } => "asks to delete records",
+        Operation::Elect(..) => "asks to elect a leader",
+        Operation::Reassign(..) => "asks to move a partition",
+    }
+}
