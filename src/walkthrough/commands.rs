@@ -4,8 +4,8 @@ use serde::Serialize;
 
 use crate::kafka::settings::Settings;
 use crate::kafka::verbs::Role;
-use crate::kafka::{Name, words};
-use crate::scenario::{Action, Call, Client, Library, Run, Setup, Topic};
+use crate::kafka::{Field, Name, words};
+use crate::scenario::{Action, Call, Claim, Client, Library, Run, Setup, Topic};
 use crate::stage::markup::{escape, text};
 
 /// Some lines to paste into one terminal, or into a file.
@@ -105,6 +105,7 @@ pub fn blocks(run: &Run) -> Vec<Block> {
     let mut blocks = Vec::new();
     for (cluster, setup) in run.setups.iter().enumerate() {
         let place = setup.name.as_ref().map(|name| format!(" in {name}")).unwrap_or_default();
+        blocks.extend(controllers(run, cluster, &place));
         let lines = properties(setup.cluster.settings.given());
         blocks.extend((!lines.is_empty()).then(|| Block {
             title: format!("Brokers{place}"),
@@ -116,8 +117,9 @@ pub fn blocks(run: &Run) -> Vec<Block> {
             .groups
             .iter()
             .filter_map(|group| configure_group(&group.name, &group.settings, cluster));
+        let topics = setup.topics.iter().flat_map(|topic| create(topic, cluster));
         let commands: Vec<String> =
-            setup.topics.iter().flat_map(|topic| create(topic, cluster)).chain(groups).collect();
+            eligible_leaders(run, cluster).into_iter().chain(topics).chain(groups).collect();
         blocks.extend((!commands.is_empty()).then(|| Block {
             title: format!("Topics{place}"),
             note: needs(setup, cluster),
@@ -141,7 +143,45 @@ fn needs(setup: &Setup, cluster: usize) -> String {
     let is_tiered = setup.topics.iter().any(|topic| topic.settings.flag("remote.storage.enable"));
     let tiered =
         if is_tiered { " Tiered storage also needs a plug-in for your remote store." } else { "" };
-    format!("For {brokers} at {}.{tiered}", server(cluster))
+    let elr = match setup.cluster.elr {
+        true => "",
+        false => " The first command turns eligible leader replicas off for the whole cluster.",
+    };
+    format!("For {brokers} at {}.{elr}{tiered}", server(cluster))
+}
+
+/// The quorum, where it is more than the one controller that any cluster has.
+fn controllers(run: &Run, cluster: usize, place: &str) -> Option<Block> {
+    let count = run.setups[cluster].cluster.controllers;
+    let fails = run.actions_in(cluster).any(|line| matches!(line.action, Action::Controller(..)));
+    // A broker and a controller cannot have the same id.
+    let voter =
+        |nth: u32| format!("{}@localhost:{}", 100 + nth, 19_090 + 100 * cluster as u32 + nth);
+    let voters: Vec<String> = (1..=count).map(voter).collect();
+    (count > 1 || fails).then(|| Block {
+        title: format!("Controllers{place}"),
+        note: format!(
+            "For {}, apart from the brokers. Put this in every node’s properties before you format \
+             it, in place of controller.quorum.bootstrap.servers. Each controller has \
+             process.roles=controller, and the node.id and CONTROLLER listener of one voter.",
+            words::count(count as usize, "controller")
+        ),
+        language: "properties",
+        html: property("controller.quorum.voters", &voters.join(",")).trim_end().to_owned(),
+    })
+}
+
+/// Sets the feature if it is off or the story is about it. An upgraded cluster starts without it.
+fn eligible_leaders(run: &Run, cluster: usize) -> Option<String> {
+    let is_on = run.setups[cluster].cluster.elr;
+    let mut expectations = run.steps.iter().flat_map(|step| &step.expectations);
+    let is_subject = expectations.any(|expectation| {
+        matches!(&expectation.claim, Claim::Field(condition) if condition.query.field == Field::Elr)
+    });
+    let verb = if is_on { "upgrade" } else { "downgrade" };
+    let command = Command::new("kafka-features.sh", cluster).push(verb, verb.len());
+    let level = format!("eligible.leader.replicas.version={}", u8::from(is_on));
+    (is_subject || !is_on).then(|| command.option("feature", level).html)
 }
 
 fn is_compacted(topic: &Topic) -> bool {
@@ -244,6 +284,8 @@ fn console(client: &Client, run: &Run, cluster: usize) -> Block {
         .filter(|name| client.role == Role::Producer && !settings.is_given(name));
     let given = settings.given().filter(|(name, _)| *name != "transactional.id");
     let lines = properties(given.chain(overruled.map(|name| (name, settings.text(name)))));
+    let later = if client.starts { "" } else { " The story starts it later." };
+    let note = (note + later).trim_start().to_owned();
     let file = format!("{}.properties", client.name.trim_start_matches(['-', '.']));
     let html = match lines.is_empty() {
         true => command.html,

@@ -17,6 +17,7 @@ final class SetUpCheck {
       case "kafka-topics.sh" -> topic(command, cluster);
       case "kafka-console-producer.sh" -> records(command, cluster);
       case "kafka-configs.sh" -> group(command, cluster);
+      case "kafka-features.sh" -> feature(command, cluster);
       default -> throw new Fault(command.script() + " is no part of a set-up");
     }
   }
@@ -43,6 +44,14 @@ final class SetUpCheck {
     for (TopicPartition partition : partitions) {
       Fault.unlessEqual(partition.toString(), expected, cluster.records(partition));
     }
+  }
+
+  private static void feature(Command command, TrialCluster cluster) {
+    var levels = cluster.replay().coordinator().image().features().finalizedVersions();
+    Command.pairs(command.options("feature"))
+        .forEach(
+            (name, level) ->
+                Fault.unlessEqual(name, level, "" + levels.getOrDefault(name, (short) 0)));
   }
 
   private static void group(Command command, TrialCluster cluster) {

@@ -17,6 +17,7 @@ import kafka.admin.ConfigCommand;
 import org.apache.kafka.common.utils.Exit;
 import org.apache.kafka.connect.mirror.MirrorMaker;
 import org.apache.kafka.tools.ConsoleProducer;
+import org.apache.kafka.tools.FeatureCommand;
 import org.apache.kafka.tools.TopicCommand;
 import org.apache.kafka.tools.consumer.ConsoleConsumer;
 import org.apache.kafka.tools.consumer.ConsoleShareConsumer;
@@ -36,6 +37,7 @@ final class Tool implements AutoCloseable {
           "kafka-console-consumer.sh", ConsoleConsumer::main,
           "kafka-console-producer.sh", ConsoleProducer::main,
           "kafka-console-share-consumer.sh", ConsoleShareConsumer::main,
+          "kafka-features.sh", FeatureCommand::main,
           "kafka-topics.sh", TopicCommand::main);
 
   private static final long LIMIT_MS = 40_000;

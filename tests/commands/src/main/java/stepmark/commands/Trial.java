@@ -7,6 +7,7 @@ import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import org.apache.kafka.raft.QuorumConfig;
 import stepmark.replay.support.Threads;
 
 /** Follows pages from top to bottom as a reader would, each on new clusters. */
@@ -85,6 +86,11 @@ public final class Trial {
       // Its settings are tried as that block's cluster starts.
       String topics = block.title().replaceFirst("Brokers", "Topics");
       Fault.unless(page.stream().anyMatch(one -> one.title().equals(topics)), "no " + topics);
+    } else if (block.kind().equals("Controllers")) {
+      // The trial's cluster has a quorum of its own, so Kafka only reads this one.
+      String voters = block.properties().get(QuorumConfig.QUORUM_VOTERS_CONFIG);
+      int count = QuorumConfig.parseVoterConnections(List.of(voters.split(","))).size();
+      Fault.unless(block.note().startsWith("For " + count + " controller"), count + " voters");
     } else if (block.note().contains("librdkafka")) {
       Fault.unless(block.properties().containsKey("bootstrap.servers"), "it has no address");
       librdkafkaBlocks.add(block.text());
