@@ -18,6 +18,7 @@ pub const ADDRESS: &str = "settings.html";
 #[derive(Serialize)]
 struct Entry<'a> {
     name: &'a str,
+    caveat: Option<&'static str>,
     defaults: Vec<Default>,
     uses: Vec<Use<'a>>,
 }
@@ -63,6 +64,7 @@ pub fn context(content: &Content, digests: &[Arc<Digest>]) -> Context {
         let list = if kind == TermKind::Setting { &mut settings } else { &mut exceptions };
         list.push(Entry {
             name,
+            caveat: kind.caveat(name),
             defaults: Scope::ALL.into_iter().filter_map(default).collect(),
             uses,
         });

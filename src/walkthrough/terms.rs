@@ -2,6 +2,7 @@
 
 use super::page::step_passage;
 use super::{Walkthrough, facts};
+use crate::kafka::Exception;
 use crate::kafka::settings::Scope;
 use crate::scenario::{Run, Step};
 use crate::trace::Trace;
@@ -21,6 +22,14 @@ pub struct Term {
     pub variant: Option<String>,
     /// Absent for a setting that only the set-up names.
     pub step: Option<String>,
+}
+
+impl TermKind {
+    /// What a reader must know of a name that Kafka's Java client does not have.
+    pub fn caveat(self, name: &str) -> Option<&'static str> {
+        (self == TermKind::Exception && name == Exception::DataLoss.to_string())
+            .then_some("Not part of Kafka: only a mirror’s guard throws it")
+    }
 }
 
 impl Walkthrough {
