@@ -30,6 +30,7 @@ mod secrets;
 mod share_groups;
 mod site;
 mod spellings;
+mod stage;
 mod strays;
 mod strictness;
 mod support;
