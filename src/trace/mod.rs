@@ -3,12 +3,14 @@
 mod cluster;
 mod log;
 mod mirror;
+mod party;
 mod read;
 mod snapshot;
 
 pub use cluster::{BrokerView, PartitionView, QuorumView, ReplicaView};
 pub use log::{Ending, Fate, Log, Payload, Record, Records, Segment, quote_values};
 pub use mirror::{MirrorLane, MirrorView};
+pub use party::Party;
 pub use snapshot::{
     Caller, ConsumerView, Delivery, GroupView, MemberView, Participant, ProducerView, Sent,
     ShareView, ShareWindow, Slot, Snapshot, Status, TransactionView,

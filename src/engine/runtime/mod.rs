@@ -1,6 +1,5 @@
 //! What every actor stands on: the clock, the network, and the journal of what happened.
 
-mod address;
 mod context;
 mod halt;
 mod journal;
@@ -11,7 +10,7 @@ mod network;
 mod scheduler;
 mod timers;
 
-pub use address::Address;
+pub use crate::trace::Party as Address;
 pub use context::{Actor, Context, Task};
 pub use halt::{Halt, past_limit, refusal, unmodelled};
 pub use membership::{Assignments, Candidate, Claim, Joiner, Partitions, Presence};

@@ -1,11 +1,11 @@
-//! Who an actor is.
+//! Who acts, and who is at either end of a message.
 
 use std::fmt;
 
 use crate::kafka::{BrokerId, Name};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Address {
+pub enum Party {
     /// Whoever plays the script.
     Script,
     Admin,
@@ -18,30 +18,30 @@ pub enum Address {
     Client(Name, u32),
 }
 
-impl Address {
+impl Party {
     pub fn is_server(&self) -> bool {
-        !matches!(self, Address::Client(..) | Address::Admin)
+        !matches!(self, Party::Client(..) | Party::Admin)
     }
 
     pub fn client(&self) -> Option<&Name> {
         match self {
-            Address::Client(name, _) => Some(name),
+            Party::Client(name, _) => Some(name),
             _ => None,
         }
     }
 }
 
-impl fmt::Display for Address {
+impl fmt::Display for Party {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         formatter.write_str(match self {
-            Address::Broker(broker) => return broker.fmt(formatter),
-            Address::Client(name, _) => name,
-            Address::Script => "script",
-            Address::Admin => "admin",
-            Address::Controller => "controller",
-            Address::TransactionCoordinator => "transaction coordinator",
-            Address::GroupCoordinator => "group coordinator",
-            Address::ShareCoordinator => "share coordinator",
+            Party::Broker(broker) => return broker.fmt(formatter),
+            Party::Client(name, _) => name,
+            Party::Script => "script",
+            Party::Admin => "admin",
+            Party::Controller => "controller",
+            Party::TransactionCoordinator => "transaction coordinator",
+            Party::GroupCoordinator => "group coordinator",
+            Party::ShareCoordinator => "share coordinator",
         })
     }
 }
