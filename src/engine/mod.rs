@@ -1,7 +1,8 @@
 //! The model of Kafka: a [`Run`] goes in, a [`Trace`] comes out.
 //!
-//! Brokers, coordinators and clients are actors. Each owns its state and learns of the others
-//! only through messages on its cluster's network. No file, real clock or random number is involved.
+//! Brokers, coordinators and clients are actors. Each owns its state and sends the others messages
+//! on its cluster's network, but all read the metadata from the controller's one committed image.
+//! No file, real clock or random number is involved.
 
 mod admin;
 mod assignors;

@@ -61,6 +61,7 @@ impl<'a> Simulation<'a> {
                 for mirror in &mut self.mirrors {
                     changed |= mirror.tend(&mut self.worlds)?;
                 }
+                changed = changed || self.worlds.iter_mut().any(World::fetch_in_background);
                 if changed {
                     continue;
                 }

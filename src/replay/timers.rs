@@ -201,6 +201,13 @@ impl<'a> Script<'a> {
         match timer {
             "transaction.timeout.ms" => value.saturating_add(self.broker(SCAN)),
             LAG | SESSION => value.saturating_add(value / 2),
+            // Each member whose last poll was empty can take the record next, with a new lock.
+            LOCK => {
+                let clients = self.setup.clients.iter();
+                let members =
+                    clients.filter(|client| client.settings.scope == Scope::ShareConsumer);
+                value.saturating_mul(members.count().max(1) as u64)
+            }
             _ => value,
         }
     }

@@ -101,6 +101,8 @@ pub struct ConsumerView {
     pub positions: OrdMap<PartitionId, Offset>,
     /// How many polls have returned, across restarts.
     pub polls: usize,
+    /// How often a share consumer has fetched between polls, likewise.
+    pub background_fetches: usize,
     pub polled: Records,
     pub received: Vector<Delivery>,
     pub processed: Records,

@@ -27,6 +27,7 @@ mod random_shares;
 mod replication;
 mod retries;
 mod secrets;
+mod share_background;
 mod share_groups;
 mod site;
 mod spellings;

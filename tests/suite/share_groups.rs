@@ -15,7 +15,7 @@ fn a_group_starts_at_the_end_as_of_its_first_poll() {
          expect worker polled=none
          expect group workers orders-0 spso=1 speo=1
          shop send orders a
-         expect group workers orders-0 speo=1 span=1
+         expect group workers orders-0 speo=2 span=1
          worker poll
          expect worker polled=a",
     );

@@ -46,6 +46,7 @@ impl Inbox {
             assignment: Arc::default(),
             positions: Default::default(),
             polls: 0,
+            background_fetches: 0,
             polled: Default::default(),
             received: Default::default(),
             processed: Default::default(),

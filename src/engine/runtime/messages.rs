@@ -175,7 +175,8 @@ pub enum Request {
         presence: Presence,
     },
     ShareFetch {
-        poll: usize,
+        /// None for one that the client sends by itself, between polls.
+        poll: Option<usize>,
         group: Name,
         partitions: Vec<PartitionId>,
         max_records: usize,

@@ -21,7 +21,7 @@ pub fn acquire(
     appetite: &Appetite,
     lock: (Name, Time),
 ) -> Vec<Offset> {
-    let readable = if rules.reads_committed { log.lso() } else { log.hw() };
+    let readable = rules.readable(log);
     // The limit is on the window's span. Inside a full window, records can still be delivered again.
     let free = usize::try_from(rules.max_in_flight - (window.end - window.start)).unwrap_or(0);
     let most = if free > 0 { appetite.max_records.min(free) } else { appetite.max_records };

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::Arc;
 
+use super::background::Prospect;
 use super::verdicts::Occasion;
 use crate::engine::client::{Application, Client, Phase};
 use crate::engine::consumer::Inbox;
@@ -19,7 +20,7 @@ use crate::trace::{ConsumerView, Record};
 
 pub struct ShareConsumer {
     pub(super) app: Application,
-    inbox: Inbox,
+    pub(super) inbox: Inbox,
     pub(super) process: Process,
 }
 
@@ -29,7 +30,9 @@ pub struct Process {
     /// Acknowledgements and goodbyes that have no answer yet.
     pub unanswered: usize,
     /// What its fetches have acquired and no poll has returned yet.
-    buffer: VecDeque<Fetched>,
+    pub(super) buffer: VecDeque<Fetched>,
+    /// From an empty poll until a fetch acquires something: what was on offer at its last try.
+    pub(super) waiting: Option<Vec<Prospect>>,
     is_member: bool,
     is_joining: bool,
     /// Since when its application has not polled.
@@ -86,6 +89,7 @@ impl ShareConsumer {
                 Exception::IllegalState,
             );
         }
+        self.process.waiting = None;
         self.accept_implicitly(cx);
         self.send_verdicts(cx, Occasion::Poll);
         let renewed: Vec<_> = self
@@ -100,16 +104,18 @@ impl ShareConsumer {
         self.empty_buffer_or_fetch(cx);
     }
 
-    fn fetch(&mut self, cx: &mut Context) {
+    /// Asks each leader that it can reach, and tells how many those are.
+    pub(super) fn fetch(&mut self, cx: &mut Context, poll: Option<usize>) -> usize {
+        let can_ask = |leader: &BrokerId| {
+            cx.network.is_up(*leader) && (poll.is_some() || !cx.network.is_isolated(*leader))
+        };
         let mut fetches: BTreeMap<BrokerId, Vec<PartitionId>> = BTreeMap::new();
         for id in self.inbox.view.assignment.iter() {
-            if let Some(leader) =
-                cx.metadata().leader(id).filter(|leader| cx.network.is_up(*leader))
-            {
+            if let Some(leader) = cx.metadata().leader(id).filter(can_ask) {
                 fetches.entry(leader).or_default().push(id.clone());
             }
         }
-        self.inbox.await_fetches(cx, fetches.len());
+        let asked = fetches.len();
         let settings = &self.app.settings;
         let (max_records, is_exact) = (
             settings.limit("max.poll.records"),
@@ -124,7 +130,7 @@ impl ShareConsumer {
             cx.request(
                 Address::Broker(leader),
                 Request::ShareFetch {
-                    poll: self.inbox.poll_number(),
+                    poll,
                     group: self.group(),
                     partitions,
                     max_records,
@@ -132,24 +138,28 @@ impl ShareConsumer {
                 },
             );
         }
+        asked
     }
 
     fn finish_poll(&mut self, cx: &mut Context, fetched: Vec<Fetched>) {
-        if fetched.iter().flat_map(|part| &part.records).any(|record| record.payload.poison) {
-            return cx.halt(unmodelled("a record that a share consumer cannot deserialize"));
-        }
-        if fetched.iter().all(|part| part.records.is_empty() && part.gaps.is_empty()) {
+        self.process.buffer.extend(fetched.into_iter().filter(has_acquired));
+        if self.process.buffer.is_empty() {
+            self.process.waiting = Some(Vec::new());
             return self.hand_over(cx, Vec::new(), "");
         }
-        self.process.buffer.extend(fetched);
         self.empty_buffer_or_fetch(cx);
     }
 
     fn empty_buffer_or_fetch(&mut self, cx: &mut Context) {
+        let mut buffered = self.process.buffer.iter().flat_map(|part| &part.records);
+        if buffered.any(|record| record.payload.poison) {
+            return cx.halt(unmodelled("a record that a share consumer cannot deserialize"));
+        }
         let records = self.take_buffered();
         if records.is_empty() {
             self.send_verdicts(cx, Occasion::Poll);
-            return self.fetch(cx);
+            let asked = self.fetch(cx, Some(self.inbox.poll_number()));
+            return self.inbox.await_fetches(cx, asked);
         }
         let has_more = self.process.buffer.iter().any(|part| !part.records.is_empty());
         self.hand_over(cx, records, if has_more { ", and keeps the rest for later" } else { "" });
@@ -200,6 +210,10 @@ impl ShareConsumer {
             }
         }
     }
+}
+
+pub(super) fn has_acquired(part: &Fetched) -> bool {
+    !part.records.is_empty() || !part.gaps.is_empty()
 }
 
 impl Client for ShareConsumer {
@@ -277,7 +291,10 @@ impl Actor for ShareConsumer {
                 self.process.is_joining = false;
                 self.inbox.view.assignment = partitions.into_iter().collect();
             }
-            (Request::ShareFetch { poll, .. }, Ok(Reply::Fetched(parts))) => {
+            (Request::ShareFetch { poll: None, .. }, Ok(Reply::Fetched(parts))) => {
+                self.keep_for_next_poll(cx, parts)
+            }
+            (Request::ShareFetch { poll: Some(poll), .. }, Ok(Reply::Fetched(parts))) => {
                 if *poll != self.inbox.poll_number()
                     && parts.iter().any(|part| !part.records.is_empty())
                 {

@@ -1,9 +1,10 @@
 //! Share groups: the leader locks and settles single records, and a coordinator stores the result.
 //!
 //! Follows `SharePartition`, `ShareCoordinatorShard` and `ShareConsumerImpl`. Leaves out
-//! prefetching and byte limits. A share consumer always knows who leads.
+//! byte limits. A share consumer always knows who leads.
 
 mod acquire;
+mod background;
 mod consumer;
 mod coordinator;
 mod leader;

@@ -1,5 +1,6 @@
 //! The rules by which records in a share partition change state.
 
+use crate::engine::log::PartitionLog;
 use crate::kafka::{Acknowledgement, Duration, ErrorCode, Name, Offset, ShareState, Time};
 use crate::scenario::Setup;
 use crate::trace::{ShareWindow, Slot};
@@ -29,6 +30,18 @@ impl Rules {
             starts_at_earliest: own.text("share.auto.offset.reset") == "earliest",
         }
     }
+
+    /// The end of what the group may read.
+    pub fn readable(&self, log: &PartitionLog) -> Offset {
+        if self.reads_committed { log.lso() } else { log.hw() }
+    }
+}
+
+/// The first offset that a fetch would try to acquire.
+pub fn next_on_offer(window: &ShareWindow, rules: &Rules, readable: Offset) -> Option<Offset> {
+    let is_available = |offset: &Offset| window.slot(*offset).state == ShareState::Available;
+    let can_widen = window.end - window.start < rules.max_in_flight && window.end < readable;
+    window.start.until(window.end).find(is_available).or(can_widen.then_some(window.end))
 }
 
 /// Applies all of a member's verdicts or, if it no longer holds one of the records, none.

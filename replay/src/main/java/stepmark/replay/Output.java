@@ -13,6 +13,9 @@ import stepmark.replay.support.Json;
 
 /** The JSON lines on standard output. Nothing follows the line that ends the run. */
 final class Output {
+  /** Rises when the same plan gives other results, so that older recordings can be told apart. */
+  private static final int REVISION = 2;
+
   private final PrintStream stream =
       new PrintStream(new FileOutputStream(FileDescriptor.out), true, UTF_8);
   private boolean ended;
@@ -26,6 +29,7 @@ final class Output {
         event("cluster")
             .put("version", AppInfoParser.getVersion())
             .put("commit", AppInfoParser.getCommitId())
+            .put("replay", REVISION)
             .putPOJO("features", features)
             .put("librdkafka", librdkafka)
             .putPOJO("harness-settings", tuning));

@@ -72,6 +72,7 @@ final class Settler {
     for (long left = ms; left > 0; left = endMs - Threads.nowMs()) {
       Thread.sleep(Math.min(left, ROUND_MS));
       watchLeadership();
+      world.fetchInBackground();
     }
   }
 
@@ -86,7 +87,7 @@ final class Settler {
       throws ExecutionException, InterruptedException {
     values = null;
     observeRound();
-    while (!hasEnded(ending, group.get(), Threads.nowMs() - startMs)) {
+    while (!hasEnded(ending, group.get(), Threads.nowMs() - startMs) || hasSetFetchesGoing()) {
       if (Threads.nowMs() - startMs > GIVE_UP_MS) {
         throw new ReplayException("the line did not end; still going on: " + describeBacklog());
       }
@@ -121,6 +122,15 @@ final class Settler {
         && Threads.nowMs() >= leadersFoundAtMs
         && roundsAtRest >= ending.roundsIfBlocked
         && (elapsedMs >= ending.capMs || items.stream().noneMatch(item -> getsCap(item, group)));
+  }
+
+  /** A waiting share consumer fetches once all else has played out, and the line then goes on. */
+  private boolean hasSetFetchesGoing() throws InterruptedException {
+    boolean fetched = world.fetchInBackground();
+    if (fetched) {
+      values = null;
+    }
+    return fetched;
   }
 
   private boolean getsCap(Backlog.Item item, String group) {

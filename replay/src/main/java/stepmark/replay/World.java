@@ -66,6 +66,15 @@ final class World {
     return mirrors.stream().filter(mirror -> mirror.spec().name().equals(name)).findFirst();
   }
 
+  /** Tells whether a share consumer has fetched. */
+  boolean fetchInBackground() throws InterruptedException {
+    boolean fetched = false;
+    for (Site site : sites) {
+      fetched |= site.cast().fetchInBackground();
+    }
+    return fetched;
+  }
+
   JsonNode observe() throws ExecutionException, InterruptedException {
     ObjectNode values = Json.MAPPER.createObjectNode();
     for (Site site : sites) {

@@ -1,6 +1,7 @@
 package stepmark.replay.actors;
 
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -35,6 +36,15 @@ public final class Cast {
         .filter(ConsumerActor.class::isInstance)
         .map(ConsumerActor.class::cast)
         .toList();
+  }
+
+  /** Share consumers whose last poll was empty take turns by name. Tells whether one fetched. */
+  public boolean fetchInBackground() throws InterruptedException {
+    boolean fetched = false;
+    for (Actor actor : all().stream().sorted(Comparator.comparing(Actor::name)).toList()) {
+      fetched |= actor instanceof ShareConsumerActor member && member.fetchInBackground();
+    }
+    return fetched;
   }
 
   public Actor admin() {

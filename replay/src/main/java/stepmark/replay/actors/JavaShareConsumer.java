@@ -19,8 +19,11 @@ import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import stepmark.replay.support.Internals;
 import stepmark.replay.support.Partitions;
 
-/** Kafka's own share consumer. It fetches only inside a scripted poll. */
+/** Kafka's own share consumer. It fetches in a scripted poll, and on after an empty one. */
 final class JavaShareConsumer implements ReaderProcess {
+  /** Locks that were taken together end within this of one another. */
+  private static final long SECOND_LOOK_MS = 25;
+
   private final Stage stage;
   private final String group;
   private final List<String> topics;
@@ -37,6 +40,12 @@ final class JavaShareConsumer implements ReaderProcess {
 
   /** What the last poll threw for a poisoned record, or null. */
   private RecordDeserializationException unreadable;
+
+  /** From an empty poll until a fetch has acquired something. */
+  private volatile boolean waiting;
+
+  /** What the leaders had to offer when it last fetched while waiting. */
+  private volatile List<ShareRounds.Prospect> tried = List.of();
 
   JavaShareConsumer(
       Stage stage,
@@ -118,15 +127,42 @@ final class JavaShareConsumer implements ReaderProcess {
   @Override
   public Polled poll() throws InterruptedException {
     refused.clear();
+    waiting = false;
     Polled polled = collect();
     if (implicit) {
       reportRefusal();
     }
-    var rounds = new ShareRounds(stage.cluster(), stage.plan().group(group), assignment(), fetches);
+    ShareRounds rounds = rounds();
     while (polled.records().isEmpty() && rounds.next()) {
       polled = collect();
     }
+    tried = List.of();
+    waiting = polled.records().isEmpty();
     return polled;
+  }
+
+  /**
+   * Lets the fetch go that follows an empty poll, if it can change anything, and tells if it went.
+   */
+  boolean fetchInBackground() throws InterruptedException {
+    if (!waiting || !knowsLeaders()) {
+      return false;
+    }
+    ShareRounds rounds = rounds();
+    var prospects = rounds.prospects();
+    if (prospects.isEmpty() || prospects.equals(tried)) {
+      tried = prospects;
+      return false;
+    }
+    Thread.sleep(SECOND_LOOK_MS);
+    tried = rounds.prospects();
+    rounds.next();
+    waiting = !fetches.hasAcquired();
+    return true;
+  }
+
+  private ShareRounds rounds() {
+    return new ShareRounds(stage.cluster(), stage.plan().group(group), assignment(), fetches);
   }
 
   void acknowledge(TopicPartition partition, List<Long> offsets, AcknowledgeType type) {

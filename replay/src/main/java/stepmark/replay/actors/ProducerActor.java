@@ -194,13 +194,18 @@ public final class ProducerActor extends ClientActor<ProducerProcess> {
     }
     stage
         .timeline()
-        .pause(Math.max(0, everyMs - (Threads.nowMs() - startMs)), scriptMs, Thread::sleep);
+        .pause(Math.max(0, everyMs - (Threads.nowMs() - startMs)), scriptMs, this::sleep);
     // On a slow machine the next record must not join a batch whose linger has passed.
     if (everyMs > producer.lingerMs() && !holds.holdsReplicationOrMarkers()) {
       Threads.await(
           LONGEST_AWAITED_LINGER_MS,
           () -> holds.holdsMessageOf(name) || (!isInCall() && !producer.hasUnsent()));
     }
+  }
+
+  private void sleep(long ms) throws InterruptedException {
+    Thread.sleep(ms);
+    cast.fetchInBackground();
   }
 
   private void forward(Action action, ProducerProcess producer) {

@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import org.apache.kafka.clients.consumer.AcknowledgeType;
+import org.apache.kafka.common.protocol.ApiKeys;
 import stepmark.replay.actors.Work.Obstacle;
 import stepmark.replay.plan.Action;
 import stepmark.replay.plan.Plan;
@@ -35,6 +36,18 @@ final class ShareConsumerActor extends ReaderActor<JavaShareConsumer> {
       }
     }
     return work;
+  }
+
+  /** Tells whether it fetched. A stall does not stop that, as the network thread does it. */
+  boolean fetchInBackground() throws InterruptedException {
+    JavaShareConsumer consumer = process();
+    var holds = stage.network().holds();
+    return consumer != null
+        && !isInCall()
+        && !holds.holdsRequests(name, ApiKeys.SHARE_FETCH)
+        && !holds.holdsResponses(name, ApiKeys.SHARE_FETCH)
+        && !holds.holdsMessageOf(name)
+        && consumer.fetchInBackground();
   }
 
   /** Its assignment is awaited in every line, not only at its start. */

@@ -26,8 +26,8 @@ import stepmark.replay.support.Partitions;
 import stepmark.replay.support.Threads;
 
 /**
- * Decides when a share consumer's network thread may fetch. The client has no {@code pause}, and
- * after an empty poll it keeps fetching by itself, which would acquire records between lines.
+ * Decides when a share consumer's network thread may fetch. After an empty poll it keeps fetching
+ * by itself, and would race with the other members and with the line that brings the next records.
  */
 final class ShareFetchControl {
   /** Stands in for the fetcher's assignment. What is put here is fetched once. */
@@ -110,10 +110,31 @@ final class ShareFetchControl {
     Map<?, ?> retried = Internals.get(fetcher, "acknowledgeRequestStates", Map.class);
     do {
       Threads.await(awaited::isEmpty);
-      // The thread takes events and then builds requests, so only a second turn proves the first.
-      keepAlive();
-      keepAlive();
+      awaitWholeTurn();
     } while (!awaited.isEmpty() || !retried.isEmpty());
+  }
+
+  /** Unlike {@link #keepAlive}, this lets a stalled application's poll interval run on. */
+  private void awaitWholeTurn() throws InterruptedException {
+    // A turn takes events, notes the time and builds requests. The one under way may have missed
+    // one.
+    for (int turn = 0; turn < 3; turn++) {
+      long before = lastTurnMs();
+      Threads.await(
+          () -> {
+            wake();
+            return lastTurnMs() != before;
+          });
+    }
+  }
+
+  private long lastTurnMs() {
+    return Internals.get(networkThread, "networkThread.lastPollTimeMs", Long.class);
+  }
+
+  /** Whether a fetch has acquired offsets that no poll has collected. */
+  boolean hasAcquired() {
+    return answers().stream().anyMatch(answer -> !data(answer).acquiredRecords().isEmpty());
   }
 
   /**
@@ -130,8 +151,7 @@ final class ShareFetchControl {
 
   /** Puts the leaders' answers in the order of their partitions instead of their arrival. */
   void tidyBuffer() {
-    @SuppressWarnings("unchecked")
-    Queue<Object> queue = Internals.get(buffer, "completedFetches", Queue.class);
+    Queue<Object> queue = answers();
     List<Object> answers = new ArrayList<>(queue);
     // The client would merge a partition's next answer into an empty one, and lose its gaps.
     answers.removeIf(ShareFetchControl::isEmpty);
@@ -140,8 +160,17 @@ final class ShareFetchControl {
     queue.addAll(answers);
   }
 
+  @SuppressWarnings("unchecked")
+  private Queue<Object> answers() {
+    return Internals.get(buffer, "completedFetches", Queue.class);
+  }
+
+  private static PartitionData data(Object answer) {
+    return Internals.get(answer, "partitionData", PartitionData.class);
+  }
+
   private static boolean isEmpty(Object answer) {
-    PartitionData data = Internals.get(answer, "partitionData", PartitionData.class);
+    PartitionData data = data(answer);
     return data.acquiredRecords().isEmpty() && data.errorCode() == Errors.NONE.code();
   }
 

@@ -15,10 +15,14 @@ import stepmark.replay.support.Partitions;
 import stepmark.replay.support.Threads;
 
 /**
- * The fetches of one scripted poll. A real poll returns with whichever leader answers first. In a
- * round every leader gets to answer.
+ * The fetches of one scripted poll, or after an empty one. A real poll returns with whichever
+ * leader answers first. In a round every leader gets to answer.
  */
 final class ShareRounds {
+  /** A partition in which a fetch would acquire records, or have the group's state loaded. */
+  record Prospect(
+      TopicPartition partition, int leader, Optional<ShareWindow> window, long readableEnd) {}
+
   /** Ample for the back-off before a client connects again. */
   private static final long LONGEST_RETRY_MS = 10_000;
 
@@ -45,6 +49,18 @@ final class ShareRounds {
           .filter(Broker::isReachable)
           .ifPresent(leader -> leaders.put(partition, leader));
     }
+  }
+
+  List<Prospect> prospects() {
+    List<Prospect> prospects = new ArrayList<>();
+    leaders.forEach(
+        (partition, leader) -> {
+          Optional<ShareWindow> window = window(partition);
+          readableEnd(partition)
+              .filter(end -> window.isEmpty() || window.get().offersRecords(end))
+              .ifPresent(end -> prospects.add(new Prospect(partition, leader.id(), window, end)));
+        });
+    return prospects;
   }
 
   /** Runs a round, unless the last one has shown that there is nothing more to get. */
@@ -90,12 +106,16 @@ final class ShareRounds {
   }
 
   private boolean offersRecords(TopicPartition partition) {
+    return readableEnd(partition)
+        .flatMap(end -> window(partition).filter(window -> window.offersRecords(end)))
+        .isPresent();
+  }
+
+  private Optional<Long> readableEnd(TopicPartition partition) {
     return leaders
         .get(partition)
         .log(partition)
-        .map(log -> readCommitted ? log.lastStableOffset() : log.highWatermark())
-        .flatMap(end -> window(partition).filter(window -> window.offersRecords(end)))
-        .isPresent();
+        .map(log -> readCommitted ? log.lastStableOffset() : log.highWatermark());
   }
 
   private Optional<ShareWindow> window(TopicPartition partition) {

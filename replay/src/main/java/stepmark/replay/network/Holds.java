@@ -57,6 +57,10 @@ public final class Holds {
     return holds(new Hold(Traffic.REQUESTS, null, null, client, api));
   }
 
+  public boolean holdsResponses(String client, ApiKeys api) {
+    return holds(new Hold(Traffic.RESPONSES, null, null, client, api));
+  }
+
   boolean holdsMarker(TopicPartition partition) {
     return holds(new Hold(Traffic.MARKERS, null, partition, null, null));
   }

@@ -1,0 +1,96 @@
+//! After an empty poll a share consumer goes on fetching by itself, until it acquires something.
+//!
+//! Follows `fetchMoreRecords` in `ShareConsumeRequestManager`. Kafka's client asks again and again.
+//! Here it asks only when the cluster is at rest and a leader has something for it, so that an idle
+//! group makes no events. Which of several waiting members wins is chance in Kafka, and here the
+//! first by name.
+
+use std::collections::BTreeMap;
+
+use super::ShareConsumer;
+use super::consumer::has_acquired;
+use super::window::{self, Rules};
+use crate::engine::broker::Broker;
+use crate::engine::client::Phase;
+use crate::engine::runtime::{Context, Fetched};
+use crate::engine::world::{Program, World};
+use crate::kafka::{Api, BrokerId, Name, Offset, PartitionId, Traffic, words};
+
+/// A partition in which a fetch would acquire records, or have the group's state loaded.
+#[derive(PartialEq)]
+pub struct Prospect {
+    partition: PartitionId,
+    leader: BrokerId,
+    /// None while the state is not loaded.
+    next: Option<Offset>,
+    readable: Offset,
+}
+
+impl World<'_> {
+    /// Lets one waiting share consumer fetch, and tells whether one did.
+    pub fn fetch_in_background(&mut self) -> bool {
+        for (name, host) in &mut self.hosts {
+            let Program::ShareConsumer(member) = &mut host.program else { continue };
+            let is_free = member.app.phase == Phase::Running && member.app.blocked.is_none();
+            if member.process.waiting.is_none() || !is_free || is_held(&self.cx, name) {
+                continue;
+            }
+            let prospects = member.prospects(&self.cx, &self.brokers);
+            // An offer can turn out empty, as at the end of a compacted log.
+            let is_new =
+                !prospects.is_empty() && member.process.waiting.as_ref() != Some(&prospects);
+            member.process.waiting = Some(prospects);
+            if is_new {
+                self.cx.me = host.address.clone();
+                member.inbox.view.background_fetches += 1;
+                member.fetch(&mut self.cx, None);
+                return true;
+            }
+        }
+        false
+    }
+}
+
+/// The real client's one fetch is then stuck, with nothing acquired.
+fn is_held(cx: &Context, name: &Name) -> bool {
+    let (client, api) = (Some(name.clone()), Some(Api::ShareFetch));
+    let own =
+        [Traffic::Requests { client: client.clone(), api }, Traffic::Responses { client, api }];
+    cx.network.holds().iter().any(|(hold, _)| own.iter().any(|traffic| hold.covers(traffic)))
+}
+
+impl ShareConsumer {
+    fn prospects(&self, cx: &Context, brokers: &BTreeMap<BrokerId, Broker>) -> Vec<Prospect> {
+        let group = self.group();
+        let rules = Rules::of(cx.setup, &group);
+        let prospect = |partition: &PartitionId| {
+            let leader = cx.metadata().leader(partition)?;
+            let is_reachable = cx.network.is_up(leader) && !cx.network.is_isolated(leader);
+            let broker = brokers.get(&leader).filter(|_| is_reachable)?;
+            let log = &broker.replicas.get(partition).filter(|replica| replica.leads())?.log;
+            let readable = rules.readable(log);
+            let next = match broker.shares.windows.get(&(group.clone(), partition.clone())) {
+                Some(window) => Some(window::next_on_offer(window, &rules, readable)?),
+                None => None,
+            };
+            Some(Prospect { partition: partition.clone(), leader, next, readable })
+        };
+        self.inbox.view.assignment.iter().filter_map(prospect).collect()
+    }
+
+    pub(super) fn keep_for_next_poll(&mut self, cx: &mut Context, parts: Vec<Fetched>) {
+        for part in parts.into_iter().filter(has_acquired) {
+            let mut offsets: Vec<_> = part.records.iter().map(|record| record.offset).collect();
+            offsets.extend(&part.gaps);
+            offsets.sort();
+            cx.tell(format!(
+                "Has gone on fetching since its empty poll, and keeps {} of {} for the next one",
+                words::offsets(offsets),
+                part.partition
+            ));
+            self.process.waiting = None;
+            let buffer = &mut self.process.buffer;
+            buffer.insert(buffer.partition_point(|kept| kept.partition <= part.partition), part);
+        }
+    }
+}
