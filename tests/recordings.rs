@@ -48,6 +48,17 @@ impl Site {
         self
     }
 
+    /// Turns links to other scenarios into links to this one.
+    fn without_links(self) -> Site {
+        let text = fs::read_to_string(self.file("md")).unwrap();
+        let mut parts = text.split("](");
+        let first = parts.next().unwrap().to_owned();
+        let text =
+            parts.fold(first, |text, part| text + "](s.md)" + part.split_once(')').unwrap().1);
+        fs::write(self.file("md"), text).unwrap();
+        self
+    }
+
     /// The warnings, and the page of the scenario or one of its variants.
     fn build(&self, page: &str) -> (String, String) {
         let summary = stepmark::build(self.0.path(), &BuildOptions::default()).unwrap();
@@ -175,6 +186,103 @@ fn a_key_step_that_rests_on_an_unobserved_field_earns_no_mark() {
         !has_mark(&page)
             && page.contains("group workers jobs-0 0 state, which could not be compared")
     );
+}
+
+#[test]
+fn a_recording_typed_from_the_key_step_earns_no_mark() {
+    let site = Site::with(SHARE_GAP);
+    let text = fs::read_to_string(site.file("kafka.json")).unwrap();
+    let mut recording: serde_json::Value = serde_json::from_str(&text).unwrap();
+    for observation in recording["runs"][0]["observations"].as_array_mut().unwrap() {
+        if let Some(changed) = observation["changed"].as_object_mut() {
+            changed.retain(|subject, _| subject.starts_with("group workers jobs-0"));
+        }
+    }
+    fs::write(site.file("kafka.json"), recording.to_string()).unwrap();
+    let (warnings, page) = site.build("");
+    assert!(warnings.contains("the recording is incomplete") && !has_mark(&page), "{warnings}");
+}
+
+#[test]
+fn one_missing_field_or_another_commit_costs_the_mark() {
+    for (old, new, fault) in [
+        (r#""sequence":4,"#, "", "it lacks `jobs-0 4 sequence` in the step `backlog`"),
+        ("26b251a451ce941d", "unknown", "was not played on commit 26b251a451ce941d"),
+    ] {
+        let (warnings, page) = Site::with(SHARE_GAP).replace("kafka.json", old, new).build("");
+        assert!(warnings.contains(fault) && !has_mark(&page), "{warnings}");
+    }
+}
+
+#[test]
+fn the_replays_bookkeeping_is_not_counted_and_earns_no_mark_alone() {
+    let site = Site::with("tests/recorded/content/shrunk/stop-waits-for-silent");
+    let (_, page) = site.build("");
+    assert!(has_mark(&page) && page.contains("Not counted") && !page.contains("<td>down</td>"));
+    let own = "expect quorum voters=controller-1 active=controller-1";
+    let site = site.replace("md", "expect broker-1 state=running\n", "");
+    let (warnings, page) = site.replace("md", "expect t-0 isr=broker-2", own).build("");
+    assert!(warnings.contains("the key step rests only on broker-1 state"), "{warnings}");
+    assert!(!has_mark(&page));
+
+    let site = Site::with(SHARE_GAP).replace(
+        "md",
+        "expect group workers jobs-0 spso=2 speo=5 lag=1 span=3\nexpect group workers jobs-0 3 state=acknowledged",
+        "expect worker processed=none",
+    );
+    assert!(site.build("").0.contains("rests only on worker processed"));
+}
+
+#[test]
+fn a_recording_that_held_a_share_consumer_back_is_outdated_and_not_wrong() {
+    let name = "implicit-acknowledgement";
+    let site = Site::with(&format!("content/share-groups/{name}")).without_links();
+    fs::copy(
+        checkout(&format!("tests/recorded/outdated/{name}.kafka.json")),
+        site.file("kafka.json"),
+    )
+    .unwrap();
+    let (warnings, page) = site.build("");
+    assert!(warnings.contains("the recording is outdated") && !has_mark(&page), "{warnings}");
+    assert!(warnings.contains("worker-a crash"), "{warnings}");
+    let current = site.replace("kafka.json", r#""features""#, r#""replay":2,"features""#);
+    assert!(current.error().contains("the model disagrees with Kafka"));
+}
+
+#[test]
+fn a_long_comparison_is_listed_to_its_end() {
+    let (_, page) = Site::with("content/share-groups/full-window").without_links().build("");
+    let rows = page.split("The model beside the cluster").nth(1).unwrap();
+    let rows = rows.split("</table>").next().unwrap();
+    let count = rows.matches("<tr><td>").count();
+    assert!(count > 400 && page.contains(&format!("Kafka 4.3.1: {count} values")), "{count}");
+    assert!(rows.contains("<td>worker-b polled</td><td>x,y,z</td>"));
+}
+
+#[test]
+fn a_mark_says_whose_word_it_is_and_what_was_steered() {
+    let site = Site::with(SHARE_GAP);
+    let (_, page) = site.build("");
+    let summary = fs::read_to_string(site.0.path().join("public/checked/index.html")).unwrap();
+    for page in [page, summary] {
+        for phrase in ["site’s author", "no topic automatically", "fetched ahead", "producer ids"]
+        {
+            assert!(page.contains(phrase), "{phrase}");
+        }
+    }
+}
+
+#[test]
+fn reading_links_name_a_release() {
+    for file in walkdir::WalkDir::new(checkout("content")).into_iter().map(Result::unwrap) {
+        if file.path().extension().is_some_and(|extension| extension == "md") {
+            let text = fs::read_to_string(file.path()).unwrap();
+            for target in text.split("/blob/").skip(1) {
+                let is_pinned = ["4.3.1/", "v2.16.0/"].iter().any(|tag| target.starts_with(tag));
+                assert!(is_pinned, "{}", file.path().display());
+            }
+        }
+    }
 }
 
 #[test]

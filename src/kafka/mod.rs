@@ -33,6 +33,9 @@ pub use value::{Comparison, Condition, Value};
 /// The release of Apache Kafka that the model follows.
 pub const VERSION: &str = "4.3.1";
 
+/// The commit id that this release's jars report.
+pub const COMMIT: &str = "26b251a451ce941d";
+
 /// The features of a cluster formatted at [`VERSION`] that bear on the model, with their levels.
 pub fn feature_levels(elr: bool) -> [(&'static str, u8); 4] {
     [

@@ -5,14 +5,12 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use super::Walkthrough;
-use crate::check::agreement::{self, Comparison, Pair, RecordedRun, Recording};
+use crate::check::agreement::{self, Comparison, Pair, RecordedRun, Recording, Support};
 use crate::diagnostic::{Diagnostic, Diagnostics, Report, Source, Span};
 use crate::kafka::{self, Duration, words};
 use crate::scenario::Run;
 use crate::trace::Trace;
 
-/// A longer table stays in the recording.
-const ROWS: usize = 400;
 const LISTED: usize = 24;
 
 #[derive(Clone, Debug, Default, Serialize)]
@@ -25,6 +23,11 @@ pub struct Standing {
     librdkafka: Option<String>,
     rows: Arc<[Row]>,
     uncompared: Vec<Gap>,
+    /// The fields that agree only with the replay's own bookkeeping, and are not counted.
+    bookkeeping: Vec<String>,
+    /// Whether the run has share consumers, or mirrors, which the replay steers in ways of their own.
+    shares: bool,
+    mirrors: bool,
     /// How times were changed for the real cluster.
     timing: Vec<String>,
 }
@@ -96,46 +99,54 @@ impl Walkthrough {
                 && recorded.cluster.version == kafka::VERSION
                 && recorded.observations.len() == trace.clusters[0].len()
         };
-        let Some(recorded) = recording.runs.iter().find(fits) else {
-            let what = run
-                .variant_id()
-                .map_or("this scenario".to_owned(), |id| format!("the variant `{id}`"));
-            let step = &run.steps[if run.variant.is_some() { run.steps.len() - 1 } else { 0 }];
-            found.push(
-                Diagnostic::warning(
-                    step.span,
-                    format!("the recording is stale: it is not of {what} as it now stands"),
-                )
-                .hint(format!(
+        let what =
+            run.variant_id().map_or("this scenario".to_owned(), |id| format!("the variant `{id}`"));
+        let heading = run.steps[if run.variant.is_some() { run.steps.len() - 1 } else { 0 }].span;
+        let mut set_aside = |span: Span, fault: String, reason: &str| {
+            found.push(Diagnostic::warning(span, format!("the recording is {fault}")).hint(
+                format!(
                     "its page says \"Model only\" until you run `stepmark verify {}`",
                     self.source.name
-                )),
-            );
-            return Standing::model_only(
+                ),
+            ));
+            Standing::model_only(reason)
+        };
+        let Some(recorded) = recording.runs.iter().find(fits) else {
+            return set_aside(
+                heading,
+                format!("stale: it is not of {what} as it now stands"),
                 "Its set-up or actions have changed since they were played on a real cluster.",
             );
         };
+        if recorded.cluster.commit != kafka::COMMIT {
+            return set_aside(
+                heading,
+                format!("of another build: {what} was not played on commit {}", kafka::COMMIT),
+                "Its recording is not of the released Kafka.",
+            );
+        }
         let comparison = agreement::compare(run, trace, recorded);
+        if comparison.is_outdated {
+            return set_aside(
+                place(run, comparison.differences[0].after).0,
+                format!("outdated: in {what} it kept a share consumer from fetching between polls"),
+                "It was played with an older replay, which held its share consumers back.",
+            );
+        }
         if !comparison.differences.is_empty() {
             found.push(difference(run, &comparison.differences));
             return Standing::model_only("The model and a real cluster disagree.");
         }
-        let missed: Vec<_> = comparison
-            .key_claims
-            .iter()
-            .filter(|(_, compared)| !compared)
-            .map(|(query, _)| query)
-            .collect();
-        match (comparison.key_claims.is_empty(), missed.is_empty()) {
-            (true, _) => {
-                Standing::model_only("Its key step expects nothing that a cluster could confirm.")
-            }
-            (_, false) => Standing::model_only(format!(
-                "Its key step rests on {}, which could not be compared.",
-                words::list(missed)
-            )),
-            _ => self.checked(run, recorded, &comparison),
+        if let Some((after, query)) = &comparison.missing {
+            let (span, place) = place(run, *after);
+            return set_aside(
+                span,
+                format!("incomplete: it lacks `{query}` {place} of {what}"),
+                "Its recording lacks values that a real cluster always shows.",
+            );
         }
+        unsupported(run, &comparison, found)
+            .map_or_else(|| self.checked(run, recorded, &comparison), Standing::model_only)
     }
 
     fn checked(&self, run: &Run, recorded: &RecordedRun, comparison: &Comparison) -> Standing {
@@ -165,8 +176,11 @@ impl Walkthrough {
             values: comparison.agreed.len(),
             commit: recorded.cluster.commit.clone(),
             librdkafka: recorded.cluster.librdkafka.clone(),
-            rows: comparison.agreed.iter().take(ROWS).map(row).collect(),
+            rows: comparison.agreed.iter().map(row).collect(),
             uncompared: gaps.collect(),
+            bookkeeping: comparison.bookkeeping.iter().map(ToString::to_string).collect(),
+            shares: run.setups.iter().flat_map(|setup| &setup.groups).any(|group| group.share),
+            mirrors: run.setups.iter().any(|setup| setup.mirrors().next().is_some()),
             timing: waits.chain(timers).collect(),
         }
     }
@@ -177,14 +191,47 @@ fn step_of(run: &Run, action: usize) -> usize {
     run.steps.iter().position(|step| action <= step.end()).unwrap_or(run.steps.len() - 1)
 }
 
-fn difference(run: &Run, differences: &[Pair]) -> Diagnostic {
-    const SHOWN: usize = 10;
-    let after = differences[0].after;
-    let step = &run.steps[step_of(run, after)];
-    let (span, place) = match after.checked_sub(1).and_then(|index| run.actions().nth(index)) {
+/// The line of an action, which counts from 1, and where that is in words.
+fn place(run: &Run, action: usize) -> (Span, String) {
+    let step = &run.steps[step_of(run, action)];
+    match action.checked_sub(1).and_then(|index| run.actions().nth(index)) {
         Some(line) => (line.span, format!("in the step `{}`", step.id)),
         None => (step.span, "after set-up".to_owned()),
+    }
+}
+
+/// Why the key step's claims earn no mark, if they do not.
+fn unsupported(run: &Run, comparison: &Comparison, found: &mut Diagnostics) -> Option<String> {
+    let with = |wanted: Support| -> Vec<_> {
+        let claims = comparison.key_claims.iter().filter(|(_, support)| *support == wanted);
+        claims.map(|(query, _)| query).collect()
     };
+    let (missed, own) = (with(Support::Uncompared), with(Support::Bookkeeping));
+    if !missed.is_empty() {
+        return Some(format!(
+            "Its key step rests on {}, which could not be compared.",
+            words::list(missed)
+        ));
+    }
+    if !with(Support::Kafka).is_empty() {
+        return None;
+    }
+    if own.is_empty() {
+        return Some("Its key step expects nothing that a cluster could confirm.".to_owned());
+    }
+    let why =
+        format!("rests only on {}, which the replay keeps track of by itself", words::list(own));
+    found.push(
+        Diagnostic::warning(run.steps[run.key_step()].span, format!("the key step {why}")).hint(
+            "its page says \"Model only\" until it also expects something of Kafka, such as `polled`, `hw` or `leader`",
+        ),
+    );
+    Some(format!("Its key step {why}."))
+}
+
+fn difference(run: &Run, differences: &[Pair]) -> Diagnostic {
+    const SHOWN: usize = 10;
+    let (span, place) = place(run, differences[0].after);
     let variant = run.variant_id().map(|id| format!(" of the variant `{id}`")).unwrap_or_default();
     let mut hint: Vec<String> = differences.iter().take(SHOWN).map(Pair::to_string).collect();
     hint.extend(

@@ -1,5 +1,6 @@
 //! Compares the model with a recording of a real cluster, after every line and field by field.
 
+mod evidence;
 mod freedoms;
 mod plan;
 mod recording;
@@ -7,12 +8,14 @@ mod recording;
 pub use plan::{hash, plan};
 pub use recording::{Cluster, Observation, RecordedRun, Recording, Timing, Values};
 
+use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use crate::kafka::{Field, Offset, Query, Subject, Value, qualified};
 use crate::scenario::{Claim, Run};
 use crate::trace::{Snapshot, Trace};
+use evidence::{RECENT_RECORDS, is_recent};
 use freedoms::Freedoms;
 
 const NOT_OBSERVED: &str = "the cluster or its client did not show it";
@@ -34,16 +37,40 @@ impl fmt::Display for Pair {
     }
 }
 
+/// What a recording says of a field that the key step expects.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Support {
+    Uncompared,
+    /// It was compared, but with the replay's own bookkeeping.
+    Bookkeeping,
+    Kafka,
+}
+
 #[derive(Debug, Default)]
 pub struct Comparison {
-    /// The values that a line changed and that agree. Unchanged ones are compared but not kept.
+    /// The values of Kafka that a line changed and that agree. Unchanged ones are not kept.
     pub agreed: Vec<Pair>,
+    /// The fields whose changed values agree with the replay's own bookkeeping.
+    pub bookkeeping: BTreeSet<Query>,
     /// The differences after the first line that has any. Later ones mostly follow from these.
     pub differences: Vec<Pair>,
+    /// Whether those come from an older replay, which held a client back.
+    pub is_outdated: bool,
     /// The fields that went uncompared at some point, by the reason.
     pub uncompared: BTreeMap<&'static str, BTreeSet<Query>>,
-    /// What the key step expects of Kafka, and whether that was compared.
-    pub key_claims: Vec<(Query, bool)>,
+    /// The first field that the replay always reads and the recording lacks, and after which action.
+    pub missing: Option<(usize, Query)>,
+    /// What the key step expects.
+    pub key_claims: Vec<(Query, Support)>,
+}
+
+/// One cluster after one action.
+struct Moment<'a> {
+    after: usize,
+    before: &'a Snapshot,
+    now: &'a Snapshot,
+    observed: &'a Values,
+    freedoms: &'a Freedoms<'a>,
 }
 
 /// `recorded` must have an observation for each of the trace's snapshots.
@@ -57,7 +84,8 @@ pub fn compare(run: &Run, trace: &Trace, recorded: &RecordedRun) -> Comparison {
     for (after, (line, observation)) in lines.zip(&recorded.observations).enumerate() {
         observation.apply_to(&mut observed);
         let expected = |step| expected_fields(run, step, after);
-        let mut claims: Vec<_> = expected(run.key_step()).map(|query| (query, false)).collect();
+        let mut claims: Vec<_> =
+            expected(run.key_step()).map(|query| (query, Support::Uncompared)).collect();
         for (cluster, (states, freedoms)) in trace.clusters.iter().zip(&mut freedoms).enumerate() {
             let (before, now) = (&states[after.saturating_sub(1)], &states[after]);
             if let Some(line) =
@@ -80,46 +108,68 @@ pub fn compare(run: &Run, trace: &Trace, recorded: &RecordedRun) -> Comparison {
             queries.extend(still_observed(now, &observed));
             queries.sort();
             queries.dedup();
-            let mut of_subject = (None, None);
-            for query in queries {
-                if of_subject.0.as_ref() != Some(&query.subject) {
-                    of_subject = (Some(query.subject.clone()), observed.get(&query.label()));
-                }
-                let model = match (&query.subject, query.field, after) {
-                    // Set-up has no state before it to count from.
-                    (Subject::Consumer(name), Field::Revoked, 0) => {
-                        Value::texts(BTreeSet::from_iter(&now.consumers[name].revoked))
-                    }
-                    _ => now.read(&query, before),
-                };
-                let Some(cluster) =
-                    of_subject.1.and_then(|fields| fields.get::<str>(query.field.into()))
-                else {
-                    comparison.uncompared.entry(NOT_OBSERVED).or_default().insert(query);
-                    continue;
-                };
-                let agrees = *cluster == model;
-                if let Some(reason) = freedoms
-                    .excuse(&query, now.time)
-                    .or_else(|| freedoms.reconcile(&query, &model, cluster).filter(|_| !agrees))
-                {
-                    comparison.uncompared.entry(reason).or_default().insert(query);
-                    continue;
-                }
-                claims.iter_mut().for_each(|(claim, compared)| *compared |= *claim == query);
-                if !agrees || model != before.read(&query, before) {
-                    let list =
-                        if agrees { &mut comparison.agreed } else { &mut comparison.differences };
-                    list.push(Pair { after, query, model, cluster: cluster.clone() });
-                }
-            }
+            let moment = Moment { after, before, now, observed: &observed, freedoms };
+            comparison.add(&moment, queries, &mut claims);
         }
         comparison.key_claims.extend(claims);
         if !comparison.differences.is_empty() {
+            let mut states = trace.clusters.iter().map(|states| &states[after]);
+            comparison.is_outdated =
+                states.any(|now| evidence::is_outdated(&recorded.cluster, now));
             break;
         }
     }
     comparison
+}
+
+impl Comparison {
+    fn add(&mut self, moment: &Moment, queries: Vec<Query>, claims: &mut [(Query, Support)]) {
+        let Moment { after, before, now, observed, freedoms } = *moment;
+        let subjects = LazyCell::new(|| now.subjects());
+        let mut of_subject = (None, None);
+        for query in queries {
+            if of_subject.0.as_ref() != Some(&query.subject) {
+                of_subject = (Some(query.subject.clone()), observed.get(&query.label()));
+            }
+            let excuse = freedoms.excuse(&query, now.time);
+            let Some(cluster) =
+                of_subject.1.and_then(|fields| fields.get::<str>(query.field.into()))
+            else {
+                if excuse.is_none() && evidence::is_always_read(&query, now, &subjects) {
+                    self.missing.get_or_insert_with(|| (after, query.clone()));
+                }
+                self.uncompared.entry(NOT_OBSERVED).or_default().insert(query);
+                continue;
+            };
+            let model = match (&query.subject, query.field, after) {
+                // Set-up has no state before it to count from.
+                (Subject::Consumer(name), Field::Revoked, 0) => {
+                    Value::texts(BTreeSet::from_iter(&now.consumers[name].revoked))
+                }
+                _ => now.read(&query, before),
+            };
+            let agrees = *cluster == model;
+            if let Some(reason) =
+                excuse.or_else(|| freedoms.reconcile(&query, &model, cluster).filter(|_| !agrees))
+            {
+                self.uncompared.entry(reason).or_default().insert(query);
+                continue;
+            }
+            let is_own = evidence::is_bookkeeping(&query, cluster);
+            for (_, support) in claims.iter_mut().filter(|(claim, _)| *claim == query) {
+                *support = if is_own { Support::Bookkeeping } else { Support::Kafka };
+            }
+            if agrees && model == before.read(&query, before) {
+                continue;
+            }
+            if agrees && is_own {
+                self.bookkeeping.insert(query);
+            } else {
+                let list = if agrees { &mut self.agreed } else { &mut self.differences };
+                list.push(Pair { after, query, model, cluster: cluster.clone() });
+            }
+        }
+    }
 }
 
 /// The fields of Kafka that a step's `expect` lines name after this many actions.
@@ -166,13 +216,6 @@ fn queries(before: &Snapshot, now: &Snapshot, is_set_up: bool) -> Vec<Query> {
     let queries = queries.filter(|query| query.field != Field::Resets);
     // A record's kind stands for it where it is too far back to be observed, to keep that list short.
     queries.filter(|query| is_recent(now, query) || query.field == Field::Kind).collect()
-}
-
-/// The replay reads single records only at the end of each log.
-const RECENT_RECORDS: i64 = 64;
-
-fn is_recent(now: &Snapshot, query: &Query) -> bool {
-    !matches!(&query.subject, Subject::Record(id, offset) if now.partition(id).log.end - *offset > RECENT_RECORDS)
 }
 
 /// The fields of older records that the cluster still shows, which must not have changed.

@@ -35,6 +35,9 @@ pub struct RecordedRun {
 pub struct Cluster {
     pub version: String,
     pub commit: String,
+    /// The replay program's revision. The first did not name itself.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub replay: Option<u32>,
     pub features: BTreeMap<String, i64>,
     pub librdkafka: Option<String>,
     /// What the replay changes in every run, for speed.

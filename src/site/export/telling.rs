@@ -49,14 +49,15 @@ pub fn parts(walkthrough: &Walkthrough) -> Vec<Part<'_>> {
     let checked = || {
         let values = words::count(standing.values, "value");
         format!(
-            "The steps were checked against a real cluster of Apache Kafka {}, on {values}.",
+            "The author checked the steps against a real cluster of Apache Kafka {}, on {values}. \
+             Its clients were steered where Kafka leaves a result to timing.",
             kafka::VERSION
         )
     };
     let mut sentences =
         vec![standing.model_only.as_ref().map_or_else(checked, |why| format!("Model only. {why}"))];
     sentences.extend(scenario.meta.assumptions.iter().cloned());
-    sentences.push("Times are model time. Coordinators and Kafka’s internal topics stay available through every fault.".to_owned());
+    sentences.push("Times are model time. Coordinators and Kafka’s internal topics stay available through every fault. Topics are never created automatically.".to_owned());
     parts.push(Part {
         id: "sm-assumptions",
         heading: "Assumptions and limits".to_owned(),
