@@ -50,7 +50,7 @@ pub fn parts(walkthrough: &Walkthrough) -> Vec<Part<'_>> {
         let values = words::count(standing.values, "value");
         format!(
             "The author checked the steps against a real cluster of Apache Kafka {}, on {values}. \
-             Its clients were steered where Kafka leaves a result to timing.",
+             It was steered so that runs repeat, in poll order, fetching ahead and producer ids.",
             kafka::VERSION
         )
     };
