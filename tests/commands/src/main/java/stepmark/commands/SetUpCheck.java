@@ -47,11 +47,8 @@ final class SetUpCheck {
   }
 
   private static void feature(Command command, TrialCluster cluster) {
-    var levels = cluster.replay().coordinator().image().features().finalizedVersions();
     Command.pairs(command.options("feature"))
-        .forEach(
-            (name, level) ->
-                Fault.unlessEqual(name, level, "" + levels.getOrDefault(name, (short) 0)));
+        .forEach((name, level) -> Fault.unlessEqual(name, level, "" + cluster.level(name)));
   }
 
   private static void group(Command command, TrialCluster cluster) {

@@ -88,6 +88,11 @@ final class TrialCluster {
     return all.configMapForResource(new ConfigResource(type, name));
   }
 
+  short level(String feature) {
+    var levels = cluster.broker(Cluster.COORDINATOR_ID).image().features().finalizedVersions();
+    return levels.getOrDefault(feature, (short) 0);
+  }
+
   /** With a key, which a compacted topic needs. */
   void send(String topic, String value) {
     producer.send(new ProducerRecord<>(topic, "key", value));
