@@ -61,10 +61,7 @@ fn it_serves_the_site_on_loopback_and_nothing_else() {
     site.write("secret.txt", "secret");
     let server = Server::of(&site);
     assert!(server.address.starts_with("127.0.0.1:"));
-    assert_has(
-        &server.get("/scenarios/first/"),
-        &["200 OK", "Connection: close", "text/html", "Another send"],
-    );
+    assert_has(&server.get("/scenarios/first/"), &["200 OK", "text/html", "Another send"]);
     assert_has(&server.get("/embed/first?step=2"), &["302", "Location: /embed/first/?step=2"]);
     assert_has(&server.get("/scenarios/first/trace.json"), &["application/json"]);
     let outside = site.path("secret.txt").display().to_string();
@@ -83,6 +80,32 @@ fn it_serves_the_site_on_loopback_and_nothing_else() {
     assert!(!site.path("public").exists());
     let port = server.address.rsplit(':').next().unwrap();
     site.fails(&["serve", "--port", port], &["cannot listen", "--port"]);
+}
+
+#[test]
+fn connections_that_stay_open_hold_up_no_others() {
+    let site = Site::with(&lesson());
+    let server = Server::of(&site);
+    let send = |stream: &mut TcpStream, path: &str| {
+        write!(stream, "HEAD {path} HTTP/1.1\r\nHost: localhost\r\n\r\n").unwrap();
+    };
+    let status = |stream: &TcpStream| {
+        stream.set_read_timeout(Some(Duration::from_secs(60))).unwrap();
+        let lines = BufReader::new(stream).lines().map(Result::unwrap);
+        Vec::from_iter(lines.take_while(|line| !line.is_empty())).remove(0)
+    };
+    let connect = |_| TcpStream::connect(&server.address).unwrap();
+    let mut burst = Vec::from_iter((0..24).map(connect));
+    let edition = server.get("/.preview/edition");
+    let mut waiting = burst.pop().unwrap();
+    send(&mut waiting, &format!("/.preview/edition?after={}", edition.lines().last().unwrap()));
+    for _ in 0..2 {
+        burst.iter_mut().for_each(|stream| send(stream, "/css/base.css"));
+        burst.iter().for_each(|stream| assert_eq!(status(stream), "HTTP/1.1 200 OK"));
+    }
+    site.write(FILE, lesson().replace("A send", "Saved anew"));
+    assert_eq!(status(&waiting), "HTTP/1.1 200 OK");
+    assert_ne!(server.get("/.preview/edition").lines().last(), edition.lines().last());
 }
 
 #[test]

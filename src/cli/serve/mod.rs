@@ -1,15 +1,17 @@
 //! `stepmark serve`: a preview on loopback that follows the sources.
 
+mod listen;
 mod respond;
 
 use std::path::{Component, Path};
+use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver};
-use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use notify::{Event, EventKind, RecommendedWatcher, RecursiveMode, Watcher};
-use tiny_http::Server;
+use tokio::sync::watch;
 
+use self::listen::Listener;
 use super::terminal::{Terminal, print};
 use crate::diagnostic::Report;
 use crate::kafka::words;
@@ -28,24 +30,19 @@ struct Edition {
     preview: Arc<Preview>,
 }
 
-struct Shared {
-    edition: Mutex<Edition>,
-    changed: Condvar,
-}
-
 pub fn serve(site: &Path, port: u16, terminal: Terminal) -> Result<(), Report> {
     let mut report = Report::default();
     site::scenario_files(site, &mut report);
     if report.has_errors() {
         return Err(report);
     }
-    let server = Server::http(("127.0.0.1", port)).map_err(|error| {
+    let listener = Listener::bind(port).map_err(|error| {
         Report::failure(
             format!("cannot listen on port {port}: {error}"),
             "choose another with `--port`, or `--port 0` for any that is free",
         )
     })?;
-    let address = format!("http://{}/", server.server_addr());
+    let address = format!("http://{}/", listener.address);
     let mut sources = Sources::watch(site)?;
     let options =
         BuildOptions { base_url: Some(address.clone()), drafts: true, ..BuildOptions::default() };
@@ -55,14 +52,8 @@ pub fn serve(site: &Path, port: u16, terminal: Terminal) -> Result<(), Report> {
     };
     let mut current = edition(Preview::open(site, options), 0);
     terminal.tell(&current.preview.report);
-    let shared = Arc::new(Shared { edition: Mutex::new(current.clone()), changed: Condvar::new() });
-    let for_requests = shared.clone();
-    std::thread::spawn(move || {
-        for request in server.incoming_requests() {
-            let shared = for_requests.clone();
-            std::thread::spawn(move || respond::to(request, &shared));
-        }
-    });
+    let (latest, editions) = watch::channel(current.clone());
+    std::thread::spawn(move || listener.run(&editions));
     print(&format!(
         "Previewing {} at {address} until Ctrl-C\n",
         words::count(current.preview.scenarios(), "scenario")
@@ -71,8 +62,7 @@ pub fn serve(site: &Path, port: u16, terminal: Terminal) -> Result<(), Report> {
         sources.wait_for_change()?;
         let start = Instant::now();
         current = edition(current.preview.refreshed(), number);
-        *shared.edition.lock().unwrap_or_else(PoisonError::into_inner) = current.clone();
-        shared.changed.notify_all();
+        latest.send_replace(current.clone());
         terminal.tell(&current.preview.report);
         if !current.preview.report.has_errors() {
             terminal.note(&format!("Rebuilt in {} ms", start.elapsed().as_millis()));

@@ -1,104 +1,98 @@
 //! The preview's answer to one request. It has the site's output to give, and never reads a path.
 
-use std::io::Write;
-use std::sync::PoisonError;
-use std::time::Duration;
-
+use http_body_util::Full;
+use hyper::body::{Bytes, Incoming};
+use hyper::header::{CACHE_CONTROL, CONTENT_TYPE, HOST, LOCATION};
+use hyper::{Method, Request, Response, StatusCode, Uri, http};
 use percent_encoding::percent_decode_str;
-use tiny_http::{Method, Request, StatusCode};
+use tokio::sync::watch::Receiver;
 
-use super::{Edition, Shared};
+use super::Edition;
 use crate::stage::markup::escape;
 
 /// Where the preview's own files are. No site has a name with a dot in front.
-const OWN: &str = ".preview/";
-/// How long a page's question for a new edition stays open.
-const LONGEST_WAIT: Duration = Duration::from_secs(20);
+const OWN: &str = "/.preview/";
 const HTML: &str = "text/html; charset=utf-8";
+const TEXT: &str = "text/plain";
 
-struct Answer {
-    status: u16,
-    kind: String,
-    body: Vec<u8>,
-    location: Option<String>,
+type Answer = http::Result<Response<Full<Bytes>>>;
+
+fn head(status: StatusCode) -> http::response::Builder {
+    Response::builder().status(status).header(CACHE_CONTROL, "no-store")
 }
 
-fn answer(status: u16, kind: &str, body: impl Into<Vec<u8>>) -> Answer {
-    Answer { status, kind: kind.to_owned(), body: body.into(), location: None }
+fn answer(status: StatusCode, kind: &str, body: impl Into<Bytes>) -> Answer {
+    head(status).header(CONTENT_TYPE, kind).body(Full::new(body.into()))
 }
 
-pub fn to(request: Request, shared: &Shared) {
-    let Answer { status, kind, body, location } = match request.method() {
-        _ if !is_for_loopback(&request) => {
-            answer(403, "text/plain", "The preview answers only to localhost and 127.0.0.1.\n")
+fn found(kind: &str, body: impl Into<Bytes>) -> Answer {
+    answer(StatusCode::OK, kind, body)
+}
+
+pub async fn to(request: Request<Incoming>, mut editions: Receiver<Edition>) -> Answer {
+    if !is_for_loopback(&request) {
+        let why = "The preview answers only to localhost and 127.0.0.1.\n";
+        return answer(StatusCode::FORBIDDEN, TEXT, why);
+    }
+    if !matches!(*request.method(), Method::GET | Method::HEAD) {
+        return answer(StatusCode::METHOD_NOT_ALLOWED, TEXT, "The preview can only be read.\n");
+    }
+    let address = request.uri().clone();
+    match address.path().strip_prefix(OWN) {
+        Some("reload.js") => found("text/javascript", include_str!("reload.js")),
+        Some("errors.css") => found("text/css", include_str!("errors.css")),
+        // A page's question stays open until there is another edition than its own.
+        Some("edition") => {
+            let known = address.query().and_then(|query| query.strip_prefix("after="));
+            _ = editions.wait_for(|edition| known != Some(&edition.name)).await;
+            found(TEXT, editions.borrow().name.clone())
         }
-        Method::Get | Method::Head => get(request.url(), shared),
-        _ => answer(405, "text/plain", "The preview can only be read.\n"),
-    };
-    // The server can leave a burst of connections waiting behind ones that are kept alive, and its own
-    // responses cannot ask for a close.
-    let location = location.map(|address| format!("Location: {address}\r\n")).unwrap_or_default();
-    let head = format!(
-        "HTTP/1.1 {status} {}\r\nContent-Type: {kind}\r\nContent-Length: {}\r\n{location}Cache-Control: no-store\r\nConnection: close\r\n\r\n",
-        StatusCode(status).default_reason_phrase(),
-        body.len()
-    );
-    let body = if *request.method() == Method::Head { &[][..] } else { &body };
-    let mut browser = request.into_writer();
-    // A browser that has gone is no fault.
-    _ = browser.write_all(&[head.as_bytes(), body].concat()).and_then(|()| browser.flush());
+        _ => {
+            let edition = editions.borrow().clone();
+            // Making a file can mean playing a scenario, which must not hold up other requests.
+            let made = tokio::task::spawn_blocking(move || file(&address, &edition)).await;
+            made.unwrap_or_else(|error| {
+                answer(StatusCode::INTERNAL_SERVER_ERROR, TEXT, error.to_string())
+            })
+        }
+    }
 }
 
 /// Another site could point its own name at 127.0.0.1, and read drafts through the author's browser.
-fn is_for_loopback(request: &Request) -> bool {
-    let host = request.headers().iter().find(|header| header.field.equiv("Host"));
-    host.is_none_or(|host| {
-        matches!(host.value.as_str().split(':').next(), Some("localhost" | "127.0.0.1"))
+fn is_for_loopback(request: &Request<Incoming>) -> bool {
+    request.headers().get(HOST).is_none_or(|host| {
+        let name = host.to_str().unwrap_or_default().split(':').next();
+        matches!(name, Some("localhost" | "127.0.0.1"))
     })
 }
 
-fn get(url: &str, shared: &Shared) -> Answer {
-    let (written, query) = url.split_at(url.find('?').unwrap_or(url.len()));
+fn file(address: &Uri, Edition { name, preview }: &Edition) -> Answer {
+    let written = address.path();
     let mut path = percent_decode_str(written.strip_prefix('/').unwrap_or(written))
         .decode_utf8_lossy()
         .into_owned();
     if path.is_empty() || path.ends_with('/') {
         path += "index.html";
     }
-    let current = shared.edition.lock().unwrap_or_else(PoisonError::into_inner);
-    match path.strip_prefix(OWN) {
-        Some("reload.js") => return answer(200, "text/javascript", include_str!("reload.js")),
-        Some("errors.css") => return answer(200, "text/css", include_str!("errors.css")),
-        Some("edition") => {
-            let is_known =
-                |edition: &mut Edition| query.strip_prefix("?after=") == Some(&edition.name);
-            let waited = shared.changed.wait_timeout_while(current, LONGEST_WAIT, is_known);
-            return answer(
-                200,
-                "text/plain",
-                waited.unwrap_or_else(PoisonError::into_inner).0.name.clone(),
-            );
-        }
-        _ => {}
-    }
-    let Edition { name, preview } = current.clone();
-    drop(current);
-    let script = format!("<script src=\"/{OWN}reload.js\" data-edition=\"{name}\"></script>\n");
+    let page = |status: StatusCode, html: Vec<u8>| {
+        let script = format!("<script src=\"{OWN}reload.js\" data-edition=\"{name}\"></script>\n");
+        answer(status, HTML, [html, script.into_bytes()].concat())
+    };
     let is_page = path.ends_with(".html") && !path.ends_with(".offline.html");
     if is_page && preview.report.has_errors() {
-        let page = include_str!("errors.html").replacen("REPORT", &escape(&preview.report), 1);
-        return answer(500, HTML, page + &script);
+        let html = include_str!("errors.html").replacen("REPORT", &escape(&preview.report), 1);
+        return page(StatusCode::INTERNAL_SERVER_ERROR, html.into_bytes());
     }
     let kind = mime_guess::from_path(&path).first_or_octet_stream();
     match preview.file(&path) {
-        Some(body) if is_page => answer(200, HTML, [body, script.into_bytes()].concat()),
-        Some(body) if kind.type_() == "text" => {
-            answer(200, &format!("{kind}; charset=utf-8"), body)
-        }
-        Some(body) => answer(200, kind.as_ref(), body),
+        Some(body) if is_page => page(StatusCode::OK, body),
+        Some(body) if kind.type_() == "text" => found(&format!("{kind}; charset=utf-8"), body),
+        Some(body) => found(kind.as_ref(), body),
         None if preview.file(&format!("{path}/index.html")).is_some() => {
-            Answer { location: Some(format!("{written}/{query}")), ..answer(302, HTML, "") }
+            let query = address.query().map(|query| format!("?{query}")).unwrap_or_default();
+            let folder = format!("{written}/{query}");
+            head(StatusCode::FOUND).header(LOCATION, folder).body(Full::default())
         }
-        None => answer(404, HTML, [preview.not_found(), script.into_bytes()].concat()),
+        None => page(StatusCode::NOT_FOUND, preview.not_found()),
     }
 }
