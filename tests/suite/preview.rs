@@ -3,7 +3,7 @@
 use std::fs;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
-use std::process::{Child, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
 use crate::site::*;
@@ -19,7 +19,10 @@ struct Server {
 
 impl Server {
     fn of(site: &Site) -> Server {
-        let mut command = site.command(&["serve", "--port", "0"]);
+        Server::start(site.command(&["serve", "--port", "0"]))
+    }
+
+    fn start(mut command: Command) -> Server {
         let mut process = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
         let line =
             BufReader::new(process.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap();
@@ -145,4 +148,37 @@ fn it_follows_new_folders_the_configuration_and_links_between_files() {
     server.comes_to_show("/index.html", "scenarios/second/");
     site.write(FILE, lesson().replace("{#send}", "{#moved}"));
     server.comes_to_show(PAGE, "unknown anchor `send`");
+}
+
+#[test]
+fn it_follows_a_site_whose_folder_is_replaced() {
+    let around = Site::empty();
+    let make = |folder: &str, title: &str| {
+        around.write(&format!("{folder}/{FILE}"), lesson().replace("A send", title));
+    };
+    make("outer/site", "At first");
+    // From beside the folder, and from inside it.
+    let servers = [("", "outer/site"), ("outer/site", ".")].map(|(from, site)| {
+        let mut command = around.command(&["serve", site, "--port", "0"]);
+        command.current_dir(around.path(from));
+        Server::start(command)
+    });
+    let all_show = |phrase| servers.iter().for_each(|server| server.comes_to_show(PAGE, phrase));
+
+    for (replaced, inside) in [("outer/site", ""), ("outer", "/site")] {
+        make(&format!("next{inside}"), "Moved in");
+        fs::rename(around.path(replaced), around.path("earlier")).unwrap();
+        fs::rename(around.path("next"), around.path(replaced)).unwrap();
+        all_show("Moved in");
+        make("outer/site", "Saved there");
+        all_show("Saved there");
+        fs::remove_dir_all(around.path("earlier")).unwrap();
+    }
+
+    fs::remove_dir_all(around.path("outer/site")).unwrap();
+    all_show("The site has errors");
+    make("outer/site", "Made again");
+    all_show("Made again");
+    make("outer/site", "Saved again");
+    all_show("Saved again");
 }
