@@ -1,4 +1,4 @@
-// A walkthrough page: the stage follows the step, and the step follows the address and the scroll.
+// A walkthrough page: its stage, its address and its scroll all follow one another.
 /* global Player */
 "use strict";
 
@@ -10,6 +10,8 @@
   const states = Player.all(".step > .state");
   const hasStage = matchMedia("screen and (min-width: 1100px)");
   let addressTimer = 0;
+  /** @type {(() => string) | undefined} Gives the fragment that the address is yet to get. */
+  let pending;
   /** The step that the page was last scrolled to. The reader may have chosen another since. */
   let scrolledTo = 0;
   /** Whether the reader was among the steps then, rather than above or below them. */
@@ -18,16 +20,28 @@
   const player = new Player((step, control) => {
     // A reader who has gone on to the tables below steps through those, and stays there.
     if (!control?.closest(".invariants") && !isStageGone()) reveal(step);
-    // Browsers throw if a held key changes the address too often.
-    clearTimeout(addressTimer);
-    const fragment = `#${encodeURIComponent(step.id)}`;
-    addressTimer = setTimeout(() => setAddress(fragment), 400);
+    setAddressSoon(() => fragmentOf(step));
   });
 
-  /** @param {string} fragment */
-  function setAddress(fragment) {
+  /** @param {Element} element */
+  const fragmentOf = (element) => `#${encodeURIComponent(element.id)}`;
+
+  /**
+   * Browsers throw if a held key or a long scroll changes the address too often.
+   * @param {() => string} fragment
+   */
+  function setAddressSoon(fragment) {
+    pending = fragment;
+    clearTimeout(addressTimer);
+    addressTimer = setTimeout(setAddress, 400);
+  }
+
+  function setAddress() {
+    const fragment = pending?.() ?? location.hash;
+    pending = undefined;
+    if (fragment === location.hash) return;
     try {
-      history.replaceState(null, "", fragment);
+      history.replaceState(history.state, "", location.href.split("#")[0] + fragment);
     } catch {
       // The address is a convenience, and the step is shown without it.
     }
@@ -78,14 +92,35 @@
     return room;
   }
 
-  function followAddress() {
-    let id = location.hash.slice(1);
+  function addressed() {
     try {
-      id = decodeURIComponent(id);
+      return document.getElementById(decodeURIComponent(location.hash.slice(1)));
     } catch {
-      // A stray `%` names no step.
+      // A stray `%` names nothing.
+      return null;
     }
-    const step = document.getElementById(id)?.closest(".step");
+  }
+
+  /** The fragment that leads to where the reader is. One that still does so is kept. */
+  function whereabouts() {
+    const step = steps[player.number - 1];
+    const target = addressed();
+    if (target && !target.contains(list)) {
+      const { top, bottom } = target.getBoundingClientRect();
+      const isInSight = bottom > 0 && top < innerHeight;
+      if (isInSight && (list.contains(target) ? step.contains(target) : !wasReading)) {
+        return location.hash;
+      }
+    }
+    if (isStageGone()) {
+      const begun = Player.all(".section[id]").filter((one) => topOf(one) < innerHeight / 2);
+      return fragmentOf(begun.at(-1) ?? step);
+    }
+    return player.number > 1 || (wasReading && scrollY > 0) ? fragmentOf(step) : "";
+  }
+
+  function followAddress() {
+    const step = addressed()?.closest(".step");
     if (!step) return;
     player.pause();
     player.show(Number(step.getAttribute("data-at")));
@@ -94,6 +129,7 @@
   function followScroll() {
     const before = scrolledTo;
     noteScroll();
+    setAddressSoon(whereabouts);
     if (scrolledTo === before) return;
     player.pause();
     // Scrolling down towards a step that the reader chose must not go back to an earlier one.
@@ -113,18 +149,22 @@
 
   followAddress();
   addEventListener("hashchange", () => {
-    clearTimeout(addressTimer);
     followScroll();
     followAddress();
   });
-  // A link to the step that the address already names changes no address.
   document.addEventListener("click", (event) => {
     const link = event.target instanceof Element ? event.target.closest("a") : null;
-    if (link?.href !== location.href || event.defaultPrevented) return;
-    clearTimeout(addressTimer);
-    followAddress();
+    if (!link || event.defaultPrevented) return;
+    // Back is to return to this place.
+    setAddress();
+    // A link to the step that the address already names changes no address.
+    if (link.href === location.href) followAddress();
   });
   addEventListener("scroll", followScroll, { passive: true });
+  // After a reload or Back, the browser may have restored the scroll before anyone listened.
+  addEventListener("pageshow", () => scrollY > 0 && followScroll());
+  // The reader may be on the way to copy the address.
+  addEventListener("blur", setAddress);
 
   steps.forEach((step, index) => {
     step.addEventListener("click", (event) => {

@@ -3,7 +3,13 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 
 import { NARROW, WIDE, open } from "./support/browser.js";
-import { WALKTHROUGH, assertInSight, assertStep, press } from "./support/reader.js";
+import {
+  WALKTHROUGH,
+  assertInSight,
+  assertStep,
+  press,
+  scrollToElement,
+} from "./support/reader.js";
 import { buildSite } from "./support/site.js";
 
 const site = await buildSite();
@@ -24,6 +30,52 @@ for (const viewport of [WIDE, NARROW]) {
     }
   });
 }
+
+for (const viewport of [WIDE, NARROW]) {
+  const assertAt = async (page, id, number) => {
+    await page.waitForURL(`${address}#${id}`);
+    await assertStep(page, number);
+    await assertInSight(page, `#${id} .story > h2`);
+  };
+
+  test(`the address follows the scroll, from top to bottom (${viewport.width} px)`, async (t) => {
+    const page = await open(t, `${address}#first-record`, { viewport });
+    const entries = await page.evaluate(() => history.length);
+    await scrollToElement(page, "#replicated");
+    await assertAt(page, "replicated", 4);
+    await assertAt(await open(t, page.url(), { viewport }), "replicated", 4);
+    await scrollToElement(page, "#sm-trace");
+    await page.waitForURL(`${address}#sm-trace`);
+    await page.evaluate(() => scrollTo(0, 0));
+    await page.waitForURL(address);
+    assert.equal(await page.evaluate(() => history.length), entries);
+  });
+
+  for (const [how, comeBack] of Object.entries({
+    "a reload": (page) => page.reload(),
+    Back: (page) => page.goto(`${site.served}index.html`).then(() => page.goBack()),
+  })) {
+    test(`after a scroll and ${how}, link, bar and page agree (${viewport.width} px)`, async (t) => {
+      const page = await open(t, `${address}#first-record`, { viewport });
+      // The reader leaves before the address has followed, and the script is slow to come.
+      await page.evaluate(() => (history.replaceState = () => {}));
+      await page.route("**/walkthrough.js", (route) => setTimeout(() => route.continue(), 300));
+      await scrollToElement(page, "#replicated");
+      await comeBack(page);
+      await assertAt(page, "replicated", 4);
+    });
+  }
+}
+
+test("an address that leads to where the reader is stays as it was written", async (t) => {
+  for (const fragment of ["#step-4", "#sm-check", "#sm-embed"]) {
+    const page = await open(t, address + fragment);
+    await page.clock.install();
+    await page.evaluate(() => dispatchEvent(new Event("scroll")));
+    await page.clock.runFor(1000);
+    assert.equal(page.url(), address + fragment);
+  }
+});
 
 test("a fragment that names no step opens at the first", async (t) => {
   for (const fragment of ["#step-99", "#100%"]) {
@@ -70,12 +122,18 @@ test("links lead to their steps, and Back returns", async (t) => {
   const page = await open(t, address);
   await page.getByRole("link", { name: "Key step" }).click();
   await assertStep(page, 4);
+  await page.goto(`${address}#released`);
+  await assertStep(page, 6);
+  await page.goBack();
+  await assertStep(page, 4);
+  await assertInSight(page, "#replicated .story > h2");
+  await scrollToElement(page, "#sm-trace");
   await page.click(".trace a[href='#first-record']");
   await assertStep(page, 2);
   await assertInSight(page, ".stage");
   await page.goBack();
-  await assertStep(page, 4);
-  await assertInSight(page, "#replicated .story > h2");
+  assert.equal(page.url(), `${address}#sm-trace`);
+  await assertInSight(page, "#sm-trace h2");
 });
 
 test("a link to the step in the address works after scrolling away", async (t) => {

@@ -28,6 +28,14 @@ export async function scrollBy(page, distance) {
   await settle(page);
 }
 
+/** Scrolls, as a reader would, until an element is near the top of the window. */
+export async function scrollToElement(page, selector) {
+  await page.$eval(selector, (element) =>
+    window.scrollBy(0, element.getBoundingClientRect().top - 80),
+  );
+  await settle(page);
+}
+
 export function scrollPosition(page) {
   return page.evaluate(() => scrollY);
 }
