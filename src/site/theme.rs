@@ -11,7 +11,7 @@ use tera::Tera;
 use super::config::Config;
 use super::files;
 use crate::diagnostic::Report;
-use crate::stage::{Paint, Scheme};
+use crate::stage::{Paint, Scheme, light_colours};
 
 static TEMPLATES: Dir = include_dir!("$CARGO_MANIFEST_DIR/templates");
 static STATIC: Dir = include_dir!("$CARGO_MANIFEST_DIR/static");
@@ -46,6 +46,18 @@ pub fn template_error(error: tera::Error) -> Report {
         format!("a template failed\n{error}"),
         "mend that file in `templates/`, or remove it to get the built-in one",
     )
+}
+
+/// The light colours again, for a browser that lacks `light-dark()` and would have none at all.
+fn fallback(palette: &str) -> String {
+    let colours: String = light_colours(palette)
+        .iter()
+        .map(|(name, light)| format!("    {name}: {light};\n"))
+        .collect();
+    if colours.is_empty() {
+        return colours;
+    }
+    format!("\n@supports not (color: light-dark(#000, #fff)) {{\n  :root {{\n{colours}  }}\n}}\n")
 }
 
 impl Theme {
@@ -87,8 +99,12 @@ impl Theme {
                     .map(|bytes| (found.relative, Asset { bytes: bytes.into(), origin })),
             );
         }
-        if let Some(palette) = assets.get_mut(PALETTE).filter(|_| !config.colours.is_empty()) {
-            palette.bytes.to_mut().extend(format!("\n:root {{\n{}}}\n", config.colours).bytes());
+        if let Some(palette) = assets.get_mut(PALETTE) {
+            let palette = palette.bytes.to_mut();
+            if !config.colours.is_empty() {
+                palette.extend(format!("\n:root {{\n{}}}\n", config.colours).bytes());
+            }
+            palette.extend(fallback(&String::from_utf8_lossy(palette)).bytes());
         }
         Theme { tera, own_templates, files: assets }
     }

@@ -35,7 +35,7 @@ mod svg;
 mod thumbnail;
 
 pub use changes::Change;
-pub use picture::{Paint, Scheme};
+pub use picture::{Paint, Scheme, light_colours};
 
 use std::collections::BTreeSet;
 

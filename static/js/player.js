@@ -65,7 +65,7 @@ class Player {
       const { at, until = at } = element.dataset;
       const isCurrent = Number(at) <= this.number && this.number <= Number(until);
       element.classList.toggle("current", isCurrent);
-      if (element.dataset.go) element.ariaCurrent = isCurrent ? "step" : null;
+      if (element.dataset.go) element.setAttribute("aria-current", isCurrent ? "step" : "false");
     }
     Player.all("[data-counter]").forEach(
       (counter) => (counter.textContent = `step ${this.number} of ${last}`),
@@ -76,11 +76,11 @@ class Player {
       ticks?.scrollTo(tick.offsetLeft + (tick.offsetWidth - ticks.clientWidth) / 2, 0);
     }
     // A disabled button would drop the keyboard's focus.
-    Player.all("[data-previous]").forEach(
-      (button) => (button.ariaDisabled = String(this.number === 1)),
+    Player.all("[data-previous]").forEach((button) =>
+      button.setAttribute("aria-disabled", String(this.number === 1)),
     );
-    Player.all("[data-next]").forEach(
-      (button) => (button.ariaDisabled = String(this.number === last)),
+    Player.all("[data-next]").forEach((button) =>
+      button.setAttribute("aria-disabled", String(this.number === last)),
     );
     return step;
   }
@@ -105,7 +105,8 @@ class Player {
     this.#timer = playing ? setInterval(() => this.#advance(), Player.PAUSE) : undefined;
     for (const button of Player.all("[data-play]")) {
       button.classList.toggle("playing", playing);
-      button.title = button.ariaLabel = playing ? "Pause" : "Play";
+      button.title = playing ? "Pause" : "Play";
+      button.setAttribute("aria-label", button.title);
     }
   }
 

@@ -1,11 +1,12 @@
 // Themes, motion and print.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
+import { appendFileSync } from "node:fs";
 import { test } from "node:test";
 
 import { open } from "./support/browser.js";
 import { WALKTHROUGH, assertStep, press, shade, visibleSteps } from "./support/reader.js";
-import { buildSite } from "./support/site.js";
+import { buildSite, scratch, stepmark } from "./support/site.js";
 
 const site = await buildSite();
 const address = site.served + WALKTHROUGH;
@@ -33,6 +34,36 @@ test("where storage throws, the theme and the steps still work", async (t) => {
   assert.equal(await shade(page, "backgroundColor"), "dark");
   await press(page, "Next step");
   await assertStep(page, 2);
+});
+
+test("a browser without light-dark() gets the light colours, a site's own too", async (t) => {
+  const folder = scratch();
+  stepmark("init", folder);
+  const own = '[colours]\nnow = ["#a0f", "#fff"]\nink = "#123"';
+  appendFileSync(`${folder}/stepmark.toml`, `\nsocial-cards = false\n${own}`);
+  const { served } = await buildSite(folder);
+  const colours = (page) =>
+    page.$$eval("body, .diagram *", (elements) =>
+      elements
+        .map((one) => getComputedStyle(one))
+        .map((style) => style.fill + style.stroke + style.background),
+    );
+  for (const file of [
+    "scenarios/lost-order/index.html",
+    "embed/lost-order/index.html?theme=dark",
+  ]) {
+    const light = await colours(await open(t, served + file.split("?")[0]));
+    const page = await open(t, served + file, { colorScheme: "dark" });
+    await page.route("**/*.css", async (route) => {
+      const response = await route.fetch();
+      const body = (await response.text()).replaceAll("light-dark(", "unheard-of(");
+      await route.fulfill({ response, body });
+    });
+    await page.reload();
+    assert.deepEqual(await colours(page), light);
+    assert.equal(await page.$eval("html", (root) => getComputedStyle(root).colorScheme), "light");
+    assert.equal(await page.isVisible("[data-theme]"), false);
+  }
 });
 
 /** Steps on, and gives how each flag or record that moves starts out. */

@@ -63,7 +63,8 @@ fn colours_and_a_logo_need_no_template() {
         "logo = 'our logo.svg'\nsocial-cards = false\ncolours.now = '#a0f'",
     );
     let files = site.build();
-    assert!(files["css/base.css"].ends_with(":root {\n  --now: #a0f;\n}\n"));
+    let (_, fallback) = files["css/base.css"].split_once(":root {\n  --now: #a0f;\n}\n").unwrap();
+    assert!(fallback.contains("--paper: #fbfaf7;") && !fallback.contains("--now:"));
     assert_has(&files["embed/first/index.html"], &["src=\"../../our%20logo.svg\""]);
     html::assert_sound(&files);
     site.write("stepmark.toml", "logo = 'gone.svg'\n[colours]\nnwo = '#a0f'\nink = 'red; }'");

@@ -3,7 +3,7 @@
 mod paint;
 mod typeset;
 
-pub use paint::{Paint, Scheme};
+pub use paint::{Paint, Scheme, light_colours};
 
 use super::markup::escape;
 use super::panel::Panel;

@@ -84,6 +84,20 @@ fn call<'v>(value: &'v str, function: &str) -> Option<[&'v str; 4]> {
     None
 }
 
+/// The variables of `:root` that have a light and a dark value, each with the light one.
+pub fn light_colours(css: &str) -> BTreeMap<&str, String> {
+    let roots = rules(css).into_iter().filter(|(selectors, _)| *selectors == ":root");
+    let declared: BTreeMap<_, _> = roots
+        .flat_map(|(_, declarations)| declarations.split(';'))
+        .filter_map(|declaration| declaration.rsplit("*/").next()?.trim().split_once(':'))
+        .collect();
+    let light = |(name, value)| {
+        let [before, light, _, after] = call(value, "light-dark(")?;
+        Some((name, [before, light, after].concat().trim().to_owned()))
+    };
+    declared.into_iter().filter_map(light).collect()
+}
+
 impl<'a> Paint<'a> {
     pub fn new(sheets: &[&'a str], scheme: Scheme) -> Paint<'a> {
         let mut parsed = Vec::new();
