@@ -9,7 +9,7 @@ use super::content::Scenario;
 use super::links::{Linker, encode};
 use super::project::{Listed, Project};
 use super::publish::{Batch, Digest, Sink};
-use super::sharing::Snippet;
+use super::sharing::{Snippet, full_title};
 use super::{catalogue, playground, raster, search, wayfinding};
 use crate::diagnostic::Report;
 use crate::stage::{Paint, Scene, Scheme};
@@ -154,7 +154,8 @@ impl Project {
         if config.base_url.is_some() {
             let card = config.url(&path("card.png")).filter(|_| config.social_cards);
             batch.offer(&path("oembed.json"), || {
-                Ok(Snippet::new(config, scenario, walkthrough, index).oembed(config, title, card))
+                let title = full_title(walkthrough, run);
+                Ok(Snippet::new(config, scenario, walkthrough, index).oembed(config, &title, card))
             });
         }
         for (nth, step) in run.steps.iter().enumerate().filter(|_| config.downloads) {

@@ -26,6 +26,12 @@ pub struct Snippet {
     run: usize,
 }
 
+/// On another site, a variant's own title would not say what it is a variant of.
+pub fn full_title(walkthrough: &Walkthrough, run: &Run) -> String {
+    let story = walkthrough.title();
+    run.variant.as_ref().map_or(story.to_owned(), |variant| format!("{story} · {}", variant.title))
+}
+
 impl Snippet {
     pub fn new(
         config: &Config,
@@ -42,6 +48,7 @@ impl Snippet {
                 .collect();
             json!({
                 "title": walkthrough.title_of(run),
+                "full": full_title(walkthrough, run),
                 "folder": encode(&scenario.path(run.variant_id(), "")),
                 "frame": encode(&scenario.address("embed", run.variant_id())),
                 "key": run.key_step(),
@@ -57,7 +64,7 @@ impl Snippet {
         Snippet {
             frame,
             page,
-            title: escape(walkthrough.title_of(run)),
+            title: escape(full_title(walkthrough, run)),
             base: base.to_owned(),
             runs,
             run: index,
@@ -75,7 +82,7 @@ impl Snippet {
             "provider_url": self.base,
             "width": 720,
             "height": HEIGHT,
-            "html": format!(r#"<iframe src="{frame}" title="{escaped}" width="720" height="{HEIGHT}" loading="lazy" frameborder="0"></iframe>"#),
+            "html": format!(r#"<iframe src="{frame}" title="{escaped}" width="720" height="{HEIGHT}" style="max-width: 100%" loading="lazy" frameborder="0"></iframe>"#),
         });
         if let Some(card) = card {
             description["thumbnail_url"] = card.into();

@@ -3,8 +3,8 @@
 "use strict";
 
 {
-  const query = new URLSearchParams(location.search);
-  const theme = query.get("theme");
+  const given = (/** @type {string} */ name) => new URLSearchParams(location.search).get(name);
+  const theme = given("theme");
   if (theme === "light" || theme === "dark") document.documentElement.classList.add(theme);
 
   /**
@@ -21,11 +21,12 @@
   }
 
   let reported = 0;
-  const sizes = new ResizeObserver(() => {
-    const height = Math.ceil(document.body.getBoundingClientRect().height);
-    if (height !== reported) parent.postMessage({ stepmark: "height", height }, "*");
-    reported = height;
-  });
+  const measure = () => Math.ceil(document.body.getBoundingClientRect().height);
+  function report() {
+    reported = measure();
+    parent.postMessage({ stepmark: "height", height: reported }, "*");
+  }
+  const sizes = new ResizeObserver(() => measure() !== reported && report());
 
   // Until js/host.js asks, the frame's height is the host's, and the player fits that.
   addEventListener("message", ({ source, data }) => {
@@ -34,11 +35,12 @@
     // Above the steps, the controls stay under the pointer while the height changes.
     const controls = document.querySelector(".controls");
     if (controls?.previousElementSibling) controls.parentElement?.prepend(controls);
+    report();
     sizes.observe(document.body);
   });
 
   document.addEventListener("DOMContentLoaded", () => {
     const player = new Player(follow);
-    follow(player.show(player.find(query.get("step") ?? "")));
+    follow(player.show(player.find(given("step") ?? "")));
   });
 }

@@ -13,10 +13,22 @@
   /** @param {HTMLIFrameElement} frame */
   const ask = (frame) => frame.contentWindow?.postMessage({ stepmark: "fit" }, "*");
 
+  /**
+   * How much of the frame's `height` its own padding and border take.
+   * @param {HTMLIFrameElement} frame
+   */
+  function edges(frame) {
+    const style = getComputedStyle(frame);
+    if (style.boxSizing !== "border-box") return 0;
+    const { paddingTop, paddingBottom, borderTopWidth, borderBottomWidth } = style;
+    const widths = [paddingTop, paddingBottom, borderTopWidth, borderBottomWidth];
+    return Math.ceil(widths.reduce((sum, width) => sum + parseFloat(width), 0));
+  }
+
   addEventListener("message", ({ source, data }) => {
     const frame = players().find((player) => player.contentWindow === source);
     if (frame && data?.stepmark === "height" && data.height > 0) {
-      frame.style.height = `${Math.min(data.height, TALLEST)}px`;
+      frame.style.height = `${Math.min(data.height, TALLEST) + edges(frame)}px`;
     }
   });
   document.addEventListener(

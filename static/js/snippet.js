@@ -4,6 +4,7 @@
 /**
  * @typedef {object} EmbeddedRun
  * @property {string} title
+ * @property {string} full Its title, after that of the story if it is a variant.
  * @property {string} folder The address of its page's folder, from the site's root.
  * @property {string} frame The address of its player.
  * @property {number} key The index of its key step.
@@ -16,9 +17,11 @@ for (const form of document.querySelectorAll("form[data-runs]")) {
   const [base, root, own] = ["base", "root", "run"].map((name) =>
     form.getAttribute(`data-${name}`),
   );
-  const [story, step, theme, kind] = ["run", "step", "theme", "kind"].map(
+  const menus = ["run", "step", "theme", "kind"].map(
     (name) => /** @type {HTMLSelectElement} */ (form.querySelector(`[name=${name}]`)),
   );
+  const [story, step, theme, kind] = menus;
+  const preview = document.querySelector("[data-preview]");
 
   /** @param {string} text */
   const forHtml = (text) =>
@@ -51,16 +54,16 @@ for (const form of document.querySelectorAll("form[data-runs]")) {
     const query = choices.filter(Boolean).join("&");
     const shown = isPicture ? `${run.folder}${anchor}.svg` : run.frame + (query && `?${query}`);
     const page = `${base}${run.folder}index.html${step.selectedIndex ? `#${anchor}` : ""}`;
-    const [source, words] = [base + shown, `${run.title}: ${title}`];
-    const frame = asHtml`<iframe src="${source}"\n        title="${run.title}"\n        width="${"100%"}" height="${"520"}" loading="${"lazy"}" frameborder="${"0"}"></iframe>\n<p><a href="${page}">${run.title}</a></p>`;
+    const [source, words] = [base + shown, `${run.full}: ${title}`];
+    const frame = asHtml`<iframe src="${source}"\n        title="${run.full}"\n        width="${"100%"}" height="${"520"}" loading="${"lazy"}" frameborder="${"0"}"></iframe>\n<p><a href="${page}">${run.full}</a></p>`;
     const parts = {
       fitted: [...frame, ...asHtml`\n<script src="${`${base}js/host.js`}" async></script>`],
-      picture: asHtml`<a href="${page}">\n  <img src="${source}"\n       alt="${words}" width="${"720"}">\n</a>`,
+      picture: asHtml`<a href="${page}">\n  <img src="${source}"\n       alt="${words}" width="${"720"}" style="${"max-width: 100%"}">\n</a>`,
       markdown: asMarkdown`[![${words}](${source})](${page})`,
     }[kind.value];
     theme.disabled = isPicture;
     document.getElementById("sm-snippet")?.replaceChildren(...(parts ?? frame));
-    document.querySelector("[data-preview]")?.setAttribute("href", root + shown);
+    preview?.setAttribute("href", root + shown);
   };
 
   /** A variant opens at its own step. */
@@ -70,12 +73,32 @@ for (const form of document.querySelectorAll("form[data-runs]")) {
     step.selectedIndex = story.selectedIndex ? run.key : 0;
   };
 
+  /** Lets Back return to the same choices. A browser's own memory misses menus that we fill. */
+  const remember = () => {
+    try {
+      const snippet = menus.map((menu) => menu.selectedIndex);
+      history.replaceState({ ...history.state, snippet }, "");
+    } catch {
+      // The snippet is right without it.
+    }
+  };
+
+  const recall = () =>
+    menus.forEach((menu, nth) => {
+      const chosen = history.state?.snippet?.[nth];
+      if (menu.options[chosen]) menu.selectedIndex = chosen;
+      if (menu === story) listSteps();
+    });
+
   story.append(...runs.map((run, nth) => new Option(nth ? run.title : "As first told")));
   story.selectedIndex = Number(own);
   story.disabled = runs.length === 1;
   story.addEventListener("change", listSteps);
   form.addEventListener("change", write);
-  listSteps();
+  form.addEventListener("change", remember);
+  preview?.addEventListener("click", remember);
+  form.setAttribute("autocomplete", "off");
+  recall();
   write();
   form.removeAttribute("hidden");
 }

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { open } from "./support/browser.js";
+import { NARROW, open } from "./support/browser.js";
 import {
   WALKTHROUGH,
   assertInSight,
@@ -156,6 +156,74 @@ test("the builder picks the variant, step and theme", async (t) => {
   assert.match(await page.getAttribute("iframe + p a", "href"), /hang\/index.html#first-record$/);
 });
 
+for (const width of [320, 720]) {
+  test(`a variant's player and snippet name its story (${width} px)`, async (t) => {
+    const { page, frame } = await embed(t, { width, choices: { run: "What if payments hangs?" } });
+    const title = "An open transaction holds back everything behind it · What if payments hangs?";
+    assert.match(await frame.innerText(".origin"), /An open transaction holds back/);
+    for (const part of [".origin", "h1", ".current > .caption", "[data-full]"]) {
+      await assertInSight(frame, part);
+    }
+    assert.equal(await page.getAttribute("iframe", "title"), title);
+    assert.equal(await page.innerText("iframe + p a"), title);
+    const oembed = await fetch(`${site.served}scenarios/open-transaction/hang/oembed.json`);
+    assert.equal((await oembed.json()).title, title);
+  });
+}
+
+test("after a preview and Back, the builder has the same choices and snippet", async (t) => {
+  const page = await open(t, site.served + WALKTHROUGH);
+  const choices = { run: 2, step: 1, theme: 2, kind: 1 };
+  for (const [name, index] of Object.entries(choices)) {
+    await page.selectOption(`.choices [name=${name}]`, { index });
+  }
+  const snippet = await page.textContent("#sm-snippet");
+  await page.click("[data-preview]");
+  await page.waitForURL(/embed\/.*theme=dark/);
+  await page.goBack();
+  assert.deepEqual(
+    await page.$$eval(".choices select", (menus) => menus.map((menu) => menu.selectedIndex)),
+    Object.values(choices),
+  );
+  assert.equal(await page.textContent("#sm-snippet"), snippet);
+});
+
+test("the linked picture fits a phone, and keeps its shape", async (t) => {
+  const choices = { kind: "A linked picture" };
+  const { page } = await embed(t, { choices, width: 320, viewport: NARROW });
+  const { width, height } = await page.locator("img").boundingBox();
+  const shape = await page.$eval("img", (one) => one.naturalHeight / one.naturalWidth);
+  assert.equal(width, 320);
+  assert.ok(Math.abs(height - width * shape) < 2, `it is ${height} px tall`);
+});
+
+for (const sizing of ["border-box", "content-box"]) {
+  test(`the host's script allows for a ${sizing} frame's padding and border`, async (t) => {
+    const { frame } = await embed(t, {
+      choices: { kind: "A player that grows to fit" },
+      attributes: `style="box-sizing: ${sizing}; padding: 16px; border: 3px solid"`,
+    });
+    await frame.locator(".fitted").waitFor();
+    await frame.waitForFunction(
+      () => innerHeight === Math.ceil(document.body.getBoundingClientRect().height),
+    );
+  });
+}
+
+test("every `fit` message gets an answer", async (t) => {
+  const { page } = await embed(t);
+  await page.evaluate(() => {
+    window.heights = [];
+    addEventListener("message", ({ data }) => window.heights.push(data.height));
+  });
+  for (const count of [1, 2]) {
+    await page.evaluate(() => frames[0].postMessage({ stepmark: "fit" }, "*"));
+    await page.waitForFunction((count) => window.heights.length === count, count);
+  }
+  const [first, second] = await page.evaluate(() => window.heights);
+  assert.ok(first > 0 && first === second);
+});
+
 test("for a host that bans frames, it offers a linked picture of the step", async (t) => {
   const { page } = await embed(t, {
     choices: { step: "5. The commit returns", kind: "A linked picture" },
@@ -218,4 +286,6 @@ test("a blog engine can discover it from the page's address", async (t) => {
   post = html;
   await page.goto(`${blog}/post`);
   await assertStep(page.frames()[1], 1);
+  await page.setViewportSize(NARROW);
+  assert.equal(await overflow(page), 0);
 });
