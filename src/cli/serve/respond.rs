@@ -75,7 +75,8 @@ fn file(address: &Uri, Edition { name, preview }: &Edition) -> Answer {
         path += "index.html";
     }
     let page = |status: StatusCode, html: Vec<u8>| {
-        let script = format!("<script src=\"{OWN}reload.js\" data-edition=\"{name}\"></script>\n");
+        let facts = format!("data-edition=\"{name}\" data-status=\"{}\"", status.as_u16());
+        let script = format!("<script src=\"{OWN}reload.js\" {facts}></script>\n");
         answer(status, HTML, [html, script.into_bytes()].concat())
     };
     let is_page = path.ends_with(".html") && !path.ends_with(".offline.html");
