@@ -1,20 +1,11 @@
 // Starts the Chromium that is installed.
-import { existsSync } from "node:fs";
-import path from "node:path";
-
 import { chromium } from "playwright-core";
 
-function findChromium() {
-  const name = process.env.CHROMIUM ?? "chromium";
-  const folders = (process.env.PATH ?? "").split(path.delimiter);
-  const found = folders.map((folder) => path.resolve(folder, name)).find(existsSync);
-  if (!found) throw new Error(`${name} is not on PATH: install Chromium, or set CHROMIUM`);
-  return found;
-}
+import { findProgram } from "./program.js";
 
 export function launch() {
   return chromium.launch({
-    executablePath: findChromium(),
+    executablePath: findProgram("CHROMIUM", "chromium"),
     args: ["--disable-gpu", "--disable-quic"],
   });
 }
