@@ -2,7 +2,7 @@ import js from "@eslint/js";
 import globals from "globals";
 
 export default [
-  { ignores: ["target/", "public/", "replay/", "fuzz/", "tests/commands/"] },
+  { ignores: ["target/", "public/", "replay/", "fuzz/", "tests/commands/", "static/js/vendor/"] },
   js.configs.recommended,
   {
     // Browsers load no modules from file://.

@@ -1,8 +1,8 @@
 //! The codes that brokers answer with, and the exceptions that clients make of them.
 
-use strum::{Display, VariantNames};
+use strum::{Display, EnumIter, VariantNames};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, VariantNames)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumIter, VariantNames)]
 #[strum(serialize_all = "SCREAMING_SNAKE_CASE")]
 pub enum ErrorCode {
     CoordinatorLoadInProgress,

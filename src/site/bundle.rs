@@ -158,7 +158,7 @@ fn detach(
         Ok(())
     };
     let search = |element: &mut Element| {
-        needs.borrow_mut().scripts.insert(0, search::INDEX.to_owned());
+        needs.borrow_mut().scripts.splice(0..0, search::ON_DEMAND.map(str::to_owned));
         Ok(element.set_attribute("data-root", "?page=")?)
     };
     let settings = RewriteStrSettings::new()

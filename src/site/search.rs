@@ -1,17 +1,22 @@
 //! The search index: a classic script, because a page on disk can load nothing else.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde::Serialize;
+use strum::IntoEnumIterator;
 
 use super::content::Scenario;
 use super::links::encode;
 use super::publish::{Batch, Digest};
 use super::text::Text;
+use crate::kafka::{ErrorCode, Exception};
 use crate::scenario::Prose;
 use crate::walkthrough::{Excerpt, Passage};
 
 pub const INDEX: &str = "js/search-index.js";
+/// What `js/search.js` loads when its box is first used.
+pub const ON_DEMAND: [&str; 4] = [INDEX, "js/vendor/ufuzzy.js", "js/vocabulary.js", "js/query.js"];
 
 /// A page, as `js/search.js` reads it.
 #[derive(Default, Serialize)]
@@ -70,12 +75,23 @@ fn page(page: &Text) -> String {
     .render()
 }
 
+/// Each exception with the codes that a client turns into it.
+fn synonyms() -> String {
+    let mut groups: BTreeMap<String, Vec<String>> = BTreeMap::new();
+    for code in ErrorCode::iter().filter(|code| code.exception() != Exception::Kafka) {
+        let exception = code.exception().to_string();
+        groups.entry(exception.clone()).or_insert_with(|| vec![exception]).push(code.to_string());
+    }
+    serde_json::json!(Vec::from_iter(groups.into_values())).to_string()
+}
+
 pub fn index(pages: &[Text], digests: &[Arc<Digest>]) -> String {
     let pages: Vec<String> = pages.iter().map(page).collect();
     let entries =
         digests.iter().map(|digest| &digest.search).chain(&pages).filter(|entry| !entry.is_empty());
     format!(
-        "var SEARCH_INDEX = [\n{}];\n",
+        "var SEARCH_SYNONYMS = {};\nvar SEARCH_INDEX = [\n{}];\n",
+        synonyms(),
         entries.flat_map(|entry| [entry, ",\n"]).collect::<String>()
     )
 }

@@ -1,11 +1,12 @@
 // The home page's search box and level filter. The index loads when the box is first used.
-/* global Ranking */
+/* global Query, Ranking, Vocabulary */
 "use strict";
 
 document.documentElement.classList.add("scripted");
 
 for (const finder of document.querySelectorAll("[data-search]")) {
   const SHOWN = 30;
+  const ON_DEMAND = ["search-index", "vendor/ufuzzy", "vocabulary", "query"];
   const root = finder.getAttribute("data-root");
   const [input] = finder.querySelectorAll("input");
   const levels = Array.from(finder.querySelectorAll("button"));
@@ -17,21 +18,36 @@ for (const finder of document.querySelectorAll("[data-search]")) {
   ].map((selector) => /** @type {HTMLElement} */ (document.querySelector(selector)));
   const given = new URLSearchParams(location.search);
   let level = levels.find((button) => button.value === given.get("level"))?.value ?? "";
-  /** @type {Promise<Ranking> | undefined} */
-  let ranking;
+  /** @type {Map<string, Promise<unknown>>} */
+  const scripts = new Map();
+  /** @type {{ ranking: Ranking, vocabulary: Vocabulary } | undefined} */
+  let library;
   let addressTimer = 0;
 
-  const load = () =>
-    (ranking ??= new Promise((done, fail) => {
-      const finish = () => done(new Ranking(Reflect.get(window, "SEARCH_INDEX")));
-      if ("SEARCH_INDEX" in window) return finish();
-      const script = Object.assign(document.createElement("script"), {
-        onload: finish,
-        onerror: fail,
+  /** @param {string} name */
+  const fetchScript = (name) => {
+    const arrival =
+      scripts.get(name) ??
+      new Promise((onload, fail) => {
+        // The next keystroke tries again.
+        const onerror = () => fail(scripts.delete(name));
+        document.head.append(make("script", { src: `${root}js/${name}.js`, onload, onerror }));
       });
-      script.src = `${root}js/search-index.js`;
-      document.head.append(script);
-    }));
+    scripts.set(name, arrival);
+    return arrival;
+  };
+
+  const load = async () => {
+    // A single-file copy has run them all already.
+    if (scripts.size || !("SEARCH_INDEX" in window)) await Promise.all(ON_DEMAND.map(fetchScript));
+    const [index, synonyms, Fuzzy] = ["SEARCH_INDEX", "SEARCH_SYNONYMS", "uFuzzy"].map((name) =>
+      Reflect.get(window, name),
+    );
+    return (library ??= {
+      ranking: new Ranking(index),
+      vocabulary: new Vocabulary(index, synonyms ?? [], Fuzzy),
+    });
+  };
 
   /**
    * @param {string} tag
@@ -81,22 +97,39 @@ for (const finder of document.querySelectorAll("[data-search]")) {
     return make("li", {}, make("h3", {}, link), ...title, ...lines);
   };
 
+  /**
+   * How the query was understood, where that differs from what was typed.
+   * @param {Query} query
+   */
+  const remarks = ({ isLogLine, terms, corrections, missing }) => {
+    const quote = (/** @type {string[]} */ words) => words.map((word) => `“${word}”`).join(", ");
+    const names = terms.filter((term) => term.isName).map((term) => term.word);
+    return [
+      isLogLine && `Read as a log line${names.length ? ` about ${quote(names)}` : ""}.`,
+      ...corrections.map(({ typed, meant }) => `Searched for “${meant}” instead of “${typed}”.`),
+      missing.length && `No page has ${quote(missing)}.`,
+    ].filter(Boolean);
+  };
+
   const search = async () => {
-    const loaded = await load().catch(() => (ranking = undefined));
-    const query = input.value;
-    const hits = loaded?.find(query).filter(({ page }) => !level || page.level === level) ?? [];
-    const sources = Ranking.patterns(query).map((pattern) => `${pattern.source}\\w*`);
+    const loaded = await load().catch(() => undefined);
+    if (!loaded) {
+      status.textContent = "The search index could not be loaded.";
+      return;
+    }
+    const query = new Query(input.value, loaded.vocabulary);
+    const hits = loaded.ranking.find(query).filter(({ page }) => !level || page.level === level);
+    const sources = query.terms.map(({ pattern }) => `${pattern.source}\\w*`);
     const words = new RegExp(`(${sources.join("|") || "$^"})`, "i");
     list.replaceChildren(...hits.slice(0, SHOWN).map((hit) => entry(hit, words)));
     const count = hits.length > SHOWN ? `The best ${SHOWN} of ${hits.length}` : hits.length || "No";
-    const advice = hits.length ? "" : ` Try fewer words${level && ", or all levels"}.`;
-    status.textContent = loaded
-      ? `${count} ${level.toLowerCase()} page${hits.length === 1 ? "" : "s"} found.${advice}`
-      : "The search index could not be loaded.";
+    const found = `${count} ${level.toLowerCase()} page${hits.length === 1 ? "" : "s"} found.`;
+    const advice = hits.length ? [] : [`Try other words${level && ", or all levels"}.`];
+    status.textContent = [found, ...remarks(query), ...advice].join(" ");
   };
 
   const show = () => {
-    levels.forEach((button) => (button.ariaPressed = String(button.value === level)));
+    levels.forEach((button) => button.setAttribute("aria-pressed", String(button.value === level)));
     for (const module of catalogue.querySelectorAll("section")) {
       const rows = Array.from(module.querySelectorAll("a.row"));
       rows.forEach((row) =>
@@ -131,7 +164,7 @@ for (const finder of document.querySelectorAll("[data-search]")) {
 
   input.value = given.get("q") ?? "";
   show();
-  input.addEventListener("focus", () => load().catch(() => (ranking = undefined)));
+  input.addEventListener("focus", () => load().catch(() => undefined));
   input.addEventListener("input", update);
   list.addEventListener("click", remember);
   finder.addEventListener("submit", (event) => {

@@ -45,7 +45,7 @@ test("a scenario's copy reads without scripts", async (t) => {
 
 test("the whole site in one file can be searched and played", async (t) => {
   const page = await openFile(t, exported(".", "html"));
-  await page.getByRole("searchbox").fill("commit marker on the leader alone");
+  await page.getByRole("searchbox").fill("commit makrer on the leader alone");
   await page.getByRole("link", { name: "Step 5 · The commit returns" }).first().click();
   await page.getByRole("heading", { level: 1, name: "An open transaction" }).waitFor();
   await assertStep(page, 5);

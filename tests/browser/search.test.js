@@ -1,10 +1,12 @@
 // The catalogue's search and level filter.
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { test } from "node:test";
 
 import { open } from "./support/browser.js";
+import { QUERIES } from "./support/queries.js";
 import { assertStep, press } from "./support/reader.js";
-import { buildSite } from "./support/site.js";
+import { ROOT, buildSite } from "./support/site.js";
 
 const site = await buildSite();
 
@@ -63,15 +65,90 @@ test("it finds pages by symptom, setting, exception and term", async (t) => {
   assert.deepEqual(await search(page, "zzzz"), []);
 });
 
+test("what people in trouble type has its page among the first three", async (t) => {
+  const page = await open(t, `${site.served}index.html`);
+  const misses = [];
+  for (const [query, slug] of QUERIES) {
+    const best = (await search(page, query)).slice(0, 3).map(([address]) => address);
+    if (!best.includes(`scenarios/${slug}/index.html`)) misses.push({ query, slug, best });
+  }
+  assert.deepEqual(misses, []);
+});
+
+test("it says what it corrected, and finds what the right words find", async (t) => {
+  const page = await open(t, `${site.disk}index.html`);
+  const status = () => page.getByRole("status").innerText();
+  for (const [typed, meant, rest = ""] of [
+    ["rebalence", "rebalance"],
+    ["retenton", "retention"],
+    ["acknowledgment", "acknowledgement"],
+    ["tpoic", "topic"],
+    ["transation", "transaction", " timeout"],
+    ["NotEnoughReplicaException", "NotEnoughReplicasException"],
+    ["KAFKA_MIN_INSYNC_REPLICAS", "min.insync.replicas"],
+    ["KAFKA_MIN_INSINC_REPLICAS", "min.insync.replicas"],
+    ["maxPollRecords", "max.poll.records"],
+    ["spring.kafka.consumer.isolation-level", "isolation.level"],
+    ["spring.kafka.producer.acks=all", "acks=all"],
+  ]) {
+    const wanted = await search(page, meant + rest);
+    assert.match(await status(), /\d pages? found\.$/, meant);
+    assert.deepEqual(await search(page, typed + rest), wanted);
+    assert.ok((await status()).endsWith(`Searched for “${meant}” instead of “${typed}”.`), typed);
+  }
+  assert.deepEqual(await search(page, "lag zzzz"), await search(page, "lag"));
+  await search(page, "lag zzzz");
+  assert.match(await status(), /found\. No page has “zzzz”\.$/);
+});
+
+test("a pasted line leads to its step, and a code finds what its exception does", async (t) => {
+  const page = await open(t, `${site.served}index.html`);
+  const line = `org.apache.kafka.common.errors.NotEnoughReplicasException: Messages are rejected
+    since there are fewer in-sync replicas than required.`;
+  for (const query of [line, "NotEnoughReplicasException"]) {
+    const [[, part]] = await search(page, query);
+    assert.equal(part, "scenarios/second-failure/index.html#refused");
+  }
+  await search(page, line);
+  assert.match(await page.getByRole("status").innerText(), /log line about “NotEnoughReplicasExc/);
+  for (const [code, exception] of [
+    ["NOT_ENOUGH_REPLICAS", "NotEnoughReplicasException"],
+    ["MESSAGE_TOO_LARGE", "RecordTooLargeException"],
+    ["OUT_OF_ORDER_SEQUENCE_NUMBER", "OutOfOrderSequenceException"],
+  ]) {
+    const found = await search(page, code);
+    assert.ok(found.length > 0, code);
+    assert.deepEqual(await search(page, exception), found);
+  }
+});
+
+test("sites get uFuzzy as it was published, under its licence", () => {
+  const read = (file) => readFileSync(`${ROOT}${file}`, "utf8");
+  const [licence, code] = ["LICENSE", "dist/uFuzzy.iife.min.js"].map((file) =>
+    read(`node_modules/@leeoniya/ufuzzy/${file}`),
+  );
+  assert.equal(read("static/js/vendor/ufuzzy.js"), `/*!\n${licence}\n*/\n${code}`);
+});
+
+test("after a script fails to load, the next keystroke tries again", async (t) => {
+  const page = await open(t, `${site.served}index.html`, { tolerated: /ERR_FAILED/ });
+  await page.route("**/ufuzzy.js", (route) => route.abort());
+  await page.getByRole("searchbox").fill("retenton");
+  await page.getByText("could not be loaded").waitFor();
+  await page.unroute("**/ufuzzy.js");
+  assert.ok((await search(page, "rebalence")).length > 0);
+});
+
 test("the index loads on first use, and only once", async (t) => {
   const page = await open(t, `${site.served}index.html`);
-  const loads = () => page.locator('script[src$="search-index.js"]').count();
+  const loads = () =>
+    page.locator('script:is([src$="search-index.js"], [src$="ufuzzy.js"])').count();
   assert.equal(await loads(), 0);
   await page.keyboard.press("Control+k");
   await page.keyboard.type("lag");
   assert.equal(await page.inputValue("#sm-search"), "lag");
   await search(page, "lag");
-  assert.equal(await loads(), 1);
+  assert.equal(await loads(), 2);
   await page.keyboard.press("Enter");
   assert.equal(await page.locator(".results h3 a:focus").count(), 1);
 });
