@@ -3,11 +3,11 @@
 use serde::Serialize;
 
 use super::played::Played;
-use crate::diagnostic::Diagnostics;
+use super::reading::Reading;
 use crate::engine;
 use crate::kafka::verbs::Role;
 use crate::kafka::{BrokerState, Outcome, Traffic, qualified, words};
-use crate::scenario::{self, Client, Run, Setup, edit};
+use crate::scenario::{Client, Run, Setup, edit};
 use crate::trace::Snapshot;
 
 const CLOCK: &str = "clock";
@@ -58,7 +58,9 @@ pub fn open_to(played: &Played, index: usize, actor: &str) -> Option<Vec<Action>
     }
     let can_be_played = |action: &Action| {
         let text = edit::add_step(&text, &step.id, "Next", &action.line)?;
-        let mut run = scenario::parse(&text, &mut Diagnostics::default())?.runs.swap_remove(0);
+        let mut run =
+            Reading::of(&text, &edit::sections(&text), None).scenario?.runs.swap_remove(0);
+        run.steps.get(index + 1)?;
         run.steps.truncate(index + 2);
         engine::run(&run).ok()
     };

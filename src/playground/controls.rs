@@ -1,12 +1,15 @@
 //! The settings that matter to a story, each with the values that Kafka accepts.
 
-use serde::Serialize;
+use std::ops::RangeInclusive;
 
+use serde::{Deserialize, Serialize};
+
+use super::Story;
 use super::played::Played;
 use crate::kafka::limits;
 use crate::kafka::settings::{Domain, Scope, Settings};
 use crate::kafka::verbs::Role;
-use crate::scenario::{Run, Setup, TableKind};
+use crate::scenario::{Run, Setup, TableKind, Topic, edit};
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -25,9 +28,48 @@ pub struct Control {
     is_whole: bool,
 }
 
+/// A value that the reader chose in a control.
+#[derive(Deserialize)]
+pub struct Choice {
+    table: TableKind,
+    owner: String,
+    name: String,
+    value: String,
+}
+
+impl Choice {
+    pub fn apply(&self, text: &str, published: &Played) -> Option<String> {
+        // The model has no group whose members use different protocols.
+        let fellows = edit::fellows(text, &self.owner).filter(|_| self.name == "group.protocol");
+        let owners = fellows.unwrap_or_else(|| vec![self.owner.clone()]);
+        let (table, name) = (self.table, &*self.name);
+        let unset = |text: String| {
+            owners.iter().try_fold(text, |text, owner| edit::unset(&text, table, owner, name))
+        };
+        // To Kafka a default that is spelt out is not always the same, so going back removes it.
+        let is_authors = || published.story.alone().and_then(unset).is_some();
+        let without = unset(text.to_owned())
+            .filter(|without| !is_authors() && self.is_in_force(without, published));
+        without.or_else(|| {
+            let set =
+                |text: String, owner: &String| edit::set(&text, table, owner, name, &self.value);
+            owners.iter().try_fold(text.to_owned(), set)
+        })
+    }
+
+    fn is_in_force(&self, text: &str, published: &Played) -> bool {
+        let played = Played::new(&Story { source: text.to_owned(), variant: None });
+        played.run().into_iter().flat_map(|(run, _)| of(run, published)).any(|control| {
+            (control.table, &control.owner, control.name, &control.value)
+                == (self.table, &self.owner, &*self.name, &self.value)
+        })
+    }
+}
+
 pub fn of(run: &Run, published: &Played) -> Vec<Control> {
     let all = |run: &Run| {
-        Vec::from_iter(run.setups.iter().flat_map(|setup| in_cluster(setup, &published.discussed)))
+        let clusters = 0..run.setups.len();
+        Vec::from_iter(clusters.flat_map(|nth| in_cluster(run, nth, &published.discussed)))
     };
     let (mut controls, old) =
         (all(run), published.run().map(|(run, _)| all(run)).unwrap_or_default());
@@ -41,40 +83,18 @@ pub fn of(run: &Run, published: &Played) -> Vec<Control> {
     controls
 }
 
-fn in_cluster(setup: &Setup, discussed: &[String]) -> Vec<Control> {
-    let is_replicated = setup.topics.iter().any(|topic| topic.replication_factor > 1);
-    let has_transactions =
-        setup.clients.iter().any(|client| client.settings.is_given("transactional.id"));
-    let matters = |settings: &Settings, name: &str| match name {
-        _ if settings.is_given(name) => true,
-        // Where a topic has a setting of the same name, its own is the one to offer.
-        _ if settings.scope == Scope::Broker && Scope::Topic.definition(name).is_some() => false,
-        "acks" => !settings.is_given("transactional.id"),
-        "min.insync.replicas" => is_replicated,
-        "share.delivery.count.limit" | "share.record.lock.duration.ms" => true,
-        "enable.auto.commit" => settings.is_given("group.id"),
-        "isolation.level" if has_transactions => true,
-        "request.timeout.ms" if settings.scope != Scope::Producer => false,
-        "transaction.timeout.ms" if !settings.is_given("transactional.id") => false,
-        _ => discussed.iter().any(|word| word == name),
-    };
+fn in_cluster(run: &Run, nth: usize, discussed: &[String]) -> Vec<Control> {
+    let (setups, setup) = (&run.setups, &run.setups[nth]);
     let offered = |table, owner: &str, settings: &Settings| -> Vec<Control> {
+        let (scope, cluster) = (settings.scope, &setup.cluster.settings);
         let definitions =
-            settings.scope.followed().filter(|definition| matters(settings, definition.name));
+            scope.followed().filter(|one| matters(setup, settings, one.name, discussed));
         let controls = definitions.filter_map(|definition| {
-            let inherited = settings.scope == Scope::Topic
-                && !settings.is_given(definition.name)
-                && setup.cluster.settings.is_given(definition.name);
-            let value =
-                if inherited { &setup.cluster.settings } else { settings }.text(definition.name);
-            control(
-                table,
-                owner,
-                definition.name,
-                value,
-                definition.default,
-                definition.domain(settings.scope),
-            )
+            let name = definition.name;
+            let inherited =
+                scope == Scope::Topic && !settings.is_given(name) && cluster.is_given(name);
+            let value = if inherited { cluster } else { settings }.text(name);
+            control(table, owner, name, value, definition.default, definition.domain(scope))
         });
         controls.collect()
     };
@@ -87,32 +107,81 @@ fn in_cluster(setup: &Setup, discussed: &[String]) -> Vec<Control> {
             _ => TableKind::Mirror,
         };
         controls.extend(offered(table, &client.name, &client.settings));
+        controls.extend(client.route.as_ref().and_then(|route| {
+            let (name, most) = ("replication.factor", setups[route.target].cluster.brokers);
+            count(table, &client.name, name, client.settings.limit(name) as u32, 1..=most)
+        }));
     }
-    for topic in &setup.topics {
-        let counts = [
-            ("partitions", topic.partitions, limits::PARTITIONS),
-            ("replication-factor", topic.replication_factor, setup.cluster.brokers),
-        ];
-        controls.extend(offered(TableKind::Topic, &topic.name, &topic.settings));
-        controls.extend(counts.into_iter().filter(|(.., most)| *most > 1).filter_map(
-            |(name, count, most)| {
-                let domain = Domain::Numbers { least: "1", most: "", is_whole: true };
-                Some(Control {
-                    most: most.to_string(),
-                    ..control(TableKind::Topic, &topic.name, name, &count.to_string(), "", domain)?
-                })
-            },
-        ));
+    for topic in setup.topics.iter().filter(|topic| !is_remote(setups, nth, topic)) {
+        let (table, owner) = (TableKind::Topic, &*topic.name);
+        let (replicas, brokers) = (topic.replication_factor, setup.cluster.brokers);
+        controls.extend(offered(table, owner, &topic.settings));
+        let range = partitions_named(run, setup, topic)..=limits::PARTITIONS;
+        controls.extend(count(table, owner, "partitions", topic.partitions, range));
+        controls.extend(count(table, owner, "replication-factor", replicas, 1..=brokers));
     }
     for group in setup.groups.iter().filter(|group| group.share) {
         controls.extend(offered(TableKind::Group, &group.name, &group.settings));
     }
-    controls.extend(offered(
-        TableKind::Cluster,
-        setup.name.as_deref().unwrap_or("cluster"),
-        &setup.cluster.settings,
-    ));
+    let name = setup.name.as_deref().unwrap_or("cluster");
+    controls.extend(offered(TableKind::Cluster, name, &setup.cluster.settings));
     controls
+}
+
+fn matters(setup: &Setup, settings: &Settings, name: &str, discussed: &[String]) -> bool {
+    let is_transactional = |settings: &Settings| settings.is_given("transactional.id");
+    match name {
+        // It is offered as a count, since the target's brokers bound it.
+        "replication.factor" => false,
+        _ if settings.is_given(name) => true,
+        // Under KIP-848 the broker decides these, and the client refuses any value.
+        "session.timeout.ms" | "heartbeat.interval.ms" if settings.is_modern() => false,
+        // Where a topic has a setting of the same name, its own is the one to offer.
+        _ if settings.scope == Scope::Broker && Scope::Topic.definition(name).is_some() => false,
+        "acks" => !is_transactional(settings),
+        "min.insync.replicas" => setup.topics.iter().any(|topic| topic.replication_factor > 1),
+        "share.delivery.count.limit" | "share.record.lock.duration.ms" => true,
+        "enable.auto.commit" => settings.is_given("group.id"),
+        "isolation.level" if setup.clients.iter().any(|one| is_transactional(&one.settings)) => {
+            true
+        }
+        "request.timeout.ms" if settings.scope != Scope::Producer => false,
+        "transaction.timeout.ms" if !is_transactional(settings) => false,
+        _ => discussed.iter().any(|word| word == name),
+    }
+}
+
+/// Whether a mirror creates a topic of this cluster, which then has no table to change.
+fn is_remote(setups: &[Setup], cluster: usize, topic: &Topic) -> bool {
+    setups.iter().any(|source| {
+        let mirrors = source.mirrors().filter(|(_, route)| route.target == cluster);
+        let mut copied = mirrors.flat_map(|(mirror, _)| &mirror.topics);
+        copied.any(|name| source.remote_name(name) == topic.name)
+    })
+}
+
+/// How many of a topic's first partitions the actions cannot do without.
+fn partitions_named(run: &Run, setup: &Setup, topic: &Topic) -> u32 {
+    let lines = run.steps.iter().flat_map(|step| &step.script);
+    let actions = lines.filter(|line| !line.starts_with("expect") && !line.starts_with('#'));
+    let words = actions.flat_map(|line| line.split([' ', '/']));
+    let named = words.filter_map(|word| setup.partition(word));
+    let own = named.filter(|id| id.topic == topic.name && id.index < topic.partitions);
+    own.map(|id| id.index + 1).max().unwrap_or(1)
+}
+
+/// A whole number, if its range leaves a choice.
+fn count(
+    table: TableKind,
+    owner: &str,
+    name: &'static str,
+    now: u32,
+    range: RangeInclusive<u32>,
+) -> Option<Control> {
+    let domain = Domain::Numbers { least: "", most: "", is_whole: true };
+    let control = control(table, owner, name, &now.to_string(), "", domain)?;
+    let (least, most) = range.into_inner();
+    (least < most).then(|| Control { least: least.to_string(), most: most.to_string(), ..control })
 }
 
 /// Free text, such as a name, has none.

@@ -1,81 +1,131 @@
-//! Makes the reader's text a file that a build accepts in any site.
+//! Makes the reader's text a file that builds in any site, and tells there what the stage showed.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use pulldown_cmark::{CodeBlockKind, Event, Tag};
 use serde::Serialize;
 
-use crate::diagnostic::{Diagnostic, Diagnostics, Span};
-use crate::scenario::{self, Piece, Scenario, edit};
+use super::Story;
+use super::played::Played;
+use crate::diagnostic::Diagnostics;
+use crate::scenario::edit::{self, Role, Section};
+use crate::scenario::{self, Piece, Scenario};
 use crate::stage::legend;
-use crate::{check, engine};
+use crate::walkthrough;
 
-/// Each round plays the whole file, and sets aside at least one line.
-const MOST_ROUNDS: usize = 60;
+const NOTE: &str =
+    "\nThis story was changed in the playground. Its headings were written for the original.\n\n";
 
 #[derive(Serialize)]
 pub struct Download {
     text: String,
-    /// Whether lines or links had to be set aside.
-    mended: bool,
+    changes: BTreeSet<Change>,
     /// False if the text has mistakes that only its author can mend.
     accepted: bool,
 }
 
-pub fn acceptable(typed: &str) -> Download {
-    let mut text = typed.to_owned();
-    for _ in 0..MOST_ROUNDS {
-        let Some(scenario) = scenario::parse(&text, &mut Diagnostics::default()) else { break };
-        let links = unlink(&text, &scenario);
-        let mended = if links.is_empty() {
-            mend_first_failing_run(&text, &scenario)
-        } else {
-            Some(edit::replace(&text, links))
-        };
-        match mended {
-            None => return Download { mended: text != typed, text, accepted: true },
-            Some(same) if same == text => break,
-            Some(mended) => text = mended,
-        }
-    }
-    Download { text: typed.to_owned(), mended: false, accepted: false }
+/// A way in which the file is not the reader's text.
+#[derive(PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Change {
+    /// The variant on show is its only story.
+    Alone,
+    /// The author's prose is gone.
+    Prose,
+    /// Lines that fail are comments.
+    Lines,
+    /// What cannot be played is quoted at the end.
+    Unplayed,
+    /// Links to other files are plain words.
+    Links,
 }
 
-/// Makes comments of the lines that fail. Gives nothing if none does.
-fn mend_first_failing_run(text: &str, scenario: &Scenario) -> Option<String> {
-    scenario.runs.iter().find_map(|run| {
-        let mut found = Diagnostics::default();
-        if let Some(trace) = found.keep(engine::run(run)) {
-            check::check(text, run, &trace, &mut found);
+pub fn of(own: &Played, published: &Played) -> Download {
+    let text = own.source.text.clone();
+    let mut file = Download { text, changes: BTreeSet::new(), accepted: false };
+    let first_told = play(&published.source.text, None);
+    let mut original = published;
+    if let Some(id) = own.variant() {
+        let is_authors = published.section(id).is_some();
+        let is_changed = file.text != published.source.text;
+        match is_changed && (is_authors || play(&file.text, None).has_errors()) {
+            true => file.change(Change::Alone, own.story.alone()),
+            false => original = &first_told,
         }
-        let failures: Vec<Span> = found
-            .into_sorted()
-            .into_iter()
-            .filter(Diagnostic::is_error)
-            .map(|error| error.span)
-            .collect();
-        let first = failures.first()?;
-        // A variant must not take a line away from the steps that it shares.
-        let own =
-            if run.variant.is_some() { &run.steps[run.steps.len() - 1..] } else { &run.steps };
-        let mut spans = own.iter().flat_map(|step| {
-            step.actions
-                .iter()
-                .map(|line| line.span)
-                .chain(step.expectations.iter().map(|claim| claim.span))
-        });
-        if !spans.any(|span| span == *first) {
-            return run
-                .variant_id()
-                .and_then(|id| edit::set_aside(text, id))
-                .or_else(|| Some(text.to_owned()));
+    }
+    let main = play(&file.text, None);
+    if main.run().is_some() {
+        file.mend(&main, original, main.runs_as(&first_told));
+        let scenario = scenario::parse(&file.text, &mut Diagnostics::default());
+        let links = scenario.map(|scenario| unlink(&file.text, &scenario));
+        file.replace(Change::Links, links.unwrap_or_default());
+        file.accepted = walkthrough::run("", &file.text).is_ok();
+    }
+    file
+}
+
+fn play(text: &str, variant: Option<&str>) -> Played {
+    Played::new(&Story { source: text.to_owned(), variant: variant.map(str::to_owned) })
+}
+
+impl Download {
+    fn change(&mut self, change: Change, text: Option<String>) {
+        if let Some(text) = text.filter(|text| *text != self.text) {
+            self.text = text;
+            self.changes.insert(change);
         }
-        let comment = |span: &Span| {
-            let line = edit::line_of(text, *span);
-            (line.clone(), format!("# {}", &text[line]))
-        };
-        Some(edit::replace(text, failures.iter().map(comment).collect()))
-    })
+    }
+
+    fn replace(&mut self, change: Change, places: Vec<(Range<usize>, String)>) {
+        self.change(change, Some(edit::replace(&self.text, places)));
+    }
+
+    /// `original` is the published story that `main` set out from.
+    fn mend(&mut self, main: &Played, original: &Played, is_as_first_told: bool) {
+        let (mut unmet, mut outdated, mut unplayed) = (main.unmet.clone(), Vec::new(), Vec::new());
+        let is_same_run = main.runs_as(original);
+        for section in &main.sections {
+            let id = &*section.id;
+            let (is_outdated, is_played) = match section.role {
+                Role::Step => (original.outdates(section, is_same_run), main.step(id).is_some()),
+                Role::Variant => {
+                    let [new, old] = [main, original].map(|file| play(&file.source.text, Some(id)));
+                    unmet.extend(&new.unmet);
+                    // A variant builds on the steps, so it goes where any of them does.
+                    let is_played = !new.has_errors() && !main.has_errors();
+                    (old.outdates(section, new.runs_as(&old)), is_played)
+                }
+                _ => (!is_as_first_told && original.has_prose_of(section), true),
+            };
+            outdated.extend(is_outdated.then_some(id));
+            unplayed.extend((!is_played).then_some(id));
+        }
+
+        let lines = unmet.into_iter().map(|span| edit::line_of(&self.text, span));
+        let comments = lines.map(|line| (line.clone(), format!("# {}", &self.text[line])));
+        self.replace(Change::Lines, comments.collect());
+        let sections = edit::sections(&self.text);
+        let bare = |section: &Section| (section.place.clone(), section.without_prose(&self.text));
+        let stripped = sections.iter().filter(|section| outdated.contains(&&*section.id));
+        self.replace(Change::Prose, stripped.map(bare).collect());
+        if !is_as_first_told {
+            self.disown(&original.source.text);
+        }
+        self.change(Change::Unplayed, edit::set_aside(&self.text, &unplayed));
+    }
+
+    /// Takes away what the author said about the story as a whole, and says whose the headings are.
+    fn disown(&mut self, published: &str) {
+        let blurbs = edit::blurbs(&self.text).into_iter();
+        let authors = blurbs.filter(|place| published.contains(&self.text[place.clone()]));
+        self.replace(Change::Prose, authors.map(|place| (place, String::new())).collect());
+        let introduction = edit::sections(&self.text).into_iter().next();
+        let empty = introduction.filter(|section| section.prose.is_empty());
+        if let Some(section) = empty.filter(|_| self.changes.contains(&Change::Prose)) {
+            self.replace(Change::Prose, vec![(section.place, NOTE.to_owned())]);
+        }
+    }
 }
 
 /// Leaves just the words of whatever refers to another file of the site that the text came from.

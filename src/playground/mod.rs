@@ -10,14 +10,16 @@ mod differences;
 mod download;
 mod played;
 mod prose;
+mod reading;
 mod view;
 
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
-use crate::diagnostic::Source;
-use crate::scenario::{TableKind, edit};
+use crate::diagnostic::{Diagnostic, Source};
+use crate::scenario::edit;
 use crate::stage::{Paint, Scheme};
+use controls::Choice;
 use played::Played;
 
 /// A cluster for free play.
@@ -44,7 +46,7 @@ struct Request {
 enum Task {
     View,
     Actions { actor: String },
-    Set { table: TableKind, owner: String, name: String, value: String },
+    Set(Choice),
     Act { title: String, line: String },
     Source,
     Trace,
@@ -75,25 +77,30 @@ impl Session {
 
     fn work(&mut self, Request { story, published, step, task }: Request) -> Option<Json> {
         let own = recall(&mut self.own, &story);
+        let published = recall(&mut self.published, &published);
         let index = own.find_step(step.as_deref());
         Some(match task {
-            Task::View => view::of(own, recall(&mut self.published, &published), index),
+            Task::View => view::of(own, published, index),
             Task::Actions { actor } => json!(actions::open_to(own, index, &actor)?),
-            Task::Set { table, owner, name, value } => {
-                json!({ "source": edit::set(&story.alone()?, table, &owner, &name, &value)?, "step": step })
+            Task::Set(choice) => {
+                let alone = story.alone()?;
+                let source = choice.apply(&alone, published)?;
+                json!({ "source": source, "step": step, "leftOut": left_out(own, &alone, published) })
             }
             Task::Act { title, line } => {
-                let source =
-                    edit::add_step(&story.alone()?, &own.run()?.0.steps[index].id, &title, &line)?;
+                let alone = story.alone()?;
+                let left_out = left_out(own, &alone, published);
+                let after = own.run()?.0.steps[index].id.clone();
+                let source = edit::add_step(&alone, &after, &title, &line)?;
                 let played = recall(&mut self.own, &Story { source, variant: None });
-                let added =
-                    played.run().and_then(|(run, _)| run.steps.get(index + 1)).map(|step| &step.id);
-                match (added, played.problems.iter().find(|problem| problem.is_error())) {
-                    (None, Some(refusal)) => json!({ "refusal": played.describe(refusal) }),
-                    _ => json!({ "source": played.story.source, "step": added }),
+                match added_step(played, &after)? {
+                    Ok(id) => {
+                        json!({ "source": played.story.source, "step": id, "leftOut": left_out })
+                    }
+                    Err(refusal) => json!({ "refusal": played.describe(&refusal) }),
                 }
             }
-            Task::Source => json!(download::acceptable(&own.source.text)),
+            Task::Source => json!(download::of(own, published)),
             Task::Trace => {
                 let walkthrough = own.walkthrough.as_mut()?;
                 walkthrough.judge();
@@ -109,6 +116,30 @@ impl Session {
             }
         })
     }
+}
+
+/// The id of the step that was just put after another, or why it cannot stay.
+fn added_step<'a>(played: &'a Played, after: &str) -> Option<Result<&'a str, Diagnostic>> {
+    let added = played.sections.iter().skip_while(|section| section.id != after).nth(1)?;
+    if played.step(&added.id).is_some_and(|step| step.actions.len() + step.expectations.len() > 0) {
+        return Some(Ok(&added.id));
+    }
+    let problems = || played.problems.iter();
+    let own = problems().find(|problem| added.place.contains(&problem.span.start));
+    let idle = || Diagnostic::error(added.heading, "this line does nothing");
+    let cause = own.or_else(|| problems().find(|problem| problem.is_error()));
+    Some(Err(cause.cloned().unwrap_or_else(|| idle().hint("write `ACTOR VERB ARGUMENTS`"))))
+}
+
+/// The titles of the sections that the reader wrote or changed, and that `alone` does not have.
+fn left_out(own: &Played, alone: &str, published: &Played) -> Vec<String> {
+    let is_left_out = |section: &&edit::Section| {
+        let written = own.source.text[section.place.clone()].trim();
+        Some(&*section.id) != own.variant()
+            && !alone.contains(written)
+            && !published.source.text.contains(written)
+    };
+    own.sections.iter().filter(is_left_out).map(|section| section.title.clone()).collect()
 }
 
 impl Story {

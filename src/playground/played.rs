@@ -3,70 +3,147 @@
 use serde_json::{Value as Json, json};
 
 use super::Story;
-use crate::diagnostic::{Diagnostic, Diagnostics, Severity, Source};
+use super::reading::Reading;
+use crate::check::{self, agreement};
+use crate::diagnostic::{Diagnostic, Diagnostics, Source, Span};
+use crate::engine;
 use crate::kafka::settings::Scope;
-use crate::scenario::{self, Prose, Run};
+use crate::scenario::edit::{self, Role, Section};
+use crate::scenario::{Run, Scenario, Step};
 use crate::stage::Scene;
 use crate::trace::Trace;
 use crate::walkthrough::{Passage, Walkthrough, step_passage};
-use crate::{check, engine};
 
 pub struct Played {
     pub story: Story,
     pub source: Source,
+    /// Those of the whole file.
+    pub sections: Vec<Section>,
     /// Has just the story's run. Absent if not even its first step can be played.
     pub walkthrough: Option<Walkthrough>,
-    /// The id and title of each variant in the file.
-    pub variants: Vec<(String, String)>,
     /// The settings that the file's variants change or its prose names.
     pub discussed: Vec<String>,
-    /// The prose of every step in the file.
-    pub authors_prose: Vec<Prose>,
     /// An error is what stops the story. An expectation that fails is only a warning here.
     pub problems: Vec<Diagnostic>,
+    /// Lines of played steps that fail, cannot be read or are not reached.
+    pub unmet: Vec<Span>,
 }
 
 impl Played {
     pub fn new(story: &Story) -> Played {
         let source = Source::new("playground", &story.source);
-        let mut found = Diagnostics::default();
-        let mut authors_prose = Vec::new();
-        let (mut walkthrough, mut variants, mut discussed) = (None, Vec::new(), Vec::new());
-        if let Some(mut scenario) = scenario::parse(&source.text, &mut found) {
-            for variant in scenario.runs.iter().filter_map(|run| run.variant.as_ref()) {
-                variants.push((variant.id.clone(), variant.title.clone()));
-                let words = variant.changes.iter().flat_map(|change| change.split(' '));
-                discussed.extend(words.filter_map(|word| Some(word.split_once('=')?.0.to_owned())));
-            }
-            authors_prose.extend(
-                scenario
-                    .runs
-                    .iter()
-                    .flat_map(|run| &run.steps)
-                    .filter_map(|step| step.prose.clone()),
-            );
-            let index =
-                scenario.runs.iter().position(|run| run.variant_id() == story.variant.as_deref());
-            scenario.runs = vec![scenario.runs.swap_remove(index.unwrap_or(0))];
-            if let Some(trace) = play(&source.text, &mut scenario.runs[0], &mut found) {
-                let passages =
-                    scenario.runs[0].steps.iter().filter_map(|step| step_passage(step, &trace));
-                let sections =
-                    scenario.sections.iter().map(|section| Passage::plain(&section.prose));
-                let spans = passages.chain(sections).flat_map(|passage| passage.code_spans());
-                discussed.extend(spans.filter_map(Scope::setting_in).map(str::to_owned));
-                walkthrough = Some(Walkthrough::of_run(source.clone(), scenario, trace));
-            }
-        }
-        Played {
+        let mut played = Played {
             story: story.clone(),
+            sections: edit::sections(&source.text),
             source,
-            walkthrough,
-            variants,
-            discussed,
-            authors_prose,
-            problems: found.into_sorted(),
+            walkthrough: None,
+            discussed: Vec::new(),
+            problems: Vec::new(),
+            unmet: Vec::new(),
+        };
+        let reading = Reading::of(&played.source.text, &played.sections, played.variant());
+        (played.problems, played.unmet) = (reading.problems, reading.unmet);
+        played.walkthrough = reading.scenario.and_then(|scenario| played.play(scenario));
+        played.problems.sort();
+        played
+    }
+
+    fn play(&mut self, mut scenario: Scenario) -> Option<Walkthrough> {
+        let variants = scenario.runs.iter().filter_map(|run| run.variant.as_ref());
+        let words = variants.flat_map(|variant| &variant.changes).flat_map(|line| line.split(' '));
+        self.discussed.extend(words.filter_map(|word| Some(word.split_once('=')?.0.to_owned())));
+
+        scenario.runs.retain(|run| run.variant_id() == self.variant());
+        let trace = self.until_refused(scenario.runs.first_mut()?)?;
+        self.check(&scenario.runs[0], &trace);
+
+        let passages = scenario.runs[0].steps.iter().filter_map(|step| step_passage(step, &trace));
+        let sections = scenario.sections.iter().map(|section| Passage::plain(&section.prose));
+        let spans = passages.chain(sections).flat_map(|passage| passage.code_spans());
+        self.discussed.extend(spans.filter_map(Scope::setting_in).map(str::to_owned));
+        Some(Walkthrough::of_run(self.source.clone(), scenario, trace))
+    }
+
+    /// Plays a run up to a step that the engine refuses or, if that is the first, up to the line.
+    fn until_refused(&mut self, run: &mut Run) -> Option<Trace> {
+        while !run.steps.is_empty() {
+            let error = match engine::run(run) {
+                Ok(trace) => return Some(trace),
+                Err(error) => error,
+            };
+            let place = |step: &Step| step.actions.iter().position(|line| line.span == error.span);
+            let refused = run.steps.iter().position(|step| place(step).is_some());
+            run.steps.truncate(refused.map_or(0, |index| index.max(1)));
+            if let Some(first) = run.steps.first_mut()
+                && let Some(end) = place(first)
+            {
+                let claims = first.expectations.extract_if(.., |claim| claim.after > end);
+                self.unmet.extend(claims.map(|claim| claim.span));
+                self.unmet.extend(first.actions.drain(end..).map(|line| line.span));
+            }
+            self.problems.push(error);
         }
+        None
+    }
+
+    fn check(&mut self, run: &Run, trace: &Trace) {
+        let mut checks = Diagnostics::default();
+        check::check(&self.source.text, run, trace, &mut checks);
+        // An exception is what the reader came to see, and the stage shows it.
+        for failure in checks.into_sorted().into_iter().filter(Diagnostic::is_error) {
+            let mut claims = run.steps.iter().flat_map(|step| &step.expectations);
+            if claims.any(|claim| claim.span == failure.span) {
+                self.unmet.push(failure.span);
+                self.problems.push(Diagnostic::warning(failure.span, failure.message));
+            } else {
+                self.problems.push(failure);
+            }
+        }
+    }
+
+    pub fn variants(&self) -> impl Iterator<Item = &Section> {
+        self.sections.iter().filter(|section| section.role == Role::Variant)
+    }
+
+    /// The story's variant. One that the file no longer has gives way to the main story.
+    pub fn variant(&self) -> Option<&str> {
+        self.story.variant.as_deref().filter(|id| self.variants().any(|one| one.id == *id))
+    }
+
+    pub fn section(&self, id: &str) -> Option<&Section> {
+        self.sections.iter().find(|section| section.id == id)
+    }
+
+    /// A step that was played.
+    pub fn step(&self, id: &str) -> Option<&Step> {
+        self.run()?.0.steps.iter().find(|step| step.id == id)
+    }
+
+    pub fn has_errors(&self) -> bool {
+        self.problems.iter().any(Diagnostic::is_error)
+    }
+
+    /// Whether all that decides what happens is the same in both.
+    pub fn runs_as(&self, other: &Played) -> bool {
+        let essence = |(run, _): (&Run, &Trace)| {
+            let actions = run.actions().map(|line| (line.cluster, &line.action));
+            let mirrors = run.setups.iter().flat_map(|setup| setup.mirrors());
+            let guards = Vec::from_iter(mirrors.map(|(_, route)| route.guard));
+            (agreement::plan(&run.setups, actions), guards)
+        };
+        self.run().zip(other.run()).is_some_and(|(own, other)| essence(own) == essence(other))
+    }
+
+    /// Whether the prose of a section in another text was taken from this one.
+    pub fn has_prose_of(&self, section: &Section) -> bool {
+        !section.prose.is_empty() && self.sections.iter().any(|own| own.prose == section.prose)
+    }
+
+    /// Whether that prose is the author's, and was written for another run than the reader's.
+    pub fn outdates(&self, section: &Section, is_same_run: bool) -> bool {
+        let was_shown = self.step(&section.id).is_some_and(|step| step.prose.is_some())
+            && self.section(&section.id).is_some_and(|own| own.prose == section.prose);
+        self.has_prose_of(section) && !(is_same_run && was_shown)
     }
 
     pub fn run(&self) -> Option<(&Run, &Trace)> {
@@ -88,33 +165,4 @@ impl Played {
         let (line, column) = self.source.position(problem.span.start);
         json!({ "severity": problem.severity, "line": line, "column": column, "message": problem.message, "hint": problem.hint })
     }
-}
-
-/// Plays a run, first cutting it short before a step that the engine refuses.
-fn play(text: &str, run: &mut Run, found: &mut Diagnostics) -> Option<Trace> {
-    let trace = engine::run(run).or_else(|error| {
-        let refused = run
-            .steps
-            .iter()
-            .position(|step| step.actions.iter().any(|line| line.span == error.span));
-        run.steps.truncate(refused.unwrap_or(0));
-        found.push(error.clone());
-        if run.steps.is_empty() { Err(error) } else { engine::run(run) }
-    });
-    let trace = trace.ok()?;
-    let mut checks = Diagnostics::default();
-    check::check(text, run, &trace, &mut checks);
-    // An exception is what the reader came to see, and the stage shows it.
-    for failure in checks.into_sorted().into_iter().filter(Diagnostic::is_error) {
-        let is_expectation = run
-            .steps
-            .iter()
-            .flat_map(|step| &step.expectations)
-            .any(|claim| claim.span == failure.span);
-        found.push(match is_expectation {
-            true => Diagnostic { severity: Severity::Warning, hint: None, ..failure },
-            false => failure,
-        });
-    }
-    Some(trace)
 }

@@ -5,9 +5,10 @@ use strum::IntoEnumIterator;
 
 use super::played::Played;
 use super::{actions, controls, differences, prose};
-use crate::check::{self, agreement};
+use crate::check;
+use crate::diagnostic::Diagnostic;
 use crate::kafka::{Invariant, Verdict};
-use crate::scenario::{Run, Step};
+use crate::scenario::{Run, Step, edit};
 use crate::stage::{Scene, Venue};
 use crate::trace::Trace;
 use crate::walkthrough::script_html;
@@ -19,10 +20,17 @@ pub fn of(own: &Played, published: &Played, index: usize) -> Json {
     problems.sort_by_key(|problem| problem.severity);
     let problems: Vec<Json> =
         problems.iter().take(MOST_PROBLEMS).map(|problem| own.describe(problem)).collect();
-    let Some(((run, trace), walkthrough)) = own.run().zip(own.walkthrough.as_ref()) else {
-        return json!({ "problems": problems, "run": null });
-    };
-    let is_published = published.run().is_some_and(|(old, _)| essence(old) == essence(run));
+    json!({
+        "problems": problems,
+        "variant": own.variant(),
+        "variants": Vec::from_iter(own.variants().map(|variant| [&variant.id, &variant.title])),
+        "run": run(own, published, index),
+    })
+}
+
+fn run(own: &Played, published: &Played, index: usize) -> Option<Json> {
+    let (run, trace) = own.run()?;
+    let is_published = own.runs_as(published);
     let counterpart = |step: &Step| {
         let (old, old_trace) = published.run()?;
         Some((old, old_trace, old.find_step(Some(&step.id))?))
@@ -39,42 +47,58 @@ pub fn of(own: &Played, published: &Played, index: usize) -> Json {
         Some((old, old_trace, nth)) => scene.render_against(Scene::new(old, old_trace, nth)),
         None => scene.render(Venue::Page),
     };
-    // Words that the reader wrote still apply. The author's may not, nor may a variant's earlier ones.
-    let is_authors = |words| published.authors_prose.iter().any(|old| old.is_same_as(words));
-    let was_shown = |words| {
-        counterpart(step).is_some_and(|(old, _, nth)| {
-            old.steps[nth].prose.as_ref().is_some_and(|old| old.is_same_as(words))
-        })
-    };
-    let words = step.prose.as_ref().filter(|words| {
-        !words.0.is_empty() && (!is_authors(words) || (is_published && was_shown(words)))
-    });
-    let run = json!({
-        "title": walkthrough.title_of(run),
-        "variant": run.variant_id(),
-        "variants": own.variants,
+    let is_outdated =
+        own.section(&step.id).is_some_and(|own| published.outdates(own, is_published));
+    let words = step.prose.as_ref().filter(|words| !words.0.is_empty() && !is_outdated);
+    let old_steps = published.run().into_iter().flat_map(|(old, _)| &old.steps);
+    Some(json!({
+        "title": own.walkthrough.as_ref()?.title_of(run),
         "isPublished": is_published,
         "steps": run.steps.iter().map(summary).collect::<Vec<_>>(),
+        "missingSteps": old_steps.filter(|old| own.step(&old.id).is_none()).count(),
         "index": index,
         "time": trace.time(step.end()).to_string(),
         "captionHtml": words.map_or_else(|| scene.caption(), |words| prose::render(words, step, trace)),
-        "scriptHtml": script_html(step.actions.iter().map(|line| &own.source.text[line.span.range()])),
+        "scriptHtml": script_html(shown_lines(own, published, step)),
         "stateHtml": state,
         "differences": differences(step),
+        "warnings": warnings(own, published, step),
         "broken": broken_beliefs(run, trace, step),
         "actors": actions::actors(run),
         "controls": controls::of(run, published),
-    });
-    json!({ "problems": problems, "run": run })
+    }))
 }
 
-/// All that decides what happens in a run.
-fn essence(run: &Run) -> (Json, Vec<bool>) {
-    let guards = run.setups.iter().flat_map(|setup| setup.mirrors()).map(|(_, route)| route.guard);
-    (
-        agreement::plan(&run.setups, run.actions().map(|line| (line.cluster, &line.action))),
-        guards.collect(),
-    )
+/// Whether the reader wrote this line of a step.
+fn is_readers(line: &str, step: &Step, published: &Played) -> bool {
+    let section = published.section(&step.id);
+    !section.is_some_and(|old| published.source.text[old.place.clone()].contains(line.trim()))
+}
+
+/// A step's actions, and those of its expectations that the reader wrote.
+fn shown_lines<'a>(
+    own: &'a Played,
+    published: &Played,
+    step: &Step,
+) -> impl Iterator<Item = &'a str> {
+    let text = &own.source.text;
+    let claims = step.expectations.iter().map(|claim| edit::line_of(text, claim.span));
+    let claims = claims.filter(|line| is_readers(&text[line.clone()], step, published));
+    let mut lines = Vec::from_iter(claims.chain(step.actions.iter().map(|line| line.span.range())));
+    lines.sort_by_key(|line| line.start);
+    lines.dedup();
+    lines.into_iter().map(|line| text[line].trim())
+}
+
+/// What is wrong with the reader's own lines in a step.
+fn warnings(own: &Played, published: &Played, step: &Step) -> Vec<Json> {
+    let (text, section) = (&own.source.text, own.section(&step.id));
+    let is_shown = |problem: &&Diagnostic| {
+        !problem.is_error()
+            && section.is_some_and(|section| section.place.contains(&problem.span.start))
+            && is_readers(&text[edit::line_of(text, problem.span)], step, published)
+    };
+    own.problems.iter().filter(is_shown).take(MOST_PROBLEMS).map(|one| own.describe(one)).collect()
 }
 
 fn broken_beliefs(run: &Run, trace: &Trace, step: &Step) -> Vec<Json> {

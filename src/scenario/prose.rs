@@ -51,16 +51,6 @@ impl Prose {
         Prose(pieces)
     }
 
-    /// Whether both say the same, wherever they stand.
-    pub fn is_same_as(&self, other: &Prose) -> bool {
-        let is_same = |pair: (&Piece, &Piece)| match pair {
-            (Piece::Markdown(one, _), Piece::Markdown(other, _)) => one == other,
-            (Piece::Value(one), Piece::Value(other)) => one == other,
-            _ => false,
-        };
-        self.0.len() == other.0.len() && self.0.iter().zip(&other.0).all(is_same)
-    }
-
     pub fn word_count(&self) -> usize {
         let words = |piece: &Piece| match piece {
             Piece::Markdown(Event::Text(text) | Event::Code(text), _) => {

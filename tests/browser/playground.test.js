@@ -8,7 +8,7 @@ import axe from "axe-core";
 
 import { NARROW, WIDE, open } from "./support/browser.js";
 import { findViolations } from "./support/inspect.js";
-import { WALKTHROUGH, overflow, press } from "./support/reader.js";
+import { WALKTHROUGH, assertInSight, overflow, press } from "./support/reader.js";
 import { buildSite, scratch, stepmark } from "./support/site.js";
 
 const site = await buildSite();
@@ -22,6 +22,11 @@ async function play(t, query = "", { from = site.served, ...options } = {}) {
   const page = await open(t, `${from}playground/index.html${query}`, options);
   await shows(page, "step", "Step");
   return page;
+}
+
+async function addLine(page, line) {
+  await page.getByLabel("Or any script line").fill(line);
+  await press(page, /^Add$/);
 }
 
 async function download(page, name, folder = scratch()) {
@@ -71,6 +76,22 @@ for (const viewport of [WIDE, NARROW]) {
     await press(page, "Undo");
     await shows(page, "standing", "Checked against Kafka");
     await shows(page, "caption", "Every broker has both");
+  });
+
+  test(`a refusal and the stage are in view of the setting (${viewport.width} px)`, async (t) => {
+    const page = await play(t, "?scenario=retry-reorders", { viewport });
+    await setting(page, "shop", "acks").selectOption("1");
+    await shows(page, "standing", "Your own run");
+    await setting(page, "shop", "enable.idempotence").selectOption("true");
+    await shows(page, "problem", "Kafka refuses these settings");
+    assert.equal(await page.locator("#sm-problem code").first().innerText(), "acks=all");
+    await page.locator("[aria-invalid=true]").focus();
+    for (const part of ["[aria-invalid=true]", "#sm-problem", "#sm-step"])
+      await assertInSight(page, part);
+    await page.locator("[aria-invalid=true]").click({ trial: true });
+    await press(page, "Undo");
+    await shows(page, "settings", "was all");
+    await page.locator("#sm-problem:empty").waitFor({ state: "attached" });
   });
 
   test(`a blank cluster can be broken by keyboard alone (${viewport.width} px)`, async (t) => {
@@ -129,12 +150,77 @@ test("a broker picked on the stage crashes after that step, and the file builds"
   );
 });
 
+test("new steps are counted, and a long list of differences says how it goes on", async (t) => {
+  const page = await play(t, "?scenario=acks-1-loss&step=returned");
+  await tab(page, "Break it");
+  for (const step of [6, 7, 8]) {
+    await addLine(page, "wait 1s");
+    await shows(page, "step", `Step ${step} of ${step}`);
+  }
+  await shows(page, "standing", "3 steps are new");
+  await press(page, /^Step 5/);
+  await tab(page, "Settings");
+  await setting(page, "orders", "partitions").fill("3");
+  const items = page.locator("#sm-differences li:not(.more):visible");
+  const more = page.locator("#sm-differences summary");
+  const rest = Number(/^and (\d+) more$/.exec(await more.innerText())[1]);
+  assert.equal(await items.count(), 12);
+  await more.click();
+  assert.equal(await items.count(), 12 + rest);
+});
+
+test("Undo takes back the last of what was typed, and Redo brings it again", async (t) => {
+  const page = await play(t);
+  await tab(page, "Write it");
+  const steps = ["One", "Two"]
+    .map((title) => `## ${title}\n\`\`\`kafka\nwait 1s\n\`\`\`\n`)
+    .join("");
+  const typed = (await page.inputValue("textarea")) + steps;
+  await page.focus("textarea");
+  await page.keyboard.press("Control+End");
+  await page.keyboard.type(`${steps}x`);
+  await press(page, "Undo");
+  assert.equal(await page.inputValue("textarea"), typed);
+  await shows(page, "step", "of 3");
+  await press(page, "Redo");
+  assert.equal(await page.inputValue("textarea"), `${typed}x`);
+  await page.focus("textarea");
+  await page.keyboard.press("Control+z");
+  await page.keyboard.type("y");
+  assert.equal(await page.inputValue("textarea"), `${typed}y`);
+  await page.getByRole("button", { name: "Redo", disabled: true }).waitFor();
+});
+
+test("a double click adds one step, a blank line none, and a false expect shows", async (t) => {
+  const page = await play(t);
+  await page.getByRole("button", { name: "broker-1 crashes" }).dblclick({ delay: 150 });
+  await shows(page, "step", "Step 2 of 2");
+  await addLine(page, "  ");
+  await addLine(page, "expect orders-0 leader=broker-3");
+  await shows(page, "problem", "expected orders-0 leader=broker-3, but the model has broker-1");
+  await shows(page, "step", "Step 3 of 3");
+});
+
+test("a step that a variant leaves out is named, and Undo brings it back", async (t) => {
+  const page = await play(t, "?scenario=which-partitions-pause&step=paused");
+  await tab(page, "Break it");
+  await addLine(page, "wait 1s");
+  await shows(page, "step", "Your line, wait 1s");
+  await page.getByLabel("Story").selectOption("cooperative");
+  await shows(page, "step", "cooperative");
+  await addLine(page, "wait 2s");
+  await shows(page, "problem", "without what you wrote in “Your line, wait 1s”");
+  await press(page, "Undo");
+  assert.match(await page.inputValue("textarea"), /^wait 1s$/m);
+});
+
 test("a mistake shows at its line, with help for the verb", async (t) => {
   const page = await play(t);
   await tab(page, "Write it");
   const source = await page.inputValue("textarea");
   await page.fill("textarea", source.replace("billing poll", "shop send orders a\nbilling pol"));
-  await shows(page, "problems", /unknown.*`pol`.*did you mean `poll`/);
+  await shows(page, "problems", /unknown.* pol.*did you mean poll/);
+  assert.deepEqual(await page.locator("#sm-problems code").allInnerTexts(), ["pol", "poll"]);
   const line = source.split("\n").indexOf("billing poll") + 2;
   assert.equal(await page.textContent("#sm-gutter .loss"), String(line));
   await press(page, `Line ${line}`);
@@ -201,4 +287,12 @@ test("an address that names nothing published says so", async (t) => {
   const page = await play(t, "?scenario=../../secret&step=x");
   await shows(page, "notice", "no such scenario");
   await page.waitForURL((address) => address.search === "");
+});
+
+test("a step that the story lacks gives a notice and the first step", async (t) => {
+  for (const step of ["nope", "7"]) {
+    const page = await play(t, `?scenario=open-transaction&step=${step}`);
+    await shows(page, "notice", "no such step");
+    await shows(page, "step", "Step 1 of 6");
+  }
 });

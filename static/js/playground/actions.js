@@ -9,6 +9,7 @@ class ActionsPanel {
   actor = "";
   #onPick;
   #onAct;
+  #isActing = false;
 
   /**
    * @param {(actor: string) => void} onPick
@@ -20,9 +21,23 @@ class ActionsPanel {
     const input = Elements.get("line", HTMLInputElement);
     Elements.get("own-line").onsubmit = async (event) => {
       event.preventDefault();
-      const title = input.value.trim().split(/\s+/).slice(0, 2).join(" ");
-      if (await onAct({ title: `Your line, ${title}`, line: input.value })) input.value = "";
+      const line = input.value.trim();
+      const title = `Your line, ${line.split(/\s+/).slice(0, 2).join(" ")}`;
+      if (!line || (await this.#act({ title, line }))) input.value = "";
     };
+    Elements.get("actions").onkeydown = (event) => {
+      if (event.repeat && event.key === "Enter") event.preventDefault();
+    };
+  }
+
+  /**
+   * What is on offer was tried before the step that is being added, so it has to wait.
+   * @param {Action} action
+   */
+  async #act(action) {
+    if (this.#isActing) return false;
+    this.#isActing = true;
+    return this.#onAct(action).finally(() => (this.#isActing = false));
   }
 
   /** @param {string[]} actors */
@@ -43,15 +58,13 @@ class ActionsPanel {
   /** @param {Action[]} actions */
   showActions(actions) {
     const { get, make } = Elements;
-    const buttons = actions.map((action) =>
-      make(
-        "button",
-        { type: "button", onclick: () => this.#onAct(action) },
-        action.title,
-        " ",
-        make("code", {}, action.line),
-      ),
-    );
+    const buttons = actions.map((action) => {
+      const line = make("code", {}, action.line);
+      const button = make("button", { type: "button" }, action.title, " ", line);
+      // The second click of a double click would hit the action that took this one's place.
+      button.onclick = ({ detail }) => detail < 2 && this.#act(action);
+      return button;
+    });
     const none = make("p", { className: "aside" }, `${this.actor} can do nothing at this moment.`);
     Elements.refill(get("actions"), buttons.length ? buttons : [none]);
   }

@@ -4,6 +4,15 @@
 "use strict";
 
 class Downloads {
+  /** @type {Record<string, string>} */
+  static CHANGES = {
+    alone: "It holds only the story on show.",
+    prose: "The author’s prose is left out, as it was written for another run.",
+    lines: "Lines that fail are comments.",
+    unplayed: "What cannot be played is quoted at its end.",
+    links: "Links to other pages are plain words.",
+  };
+
   /**
    * What to ask of the engine.
    * @param {string} kind
@@ -38,11 +47,10 @@ class Downloads {
     setTimeout(() => URL.revokeObjectURL(href), 60_000);
   }
 
-  /** @param {{ accepted: boolean, mended: boolean } | undefined} answer */
+  /** @param {{ accepted: boolean, changes: string[] } | undefined} answer */
   static #remark(answer) {
-    if (!answer?.accepted) return "It has mistakes that a build will refuse.";
-    return answer.mended
-      ? "So that it builds, lines that fail are comments, and links to other pages are plain words."
-      : "";
+    const changes = answer?.changes.map((change) => Downloads.CHANGES[change]) ?? [];
+    if (!answer?.accepted) changes.push("It has mistakes that a build will refuse.");
+    return changes.join(" ");
   }
 }

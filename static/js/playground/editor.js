@@ -13,12 +13,22 @@ class Editor {
   /** @type {Problem[]} */
   #problems = [];
   #timer = 0;
+  /** The kind of the last input, and where it left the cursor. */
+  #last = { kind: "", cursor: 0 };
   #onChange;
 
   /** @param {(source: string) => void} onChange */
   constructor(onChange) {
     this.#onChange = onChange;
-    this.#area.oninput = () => {
+    // Each change that is handed on is one to undo, so a new line or another place starts one.
+    this.#area.onbeforeinput = ({ inputType }) => {
+      const { kind, cursor } = this.#last;
+      const goesOn = inputType === kind && this.#area.selectionStart === cursor;
+      if (!goesOn && inputType !== "insertCompositionText") this.flush();
+    };
+    this.#area.oninput = (event) => {
+      const kind = event instanceof InputEvent ? event.inputType : "";
+      this.#last = { kind, cursor: this.#area.selectionStart };
       clearTimeout(this.#timer);
       this.#timer = setTimeout(() => this.flush(), Editor.PAUSE);
       this.#number();
@@ -41,13 +51,23 @@ class Editor {
   }
 
   set text(source) {
-    if (source !== this.text) this.#area.value = source;
+    const old = this.text;
+    if (source !== old) {
+      // The cursor goes to the end of what changed.
+      const shorter = Math.min(old.length, source.length);
+      let [head, tail] = [0, 0];
+      while (head < shorter && old[head] === source[head]) head++;
+      while (head + tail < shorter && old.at(-1 - tail) === source.at(-1 - tail)) tail++;
+      this.#area.value = source;
+      if (this.#area.matches(":focus"))
+        this.#area.setSelectionRange(source.length - tail, source.length - tail);
+    }
     this.#number();
   }
 
   /** @param {Problem[]} problems */
   showProblems(problems) {
-    const { get, make } = Elements;
+    const { get, make, words } = Elements;
     this.#problems = problems;
     const items = problems.map((problem) => {
       const place = make(
@@ -55,8 +75,9 @@ class Editor {
         { type: "button", onclick: () => this.goTo(problem) },
         `Line ${problem.line}`,
       );
-      const hint = make("small", {}, problem.hint ?? "");
-      return make("li", { className: Editor.#tone(problem) }, place, ` ${problem.message}`, hint);
+      const hint = make("small", {}, ...words(problem.hint));
+      const message = words(` ${problem.message}`);
+      return make("li", { className: Editor.#tone(problem) }, place, ...message, hint);
     });
     get("problems").replaceChildren(...items);
     this.#number();
@@ -89,7 +110,8 @@ class Editor {
     const count = Math.min(MOST, this.text.split("\n").length - first + 1);
     const numbers = Array.from({ length: count }, (_, nth) => {
       const problem = this.#problems.find(({ line }) => line === first + nth);
-      const marks = problem ? { className: Editor.#tone(problem), title: problem.message } : {};
+      const title = problem?.message.replaceAll("`", "");
+      const marks = problem ? { className: Editor.#tone(problem), title } : {};
       return Elements.make("span", marks, `${first + nth}`);
     });
     gutter.replaceChildren(...numbers);

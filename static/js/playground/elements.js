@@ -31,6 +31,15 @@ class Elements {
   }
 
   /**
+   * A message of the engine's, in which backticks mark code.
+   * @param {string | null | undefined} message
+   */
+  static words(message) {
+    const parts = (message ?? "").split(/`([^`]+)`/);
+    return parts.map((part, nth) => (nth % 2 ? Elements.make("code", {}, part) : part));
+  }
+
+  /**
    * Replaces a row of buttons, and keeps the focus in its place among them.
    * @param {HTMLElement} row
    * @param {HTMLElement[]} buttons

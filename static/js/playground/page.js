@@ -8,7 +8,7 @@
  * @property {string | null} variant The story of the source that is shown.
  * @property {string | null} origin The published story that it is compared with.
  * @property {string | null} step
- * @property {string} [cause] Changes in a row with one cause are undone together.
+ * @property {Choice} [choice] The setting that led to it.
  */
 
 class Playground {
@@ -25,13 +25,13 @@ class Playground {
     (actor) => this.#pick(actor),
   );
   #settings = new SettingsPanel(({ table, owner, name }, value) =>
-    this.#edit({ set: { table, owner, name, value } }, `${table} ${owner} ${name}`),
+    this.#edit({ set: { table, owner, name, value } }),
   );
   #actions = new ActionsPanel(
     (actor) => this.#pick(actor),
     (action) => this.#edit({ act: action }),
   );
-  #editor = new Editor((source) => this.#change({ ...this.#now, source, cause: "typing" }));
+  #editor = new Editor((source) => this.#change({ ...this.#now, source, choice: undefined }));
   #tabs = Array.from(
     document.querySelectorAll("[role=tab]"),
     (tab) => /** @type {HTMLElement} */ (tab),
@@ -41,6 +41,9 @@ class Playground {
   #now = { source: "", variant: null, origin: null, step: null };
   /** @type {Moment[]} */
   #past = [];
+  /** @type {Moment[]} */
+  #undone = [];
+  #redo = Elements.make("button", { type: "button", className: "button" }, "Redo");
   /** The texts that the reader has, or can get again. */
   #saved = new Set([""]);
   /** Edits wait for each other, since each starts from the text that the last one gave. */
@@ -54,11 +57,7 @@ class Playground {
     const { source, missing } = this.#published;
     this.#saved.add(source);
     if (missing) this.#warn(`This site has no such ${missing}.`);
-    get("undo").onclick = () =>
-      this.#past.length &&
-      this.#show({ .../** @type {Moment} */ (this.#past.pop()), cause: undefined });
-    get("reset").onclick = () =>
-      this.#change({ ...this.#now, source, variant: this.#now.origin, cause: undefined });
+    this.#offerHistory();
     get("variant").onchange = () => {
       const variant = get("variant", HTMLSelectElement).value || null;
       this.#show({
@@ -87,6 +86,40 @@ class Playground {
     await this.#show({ source, variant, origin: variant, step });
   }
 
+  #offerHistory() {
+    const { get } = Elements;
+    const undo = () => this.#travel(this.#past, this.#undone);
+    const redo = () => this.#travel(this.#undone, this.#past);
+    get("undo").after(this.#redo);
+    get("undo").onclick = undo;
+    this.#redo.onclick = redo;
+    get("reset").onclick = () => {
+      const { origin, step } = this.#now;
+      this.#change({ source: this.#published.source, variant: origin, origin, step });
+    };
+    // The browser's own history of the editor ends at each change from outside it.
+    document.addEventListener("keydown", (event) => {
+      const travel = { z: event.shiftKey ? redo : undo, y: event.ctrlKey && redo };
+      const go = Reflect.get(travel, event.key?.toLowerCase());
+      const hasOwn = event.target instanceof HTMLInputElement;
+      if (!go || hasOwn || event.altKey || !(event.ctrlKey || event.metaKey)) return;
+      event.preventDefault();
+      go();
+    });
+  }
+
+  /**
+   * @param {Moment[]} from
+   * @param {Moment[]} to
+   */
+  #travel(from, to) {
+    this.#editor.flush();
+    const moment = from.pop();
+    if (!moment) return;
+    to.push(this.#now);
+    this.#show(moment);
+  }
+
   /** @param {string} text */
   #warn(text) {
     Object.assign(Elements.get("notice"), { textContent: text, hidden: !text });
@@ -105,51 +138,65 @@ class Playground {
       const reason = error instanceof Error ? error.message : "";
       if (reason === "Blocked") this.#warn(Playground.BLOCKED);
       else if (reason !== "Superseded")
-        this.#showProblem(
-          "The engine stopped, perhaps for lack of memory. Your text is still here.",
-        );
+        Stage.tell({
+          message: "The engine stopped, perhaps for lack of memory. Your text is still here.",
+        });
     }
   }
 
   /**
    * Has the engine make a change to the text, and says whether it did.
-   * @param {object} task
-   * @param {string} [cause]
+   * @param {{ set?: Choice, act?: Action }} task
    */
-  #edit(task, cause) {
+  #edit(task) {
     return (this.#edits = this.#edits.then(async () => {
       this.#runner.hurry();
-      const before = this.#now.source;
+      const before = this.#now;
       const answer = await this.#ask(task);
-      if (answer?.refusal) this.#showProblem(answer.refusal.message, answer.refusal.hint);
-      else if (answer === null)
-        this.#showProblem("The source has to be mended first, under Write it.");
-      if (!answer?.source || this.#now.source !== before) return false;
-      this.#change({ ...this.#now, ...answer, variant: null, cause });
+      if (answer === undefined || this.#now.source !== before.source) return false;
+      if (!answer?.source) {
+        const broken = { message: "The source has to be mended first, under Write it." };
+        await this.#show({ ...this.#now, choice: undefined }, [answer?.refusal ?? broken]);
+        return false;
+      }
+      const { source, step, leftOut } = answer;
+      const message =
+        "This variant is now the only story, without what you wrote in " +
+        `“${leftOut.join("”, “")}”. Undo brings that back.`;
+      const moment = { ...this.#now, source, step, variant: null, choice: task.set };
+      this.#change(moment, leftOut.length ? [{ message }] : []);
       return true;
     }));
   }
 
-  /** @param {Moment} moment */
-  #change(moment) {
+  /**
+   * @param {Moment} moment
+   * @param {{ message: string }[]} [remarks]
+   */
+  #change(moment, remarks) {
     if (moment.source === this.#now.source) return;
-    if (!moment.cause || moment.cause !== this.#now.cause) this.#past.push(this.#now);
-    Elements.get("saved").textContent = "";
-    this.#show(moment);
+    this.#past.push(this.#now);
+    this.#undone.length = 0;
+    this.#show(moment, remarks);
   }
 
-  /** @param {Moment} moment */
-  async #show(moment) {
+  /**
+   * @param {Moment} moment
+   * @param {{ message: string }[]} remarks What to say of the way there.
+   */
+  async #show(moment, remarks = []) {
     const { get } = Elements;
     if (moment.source !== this.#now.source) {
       this.#runner.hurry();
       this.#editor.text = moment.source;
+      get("saved").textContent = "";
     }
     this.#now = moment;
     get("undo").ariaDisabled = String(this.#past.length === 0);
+    this.#redo.ariaDisabled = String(this.#undone.length === 0);
     get("reset").ariaDisabled = String(moment.source === this.#published.source);
     get("playground").ariaBusy = "true";
-    /** @type {{ problems: Problem[], run: RunView | null } | undefined} */
+    /** @type {View | undefined} */
     const view = await this.#ask("view");
     if (this.#now !== moment) return;
     get("playground").ariaBusy = "false";
@@ -157,40 +204,44 @@ class Playground {
     get("playground").hidden = false;
     get("playground").classList.toggle("stale", !view.run);
     this.#editor.showProblems(view.problems);
+    this.#published.showStanding(moment.origin, view.run);
+    this.#showStories(view);
     const error = view.problems.find(({ severity }) => severity === "error");
     const effect = view.run
-      ? `The story stops after step ${view.run.steps.length}.`
+      ? `The story ends early, with step ${view.run.steps.length}.`
       : "The stage shows the last story that ran.";
-    this.#showProblem(error ? `${effect} Line ${error.line}: ${error.message}` : "", error?.hint);
-    this.#published.showStanding(moment.origin, view.run);
+    const stops = error
+      ? [{ ...error, message: `${effect} Line ${error.line}: ${error.message}` }]
+      : [];
+    const warnings = (view.run?.warnings ?? []).slice(0, 3);
+    const lines = warnings.map((one) => ({ ...one, message: `Line ${one.line}: ${one.message}` }));
+    Stage.tell(...remarks, ...stops, ...lines);
+    // A step that a mistake has cut off shows again once that is mended.
+    if (view.run && !error) moment.step = view.run.steps[view.run.index].id;
     if (view.run) this.#showRun(view.run);
+    else if (moment.choice) this.#settings.refuse(moment.choice);
+  }
+
+  /** @param {View} view */
+  #showStories({ variant, variants, run }) {
+    const stories = Elements.get("variant", HTMLSelectElement);
+    const options = variants.map(([id, title]) => new Option(title, id));
+    stories.replaceChildren(new Option("As first told", ""), ...options);
+    stories.value = variant ?? "";
+    // A variant starts from the main story's set-up.
+    stories.disabled = !run && !variant;
+    stories.parentElement?.toggleAttribute("hidden", options.length === 0);
+    if (run) this.#now.variant = variant;
   }
 
   /** @param {RunView} run */
   #showRun(run) {
-    const { get } = Elements;
-    Object.assign(this.#now, { step: run.steps[run.index].id, variant: run.variant });
     this.#published.remember(this.#now.origin, run.steps[run.index].id);
-    get("title").textContent = run.title;
-    const stories = get("variant", HTMLSelectElement);
-    const options = run.variants.map(([id, title]) => new Option(title, id));
-    stories.replaceChildren(new Option("As first told", ""), ...options);
-    stories.value = run.variant ?? "";
-    stories.parentElement?.toggleAttribute("hidden", options.length === 0);
+    Elements.get("title").textContent = run.title;
     this.#stage.show(run);
-    this.#settings.show(run.controls, Boolean(this.#now.cause));
+    this.#settings.show(run.controls, Boolean(this.#now.choice));
     this.#actors = run.actors;
     this.#listActions();
-  }
-
-  /**
-   * @param {string} message
-   * @param {string | null} [hint]
-   */
-  #showProblem(message, hint) {
-    Elements.get("problem").replaceChildren(
-      ...(message ? [message, Elements.make("small", {}, hint ?? "")] : []),
-    );
   }
 
   /** @param {HTMLElement} chosen */
@@ -231,7 +282,7 @@ class Playground {
     const { source, step } = this.#now;
     const answer = await this.#ask(Downloads.task(kind, this.#files.sheets));
     Downloads.save(kind, answer, { source, step, slug: this.#published.slug });
-    if (kind === "source") this.#saved.add(source);
+    if (kind === "source" && !answer?.changes.includes("alone")) this.#saved.add(source);
   }
 }
 

@@ -26,7 +26,8 @@ class Published {
    */
   async open(blank) {
     const query = new URLSearchParams(location.search);
-    const [slug, variant, step] = ["scenario", "variant", "step"].map((name) => query.get(name));
+    const names = ["scenario", "variant", "step"];
+    const [slug, variant, step] = names.map((name) => query.get(name) || null);
     const options = Array.from(Elements.get("scenario", HTMLSelectElement).options);
     const option =
       options.find(({ value }) => value === slug) ??
@@ -38,11 +39,14 @@ class Published {
       Object.assign(this, Reflect.get(window, "PLAYGROUND_SCENARIO"), { slug: option.value });
     }
     // A variant's own step has the variant's id.
-    const run = this.run(variant) ?? this.run(null);
-    const own = !variant && step ? this.run(step) : undefined;
+    const run = this.run(variant ?? step) ?? this.run(null);
+    const steps = run?.steps ?? [];
+    const number = Number(/^(?:step-)?(\d+)$/.exec(step ?? "")?.[1]);
+    const hasStep = steps.includes(step ?? "") || (number >= 1 && number <= steps.length);
     if (slug && !option) this.missing = "scenario, so this is a blank cluster";
-    else if (variant && !this.run(variant)) this.missing = "variant";
-    return { variant: (own ?? run)?.variant ?? null, step };
+    else if (variant && !this.run(variant)) this.missing = "variant, so this is the main story";
+    else if (step && !hasStep) this.missing = "step, so this is the first";
+    return { variant: run?.variant ?? null, step: hasStep ? step : null };
   }
 
   /** @param {string | null} variant */
@@ -65,11 +69,22 @@ class Published {
       { className: isChecked ? "done" : "open" },
       isChecked ? "Checked against Kafka" : own,
     );
-    const differing = run?.steps.filter((step) => step.differs).length;
-    const count = differing === 1 ? "1 step differs" : `${differing || "No"} steps differ`;
-    const relation = run?.isPublished ? "The run of" : run ? `${count} from` : "Not that of";
+    const relation = run?.isPublished ? "The run of" : run ? Published.#tally(run) : "Not that of";
     const link = make("a", { href: this.#page(variant) }, "the walkthrough");
     get("standing").replaceChildren(mark, published ? make("span", {}, `${relation} `, link) : "");
+  }
+
+  /** @param {RunView} run */
+  static #tally({ steps, missingSteps }) {
+    /** @type {(count: number, one: string, several: string) => string[]} */
+    const tell = (count, one, several) =>
+      count ? [count === 1 ? `1 step ${one}` : `${count} steps ${several}`] : [];
+    const counts = [
+      ...tell(steps.filter((step) => step.differs).length, "differs", "differ"),
+      ...tell(steps.filter((step) => step.isOwn).length, "is new", "are new"),
+      ...tell(missingSteps, "is not played", "are not played"),
+    ];
+    return counts.length ? `${counts.join(", ")}, compared with` : "Every step ends as in";
   }
 
   /** @param {string | null} variant */

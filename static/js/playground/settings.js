@@ -16,11 +16,13 @@
  * @property {boolean} isWhole
  */
 
+/** @typedef {Pick<Control, "table" | "owner" | "name" | "value">} Choice */
+
 class SettingsPanel {
   /** How long typing must pause before a number counts, in milliseconds. */
   static PAUSE = 200;
 
-  /** @type {{ input: HTMLInputElement | HTMLSelectElement, note: HTMLElement }[]} */
+  /** @type {{ control: Control, input: HTMLInputElement | HTMLSelectElement, note: HTMLElement }[]} */
   #rows = [];
   #layout = "";
   #onChange;
@@ -58,6 +60,19 @@ class SettingsPanel {
     });
   }
 
+  /**
+   * Marks the choice with which the story does not run.
+   * @param {Choice} choice
+   */
+  refuse({ table, owner, name, value }) {
+    for (const { control, input, note } of this.#rows) {
+      if (control.table !== table || control.owner !== owner || control.name !== name) continue;
+      if (!input.matches("input:focus")) input.value = value;
+      input.ariaInvalid = "true";
+      Object.assign(note, { className: "loss", textContent: "does not run" });
+    }
+  }
+
   /** @param {Control} control */
   static #range({ least, most }) {
     if (!least || Number(least) < -2) return "";
@@ -79,7 +94,7 @@ class SettingsPanel {
       const note = make("small", {});
       const input = control.choices.length ? this.#choice(control) : this.#number(control, note);
       group.append(make("label", {}, make("code", {}, ...words), note, input));
-      return { input, note };
+      return { control, input, note };
     });
     const none = make(
       "p",

@@ -6,19 +6,27 @@
 /**
  * @typedef {object} RunView
  * @property {string} title
- * @property {string | null} variant
- * @property {[id: string, title: string][]} variants
  * @property {boolean} isPublished
  * @property {{ id: string, title: string, isOwn: boolean, differs: boolean }[]} steps
+ * @property {number} missingSteps How many of the published steps it lacks.
  * @property {number} index
  * @property {string} time
  * @property {string} captionHtml
  * @property {string} scriptHtml
  * @property {string} stateHtml
  * @property {{ field: string, was: string, now: string }[]} differences
+ * @property {Problem[]} warnings About the reader's own lines in this step.
  * @property {{ claim: string, why: string }[]} broken
  * @property {string[]} actors
  * @property {Control[]} controls
+ */
+
+/**
+ * @typedef {object} View
+ * @property {Problem[]} problems
+ * @property {string | null} variant
+ * @property {[id: string, title: string][]} variants
+ * @property {RunView | null} run
  */
 
 class Stage {
@@ -39,6 +47,10 @@ class Stage {
     Elements.get("screen").onclick = ({ target }) => {
       if (target instanceof Element && target.matches(".actor")) onPick(target.textContent ?? "");
     };
+    // On a narrow page the style sheet keeps the top of the stage in view, and needs its height.
+    const stage = Elements.get("screen").parentElement ?? document.body;
+    const measure = () => stage.style.setProperty("--height", `${stage.offsetHeight}px`);
+    new ResizeObserver(measure).observe(stage);
     document.addEventListener("keydown", (event) => {
       const direction = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
       const usesArrows = "input, textarea, select, pre, [role=tab]";
@@ -74,25 +86,7 @@ class Stage {
     get("clock").textContent = run.time;
     get("caption").innerHTML = run.captionHtml;
     get("lines").innerHTML = run.scriptHtml;
-    const findings = {
-      differences: run.differences.map(({ field, was, now }) =>
-        make(
-          "li",
-          {},
-          `${field} `,
-          make("span", { className: "was" }, `${was} →`),
-          " ",
-          make("b", {}, now),
-        ),
-      ),
-      broken: run.broken.map(({ claim, why }) =>
-        make("li", {}, make("b", {}, `${claim}.`), ` ${why}`),
-      ),
-    };
-    for (const [name, items] of Object.entries(findings)) {
-      get(name).hidden = items.length === 0;
-      get(name).lastElementChild?.replaceChildren(...items);
-    }
+    this.#showFindings(run);
 
     document.dispatchEvent(new Event("stepleave"));
     const state = make("div", {
@@ -104,6 +98,42 @@ class Stage {
       name.classList.toggle("actor", run.actors.includes(name.textContent ?? ""));
     }
     get("state").replaceWith(state);
+  }
+
+  /** @param {RunView} run */
+  #showFindings(run) {
+    const { get, make, words } = Elements;
+    const differences = run.differences.map(({ field, was, now }) => {
+      const old = make("span", { className: "was" }, `${was} →`);
+      return make("li", {}, `${field} `, old, " ", make("b", {}, now));
+    });
+    // A long list would push the diagrams out of sight.
+    const most = matchMedia("(max-width: 759px)").matches ? 3 : 12;
+    if (differences.length > most + 1) {
+      const rest = differences.splice(most);
+      const summary = make("summary", {}, `and ${rest.length} more`);
+      const more = make("details", {}, summary, make("ul", {}, ...rest));
+      differences.push(make("li", { className: "more" }, more));
+    }
+    const broken = run.broken.map(({ claim, why }) =>
+      make("li", {}, make("b", {}, ...words(`${claim}.`)), ...words(` ${why}`)),
+    );
+    for (const [name, items] of Object.entries({ differences, broken })) {
+      get(name).hidden = items.length === 0;
+      get(name).lastElementChild?.replaceChildren(...items);
+    }
+  }
+
+  /**
+   * Says why the story is not what the reader asked for. With nothing to say, it clears the place.
+   * @param {{ message: string, hint?: string | null }[]} remarks
+   */
+  static tell(...remarks) {
+    const { get, make, words } = Elements;
+    const lines = remarks.map(({ message, hint }) =>
+      make("span", {}, ...words(message), make("small", {}, ...words(hint))),
+    );
+    get("problem").replaceChildren(...lines);
   }
 
   /** @param {RunView} run */

@@ -2,17 +2,20 @@
 //!
 //! Each gives nothing if the text is too broken to find the place.
 
+mod sections;
+
 use std::ops::Range;
 
+pub use sections::{Role, Section, blurbs, excuses, sections, set_aside};
+
 use super::document::{self, Part};
-use super::front_matter::{self, Entry, Toml};
+use super::front_matter::{self, Toml};
 use super::tables::{self, Kind, Table};
 use super::words;
 use crate::diagnostic::{Diagnostics, Span};
 use crate::kafka::settings::main_name;
 
 struct Outline {
-    entries: Vec<Entry>,
     tables: Vec<Table>,
     /// Where the line that closes the front matter starts.
     closing: usize,
@@ -33,8 +36,22 @@ impl Outline {
         let sections =
             parts.into_iter().skip(1).zip(starts.windows(2).map(|ends| ends[0]..ends[1])).collect();
         let closing = line_of(text, (text[..body].rfind("+++")?..body - 1).into()).start;
-        Some(Outline { tables: tables::read(&entries, found), entries, closing, sections })
+        Some(Outline { tables: tables::read(&entries, found), closing, sections })
     }
+
+    /// A table that is written in the file.
+    fn table(&self, kind: Kind, owner: &str) -> Option<&Table> {
+        let is_written = |table: &&Table| table.span != Span::default();
+        self.tables.iter().filter(is_written).find(|one| one.kind == kind && one.name == owner)
+    }
+
+    fn members(&self, group: &str) -> impl Iterator<Item = &Table> {
+        self.tables.iter().filter(move |table| value_of(table, "group.id") == Some(group))
+    }
+}
+
+fn value_of<'a>(table: &'a Table, key: &str) -> Option<&'a str> {
+    table.get(key)?.text().ok()
 }
 
 /// The whole lines that a span lies in.
@@ -81,14 +98,15 @@ pub fn set(text: &str, kind: Kind, owner: &str, name: &str, value: &str) -> Opti
 
 fn set_toml(text: &str, kind: Kind, owner: &str, name: &str, value: &str) -> Option<String> {
     let outline = Outline::of(text)?;
-    let table = outline
-        .tables
-        .iter()
-        .find(|table| table.kind == kind && table.name == owner && table.span != Span::default());
     let (pair, end) = (format!("{} = {value}", key(name)), outline.closing);
-    let change = match table {
+    let change = match outline.table(kind, owner) {
         None if kind == Kind::Cluster => (end..end, format!("\n[cluster]\n{pair}\n")),
-        None if kind == Kind::Group => (end..end, format!("\n[groups.{}]\n{pair}\n", key(owner))),
+        None if kind == Kind::Group => {
+            let cluster = outline.members(owner).find_map(|member| value_of(member, "cluster"));
+            let home =
+                cluster.map_or(String::new(), |name| format!("cluster = {}\n", quoted(name)));
+            (end..end, format!("\n[groups.{}]\n{home}{pair}\n", key(owner)))
+        }
         None => return None,
         Some(table) => {
             let (line, after) = (line_of(text, table.span), &text[table.span.end..]);
@@ -115,6 +133,23 @@ fn set_toml(text: &str, kind: Kind, owner: &str, name: &str, value: &str) -> Opt
     Some(replace(text, vec![change]))
 }
 
+/// Takes away a key that has a line to itself.
+pub fn unset(text: &str, kind: Kind, owner: &str, name: &str) -> Option<String> {
+    let outline = Outline::of(text)?;
+    let entry = outline.table(kind, owner)?.get(name)?;
+    let line = line_of(text, entry.key_span.to(entry.span));
+    (line.start == entry.key_span.start).then(|| replace(text, vec![(line, String::new())]))
+}
+
+/// A consumer and the others of its group.
+pub fn fellows(text: &str, consumer: &str) -> Option<Vec<String>> {
+    let outline = Outline::of(text)?;
+    let own = outline.table(Kind::Consumer, consumer)?;
+    let members = outline.members(value_of(own, "group.id")?);
+    let near = members.filter(|other| value_of(other, "cluster") == value_of(own, "cluster"));
+    Some(near.map(|member| member.name.clone()).collect())
+}
+
 /// Puts a step of one line after another step.
 pub fn add_step(text: &str, after: &str, title: &str, line: &str) -> Option<String> {
     let sections = Outline::of(text)?.sections;
@@ -134,7 +169,7 @@ pub fn add_step(text: &str, after: &str, title: &str, line: &str) -> Option<Stri
 
 /// The file with one variant as its only story, and that variant's block as its last step.
 pub fn adopt_variant(text: &str, id: &str) -> Option<String> {
-    let Outline { entries, mut tables, sections, closing } = Outline::of(text)?;
+    let Outline { mut tables, sections, closing } = Outline::of(text)?;
     let (variant, place) = sections.iter().find(|(part, _)| part.id == id)?;
     let from = variant
         .attributes
@@ -185,12 +220,7 @@ pub fn adopt_variant(text: &str, id: &str) -> Option<String> {
         let prose = sections.iter().filter(|(part, _)| part.block.is_none());
         changes.extend(prose.map(|(_, place)| (place.clone(), String::new())));
     }
-    let excuses = entries
-        .iter()
-        .filter(|entry| entry.key == "model-only")
-        .flat_map(|entry| entry.table().unwrap_or_default());
-    changes
-        .extend(excuses.map(|entry| (line_of(text, entry.key_span.to(entry.span)), String::new())));
+    changes.extend(excuses(text).into_iter().map(|(_, place)| (place, String::new())));
 
     let changed = tables.iter().flat_map(|table| {
         table
@@ -218,17 +248,10 @@ fn only_actions(text: &str, step: &Part) -> String {
         .iter()
         .map(|line| text[line.range()].trim())
         .filter(|line| line.split_whitespace().next() != Some("expect"));
-    let heading = text[step.span.range()].trim_start_matches(['#', ' ']);
-    format!(
-        "## {heading}\n\n```kafka\n{}```\n\n",
-        lines.flat_map(|line| [line, "\n"]).collect::<String>()
-    )
+    step_text(&text[step.span.range()], lines)
 }
 
-/// The text with a section turned into a comment.
-pub fn set_aside(text: &str, id: &str) -> Option<String> {
-    let (_, place) = Outline::of(text)?.sections.into_iter().find(|(part, _)| part.id == id)?;
-    let comment =
-        format!("<!--\n{}\n-->\n\n", text[place.clone()].trim_end().replace("-->", "-- >"));
-    Some(replace(text, vec![(place, comment)]))
+fn step_text<'a>(heading: &str, lines: impl Iterator<Item = &'a str>) -> String {
+    let script: String = lines.flat_map(|line| [line, "\n"]).collect();
+    format!("## {}\n\n```kafka\n{script}```\n\n", heading.trim_start_matches(['#', ' ']))
 }

@@ -1,5 +1,9 @@
 //! The playground's engine: the committed module against the native code, and what it answers.
 
+mod downloads;
+mod edits;
+mod settings;
+
 use std::fs;
 use std::io::Read;
 use std::path::Path;
@@ -97,6 +101,19 @@ impl Reader {
         self.edit(json!({ "act": { "title": "Next", "line": line } }))
     }
 
+    /// Chooses a value in one of a view's controls.
+    #[track_caller]
+    fn choose(&mut self, control: &Value, value: &str) -> String {
+        let [table, owner, name] = ["table", "owner", "name"].map(|key| text(&control[key]));
+        self.set([table, owner, name, value])
+    }
+
+    fn type_over(&mut self, old: &str, new: &str) {
+        let source = text(&self.story["source"]);
+        assert!(source.contains(old), "{old}");
+        self.story["source"] = json!(source.replacen(old, new, 1));
+    }
+
     fn lines_of(&mut self, actor: &str) -> Vec<String> {
         let actions = self.ask(json!({ "actions": { "actor": actor } }));
         actions
@@ -106,6 +123,41 @@ impl Reader {
             .map(|action| action["line"].as_str().unwrap().to_owned())
             .collect()
     }
+}
+
+#[track_caller]
+fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_else(|| panic!("{value} is no text"))
+}
+
+#[track_caller]
+fn list(value: &Value) -> &[Value] {
+    value.as_array().unwrap_or_else(|| panic!("{value} is no list"))
+}
+
+/// Each scenario's main story and each of its variants.
+fn stories() -> Vec<(String, Option<String>)> {
+    let of = |source: String| {
+        let ids = [None].into_iter().chain(variants(&source).into_iter().map(Some));
+        ids.map(move |id| (source.clone(), id))
+    };
+    scenarios().into_iter().flat_map(of).collect()
+}
+
+/// A control's other choices, or a smaller and a larger number within its bounds.
+fn other_values(control: &Value) -> Vec<String> {
+    let mut values =
+        Vec::from_iter(list(&control["choices"]).iter().map(|one| text(one).to_owned()));
+    if values.is_empty() {
+        let number = |key: &str, otherwise: f64| text(&control[key]).parse().unwrap_or(otherwise);
+        let (now, least, most) = (number("value", 0.0), number("least", 0.0), number("most", 1e15));
+        let numbers: [f64; 2] = [now.min(1e15) / 2.0, (now * 2.0).max(now + 2.0)];
+        let round = |one: f64| if control["isWhole"] == true { one.floor() } else { one };
+        values.extend(numbers.map(|one| round(one).min(most).min(1e15).max(least).to_string()));
+        values.dedup();
+    }
+    values.retain(|value| control["value"] != **value);
+    values
 }
 
 fn scenarios() -> Vec<String> {
@@ -123,7 +175,7 @@ fn ours(name: &str) -> String {
 }
 
 fn variants(source: &str) -> Vec<String> {
-    let listed = Reader::of(source, None).view()["variants"].take();
+    let listed = Reader::of(source, None).ask(json!("view"))["variants"].take();
     listed
         .as_array()
         .unwrap()
