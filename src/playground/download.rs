@@ -15,7 +15,7 @@ use crate::stage::legend;
 use crate::walkthrough;
 
 const NOTE: &str =
-    "\nThis story was changed in the playground. Its headings were written for the original.\n\n";
+    "\nThis story was changed in the playground. Its title was written for the original.\n\n";
 
 #[derive(Serialize)]
 pub struct Download {
@@ -105,6 +105,7 @@ impl Download {
         let lines = unmet.into_iter().map(|span| edit::line_of(&self.text, span));
         let comments = lines.map(|line| (line.clone(), format!("# {}", &self.text[line])));
         self.replace(Change::Lines, comments.collect());
+        self.retitle(main, original);
         let sections = edit::sections(&self.text);
         let bare = |section: &Section| (section.place.clone(), section.without_prose(&self.text));
         let stripped = sections.iter().filter(|section| outdated.contains(&&*section.id));
@@ -115,7 +116,17 @@ impl Download {
         self.change(Change::Unplayed, edit::set_aside(&self.text, &unplayed));
     }
 
-    /// Takes away what the author said about the story as a whole, and says whose the headings are.
+    fn retitle(&mut self, main: &Played, original: &Played) {
+        let heading = |section: Section| {
+            let title = main.title_of(main.run()?.0.find_step(Some(&section.id))?, original)?;
+            let heading = section.heading_with(&self.text, &title);
+            (title != section.title).then(|| (section.heading.range(), heading))
+        };
+        let headings = edit::sections(&self.text).into_iter().filter_map(heading).collect();
+        self.replace(Change::Prose, headings);
+    }
+
+    /// Takes away what the author said about the story as a whole, and says whose the title is.
     fn disown(&mut self, published: &str) {
         let blurbs = edit::blurbs(&self.text).into_iter();
         let authors = blurbs.filter(|place| published.contains(&self.text[place.clone()]));

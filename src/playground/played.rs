@@ -12,7 +12,7 @@ use crate::scenario::edit::{self, Role, Section};
 use crate::scenario::{Run, Scenario, Step};
 use crate::stage::Scene;
 use crate::trace::Trace;
-use crate::walkthrough::{Passage, Walkthrough, step_passage};
+use crate::walkthrough::{Passage, Walkthrough, from_script, retitle, step_passage};
 
 pub struct Played {
     pub story: Story,
@@ -53,9 +53,15 @@ impl Played {
         let words = variants.flat_map(|variant| &variant.changes).flat_map(|line| line.split(' '));
         self.discussed.extend(words.filter_map(|word| Some(word.split_once('=')?.0.to_owned())));
 
+        let first_told = self.variant().map(|_| scenario.runs.remove(0));
         scenario.runs.retain(|run| run.variant_id() == self.variant());
         let trace = self.until_refused(scenario.runs.first_mut()?)?;
         self.check(&scenario.runs[0], &trace);
+        if let Some(told) = first_told.filter(|_| !self.has_errors())
+            && let Ok(told_trace) = engine::run(&told)
+        {
+            retitle(&mut scenario.runs[0], &trace, (&told, &told_trace));
+        }
 
         let passages = scenario.runs[0].steps.iter().filter_map(|step| step_passage(step, &trace));
         let sections = scenario.sections.iter().map(|section| Passage::plain(&section.prose));
@@ -132,6 +138,30 @@ impl Played {
             (agreement::plan(&run.setups, actions), guards)
         };
         self.run().zip(other.run()).is_some_and(|(own, other)| essence(own) == essence(other))
+    }
+
+    /// The title of a step that has the author's heading, which gives way if it takes another course.
+    pub fn title_of(&self, index: usize, published: &Played) -> Option<String> {
+        let ((run, trace), (old, old_trace)) = (self.run()?, published.run()?);
+        let step = &run.steps[index];
+        let (section, authors) = (self.section(&step.id)?, published.section(&step.id)?);
+        if authors.role != Role::Step || authors.title != section.title {
+            return None;
+        }
+        let nth = old.find_step(Some(&step.id))?;
+        let is_unmet = |span: &Span| {
+            let line = self.source.text[edit::line_of(&self.source.text, *span)].trim();
+            section.place.contains(&span.start) && published.has_line(&step.id, line)
+        };
+        let goes_alike = !self.unmet.iter().any(is_unmet)
+            && Scene::new(run, trace, index).changes() == Scene::new(old, old_trace, nth).changes();
+        Some(if goes_alike { old.steps[nth].title.clone() } else { from_script(run, step) })
+    }
+
+    /// Whether a section's script has this line.
+    pub fn has_line(&self, id: &str, line: &str) -> bool {
+        let mut lines = self.section(id).into_iter().flat_map(|section| &section.lines);
+        lines.any(|own| self.source.text[own.range()].trim() == line.trim())
     }
 
     /// Whether the prose of a section in another text was taken from this one.

@@ -41,7 +41,14 @@ fn run(own: &Played, published: &Played, index: usize) -> Option<Json> {
         }
         None => Vec::new(),
     };
-    let summary = |step: &Step| json!({ "id": step.id, "title": step.title, "isOwn": counterpart(step).is_none(), "differs": !differences(step).is_empty() });
+    let summary = |(nth, step): (usize, &Step)| {
+        json!({
+            "id": step.id,
+            "title": own.title_of(nth, published).as_ref().unwrap_or(&step.title),
+            "isOwn": counterpart(step).is_none(),
+            "differs": !differences(step).is_empty(),
+        })
+    };
     let (step, scene) = (&run.steps[index], Scene::new(run, trace, index));
     let state = match counterpart(step).filter(|_| !is_published) {
         Some((old, old_trace, nth)) => scene.render_against(Scene::new(old, old_trace, nth)),
@@ -54,7 +61,7 @@ fn run(own: &Played, published: &Played, index: usize) -> Option<Json> {
     Some(json!({
         "title": own.walkthrough.as_ref()?.title_of(run),
         "isPublished": is_published,
-        "steps": run.steps.iter().map(summary).collect::<Vec<_>>(),
+        "steps": run.steps.iter().enumerate().map(summary).collect::<Vec<_>>(),
         "missingSteps": old_steps.filter(|old| own.step(&old.id).is_none()).count(),
         "index": index,
         "time": trace.time(step.end()).to_string(),
@@ -69,12 +76,6 @@ fn run(own: &Played, published: &Played, index: usize) -> Option<Json> {
     }))
 }
 
-/// Whether the reader wrote this line of a step.
-fn is_readers(line: &str, step: &Step, published: &Played) -> bool {
-    let section = published.section(&step.id);
-    !section.is_some_and(|old| published.source.text[old.place.clone()].contains(line.trim()))
-}
-
 /// A step's actions, and those of its expectations that the reader wrote.
 fn shown_lines<'a>(
     own: &'a Played,
@@ -83,7 +84,7 @@ fn shown_lines<'a>(
 ) -> impl Iterator<Item = &'a str> {
     let text = &own.source.text;
     let claims = step.expectations.iter().map(|claim| edit::line_of(text, claim.span));
-    let claims = claims.filter(|line| is_readers(&text[line.clone()], step, published));
+    let claims = claims.filter(|line| !published.has_line(&step.id, &text[line.clone()]));
     let mut lines = Vec::from_iter(claims.chain(step.actions.iter().map(|line| line.span.range())));
     lines.sort_by_key(|line| line.start);
     lines.dedup();
@@ -96,7 +97,7 @@ fn warnings(own: &Played, published: &Played, step: &Step) -> Vec<Json> {
     let is_shown = |problem: &&Diagnostic| {
         !problem.is_error()
             && section.is_some_and(|section| section.place.contains(&problem.span.start))
-            && is_readers(&text[edit::line_of(text, problem.span)], step, published)
+            && !published.has_line(&step.id, &text[edit::line_of(text, problem.span)])
     };
     own.problems.iter().filter(is_shown).take(MOST_PROBLEMS).map(|one| own.describe(one)).collect()
 }

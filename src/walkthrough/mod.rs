@@ -18,7 +18,7 @@ pub use page::{script_html, step_passage};
 pub use prose::{Host, Passage, language};
 pub use standing::Standing;
 pub use terms::{Term, TermKind};
-pub use titles::retitle;
+pub use titles::{from_script, retitle};
 
 use crate::check::Verdicts;
 use crate::diagnostic::{Diagnostic, Diagnostics, Report, Source, suggest};

@@ -39,7 +39,7 @@ fn goes_alike(index: usize, (run, trace): (&Run, &Trace), told: (&Run, &Trace)) 
 }
 
 /// What the script does, which is the same whatever comes of it.
-fn from_script(run: &Run, step: &Step) -> String {
+pub fn from_script(run: &Run, step: &Step) -> String {
     let mut actors: Vec<(String, Vec<&str>)> = Vec::new();
     for (actor, verb) in step.actions.iter().filter_map(|line| deed(run, line)) {
         match actors.iter_mut().find(|(known, _)| *known == actor) {

@@ -83,6 +83,18 @@ fn a_story_that_is_as_published_loses_only_its_links() {
 }
 
 #[test]
+fn a_title_gives_way_where_its_step_takes_another_course() {
+    let source = ours("mirroring/mirror-copies-aborts");
+    let mut changed = Reader::of(&source, None);
+    changed.set(["Mirror", "dr", "consumer.isolation.level", "read_committed"]);
+    reopen(&mut changed);
+    for mut reader in [changed, Reader::of(&source, Some("read-committed"))] {
+        let steps = reader.view()["steps"].take();
+        assert_eq!(steps[3]["title"], "primary polls; standby polls");
+    }
+}
+
+#[test]
 fn steps_that_cannot_be_played_are_quoted() {
     let mut reader = Reader::of(&ours("transactions/open-transaction"), None);
     reader.act("checkout crash");
@@ -108,5 +120,6 @@ fn a_changed_variant_comes_alone_unless_the_reader_wrote_it() {
 
     reader.type_over("#one-in-flight", "#mine");
     reader.story["variant"] = json!("mine");
-    assert!(text(&reopen(&mut reader)["text"]).contains("{#mine .variant}"));
+    let download = reader.ask(json!("source"));
+    assert!(text(&download["text"]).contains("{#mine .variant") && download["accepted"] == true);
 }

@@ -58,6 +58,15 @@ impl Section {
         Section { id, title, role, place, heading, lines, prose }
     }
 
+    /// Its heading with other words, and the same id and marks.
+    pub fn heading_with(&self, text: &str, title: &str) -> String {
+        let heading = text[self.heading.range()].strip_suffix('}');
+        let marks = heading.and_then(|line| line.rsplit_once('{')).map_or("", |(_, marks)| marks);
+        let marks = marks.split_whitespace().filter(|mark| !mark.starts_with('#'));
+        let marks: String = marks.flat_map(|mark| [" ", mark]).collect();
+        format!("## {} {{#{}{marks}}}", title.replace('_', "\\_"), self.id)
+    }
+
     /// What is left of it then: of a step or a variant, its heading and its script.
     pub fn without_prose(&self, text: &str) -> String {
         let lines = self.lines.iter().map(|line| text[line.range()].trim());

@@ -69,7 +69,11 @@ class Published {
       { className: isChecked ? "done" : "open" },
       isChecked ? "Checked against Kafka" : own,
     );
-    const relation = run?.isPublished ? "The run of" : run ? Published.#tally(run) : "Not that of";
+    const relation = run?.isPublished
+      ? "The run of"
+      : run
+        ? Published.#tally(run)
+        : "It does not start, unlike";
     const link = make("a", { href: this.#page(variant) }, "the walkthrough");
     get("standing").replaceChildren(mark, published ? make("span", {}, `${relation} `, link) : "");
   }
