@@ -21,6 +21,8 @@ const NOTE: &str =
 pub struct Download {
     text: String,
     changes: BTreeSet<Change>,
+    /// Whether there are any.
+    mended: bool,
     /// False if the text has mistakes that only its author can mend.
     accepted: bool,
 }
@@ -43,7 +45,7 @@ enum Change {
 
 pub fn of(own: &Played, published: &Played) -> Download {
     let text = own.source.text.clone();
-    let mut file = Download { text, changes: BTreeSet::new(), accepted: false };
+    let mut file = Download { text, changes: BTreeSet::new(), mended: false, accepted: false };
     let first_told = play(&published.source.text, None);
     let mut original = published;
     if let Some(id) = own.variant() {
@@ -72,7 +74,7 @@ fn play(text: &str, variant: Option<&str>) -> Played {
 impl Download {
     fn change(&mut self, change: Change, text: Option<String>) {
         if let Some(text) = text.filter(|text| *text != self.text) {
-            self.text = text;
+            (self.text, self.mended) = (text, true);
             self.changes.insert(change);
         }
     }

@@ -20,12 +20,17 @@ pub fn of(own: &Played, published: &Played, index: usize) -> Json {
     problems.sort_by_key(|problem| problem.severity);
     let problems: Vec<Json> =
         problems.iter().take(MOST_PROBLEMS).map(|problem| own.describe(problem)).collect();
+    // The stories are also listed beside the run, for when the one on show has none.
     json!({
         "problems": problems,
         "variant": own.variant(),
-        "variants": Vec::from_iter(own.variants().map(|variant| [&variant.id, &variant.title])),
+        "variants": variants(own),
         "run": run(own, published, index),
     })
+}
+
+fn variants(own: &Played) -> Vec<[&String; 2]> {
+    own.variants().map(|variant| [&variant.id, &variant.title]).collect()
 }
 
 fn run(own: &Played, published: &Played, index: usize) -> Option<Json> {
@@ -60,6 +65,8 @@ fn run(own: &Played, published: &Played, index: usize) -> Option<Json> {
     let old_steps = published.run().into_iter().flat_map(|(old, _)| &old.steps);
     Some(json!({
         "title": own.walkthrough.as_ref()?.title_of(run),
+        "variant": own.variant(),
+        "variants": variants(own),
         "isPublished": is_published,
         "steps": run.steps.iter().enumerate().map(summary).collect::<Vec<_>>(),
         "missingSteps": old_steps.filter(|old| own.step(&old.id).is_none()).count(),
