@@ -11,7 +11,7 @@ export default [
   },
   {
     // Tests hand functions to the page.
-    files: ["tests/browser/**", "benches/**/*.js"],
+    files: ["tests/browser/**", "{benches,notices}/**/*.js"],
     languageOptions: { globals: { ...globals.node, ...globals.browser } },
   },
 ];

@@ -162,6 +162,9 @@ pub enum Command {
     ///
     /// Needs what `verify` needs, with Python and confluent-kafka. Each script takes up to a minute.
     Trial(Trial),
+    /// Print the licences of the libraries, fonts and grammars in this program
+    #[command(alias = "licenses")]
+    Licences,
     /// Print a script that completes commands and flags
     ///
     /// For bash, put `source <(stepmark completions bash)` in ~/.bashrc.

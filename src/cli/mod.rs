@@ -41,6 +41,7 @@ pub fn main() -> ExitCode {
         ),
         Command::Verify { files } => verify::verify(files, terminal),
         Command::Trial(trial) => trial.run(terminal),
+        Command::Licences => print(&licences()),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Arguments::command(), "stepmark", &mut script);
@@ -68,6 +69,16 @@ fn check(site: &Path, options: &BuildOptions, terminal: Terminal) -> Result<(), 
     let summary = site::check_showing(site, options, &terminal.meter())?;
     terminal.tell(&summary.warnings);
     print(&tally(summary.scenarios, summary.checked))
+}
+
+fn licences() -> String {
+    let mut text = include_str!("../../notices/binary.txt").to_owned();
+    text += "\n# The grammars that colour code\n\n";
+    two_face::acknowledgement::listing()
+        .for_syntaxes()
+        .iter()
+        .for_each(|own| own.write_md(&mut text));
+    text
 }
 
 fn tally(scenarios: usize, checked: usize) -> String {

@@ -20,6 +20,7 @@ pub fn add(batch: &mut Batch) {
     context.insert("verbs", &help::verbs());
     context.insert("fields", &help::fields());
     batch.offer_page("playground.html", "playground/index.html", &mut context);
+    batch.offer("playground/notices.txt", || Ok(include_str!("../../notices/playground.txt")));
     batch.offer("js/playground/engine.js", || {
         let module = base64::prelude::BASE64_STANDARD.encode(ENGINE);
         let engine = json!({ "module": module, "sheets": project.theme.sheets(), "blank": crate::playground::BLANK });
