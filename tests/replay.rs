@@ -1,5 +1,5 @@
 //! `stepmark verify` on a real cluster. Needs Java 17, Maven, and Python with `confluent-kafka`:
-//! `cargo test --features live --test replay`.
+//! `cargo test --test replay`.
 
 use std::fs;
 use std::io::{BufRead, BufReader};

@@ -11,6 +11,8 @@ import { listen } from "./server.js";
 export const ROOT = fileURLToPath(new URL("../../..", import.meta.url));
 export const STEPMARK = path.resolve(ROOT, process.env.STEPMARK ?? "target/release/stepmark");
 const SUB_PATH = "/team/kafka/";
+/** What a site is built for. Each server puts its own address in that place. */
+const BASE_URL = `http://site.invalid${SUB_PATH}`;
 const POLICY = "default-src 'self'";
 const PLAYGROUND_POLICY = `${POLICY}; script-src 'self' 'wasm-unsafe-eval'; worker-src blob:`;
 const TYPES = {
@@ -36,11 +38,21 @@ export function stepmark(...words) {
   return execFileSync(STEPMARK, words, { cwd: ROOT, stdio: "pipe" });
 }
 
-/** Builds the site in a folder of the checkout. `disk` and `served` are its two addresses. */
-export async function buildSite(folder = ".") {
+function build(folder) {
   const out = scratch();
+  stepmark("build", folder, "--out", out, "--base-url", BASE_URL);
+  return out;
+}
+
+/** The folder of the built library, which STEPMARK_SITE names if it has been built already. */
+export function library() {
+  return process.env.STEPMARK_SITE ?? build(".");
+}
+
+/** The library, or the site in a folder of the checkout. `disk` and `served` are its addresses. */
+export async function buildSite(folder) {
+  const out = folder ? build(folder) : library();
   const served = (await listen((request, response) => serve(out, request, response))) + SUB_PATH;
-  stepmark("build", folder, "--out", out, "--base-url", served);
   const pages = readdirSync(out, { recursive: true }).filter((file) =>
     /(?<!\.offline)\.html$/.test(file),
   );
@@ -59,5 +71,6 @@ async function serve(out, request, response) {
       searchParams.get("policy") ??
       (pathname.includes("/playground/index") ? PLAYGROUND_POLICY : POLICY),
   });
-  response.end(body);
+  const own = `http://${request.headers.host}${SUB_PATH}`;
+  response.end(body.includes(BASE_URL) ? String(body).replaceAll(BASE_URL, own) : body);
 }
