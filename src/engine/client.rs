@@ -1,7 +1,7 @@
 //! What producers, consumers and share consumers have in common: a process that takes calls.
 
 use super::runtime::{Actor, Context, Halt};
-use crate::kafka::settings::Settings;
+use crate::kafka::settings::{Setting, Settings};
 use crate::kafka::{Duration, Exception, Time};
 use crate::scenario::Call;
 use crate::trace::Caller;
@@ -62,11 +62,15 @@ impl Application {
     /// given up on: under KIP-848 no heartbeat goes while the last one's answer is stuck in a queue.
     pub fn patience(&self, brokers: &Settings) -> Duration {
         let session = match self.settings.is_modern() {
-            true => brokers.duration("group.consumer.session.timeout.ms"),
+            true => brokers.duration(Setting::GroupConsumerSessionTimeoutMs),
             false => Duration(u64::MAX),
         };
-        let timeouts =
-            ["request.timeout.ms", "max.block.ms", "session.timeout.ms", "default.api.timeout.ms"];
+        let timeouts = [
+            Setting::RequestTimeoutMs,
+            Setting::MaxBlockMs,
+            Setting::SessionTimeoutMs,
+            Setting::DefaultApiTimeoutMs,
+        ];
         timeouts.map(|name| self.settings.duration(name)).into_iter().fold(session, Duration::min)
     }
 }

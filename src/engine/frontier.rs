@@ -7,6 +7,7 @@ use super::broker::Life;
 use super::runtime::{Halt, unmodelled};
 use super::world::{Program, World};
 
+use crate::kafka::settings::Setting;
 use crate::kafka::{Duration, Time, Traffic};
 
 impl World<'_> {
@@ -33,7 +34,7 @@ impl World<'_> {
 
     fn check_brokers(&self) -> Result<(), Halt> {
         let limit =
-            self.cx.setup.cluster.settings.duration("initial.broker.registration.timeout.ms");
+            self.cx.setup.cluster.settings.duration(Setting::InitialBrokerRegistrationTimeoutMs);
         for (id, broker) in &self.brokers {
             if let Life::Starting(since) = broker.life {
                 self.within(since, limit, || {
@@ -63,7 +64,7 @@ impl World<'_> {
             if let Program::Producer(producer) = &host.program
                 && let Some(since) = producer.oldest_batch().filter(|_| !producer.is_java())
             {
-                self.within(since, app.settings.duration("delivery.timeout.ms"), || {
+                self.within(since, app.settings.duration(Setting::DeliveryTimeoutMs), || {
                     let why = format!("`message.timeout.ms` runs out: {name} has kept a record");
                     ("librdkafka’s delivery timeout".to_owned(), why)
                 })?;
@@ -87,7 +88,7 @@ impl World<'_> {
         let settings = &self.cx.setup.cluster.settings;
         if let Some(since) = self.brokers.values().filter_map(|broker| broker.oldest_marker()).min()
         {
-            self.within(since, settings.duration("request.timeout.ms"), || {
+            self.within(since, settings.duration(Setting::RequestTimeoutMs), || {
                 let why =
                     "the brokers' `request.timeout.ms` runs out: a marker has waited".to_owned();
                 ("a marker that is sent again".to_owned(), why)
@@ -96,7 +97,7 @@ impl World<'_> {
         for (id, transaction) in &self.transactions.transactions {
             self.within(
                 transaction.updated,
-                settings.duration("transactional.id.expiration.ms"),
+                settings.duration(Setting::TransactionalIdExpirationMs),
                 || {
                     let why =
                         format!("`transactional.id.expiration.ms` runs out: {id} has been idle");

@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 use super::log::{PartitionLog, RemoteLog};
 use super::runtime::{Address, Timer};
 use super::world::World;
+use crate::kafka::settings::Setting;
 use crate::kafka::{Duration, PartitionId, Time};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -18,10 +19,10 @@ enum Chore {
 }
 
 /// In the order in which they run at one instant, with the setting that holds each one's period.
-const CHORES: [(Chore, &str); 3] = [
-    (Chore::Tiering, "remote.log.manager.task.interval.ms"),
-    (Chore::Retention, "log.retention.check.interval.ms"),
-    (Chore::Cleaner, "log.cleaner.backoff.ms"),
+const CHORES: [(Chore, Setting); 3] = [
+    (Chore::Tiering, Setting::RemoteLogManagerTaskIntervalMs),
+    (Chore::Retention, Setting::LogRetentionCheckIntervalMs),
+    (Chore::Cleaner, Setting::LogCleanerBackoffMs),
 ];
 
 #[derive(Default)]

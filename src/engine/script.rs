@@ -5,6 +5,7 @@ use super::client::Phase;
 use super::runtime::{Address, Context, Halt, refusal};
 use super::simulation::Simulation;
 use super::world::{Program, World};
+use crate::kafka::settings::Setting;
 use crate::kafka::{Api, Condition, Duration, Fault, Name, Time, Traffic, limits};
 use crate::scenario::{Action, BrokerAction, Call, ControllerAction, Line, Send};
 
@@ -157,12 +158,13 @@ impl<'a> Simulation<'a> {
         let app = host.client().application();
         let transaction = app
             .settings
-            .name("transactional.id")
+            .name(Setting::TransactionalId)
             .and_then(|id| world.transactions.transactions.get(&id));
         let awaits_markers =
             matches!(call, Call::CommitTransaction | Call::AbortTransaction | Call::Stop)
                 && transaction.is_some_and(|transaction| transaction.view.state.is_completing());
-        let group = app.settings.name("group.id").and_then(|group| world.groups.groups.get(&group));
+        let group =
+            app.settings.name(Setting::GroupId).and_then(|group| world.groups.groups.get(&group));
         let awaits_group = may_rebalance(call)
             && app.caller.error.is_none()
             && group.is_some_and(|group| group.is_rebalancing());

@@ -1,7 +1,7 @@
 //! Keeps `docs/reference.md` equal to the tables. `UPDATE=1 cargo test reference` writes it.
 
 use super::help::{self, Topic};
-use super::settings::{Domain, Scope};
+use super::settings::{Domain, Scope, Setting};
 
 const OPENING: &str = "# Reference
 
@@ -45,7 +45,7 @@ fn settings(scope: Scope) -> String {
     let rows = scope
         .followed()
         .filter(|definition| {
-            !(scope == Scope::RdkafkaProducer && definition.name == "transactional.id")
+            !(scope == Scope::RdkafkaProducer && definition.name == Setting::TransactionalId.key())
         })
         .map(|definition| {
             let takes = match definition.domain(scope) {

@@ -5,6 +5,7 @@ use serde::Serialize;
 use super::played::Played;
 use super::reading::Reading;
 use crate::engine;
+use crate::kafka::settings::Setting;
 use crate::kafka::verbs::Role;
 use crate::kafka::{BrokerState, Outcome, Traffic, qualified, words};
 use crate::scenario::{Client, Run, Setup, edit};
@@ -177,7 +178,8 @@ fn of_consumer(client: &Client, now: &Snapshot) -> Vec<Action> {
             .into_iter()
             .filter(|_| !view.polled.is_empty()),
     );
-    let is_explicit = client.settings.text("share.acknowledgement.mode") == "explicit";
+    let is_explicit =
+        view.share && client.settings.text(Setting::ShareAcknowledgementMode) == "explicit";
     for ((_, id), share) in now.shares.iter().filter(|_| is_explicit) {
         let locked = share
             .window

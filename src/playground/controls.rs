@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::Story;
 use super::played::Played;
 use crate::kafka::limits;
-use crate::kafka::settings::{Domain, Scope, Settings};
+use crate::kafka::settings::{Domain, Scope, Setting, Settings};
 use crate::kafka::verbs::Role;
 use crate::scenario::{Run, Setup, TableKind, Topic, edit};
 
@@ -91,9 +91,10 @@ fn in_cluster(run: &Run, nth: usize, discussed: &[String]) -> Vec<Control> {
             scope.followed().filter(|one| matters(setup, settings, one.name, discussed));
         let controls = definitions.filter_map(|definition| {
             let name = definition.name;
-            let inherited =
-                scope == Scope::Topic && !settings.is_given(name) && cluster.is_given(name);
-            let value = if inherited { cluster } else { settings }.text(name);
+            let inherited = scope == Scope::Topic
+                && settings.written(name).is_none()
+                && cluster.written(name).is_some();
+            let value = if inherited { cluster } else { settings }.in_force(name);
             control(table, owner, name, value, definition.default, definition.domain(scope))
         });
         controls.collect()
@@ -108,8 +109,10 @@ fn in_cluster(run: &Run, nth: usize, discussed: &[String]) -> Vec<Control> {
         };
         controls.extend(offered(table, &client.name, &client.settings));
         controls.extend(client.route.as_ref().and_then(|route| {
-            let (name, most) = ("replication.factor", setups[route.target].cluster.brokers);
-            count(table, &client.name, name, client.settings.limit(name) as u32, 1..=most)
+            let (setting, most) =
+                (Setting::ReplicationFactor, setups[route.target].cluster.brokers);
+            let replicas = client.settings.limit(setting) as u32;
+            count(table, &client.name, setting.key(), replicas, 1..=most)
         }));
     }
     for topic in setup.topics.iter().filter(|topic| !is_remote(setups, nth, topic)) {
@@ -129,24 +132,30 @@ fn in_cluster(run: &Run, nth: usize, discussed: &[String]) -> Vec<Control> {
 }
 
 fn matters(setup: &Setup, settings: &Settings, name: &str, discussed: &[String]) -> bool {
-    let is_transactional = |settings: &Settings| settings.is_given("transactional.id");
-    match name {
+    let is_transactional = |settings: &Settings| settings.is_given(Setting::TransactionalId);
+    match name.parse() {
         // It is offered as a count, since the target's brokers bound it.
-        "replication.factor" => false,
-        _ if settings.is_given(name) => true,
+        Ok(Setting::ReplicationFactor) => false,
+        _ if settings.written(name).is_some() => true,
         // Under KIP-848 the broker decides these, and the client refuses any value.
-        "session.timeout.ms" | "heartbeat.interval.ms" if settings.is_modern() => false,
+        Ok(Setting::SessionTimeoutMs | Setting::HeartbeatIntervalMs) if settings.is_modern() => {
+            false
+        }
         // Where a topic has a setting of the same name, its own is the one to offer.
         _ if settings.scope == Scope::Broker && Scope::Topic.definition(name).is_some() => false,
-        "acks" => !is_transactional(settings),
-        "min.insync.replicas" => setup.topics.iter().any(|topic| topic.replication_factor > 1),
-        "share.delivery.count.limit" | "share.record.lock.duration.ms" => true,
-        "enable.auto.commit" => settings.is_given("group.id"),
-        "isolation.level" if setup.clients.iter().any(|one| is_transactional(&one.settings)) => {
+        Ok(Setting::Acks) => !is_transactional(settings),
+        Ok(Setting::MinInsyncReplicas) => {
+            setup.topics.iter().any(|topic| topic.replication_factor > 1)
+        }
+        Ok(Setting::ShareDeliveryCountLimit | Setting::ShareRecordLockDurationMs) => true,
+        Ok(Setting::EnableAutoCommit) => settings.is_given(Setting::GroupId),
+        Ok(Setting::IsolationLevel)
+            if setup.clients.iter().any(|one| is_transactional(&one.settings)) =>
+        {
             true
         }
-        "request.timeout.ms" if settings.scope != Scope::Producer => false,
-        "transaction.timeout.ms" if !is_transactional(settings) => false,
+        Ok(Setting::RequestTimeoutMs) if settings.scope != Scope::Producer => false,
+        Ok(Setting::TransactionTimeoutMs) if !is_transactional(settings) => false,
         _ => discussed.iter().any(|word| word == name),
     }
 }

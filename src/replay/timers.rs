@@ -2,7 +2,7 @@
 
 use super::timing::pauses;
 use crate::kafka::Traffic;
-use crate::kafka::settings::{Scope, Settings};
+use crate::kafka::settings::{Scope, Setting, Settings};
 use crate::kafka::verbs::Role;
 use crate::scenario::{Action, BrokerAction, Call, ControllerAction, Operation, Setup};
 
@@ -11,16 +11,16 @@ pub const LONG: u64 = 300_000;
 /// The most that a blocked `start` or `stop` takes.
 const LONG_LINE: u64 = 15_000;
 
-const SESSION: &str = "broker.session.timeout.ms";
-const MODERN_SESSION: &str = "group.consumer.session.timeout.ms";
-const QUORUM: &str = "controller.quorum.fetch.timeout.ms";
+const SESSION: Setting = Setting::BrokerSessionTimeoutMs;
+const MODERN_SESSION: Setting = Setting::GroupConsumerSessionTimeoutMs;
+const QUORUM: Setting = Setting::ControllerQuorumFetchTimeoutMs;
 /// A controller that has crashed must not be replaced before that line has ended.
 const LEAST_QUORUM_TIMEOUT: u64 = 5000;
 const ADMIN_TIMEOUT: u64 = 60_000;
-pub const SCAN: &str = "transaction.abort.timed.out.transaction.cleanup.interval.ms";
-const LAG: &str = "replica.lag.time.max.ms";
-const LOCK: &str = "share.record.lock.duration.ms";
-pub const AUTO_COMMIT: &str = "auto.commit.interval.ms";
+pub const SCAN: Setting = Setting::TransactionAbortTimedOutTransactionCleanupIntervalMs;
+const LAG: Setting = Setting::ReplicaLagTimeMaxMs;
+const LOCK: Setting = Setting::ShareRecordLockDurationMs;
+pub const AUTO_COMMIT: Setting = Setting::AutoCommitIntervalMs;
 
 /// How many lines an earlier fault can keep waiting for their long cap.
 fn count_blockable(setup: &Setup, actions: &[Action]) -> u64 {
@@ -129,12 +129,12 @@ impl<'a> Script<'a> {
             holds: moves || actions.iter().any(|action| matches!(action, Action::Hold(traffic) if !is_mirrors(traffic))),
             // A static member's session outlives even a clean close.
             crashes: actions.iter().any(|action| matches!(action, Action::Call(name, Call::Crash) if setup.client(name).is_some_and(|client| client.route.is_none())))
-                || setup.clients.iter().any(|client| client.settings.is_given("group.instance.id")),
+                || setup.clients.iter().any(|client| client.settings.is_given(Setting::GroupInstanceId)),
             stalls: count(|action| matches!(action, Action::Call(_, Call::Stall))) > 0,
         }
     }
 
-    fn broker(&self, name: &str) -> u64 {
+    fn broker(&self, name: Setting) -> u64 {
         self.setup.cluster.settings.duration(name).0
     }
 
@@ -143,8 +143,8 @@ impl<'a> Script<'a> {
     }
 
     /// The timers among these settings whose firing the model follows.
-    pub fn timers(&self, settings: &Settings) -> Vec<(&'static str, u64)> {
-        let own = |name: &'static str| (name, settings.duration(name).0);
+    pub fn timers(&self, settings: &Settings) -> Vec<(Setting, u64)> {
+        let own = |name: Setting| (name, settings.duration(name).0);
         let mut timers = Vec::new();
         match settings.scope {
             Scope::Broker => {
@@ -155,38 +155,47 @@ impl<'a> Script<'a> {
                 timers.extend((self.crashes && has_modern).then(|| own(MODERN_SESSION)));
             }
             Scope::Group if settings.is_given(LOCK) => timers.push(own(LOCK)),
-            Scope::Group => timers.push((LOCK, self.broker(&format!("group.{LOCK}")))),
+            Scope::Group => {
+                timers.push((LOCK, self.broker(Setting::GroupShareRecordLockDurationMs)))
+            }
             Scope::Producer | Scope::RdkafkaProducer => {
                 let is_valid = |(_, timeout): &(_, u64)| {
-                    (1..=self.broker("transaction.max.timeout.ms")).contains(timeout)
+                    (1..=self.broker(Setting::TransactionMaxTimeoutMs)).contains(timeout)
                 };
-                let timeout =
-                    settings.is_given("transactional.id").then(|| own("transaction.timeout.ms"));
-                let linger = Some(own("linger.ms")).filter(|(_, linger)| *linger > 1000);
+                let timeout = settings
+                    .is_given(Setting::TransactionalId)
+                    .then(|| own(Setting::TransactionTimeoutMs));
+                let linger = Some(own(Setting::LingerMs)).filter(|(_, linger)| *linger > 1000);
                 timers.extend(timeout.filter(is_valid).into_iter().chain(linger));
                 if settings.scope == Scope::Producer && (self.holds || linger.is_some()) {
-                    timers.extend([own("request.timeout.ms"), own("delivery.timeout.ms")]);
-                    timers.extend(timeout.and(Some(own("max.block.ms"))));
+                    timers
+                        .extend([own(Setting::RequestTimeoutMs), own(Setting::DeliveryTimeoutMs)]);
+                    timers.extend(timeout.and(Some(own(Setting::MaxBlockMs))));
                 }
             }
-            Scope::ShareConsumer => timers.extend(self.stalls.then(|| own("max.poll.interval.ms"))),
-            Scope::Consumer | Scope::RdkafkaConsumer if settings.is_given("group.id") => {
+            Scope::ShareConsumer => {
+                timers.extend(self.stalls.then(|| own(Setting::MaxPollIntervalMs)))
+            }
+            Scope::Consumer | Scope::RdkafkaConsumer if settings.is_given(Setting::GroupId) => {
                 timers.extend(settings.auto_commits().then(|| own(AUTO_COMMIT)));
                 timers.extend(
-                    (self.crashes && !settings.is_modern()).then(|| own("session.timeout.ms")),
+                    (self.crashes && !settings.is_modern()).then(|| own(Setting::SessionTimeoutMs)),
                 );
-                timers.extend(self.stalls.then(|| own("max.poll.interval.ms")));
+                timers.extend(self.stalls.then(|| own(Setting::MaxPollIntervalMs)));
             }
             _ => {}
         }
         let is_client = !matches!(settings.scope, Scope::Broker | Scope::Group | Scope::Mirror);
-        timers.extend((is_client && self.goes_stale).then(|| own(settings.metadata_age())));
+        // By key, because a real share consumer has this timer too, and the model's does not.
+        let age = settings.metadata_age();
+        let value = settings.in_force(age.key()).parse().unwrap_or(u64::MAX);
+        timers.extend((is_client && self.goes_stale).then_some((age, value)));
         timers
     }
 
     /// `offsets.retention.minutes`, if the waits add up to it. It is then played as one minute.
     pub fn offset_retention(&self) -> Option<u64> {
-        let minutes = self.broker("offsets.retention.minutes");
+        let minutes = self.setup.cluster.settings.number(Setting::OffsetsRetentionMinutes)? as u64;
         let is_reached = self.stated_waiting >= minutes.saturating_mul(60_000);
         (is_reached && self.setup.groups.iter().any(|group| !group.share)).then_some(minutes)
     }
@@ -197,9 +206,9 @@ impl<'a> Script<'a> {
     }
 
     /// How long after it was set a timer's effect has certainly come.
-    pub fn latest_effect(&self, timer: &str, value: u64) -> u64 {
+    pub fn latest_effect(&self, timer: Setting, value: u64) -> u64 {
         match timer {
-            "transaction.timeout.ms" => value.saturating_add(self.broker(SCAN)),
+            Setting::TransactionTimeoutMs => value.saturating_add(self.broker(SCAN)),
             LAG | SESSION => value.saturating_add(value / 2),
             // Each member whose last poll was empty can take the record next, with a new lock.
             LOCK => {
@@ -215,9 +224,9 @@ impl<'a> Script<'a> {
     /// The longest that a wait can matter to timers which are always played as they are.
     pub fn fixed_horizon(&self) -> u64 {
         let share_session = (self.crashes && self.has_share_groups())
-            .then(|| self.broker("group.share.session.timeout.ms"));
-        let rebalance = self.broker("leader.imbalance.check.interval.seconds").saturating_mul(1000);
-        let elections = [rebalance, self.broker("unclean.leader.election.interval.ms")];
+            .then(|| self.broker(Setting::GroupShareSessionTimeoutMs));
+        let rebalance = self.broker(Setting::LeaderImbalanceCheckIntervalSeconds);
+        let elections = [rebalance, self.broker(Setting::UncleanLeaderElectionIntervalMs)];
         let reached = elections.into_iter().filter(|period| self.moves && self.waiting >= *period);
         reached
             .chain(share_session)
@@ -226,32 +235,34 @@ impl<'a> Script<'a> {
             .unwrap_or(0)
     }
 
-    pub fn reaches(&self, timer: &str, value: u64) -> bool {
+    pub fn reaches(&self, timer: Setting, value: u64) -> bool {
         // A `start` that waits for a dead member uses up some of its session.
-        let blocked =
-            if matches!(timer, "session.timeout.ms" | MODERN_SESSION | "max.poll.interval.ms") {
-                self.restarts * LONG_LINE
-            } else {
-                self.blockable * LONG_LINE
-            };
+        let blocked = if matches!(
+            timer,
+            Setting::SessionTimeoutMs | MODERN_SESSION | Setting::MaxPollIntervalMs
+        ) {
+            self.restarts * LONG_LINE
+        } else {
+            self.blockable * LONG_LINE
+        };
         self.waiting.saturating_add(blocked) >= value || (timer == SESSION && self.revives)
     }
 
     /// The values to play in place of these settings' own.
-    pub fn changes(&self, settings: &Settings, factor: u64) -> Vec<(&'static str, u64)> {
-        let played = |(name, value): (&'static str, u64)| match name {
+    pub fn changes(&self, settings: &Settings, factor: u64) -> Vec<(Setting, u64)> {
+        let played = |(name, value): (Setting, u64)| match name {
             _ if self.reaches(name, value) => (name, value / factor),
-            "transaction.timeout.ms" => {
-                (name, value.max(LONG.min(self.broker("transaction.max.timeout.ms"))))
+            Setting::TransactionTimeoutMs => {
+                (name, value.max(LONG.min(self.broker(Setting::TransactionMaxTimeoutMs))))
             }
-            "session.timeout.ms" => {
-                (name, value.max(LONG.min(self.broker("group.max.session.timeout.ms"))))
+            Setting::SessionTimeoutMs => {
+                (name, value.max(LONG.min(self.broker(Setting::GroupMaxSessionTimeoutMs))))
             }
             // librdkafka wants its linger below its delivery timeout.
-            "linger.ms" => (name, value.max(LONG / 2)),
+            Setting::LingerMs => (name, value.max(LONG / 2)),
             // It must cover a linger and a request, each perhaps lengthened.
-            "delivery.timeout.ms" => {
-                let parts = ["linger.ms", "request.timeout.ms"]
+            Setting::DeliveryTimeoutMs => {
+                let parts = [Setting::LingerMs, Setting::RequestTimeoutMs]
                     .map(|part| settings.duration(part).0.max(LONG));
                 (name, value.max(parts[0].saturating_add(parts[1])).min(i32::MAX as u64))
             }
@@ -267,33 +278,33 @@ impl<'a> Script<'a> {
         match settings.scope {
             Scope::Broker => {
                 if self.holds {
-                    lengthen("request.timeout.ms", LONG);
+                    lengthen(Setting::RequestTimeoutMs, LONG);
                 }
                 if timers.iter().any(|(name, _)| *name == MODERN_SESSION) {
-                    lengthen("group.consumer.max.session.timeout.ms", LONG);
+                    lengthen(Setting::GroupConsumerMaxSessionTimeoutMs, LONG);
                 }
                 if self.controller_crashes {
                     lengthen(QUORUM, LEAST_QUORUM_TIMEOUT);
                 }
                 if self.has_share_groups() {
-                    lengthen("group.share.max.record.lock.duration.ms", LONG);
+                    lengthen(Setting::GroupShareMaxRecordLockDurationMs, LONG);
                 }
                 if self.offset_retention().is_some() {
                     changes.extend([
-                        ("offsets.retention.minutes", 1),
-                        ("offsets.retention.check.interval.ms", 1000),
+                        (Setting::OffsetsRetentionMinutes, 1),
+                        (Setting::OffsetsRetentionCheckIntervalMs, 1000),
                     ]);
                 }
                 if factor > 1 {
                     changes.push((SCAN, (self.broker(SCAN) / factor).max(1)));
                     changes.extend(
                         self.has_share_groups()
-                            .then_some(("group.share.min.record.lock.duration.ms", 1000)),
+                            .then_some((Setting::GroupShareMinRecordLockDurationMs, 1000)),
                     );
                 }
             }
-            Scope::Producer if self.holds && !settings.is_given("transactional.id") => {
-                lengthen("max.block.ms", LONG)
+            Scope::Producer if self.holds && !settings.is_given(Setting::TransactionalId) => {
+                lengthen(Setting::MaxBlockMs, LONG)
             }
             _ => {}
         }

@@ -7,7 +7,7 @@ use serde_json::Value as Json;
 
 use super::timers::{AUTO_COMMIT, Script};
 use crate::check::agreement::{self, Timing};
-use crate::kafka::settings::Settings;
+use crate::kafka::settings::{Setting, Settings};
 use crate::kafka::{Duration, qualified};
 use crate::scenario::{Action, Call, Run, Setup};
 
@@ -31,7 +31,7 @@ pub fn fit_to_real_time(run: &Run) -> (Json, Timing) {
             let timers = script
                 .timers(settings)
                 .into_iter()
-                .filter(|(name, value)| script.reaches(name, *value));
+                .filter(|(name, value)| script.reaches(*name, *value));
             reached.extend(
                 timers.map(|(name, value)| (name, value, script.latest_effect(name, value))),
             );
@@ -54,7 +54,7 @@ pub fn fit_to_real_time(run: &Run) -> (Json, Timing) {
         |cluster, owner, settings| {
             for (name, played) in scripts[cluster].changes(settings, pace.factor) {
                 settings.set(name, played.to_string());
-                timing.timers.entry(owner.to_owned()).or_default().insert(name.to_owned(), played);
+                timing.timers.entry(owner.to_owned()).or_default().insert(name.to_string(), played);
             }
         },
     );
@@ -138,7 +138,7 @@ struct Pace {
 
 impl Pace {
     /// `reached` has each timer's name, its value, and when its effect has certainly come.
-    fn of(scripts: &[Script], reached: &[(&str, u64, u64)], actions: &[Action]) -> Pace {
+    fn of(scripts: &[Script], reached: &[(Setting, u64, u64)], actions: &[Action]) -> Pace {
         let effects = reached
             .iter()
             .map(|(.., effect)| *effect)
@@ -216,7 +216,7 @@ mod tests {
     fn long_timers_shrink_with_the_waits_that_reach_them() {
         let (plan, timing) = fit("transaction.timeout.ms = 900000", "wait 10m\nwait 6m");
         assert_eq!(timeout(&timing), Some(150_000));
-        assert_eq!(timing.timers["brokers"][SCAN], 1666);
+        assert_eq!(timing.timers["brokers"][SCAN.key()], 1666);
         assert_eq!([&plan["actions"][2]["ms"], &plan["actions"][3]["ms"]], [100_000, 60_000]);
     }
 

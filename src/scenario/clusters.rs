@@ -5,7 +5,7 @@ use super::setup::{Route, Setup, Topic};
 use super::tables::{Kind, Table};
 use super::words::Word;
 use crate::diagnostic::{Diagnostic, Diagnostics};
-use crate::kafka::settings::{Scope, Settings};
+use crate::kafka::settings::{Scope, Setting, Settings};
 use crate::kafka::verbs::Role;
 use crate::kafka::{Name, limits};
 
@@ -98,7 +98,7 @@ fn route(setups: &mut [Setup], source: usize, table: &Table) -> Result<(), Diagn
     let Some(mut mirror) = setups[source].clients.pop() else { return Ok(()) };
     mirror.route = Some(Route { target, guard });
     setups[source].clients.push(mirror.clone());
-    let replication_factor = mirror.settings.limit("replication.factor") as u32;
+    let replication_factor = mirror.settings.limit(Setting::ReplicationFactor) as u32;
     if replication_factor > setups[target].cluster.brokers {
         return error(
             format!("the target has too few brokers for {replication_factor} replicas"),

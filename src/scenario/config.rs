@@ -2,7 +2,38 @@
 
 use super::front_matter::{Entry, Toml};
 use crate::diagnostic::{Diagnostic, Diagnostics, Span, nearest};
-use crate::kafka::settings::{LogConfig, Scope, Settings, Support, is_removed, is_secret};
+use crate::kafka::settings::{LogConfig, Scope, Setting, Settings, Support, is_removed, is_secret};
+
+/// A setting, and those of the brokers that give its least and its greatest value.
+type Limited = [Setting; 3];
+
+const CLASSIC_SESSION: Limited = [
+    Setting::SessionTimeoutMs,
+    Setting::GroupMinSessionTimeoutMs,
+    Setting::GroupMaxSessionTimeoutMs,
+];
+const MODERN_SESSION: Limited = [
+    Setting::GroupConsumerSessionTimeoutMs,
+    Setting::GroupConsumerMinSessionTimeoutMs,
+    Setting::GroupConsumerMaxSessionTimeoutMs,
+];
+const SHARE_LIMITS: [Limited; 3] = [
+    [
+        Setting::ShareDeliveryCountLimit,
+        Setting::GroupShareMinDeliveryCountLimit,
+        Setting::GroupShareMaxDeliveryCountLimit,
+    ],
+    [
+        Setting::SharePartitionMaxRecordLocks,
+        Setting::GroupShareMinPartitionMaxRecordLocks,
+        Setting::GroupShareMaxPartitionMaxRecordLocks,
+    ],
+    [
+        Setting::ShareRecordLockDurationMs,
+        Setting::GroupShareMinRecordLockDurationMs,
+        Setting::GroupShareMaxRecordLockDurationMs,
+    ],
+];
 
 /// Adds every entry to `settings`, except those with the table's `own` keys.
 pub fn apply(settings: &mut Settings, entries: &[Entry], own: &[&str], found: &mut Diagnostics) {
@@ -13,7 +44,7 @@ pub fn apply(settings: &mut Settings, entries: &[Entry], own: &[&str], found: &m
             continue;
         }
         let Some(name) = found.keep(set(settings, entry, own)) else { continue };
-        if settings.scope.support(name, settings.text(name)) == Support::Ignored {
+        if settings.scope.support(name, settings.in_force(name)) == Support::Ignored {
             found.push(
                 Diagnostic::warning(entry.key_span, format!("the model ignores `{name}`"))
                     .hint("it is a real setting, and the page will say that it had no effect"),
@@ -84,50 +115,56 @@ pub fn check_together(
     span: Span,
 ) -> Result<(), Diagnostic> {
     let outcome = match settings.scope {
-        Scope::RdkafkaProducer if settings.is_given("transactional.id") => {
+        Scope::RdkafkaProducer if settings.is_given(Setting::TransactionalId) => {
             return Err(Diagnostic::unmodelled(span, "a transactional librdkafka producer")
                 .hint("librdkafka uses the old transaction protocol, and the model only has v2"));
         }
         Scope::Producer | Scope::RdkafkaProducer => producer(settings),
         Scope::Consumer | Scope::RdkafkaConsumer => consumer(settings, broker),
-        Scope::ShareConsumer if settings.name("group.id").is_none() => {
+        Scope::ShareConsumer if settings.name(Setting::GroupId).is_none() => {
             Err("a share consumer needs a `group.id`".to_owned())
         }
         Scope::Topic => {
             LogConfig::of(settings, broker).conflict().map_or(Ok(()), |why| Err(why.to_owned()))
         }
-        Scope::Group => {
-            ["delivery.count.limit", "partition.max.record.locks", "record.lock.duration.ms"]
-                .into_iter()
-                .try_for_each(|name| within_broker_limits(settings, broker, "share.", name))
-        }
-        _ => Ok(()),
+        Scope::Group => SHARE_LIMITS
+            .into_iter()
+            .try_for_each(|limited| within_limits(settings, broker, limited)),
+        Scope::ShareConsumer | Scope::Broker | Scope::Mirror => Ok(()),
     };
     outcome.map_err(|hint| Diagnostic::error(span, "Kafka refuses these settings").hint(hint))
 }
 
+/// The model can run with such brokers, so this is only a warning.
+pub fn check_brokers(broker: &Settings, span: Span) -> Option<Diagnostic> {
+    let hint = within_limits(broker, broker, MODERN_SESSION).err()?;
+    Some(Diagnostic::warning(span, "a real broker does not start with these settings").hint(hint))
+}
+
 fn producer(settings: &Settings) -> Result<(), String> {
-    let in_flight = "max.in.flight.requests.per.connection";
-    let asked = settings.is_given("enable.idempotence") && settings.flag("enable.idempotence");
-    let transactional = settings.is_given("transactional.id");
+    let in_flight = Setting::MaxInFlightRequestsPerConnection;
+    let asked =
+        settings.is_given(Setting::EnableIdempotence) && settings.flag(Setting::EnableIdempotence);
+    let transactional = settings.is_given(Setting::TransactionalId);
     let number = |name| settings.number(name).unwrap_or(0);
-    let shortest_delivery = number("linger.ms").saturating_add(number("request.timeout.ms"));
-    let complaint = if transactional && settings.name("transactional.id").is_none() {
+    let shortest_delivery =
+        number(Setting::LingerMs).saturating_add(number(Setting::RequestTimeoutMs));
+    let complaint = if transactional && settings.name(Setting::TransactionalId).is_none() {
         "`transactional.id` cannot be empty"
     } else if (asked || transactional) && !settings.is_idempotent() {
         "idempotence and transactions need `acks=all`, retries and `enable.idempotence=true`"
     } else if settings.is_idempotent() && settings.is_given(in_flight) && number(in_flight) > 5 {
         "with idempotence, `max.in.flight.requests.per.connection` is at most 5"
     } else if settings.scope == Scope::Producer
-        && settings.is_given("delivery.timeout.ms")
-        && number("delivery.timeout.ms") < shortest_delivery
+        && settings.is_given(Setting::DeliveryTimeoutMs)
+        && number(Setting::DeliveryTimeoutMs) < shortest_delivery
     {
         "`delivery.timeout.ms` must be at least `linger.ms` plus `request.timeout.ms`"
     } else if settings.scope == Scope::RdkafkaProducer
-        && (1..=number("linger.ms")).contains(&number("delivery.timeout.ms"))
+        && (1..=number(Setting::LingerMs)).contains(&number(Setting::DeliveryTimeoutMs))
     {
         "librdkafka needs `message.timeout.ms` to be above `linger.ms`"
-    } else if number("acks") > 1 {
+    } else if settings.text(Setting::Acks).parse().is_ok_and(|acks: i64| acks > 1) {
         "brokers accept only `acks=0`, `acks=1` and `acks=all`"
     } else {
         return Ok(());
@@ -137,23 +174,27 @@ fn producer(settings: &Settings) -> Result<(), String> {
 
 fn consumer(settings: &Settings, broker: &Settings) -> Result<(), String> {
     let auto_commit =
-        settings.is_given("enable.auto.commit") && settings.flag("enable.auto.commit");
-    if auto_commit && settings.name("group.id").is_none() {
+        settings.is_given(Setting::EnableAutoCommit) && settings.flag(Setting::EnableAutoCommit);
+    if auto_commit && settings.name(Setting::GroupId).is_none() {
         return Err("`enable.auto.commit` needs a `group.id`".to_owned());
     }
-    const CLASSIC: [&str; 3] =
-        ["session.timeout.ms", "heartbeat.interval.ms", "partition.assignment.strategy"];
-    let foreign = if settings.is_modern() { &CLASSIC[..] } else { &["group.remote.assignor"] };
-    if let Some(name) = foreign.iter().find(|name| settings.is_given(name)) {
+    const CLASSIC: [Setting; 3] = [
+        Setting::SessionTimeoutMs,
+        Setting::HeartbeatIntervalMs,
+        Setting::PartitionAssignmentStrategy,
+    ];
+    let foreign = if settings.is_modern() { &CLASSIC[..] } else { &[Setting::GroupRemoteAssignor] };
+    if let Some(name) = foreign.iter().find(|name| settings.is_given(**name)) {
         return Err(format!(
             "`{name}` cannot be set with `group.protocol={}`",
-            settings.text("group.protocol")
+            settings.text(Setting::GroupProtocol)
         ));
     }
     if settings.scope == Scope::RdkafkaConsumer
-        && settings.is_given("group.id")
+        && settings.is_given(Setting::GroupId)
         && !settings.is_modern()
-        && settings.duration("max.poll.interval.ms") < settings.duration("session.timeout.ms")
+        && settings.duration(Setting::MaxPollIntervalMs)
+            < settings.duration(Setting::SessionTimeoutMs)
     {
         return Err("librdkafka needs `max.poll.interval.ms` to be at least `session.timeout.ms`"
             .to_owned());
@@ -168,23 +209,22 @@ fn consumer(settings: &Settings, broker: &Settings) -> Result<(), String> {
         };
         return Err(format!("`{name}` is no built-in assignor; write {known}"));
     }
-    if settings.duration("heartbeat.interval.ms") >= settings.duration("session.timeout.ms") {
+    if settings.duration(Setting::HeartbeatIntervalMs)
+        >= settings.duration(Setting::SessionTimeoutMs)
+    {
         return Err("`heartbeat.interval.ms` must be below `session.timeout.ms`".to_owned());
     }
-    within_broker_limits(settings, broker, "", "session.timeout.ms")
+    within_limits(settings, broker, CLASSIC_SESSION)
 }
 
-fn within_broker_limits(
+fn within_limits(
     settings: &Settings,
     broker: &Settings,
-    prefix: &str,
-    name: &str,
+    [setting, least, most]: Limited,
 ) -> Result<(), String> {
-    let setting = format!("{prefix}{name}");
-    let [least, most] = ["min", "max"].map(|bound| format!("group.{prefix}{bound}.{name}"));
-    let range = broker.number(&least).unwrap_or(0)..=broker.number(&most).unwrap_or(i64::MAX);
-    match settings.number(&setting) {
-        Some(value) if settings.is_given(&setting) && !range.contains(&value) => Err(format!(
+    let range = broker.number(least).unwrap_or(0)..=broker.number(most).unwrap_or(i64::MAX);
+    match settings.number(setting) {
+        Some(value) if settings.is_given(setting) && !range.contains(&value) => Err(format!(
             "`{setting}` must be from {} to {}; `{least}` and `{most}` under `[cluster]` set that range",
             range.start(),
             range.end()

@@ -4,7 +4,7 @@ use super::config;
 use super::setup::{Client, Cluster, Group, Library, Setup, Topic};
 use super::tables::{Kind, Table};
 use crate::diagnostic::{Diagnostic, Diagnostics, Span};
-use crate::kafka::settings::{Scope, Settings};
+use crate::kafka::settings::{Scope, Setting, Settings};
 use crate::kafka::verbs::Role;
 use crate::kafka::{Name, limits};
 use std::ops::RangeInclusive;
@@ -156,7 +156,7 @@ impl Setup {
 
     /// Makes sure that the group named by a client's settings exists, and is of its kind.
     pub(super) fn note_group(&mut self, client: &Settings, span: Span) -> Result<(), Diagnostic> {
-        let Some(name) = client.name("group.id") else { return Ok(()) };
+        let Some(name) = client.name(Setting::GroupId) else { return Ok(()) };
         let share = client.scope == Scope::ShareConsumer;
         match self.group(&name) {
             None => self.groups.push(Group { name, share, settings: Settings::new(Scope::Group) }),
@@ -202,6 +202,7 @@ fn cluster(table: &Table, found: &mut Diagnostics) -> Cluster {
         settings: Settings::new(Scope::Broker),
     };
     config::apply(&mut cluster.settings, &table.entries, &["brokers", "controllers", "elr"], found);
+    found.extend(config::check_brokers(&cluster.settings, table.span));
     cluster
 }
 

@@ -9,7 +9,7 @@ use super::setup::Setup;
 use super::tables::{self, Kind, Table};
 use super::{config, query};
 use crate::diagnostic::{Diagnostic, Diagnostics};
-use crate::kafka::settings::{Scope, Settings};
+use crate::kafka::settings::{Scope, Setting, Settings};
 use crate::kafka::{BrokerId, Election};
 
 pub fn broker(verb: &str, arguments: &mut Arguments) -> Result<BrokerAction, Diagnostic> {
@@ -74,8 +74,9 @@ pub fn admin(
             }
             let mut changes = Settings::new(Scope::Topic);
             config::apply(&mut changes, &entries(arguments)?, &[], found);
-            if topic.settings.flag("remote.storage.enable")
-                && changes.given().any(|change| change == ("remote.storage.enable", "false"))
+            if topic.settings.flag(Setting::RemoteStorageEnable)
+                && changes.is_given(Setting::RemoteStorageEnable)
+                && !changes.flag(Setting::RemoteStorageEnable)
             {
                 return Err(Diagnostic::unmodelled(arguments.line, "turning tiered storage off"));
             }

@@ -8,6 +8,7 @@ use super::setup::{Client, Library, Setup};
 use super::words::{Item, Word};
 use super::{Claim, clusters, config, operations, query, send, tables};
 use crate::diagnostic::{Diagnostic, Diagnostics, Span};
+use crate::kafka::settings::Setting;
 use crate::kafka::verbs::{Role, Verb};
 use crate::kafka::{Api, Fault, Name, Offset, PartitionId, Subject, Traffic};
 
@@ -230,7 +231,7 @@ impl Reader<'_> {
         };
         let client = self.client(arguments.item()?, None)?;
         let sent: &[Api] = match (client.role, client.library) {
-            (Role::Producer, _) if client.settings.is_given("transactional.id") => {
+            (Role::Producer, _) if client.settings.is_given(Setting::TransactionalId) => {
                 &Api::FAULTY[..4]
             }
             (Role::Producer, _) => &[Api::Produce],

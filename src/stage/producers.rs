@@ -4,6 +4,7 @@ use super::Scene;
 use super::clients::{chips, row};
 use super::markup::{element, text};
 use super::panel::Panel;
+use crate::kafka::settings::Setting;
 use crate::kafka::{Field, Name};
 use crate::scenario::{Claim, Library};
 use crate::trace::{ProducerView, Sent, Status};
@@ -75,7 +76,7 @@ fn describe(scene: Scene, name: &Name, view: &ProducerView) -> String {
     }
     let setting = match scene.setup.client(name) {
         Some(client) if client.library == Library::Java => {
-            format!("acks={}", scene.settings_of(client).text("acks").replace("-1", "all"))
+            format!("acks={}", scene.settings_of(client).text(Setting::Acks).replace("-1", "all"))
         }
         _ => "librdkafka".to_owned(),
     };

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::kafka::settings::Settings;
+use crate::kafka::settings::{Setting, Settings};
 use crate::kafka::verbs::Role;
 use crate::kafka::{Field, Name, words};
 use crate::scenario::{Action, Call, Claim, Client, Library, Run, Setup, Topic};
@@ -140,7 +140,8 @@ pub fn blocks(run: &Run) -> Vec<Block> {
 
 fn needs(setup: &Setup, cluster: usize) -> String {
     let brokers = words::count(setup.cluster.brokers as usize, "broker");
-    let is_tiered = setup.topics.iter().any(|topic| topic.settings.flag("remote.storage.enable"));
+    let is_tiered =
+        setup.topics.iter().any(|topic| topic.settings.flag(Setting::RemoteStorageEnable));
     let tiered =
         if is_tiered { " Tiered storage also needs a plug-in for your remote store." } else { "" };
     let elr = match setup.cluster.elr {
@@ -185,7 +186,7 @@ fn eligible_leaders(run: &Run, cluster: usize) -> Option<String> {
 }
 
 fn is_compacted(topic: &Topic) -> bool {
-    topic.settings.text("cleanup.policy").contains("compact")
+    topic.settings.text(Setting::CleanupPolicy).contains("compact")
 }
 
 fn create(topic: &Topic, cluster: usize) -> Vec<String> {
@@ -279,11 +280,12 @@ fn console(client: &Client, run: &Run, cluster: usize) -> Block {
         }
     };
     // The console producer has defaults of its own for these, so the client's are spelt out.
-    let overruled = ["linger.ms", "request.timeout.ms", "retries"]
+    let overruled = [Setting::LingerMs, Setting::RequestTimeoutMs, Setting::Retries]
         .into_iter()
-        .filter(|name| client.role == Role::Producer && !settings.is_given(name));
-    let given = settings.given().filter(|(name, _)| *name != "transactional.id");
-    let lines = properties(given.chain(overruled.map(|name| (name, settings.text(name)))));
+        .filter(|name| client.role == Role::Producer && !settings.is_given(*name))
+        .map(Setting::key);
+    let given = settings.given().filter(|(name, _)| *name != Setting::TransactionalId.key());
+    let lines = properties(given.chain(overruled.map(|name| (name, settings.in_force(name)))));
     let later = if client.starts { "" } else { " The story starts it later." };
     let note = (note + later).trim_start().to_owned();
     let file = format!("{}.properties", client.name.trim_start_matches(['-', '.']));
@@ -302,10 +304,10 @@ fn producer(settings: &Settings, topic: &Topic, cluster: usize) -> (Command, Str
     if is_compacted(topic) {
         (command, note) = (command.with_keys(), "Type each record as key:value.".to_owned());
     }
-    if settings.is_given("compression.type") {
-        command = command.option("compression-codec", settings.text("compression.type"));
+    if let Some(codec) = settings.written("compression.type") {
+        command = command.option("compression-codec", codec);
     }
-    if let Some(id) = settings.name("transactional.id") {
+    if let Some(id) = settings.name(Setting::TransactionalId) {
         note += &format!(
             " The console has no transactions: in your own code, also set transactional.id={id}."
         );
@@ -354,7 +356,7 @@ fn mirror(client: &Client, run: &Run, ends: [usize; 2]) -> Block {
     );
     for (name, value) in client.settings.given() {
         let name = match name {
-            "offset.flush.interval.ms" => format!("{target}.{name}"),
+            _ if name == Setting::OffsetFlushIntervalMs.key() => format!("{target}.{name}"),
             _ if name.starts_with("consumer.") => format!("{source}.{name}"),
             _ => flow(name),
         };

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::kafka::settings::{Settings, Support};
+use crate::kafka::settings::{Setting, Settings, Support};
 use crate::kafka::verbs::Role;
 use crate::kafka::{self, qualified, words};
 use crate::scenario::{Action, Call, Client, Library, Operation, Run, Topic};
@@ -19,11 +19,11 @@ pub struct Facts {
     kafka_version: &'static str,
     feature_levels: Vec<String>,
     uses_transactions: bool,
-    settings: Vec<Setting>,
+    settings: Vec<ChangedSetting>,
 }
 
 #[derive(Serialize, PartialEq)]
-struct Setting {
+struct ChangedSetting {
     owner: String,
     name: &'static str,
     value: String,
@@ -74,12 +74,12 @@ fn describe_client(client: &Client, run: &Run) -> String {
     }
     let library = if client.library == Library::Java { "Java" } else { "librdkafka" };
     let transactional =
-        if client.settings.is_given("transactional.id") { "transactional " } else { "" };
+        if client.settings.is_given(Setting::TransactionalId) { "transactional " } else { "" };
     let mut text = format!("{transactional}{library} {}", client.role);
     if client.role != Role::Producer {
         text += &format!(" of {}", words::list(&client.topics));
     }
-    text.extend(client.settings.name("group.id").map(|group| format!(", in group {group}")));
+    text.extend(client.settings.name(Setting::GroupId).map(|group| format!(", in group {group}")));
     text + if client.starts { "" } else { ", not yet started" }
 }
 
@@ -112,8 +112,13 @@ pub fn facts(run: &Run) -> Facts {
         for (name, value) in given.given() {
             let default = given.scope.definition(name).map_or("", |definition| definition.default);
             let ignored = given.scope.support(name, value) == Support::Ignored;
-            let setting =
-                Setting { owner: owner.clone(), name, value: value.to_owned(), default, ignored };
+            let setting = ChangedSetting {
+                owner: owner.clone(),
+                name,
+                value: value.to_owned(),
+                default,
+                ignored,
+            };
             if value != default && !settings.contains(&setting) {
                 settings.push(setting);
             }
@@ -123,7 +128,9 @@ pub fn facts(run: &Run) -> Facts {
     Facts {
         kafka_version: kafka::VERSION,
         feature_levels: levels.iter().map(|(name, level)| format!("{name}={level}")).collect(),
-        uses_transactions: settings.iter().any(|setting| setting.name == "transactional.id"),
+        uses_transactions: settings
+            .iter()
+            .any(|setting| setting.name == Setting::TransactionalId.key()),
         settings,
     }
 }
@@ -131,7 +138,7 @@ pub fn facts(run: &Run) -> Facts {
 /// Each owner of settings that differ from their defaults, with those as `name=value`.
 pub fn changed_settings(run: &Run) -> Vec<Member> {
     let settings = facts(run).settings;
-    let describe = |own: &[Setting]| Member {
+    let describe = |own: &[ChangedSetting]| Member {
         name: own[0].owner.clone(),
         description: own
             .iter()

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::recording::Timing;
-use crate::kafka::settings::{Scope, Settings};
+use crate::kafka::settings::{Scope, Setting, Settings};
 use crate::kafka::{Duration, Field, Name, Query, Subject, Time, Value};
 use crate::scenario::{Action, Call, Run, Setup};
 use crate::trace::{Hop, Passage, Snapshot};
@@ -69,8 +69,8 @@ impl<'a> Freedoms<'a> {
 
     fn start(&mut self, name: &'a Name, settings: &Settings) {
         self.committers.retain(|old| old.name != name || !old.settled);
-        if let Some(group) = settings.name("group.id").filter(|_| settings.auto_commits()) {
-            let interval = settings.duration("auto.commit.interval.ms");
+        if let Some(group) = settings.name(Setting::GroupId).filter(|_| settings.auto_commits()) {
+            let interval = settings.duration(Setting::AutoCommitIntervalMs);
             self.committers.push(Committer {
                 name,
                 group,
@@ -188,7 +188,7 @@ impl<'a> Freedoms<'a> {
                 .timing
                 .timers
                 .get(&**committer.name)
-                .and_then(|timers| timers.get("auto.commit.interval.ms"));
+                .and_then(|timers| timers.get(Setting::AutoCommitIntervalMs.key()));
             played.is_none_or(|played| *played <= committer.interval.0)
                 || now - Time(0) >= committer.interval
         };

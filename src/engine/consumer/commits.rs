@@ -2,7 +2,7 @@
 
 use super::Consumer;
 use crate::engine::runtime::{Address, Context, Offsets, Progress, Request, Timer, unmodelled};
-use crate::kafka::settings::Scope;
+use crate::kafka::settings::{Scope, Setting};
 use crate::kafka::{Duration, ErrorCode, Exception, Offset, PartitionId, Time};
 
 impl Consumer {
@@ -146,7 +146,9 @@ impl Consumer {
 
     fn next_auto_commit(&self, after: Time) -> Option<Time> {
         let assigned_at = self.process.assigned_at.filter(|_| self.app.settings.auto_commits())?;
-        Some(after.next_tick(assigned_at, self.app.settings.duration("auto.commit.interval.ms")))
+        Some(
+            after.next_tick(assigned_at, self.app.settings.duration(Setting::AutoCommitIntervalMs)),
+        )
     }
 
     /// Sets the timer for one auto-commit. Those after it would only repeat it, so an idle

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::engine::client::{Application, Phase};
 use crate::engine::runtime::{Context, Fetched, Halt, Timer, past_limit, refusal};
-use crate::kafka::settings::{Scope, Settings};
+use crate::kafka::settings::{Scope, Setting, Settings};
 use crate::kafka::{Duration, Isolation, Name, PartitionId, limits, words};
 use crate::trace::{Caller, ConsumerView, Delivery, Record, quote_values};
 
@@ -26,7 +26,7 @@ struct Poll {
 }
 
 pub fn isolation(settings: &Settings) -> Isolation {
-    match settings.text("isolation.level") {
+    match settings.text(Setting::IsolationLevel) {
         "read_committed" => Isolation::ReadCommitted,
         _ => Isolation::ReadUncommitted,
     }
@@ -59,7 +59,7 @@ impl Inbox {
             caller: app.caller,
             running: app.phase != Phase::Stopped,
             share: app.settings.scope == Scope::ShareConsumer,
-            group: app.settings.name("group.id"),
+            group: app.settings.name(Setting::GroupId),
             isolation: isolation(&app.settings),
             ..self.view.clone()
         }

@@ -18,7 +18,7 @@ use super::metadata::MetadataCache;
 use super::runtime::{
     Actor, Address, Answer, Context, Exchange, Halt, Offsets, Reply, Request, Timer, unmodelled,
 };
-use crate::kafka::settings::Settings;
+use crate::kafka::settings::{Setting, Settings};
 use crate::kafka::{Exception, Isolation, Name, PartitionId, Time};
 use crate::scenario::Call;
 use crate::trace::{ConsumerView, Records};
@@ -89,7 +89,7 @@ impl Consumer {
     }
 
     fn group(&self) -> Option<Name> {
-        self.app.settings.name("group.id")
+        self.app.settings.name(Setting::GroupId)
     }
 
     fn isolation(&self) -> Isolation {

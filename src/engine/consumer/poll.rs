@@ -6,7 +6,7 @@ use super::Consumer;
 use super::inbox::POLL_TIMEOUT;
 use super::positions::Cursor;
 use crate::engine::runtime::{Address, Context, Fetched, Progress, Request, Timer, Wanted};
-use crate::kafka::settings::Scope;
+use crate::kafka::settings::{Scope, Setting};
 use crate::kafka::{BrokerId, Decision, ErrorCode, Exception, Isolation, PartitionId, words};
 
 #[derive(Default)]
@@ -22,7 +22,7 @@ impl Consumer {
     fn poll_limit(&self) -> usize {
         match self.app.settings.scope {
             Scope::RdkafkaConsumer => usize::MAX,
-            _ => self.app.settings.limit("max.poll.records"),
+            _ => self.app.settings.limit(Setting::MaxPollRecords),
         }
     }
 

@@ -3,6 +3,7 @@
 
 use super::Consumer;
 use crate::engine::runtime::{Address, Answer, Context, Offsets, Progress, Reply, Request, Timer};
+use crate::kafka::settings::Setting;
 use crate::kafka::{BrokerId, Duration, Epoch, ErrorCode, Exception, Offset, PartitionId};
 use crate::scenario::Position;
 
@@ -104,7 +105,7 @@ impl Consumer {
     }
 
     fn reset_policy(&self) -> Option<Need> {
-        match self.app.settings.text("auto.offset.reset") {
+        match self.app.settings.text(Setting::AutoOffsetReset) {
             "latest" | "largest" | "end" => Some(Need::Latest),
             "earliest" | "smallest" | "beginning" => Some(Need::Earliest),
             _ => None,

@@ -7,7 +7,8 @@ use super::Controller;
 use super::elections::{self, Ballot, Claim, Rules};
 use crate::engine::metadata::Registration;
 use crate::engine::runtime::{Context, Timer, unmodelled};
-use crate::kafka::{BrokerId, Duration, Election, ErrorCode, PartitionId, words};
+use crate::kafka::settings::Setting;
+use crate::kafka::{BrokerId, Election, ErrorCode, PartitionId, words};
 
 impl Controller {
     pub(super) fn partitions_where(
@@ -124,7 +125,9 @@ impl Controller {
     /// The partitions whose leader a periodic election of this kind would change.
     fn ripe(&self, cx: &Context, election: Election) -> Vec<PartitionId> {
         let is_allowed = |id: &PartitionId| match election {
-            Election::Preferred => cx.setup.cluster.settings.flag("auto.leader.rebalance.enable"),
+            Election::Preferred => {
+                cx.setup.cluster.settings.flag(Setting::AutoLeaderRebalanceEnable)
+            }
             Election::Unclean => self.image.topics[&id.topic].config.unclean_election,
         };
         let mut needy = self.partitions_where(|partition| needs(partition, election));
@@ -136,11 +139,9 @@ impl Controller {
 
     pub(super) fn schedule_elections(&mut self, cx: &mut Context) {
         let settings = &cx.setup.cluster.settings;
-        let rebalance =
-            settings.duration("leader.imbalance.check.interval.seconds").0.saturating_mul(1000);
         let periods = [
-            (Election::Preferred, Duration(rebalance)),
-            (Election::Unclean, settings.duration("unclean.leader.election.interval.ms")),
+            (Election::Preferred, settings.duration(Setting::LeaderImbalanceCheckIntervalSeconds)),
+            (Election::Unclean, settings.duration(Setting::UncleanLeaderElectionIntervalMs)),
         ];
         for (election, period) in periods {
             if !self.scheduled.contains_key(&election) && !self.ripe(cx, election).is_empty() {

@@ -5,6 +5,7 @@
 use std::collections::BTreeSet;
 
 use crate::engine::runtime::{Context, Timer};
+use crate::kafka::settings::Setting;
 use crate::kafka::{ControllerId, Duration, Time};
 use crate::scenario::Setup;
 use crate::trace::QuorumView;
@@ -42,7 +43,7 @@ impl Quorum {
     pub fn crash(&mut self, cx: &mut Context, controller: ControllerId) {
         self.alive.remove(&controller);
         self.active.take_if(|active| *active == controller);
-        let patience = cx.setup.cluster.settings.duration("controller.quorum.fetch.timeout.ms");
+        let patience = cx.setup.cluster.settings.duration(Setting::ControllerQuorumFetchTimeoutMs);
         match (self.active, self.has_majority()) {
             (None, true) => self.expect(cx, patience),
             (Some(_), false) => self.expect(cx, Duration(patience.0 + patience.0 / 2)),
@@ -55,7 +56,7 @@ impl Quorum {
         match (self.active, self.has_majority()) {
             (None, true) => self.expect(
                 cx,
-                cx.setup.cluster.settings.duration("controller.quorum.election.timeout.ms"),
+                cx.setup.cluster.settings.duration(Setting::ControllerQuorumElectionTimeoutMs),
             ),
             (Some(_), true) => self.due = None,
             _ => {}

@@ -5,10 +5,11 @@
 use super::Controller;
 use super::elections::Ballot;
 use crate::engine::runtime::{Context, Timer};
+use crate::kafka::settings::Setting;
 use crate::kafka::{BrokerId, Duration, Time};
 
 fn session_timeout(cx: &Context) -> Duration {
-    cx.setup.cluster.settings.duration("broker.session.timeout.ms")
+    cx.setup.cluster.settings.duration(Setting::BrokerSessionTimeoutMs)
 }
 
 impl Controller {
@@ -17,7 +18,8 @@ impl Controller {
         if self.image.fenced.contains(&broker) || self.is_silent(broker) {
             return;
         }
-        let interval = cx.setup.cluster.settings.duration("broker.heartbeat.interval.ms").0.max(1);
+        let interval =
+            cx.setup.cluster.settings.duration(Setting::BrokerHeartbeatIntervalMs).0.max(1);
         let last = Time(cx.now().0 / interval * interval).max(self.quorum.since);
         self.watch(cx, broker, last);
     }

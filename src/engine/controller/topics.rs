@@ -9,7 +9,7 @@ use imbl::Vector;
 use super::Controller;
 use crate::engine::metadata::{Registration, TopicImage};
 use crate::engine::runtime::Context;
-use crate::kafka::settings::{LogConfig, Settings};
+use crate::kafka::settings::{LogConfig, Setting, Settings};
 use crate::kafka::{Epoch, ErrorCode, Name, PartitionId, words};
 use crate::scenario::{Operation, Topic};
 
@@ -107,9 +107,8 @@ impl Controller {
         let topic = self.image.topics.get_mut(name).ok_or(UNKNOWN)?;
         let minimum = |settings: &Settings| {
             settings
-                .given()
-                .find(|(name, _)| *name == "min.insync.replicas")
-                .map(|(_, value)| value.to_owned())
+                .is_given(Setting::MinInsyncReplicas)
+                .then(|| settings.limit(Setting::MinInsyncReplicas))
         };
         let old_minimum = minimum(&topic.settings);
         Rc::make_mut(&mut topic.settings).merge(changes);

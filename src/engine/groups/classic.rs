@@ -7,6 +7,7 @@ use super::session::Session;
 use crate::engine::runtime::{
     Address, Assignments, Claim, Context, Exchange, Joiner, Partitions, Reply, Timer,
 };
+use crate::kafka::settings::Setting;
 use crate::kafka::{Assignor, ErrorCode, GroupState, MemberId, Name, Time, words};
 use crate::trace::MemberView;
 
@@ -140,7 +141,7 @@ impl Classic {
         let timer = Timer::Rebalance(self.name.clone(), self.generation);
         self.is_gathering = self.state == GroupState::Empty;
         if self.is_gathering {
-            let delay = cx.setup.cluster.settings.duration("group.initial.rebalance.delay.ms");
+            let delay = cx.setup.cluster.settings.duration(Setting::GroupInitialRebalanceDelayMs);
             cx.tell(format!("Waits {delay} for more members of the empty group {}", self.name));
             cx.prompt(Address::GroupCoordinator, delay, timer);
         } else if let Some(timeout) =

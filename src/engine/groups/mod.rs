@@ -19,6 +19,7 @@ use super::metadata::Image;
 use super::runtime::{
     Actor, Address, Answer, Context, Exchange, Partitions, Reply, Request, Timer, unmodelled,
 };
+use crate::kafka::settings::Setting;
 use crate::kafka::{Duration, ErrorCode, Name, Time, words};
 use crate::trace::Participant;
 use classic::Classic;
@@ -47,9 +48,7 @@ fn describe_share(member: &Address, partitions: &Partitions) -> String {
 }
 
 fn retention(cx: &Context) -> Duration {
-    Duration(
-        cx.setup.cluster.settings.duration("offsets.retention.minutes").0.saturating_mul(60_000),
-    )
+    cx.setup.cluster.settings.duration(Setting::OffsetsRetentionMinutes)
 }
 
 impl GroupCoordinator {
@@ -83,7 +82,7 @@ impl GroupCoordinator {
             .map(|(_, due)| due)
             .chain(group.is_forgettable().then_some(Time(0)))
             .min();
-        let period = cx.setup.cluster.settings.duration("offsets.retention.check.interval.ms");
+        let period = cx.setup.cluster.settings.duration(Setting::OffsetsRetentionCheckIntervalMs);
         let check = first.map(|due| due.max(cx.now()).next_tick(Time(0), period));
         if let Some(check) =
             check.filter(|check| self.expiry_check.is_none_or(|planned| *check < planned))

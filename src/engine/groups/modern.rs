@@ -8,6 +8,7 @@ use crate::engine::assignors;
 use crate::engine::runtime::{
     Address, Answer, Candidate, Claim, Context, Joiner, Offsets, Partitions, Presence, Reply,
 };
+use crate::kafka::settings::Setting;
 use crate::kafka::{Assignor, ErrorCode, GroupState, MemberId, Name, PartitionId, words};
 use crate::trace::MemberView;
 
@@ -123,7 +124,7 @@ impl Modern {
         }
         let settings = &cx.setup.cluster.settings;
         let [timeout, interval] =
-            ["group.consumer.session.timeout.ms", "group.consumer.heartbeat.interval.ms"]
+            [Setting::GroupConsumerSessionTimeoutMs, Setting::GroupConsumerHeartbeatIntervalMs]
                 .map(|name| settings.duration(name));
         let (joiner, session) =
             (joiner.clone(), Session::new(cx, process.clone(), timeout, interval));

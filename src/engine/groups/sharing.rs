@@ -3,6 +3,7 @@
 
 use super::session::Session;
 use crate::engine::runtime::{Address, Context, Partitions, Presence, Reply};
+use crate::kafka::settings::Setting;
 use crate::kafka::{GroupState, Name, words};
 use crate::trace::MemberView;
 
@@ -39,7 +40,7 @@ impl Sharing {
             Presence::Joining => {
                 let settings = &cx.setup.cluster.settings;
                 let [timeout, interval] =
-                    ["group.share.session.timeout.ms", "group.share.heartbeat.interval.ms"]
+                    [Setting::GroupShareSessionTimeoutMs, Setting::GroupShareHeartbeatIntervalMs]
                         .map(|name| settings.duration(name));
                 let session = Session::new(cx, process.clone(), timeout, interval);
                 self.members.push(Member {

@@ -4,7 +4,7 @@
 use super::Mirror;
 use crate::engine::runtime::{Address, Halt, Offsets, Progress, Request, unmodelled};
 use crate::engine::world::World;
-use crate::kafka::settings::{Scope, Settings};
+use crate::kafka::settings::{Scope, Setting, Settings};
 use crate::kafka::{Duration, MirrorState, Name, Offset, PartitionId, Time, words};
 use crate::scenario::Operation;
 
@@ -18,49 +18,66 @@ enum Chore {
     FindPartitions,
 }
 
-/// In the order in which they run at one instant, with the stem of their settings' names.
-const CHORES: [(Chore, &str); 6] = [
-    (Chore::Flush, "offset.flush"),
-    (Chore::FindGroups, "refresh.groups"),
-    (Chore::Checkpoint, "emit.checkpoints"),
-    (Chore::SyncGroups, "sync.group.offsets"),
-    (Chore::CopySettings, "sync.topic.configs"),
-    (Chore::FindPartitions, "refresh.topics"),
+/// In the order in which they run at one instant.
+const CHORES: [Chore; 6] = [
+    Chore::Flush,
+    Chore::FindGroups,
+    Chore::Checkpoint,
+    Chore::SyncGroups,
+    Chore::CopySettings,
+    Chore::FindPartitions,
 ];
 
-/// The beginnings of the names of topic settings that stay behind.
-const NOT_COPIED: [&str; 3] =
-    ["message.timestamp.", "min.insync.replicas", "unclean.leader.election.enable"];
+/// The topic settings that stay behind.
+const NOT_COPIED: [Setting; 5] = [
+    Setting::MessageTimestampType,
+    Setting::MessageTimestampBeforeMaxMs,
+    Setting::MessageTimestampAfterMaxMs,
+    Setting::MinInsyncReplicas,
+    Setting::UncleanLeaderElectionEnable,
+];
 
 impl Mirror<'_> {
     pub fn next_chore(&self) -> Option<Time> {
         self.process.next_chore
     }
 
-    fn period(&self, stem: &str) -> Option<Duration> {
-        match self.settings.text(&format!("{stem}.enabled")) {
-            "" => Some(self.settings.duration(&format!("{stem}.interval.ms"))),
-            "true" => Some(Duration::seconds(
-                self.settings.duration(&format!("{stem}.interval.seconds")).0,
-            )),
-            _ => None,
-        }
+    /// None for one that is switched off.
+    fn period(&self, chore: Chore) -> Option<Duration> {
+        let (switch, period) = match chore {
+            Chore::Flush => return Some(self.settings.duration(Setting::OffsetFlushIntervalMs)),
+            Chore::FindGroups => {
+                (Setting::RefreshGroupsEnabled, Setting::RefreshGroupsIntervalSeconds)
+            }
+            Chore::Checkpoint => {
+                (Setting::EmitCheckpointsEnabled, Setting::EmitCheckpointsIntervalSeconds)
+            }
+            Chore::SyncGroups => {
+                (Setting::SyncGroupOffsetsEnabled, Setting::SyncGroupOffsetsIntervalSeconds)
+            }
+            Chore::CopySettings => {
+                (Setting::SyncTopicConfigsEnabled, Setting::SyncTopicConfigsIntervalSeconds)
+            }
+            Chore::FindPartitions => {
+                (Setting::RefreshTopicsEnabled, Setting::RefreshTopicsIntervalSeconds)
+            }
+        };
+        self.settings.flag(switch).then(|| self.settings.duration(period))
     }
 
     pub(super) fn plan_chores(&mut self, worlds: &[World]) {
         let cx = &worlds[self.source].cx;
         let after = self.process.last_chores.max(Time(cx.now().0.saturating_sub(1)));
-        let needed = CHORES
-            .into_iter()
-            .filter(|(chore, _)| cx.has_started() && self.has_work(worlds, *chore));
+        let needed =
+            CHORES.into_iter().filter(|chore| cx.has_started() && self.has_work(worlds, *chore));
         self.process.next_chore = needed
-            .filter_map(|(_, stem)| Some(after.next_tick(self.process.started, self.period(stem)?)))
+            .filter_map(|chore| Some(after.next_tick(self.process.started, self.period(chore)?)))
             .min();
     }
 
     pub(super) fn do_first_chores(&mut self, worlds: &mut [World]) -> Result<(), Halt> {
         self.work(worlds, Chore::FindGroups)?;
-        if self.period("sync.topic.configs").is_some() {
+        if self.period(Chore::CopySettings).is_some() {
             self.work(worlds, Chore::CopySettings)?;
         }
         self.work(worlds, Chore::FindPartitions)
@@ -77,9 +94,9 @@ impl Mirror<'_> {
             return Ok(());
         };
         self.process.last_chores = due;
-        for (chore, stem) in CHORES {
+        for chore in CHORES {
             if self
-                .period(stem)
+                .period(chore)
                 .is_some_and(|period| (due - self.process.started).0.is_multiple_of(period.0))
             {
                 self.work(worlds, chore)?;
@@ -235,9 +252,9 @@ impl Mirror<'_> {
             let copied = original
                 .settings
                 .given()
-                .filter(|(name, _)| !NOT_COPIED.iter().any(|stem| name.starts_with(stem)));
+                .filter(|(name, _)| !NOT_COPIED.iter().any(|setting| setting.key() == *name));
             copied
-                .filter(|(name, value)| remote.settings.text(name) != *value)
+                .filter(|(name, value)| remote.settings.in_force(name) != *value)
                 .for_each(|(name, value)| changes.set(name, value.to_owned()));
             let has_any = changes.given().next().is_some();
             has_any.then_some((name, changes))

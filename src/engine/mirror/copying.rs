@@ -8,6 +8,7 @@ use super::Mirror;
 use crate::engine::log::PartitionLog;
 use crate::engine::runtime::{Halt, unmodelled};
 use crate::engine::world::{Program, World};
+use crate::kafka::settings::Setting;
 use crate::kafka::{Api, MirrorState, Offset, PartitionId, Traffic, words};
 use crate::scenario::{Call, Draft};
 use crate::trace::{Fate, Record, Records, Status};
@@ -62,7 +63,8 @@ pub fn leaders_log<'w>(world: &'w World, id: &PartitionId) -> Option<&'w Partiti
 impl Mirror<'_> {
     /// Does what it can while the networks are quiet, and tells whether that was anything.
     pub fn tend(&mut self, worlds: &mut [World]) -> Result<bool, Halt> {
-        let reads_committed = self.settings.text("consumer.isolation.level") == "read_committed";
+        let reads_committed =
+            self.settings.text(Setting::ConsumerIsolationLevel) == "read_committed";
         // Between the polls of one burst the source stands still.
         for (id, lane) in self
             .lanes
@@ -134,7 +136,7 @@ impl Mirror<'_> {
 
     fn report_resets(&mut self, worlds: &mut [World]) {
         for (id, position) in self.out_of_range(worlds) {
-            let (then, seen) = match self.settings.text("consumer.auto.offset.reset") {
+            let (then, seen) = match self.settings.text(Setting::ConsumerAutoOffsetReset) {
                 "none" if self.route.guard => continue,
                 "none" => (
                     "has no policy for that".to_owned(),
@@ -184,7 +186,7 @@ impl Mirror<'_> {
 
     fn note_answers(&mut self, worlds: &mut [World]) -> Result<(), Halt> {
         let sent = worlds[self.route.target].producer(self.name()).0.sent().clone();
-        let most_lag = self.settings.limit("offset.lag.max") as i64;
+        let most_lag = self.settings.limit(Setting::OffsetLagMax) as i64;
         for (index, record) in std::mem::take(&mut self.process.in_flight) {
             match (sent[index].status, self.lanes.get_mut(&record.partition)) {
                 (Status::Acked(Some(copy)), Some(lane)) => {

@@ -6,6 +6,7 @@ use super::Mirror;
 use super::copying::leaders_log;
 use crate::engine::runtime::Halt;
 use crate::engine::world::World;
+use crate::kafka::settings::Setting;
 use crate::kafka::{Exception, MirrorState, Offset, PartitionId};
 use crate::scenario::{Call, Position};
 use crate::trace::Records;
@@ -30,7 +31,7 @@ impl Mirror<'_> {
         }
         let mut jumps = Vec::new();
         // With a reset policy the consumer deals with these itself, and the guard sees only records.
-        if self.settings.text("consumer.auto.offset.reset") == "none" {
+        if self.settings.text(Setting::ConsumerAutoOffsetReset) == "none" {
             for (id, position) in self.out_of_range(worlds) {
                 jumps.extend(
                     leaders_log(&worlds[self.source], &id)

@@ -18,7 +18,7 @@ use super::consumer::Consumer;
 use super::producer::Producer;
 use super::runtime::{Halt, refusal};
 use super::world::{Host, Program, World};
-use crate::kafka::settings::{Scope, Settings};
+use crate::kafka::settings::{Scope, Setting, Settings};
 use crate::kafka::{Exception, MirrorState, Name, Offset, PartitionId, Time};
 use crate::scenario::{Call, Client, Position, Route};
 use crate::trace::{MirrorLane, MirrorView, Record};
@@ -180,8 +180,12 @@ impl<'a> Mirror<'a> {
 
     fn consumer_settings(&self) -> Settings {
         let mut settings = Settings::new(Scope::Consumer);
-        for name in ["auto.offset.reset", "isolation.level"] {
-            settings.set(name, self.settings.text(&format!("consumer.{name}")).to_owned());
+        let passed_on = [
+            (Setting::AutoOffsetReset, Setting::ConsumerAutoOffsetReset),
+            (Setting::IsolationLevel, Setting::ConsumerIsolationLevel),
+        ];
+        for (consumers, own) in passed_on {
+            settings.set(consumers, self.settings.text(own).to_owned());
         }
         settings
     }
@@ -219,10 +223,10 @@ fn producer_settings() -> Settings {
     let mut settings = Settings::new(Scope::Producer);
     let forever = i32::MAX.to_string();
     let own = [
-        ("enable.idempotence", "false"),
-        ("max.in.flight.requests.per.connection", "1"),
-        ("request.timeout.ms", &forever),
-        ("delivery.timeout.ms", &forever),
+        (Setting::EnableIdempotence, "false"),
+        (Setting::MaxInFlightRequestsPerConnection, "1"),
+        (Setting::RequestTimeoutMs, &forever),
+        (Setting::DeliveryTimeoutMs, &forever),
     ];
     own.into_iter().for_each(|(name, value)| settings.set(name, value.to_owned()));
     settings

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crate::engine::log::record_bytes;
 use crate::engine::metadata::Image;
 use crate::engine::runtime::Batch;
-use crate::kafka::settings::Settings;
+use crate::kafka::settings::{Setting, Settings};
 use crate::kafka::{Epoch, PartitionId, Time};
 use crate::trace::Payload;
 
@@ -54,16 +54,16 @@ impl Accumulator {
         now: Time,
     ) {
         let queue = self.queues.entry(partition.clone()).or_default();
-        let batch_size = settings.limit("batch.size");
+        let batch_size = settings.limit(Setting::BatchSize);
         let has_room = |Outgoing { batch, .. }: &Outgoing| {
             batch.bytes + record_bytes(&record, &batch.payloads) <= batch_size
-                && batch.payloads.len() < settings.limit("batch.num.messages")
+                && batch.payloads.len() < settings.limit(Setting::BatchNumMessages)
         };
         let open = queue.back_mut().filter(|last| last.batch.attempts == 0);
         if !open.as_deref().is_some_and(has_room) {
             open.into_iter().for_each(|full| full.due = now);
             let batch = Batch::new(partition.clone());
-            let due = now + settings.duration("linger.ms");
+            let due = now + settings.duration(Setting::LingerMs);
             queue.push_back(Outgoing {
                 batch,
                 created: now,

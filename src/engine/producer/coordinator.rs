@@ -5,6 +5,7 @@ use super::transaction::{INIT, SEND_OFFSETS, State, method};
 use crate::engine::runtime::{
     Address, Answer, Claim, Context, Offsets, Reply, Request, Timer, refusal,
 };
+use crate::kafka::settings::Setting;
 use crate::kafka::{Decision, Duration, ErrorCode, Exception, Time};
 
 #[derive(Clone)]
@@ -45,7 +46,7 @@ impl Producer {
             }
             _ => Request::InitProducerId {
                 transactional_id: Some(transactional_id),
-                timeout: self.app.settings.duration("transaction.timeout.ms"),
+                timeout: self.app.settings.duration(Setting::TransactionTimeoutMs),
             },
         };
         let errand = &mut self.process.transaction.errand;
@@ -57,7 +58,7 @@ impl Producer {
             );
         }
         cx.request(question.server(), request);
-        cx.after(self.app.settings.duration("request.timeout.ms"), Timer::Backoff);
+        cx.after(self.app.settings.duration(Setting::RequestTimeoutMs), Timer::Backoff);
         *errand = Some(Errand { question, sent: cx.now(), attempts });
     }
 
@@ -76,7 +77,7 @@ impl Producer {
     }
 
     pub(super) fn on_request_timeout(&mut self, cx: &mut Context) {
-        let patience = self.app.settings.duration("request.timeout.ms");
+        let patience = self.app.settings.duration(Setting::RequestTimeoutMs);
         let overdue = self
             .process
             .transaction

@@ -23,8 +23,10 @@ use super::metadata::{MetadataCache, TopicImage};
 use super::runtime::{
     Actor, Address, Answer, Context, Exchange, Halt, Reply, Request, Timer, unmodelled,
 };
-use crate::kafka::settings::Settings;
-use crate::kafka::{BrokerId, Decision, ErrorKind, Exception, Name, PartitionId, Time, words};
+use crate::kafka::settings::{Setting, Settings};
+use crate::kafka::{
+    BrokerId, Decision, Duration, ErrorKind, Exception, Name, PartitionId, Time, words,
+};
 use crate::scenario::{Call, Draft};
 use crate::trace::{Payload, ProducerView, Records, Sent, Status, quote_values};
 use accumulator::Accumulator;
@@ -106,7 +108,7 @@ impl Producer {
         let is_buffered = refusal.is_none_or(|exception| exception == Exception::IllegalState);
         let image = self.look_up(cx, topic, partition)?;
         let settings = &self.app.settings;
-        let limits = ["max.request.size", "buffer.memory", "message.max.bytes"]
+        let limits = [Setting::MaxRequestSize, Setting::BufferMemory, Setting::MessageMaxBytes]
             .map(|name| settings.limit(name));
         let (mut payloads, mut oversized) = (Vec::new(), Vec::new());
         for record in records {
@@ -194,10 +196,9 @@ impl Producer {
             .any(|head| self.process.metadata.route(cx, &head.batch.partition).is_none())
     }
 
-    /// Without a transactional id, any broker will do.
+    /// Without a transactional id, any broker will do, and the timeout means nothing.
     fn ask_for_id(&mut self, cx: &mut Context) {
-        let (transactional_id, timeout) =
-            (None, self.app.settings.duration("transaction.timeout.ms"));
+        let (transactional_id, timeout) = (None, Duration(i32::MAX as u64));
         let broker = cx.setup.brokers().find(|broker| cx.network.is_up(*broker));
         let to = broker.map_or(Address::TransactionCoordinator, Address::Broker);
         self.process.awaits_id_from = Some(to.clone());

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::engine::log::record_bytes;
 use crate::engine::metadata::TopicImage;
-use crate::kafka::settings::{Scope, Settings};
+use crate::kafka::settings::{Scope, Setting, Settings};
 use crate::kafka::{Duration, Name, Time};
 
 use crate::trace::Payload;
@@ -34,7 +34,7 @@ impl Partitioner {
     ) -> u32 {
         let count = topic.partitions.len() as u32;
         let is_java = settings.scope == Scope::Producer;
-        let uses_murmur = is_java || settings.text("partitioner") == "murmur2_random";
+        let uses_murmur = is_java || settings.text(Setting::Partitioner) == "murmur2_random";
         match record.key.as_deref().map(str::as_bytes) {
             Some(key) if uses_murmur => return (murmur2(key) & 0x7fff_ffff) % count,
             Some(key @ [_, ..]) => return crc32fast::hash(key) % count,
@@ -49,7 +49,7 @@ impl Partitioner {
         };
         let sticky = self.sticky.entry(name.clone()).or_insert_with(|| fresh(seed));
         let is_spent = match is_java {
-            true => sticky.bytes >= settings.limit("batch.size"),
+            true => sticky.bytes >= settings.limit(Setting::BatchSize),
             false => now - sticky.since > STICKY_TIME,
         };
         if is_spent || sticky.partition >= count {

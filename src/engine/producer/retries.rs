@@ -3,7 +3,7 @@
 use super::Producer;
 use super::accumulator::Outgoing;
 use crate::engine::runtime::{Address, Context, Timer, unmodelled};
-use crate::kafka::settings::Scope;
+use crate::kafka::settings::{Scope, Setting};
 use crate::kafka::{BrokerId, Duration, Exception};
 use crate::trace::Status;
 
@@ -13,21 +13,23 @@ impl Producer {
     }
 
     /// librdkafka times out by other rules, which the model lacks.
-    fn timeout(&self, name: &str) -> Duration {
-        if self.is_java() { self.app.settings.duration(name) } else { Duration(u64::MAX) }
+    fn timeout(&self, setting: Setting) -> Duration {
+        if self.is_java() { self.app.settings.duration(setting) } else { Duration(u64::MAX) }
     }
 
     /// Left unset, the delivery timeout grows to fit one linger and one request.
     fn delivery_timeout(&self) -> Duration {
-        let one_attempt =
-            self.timeout("linger.ms").0.saturating_add(self.timeout("request.timeout.ms").0);
-        self.timeout("delivery.timeout.ms").max(Duration(one_attempt))
+        let one_attempt = self
+            .timeout(Setting::LingerMs)
+            .0
+            .saturating_add(self.timeout(Setting::RequestTimeoutMs).0);
+        self.timeout(Setting::DeliveryTimeoutMs).max(Duration(one_attempt))
     }
 
     /// Queues a batch for another attempt or, if it has had its share, fails it with `exception`.
     pub(super) fn retry(&mut self, cx: &mut Context, mut outgoing: Outgoing, exception: Exception) {
         let settings = &self.app.settings;
-        if outgoing.batch.attempts as usize > settings.limit("retries") {
+        if outgoing.batch.attempts as usize > settings.limit(Setting::Retries) {
             if settings.is_idempotent() || !self.is_java() {
                 cx.halt(unmodelled(
                     "an idempotent or librdkafka producer that runs out of `retries`",
@@ -36,10 +38,11 @@ impl Producer {
             return self.give_up(cx, &outgoing.batch, exception);
         }
         let doubled = settings
-            .duration("retry.backoff.ms")
+            .duration(Setting::RetryBackoffMs)
             .0
             .saturating_mul(2_u64.saturating_pow(outgoing.batch.attempts - 1));
-        outgoing.due = cx.now() + Duration(doubled).min(settings.duration("retry.backoff.max.ms"));
+        outgoing.due =
+            cx.now() + Duration(doubled).min(settings.duration(Setting::RetryBackoffMaxMs));
         outgoing
             .batch
             .payloads
@@ -69,7 +72,7 @@ impl Producer {
     /// Ends the requests and batches whose time is up.
     pub(super) fn expire(&mut self, cx: &mut Context) {
         let (now, delivery, patience) =
-            (cx.now(), self.delivery_timeout(), self.timeout("request.timeout.ms"));
+            (cx.now(), self.delivery_timeout(), self.timeout(Setting::RequestTimeoutMs));
         let silent = self.process.in_flight.iter().filter(|(_, requests)| {
             requests.front().is_some_and(|oldest| oldest.sent + patience <= now)
         });
@@ -105,7 +108,7 @@ impl Producer {
     /// timeout. It notices an unanswered request only on waking, which can be well after it is due.
     pub(super) fn sleep(&mut self, cx: &mut Context) {
         let (delivery, nap) =
-            (self.delivery_timeout(), cx.now() + self.timeout("request.timeout.ms"));
+            (self.delivery_timeout(), cx.now() + self.timeout(Setting::RequestTimeoutMs));
         let buffered =
             self.process.buffer.heads().flat_map(|head| [head.due, head.created + delivery]);
         let requests = self.process.in_flight.values().filter(|_| self.is_java()).flatten();

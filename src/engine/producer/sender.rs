@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use super::accumulator::Outgoing;
 use super::{Process, Producer};
 use crate::engine::runtime::{Acks, Address, Batch, Context, Request};
+use crate::kafka::settings::Setting;
 use crate::kafka::{BrokerId, Time, words};
 use crate::trace::{Status, quote_values};
 
@@ -26,7 +27,7 @@ impl Process {
 
 impl Producer {
     fn acks(&self) -> Acks {
-        match self.app.settings.text("acks") {
+        match self.app.settings.text(Setting::Acks) {
             "0" => Acks::None,
             "1" => Acks::Leader,
             _ => Acks::All,
@@ -39,8 +40,8 @@ impl Producer {
         if settings.is_idempotent() && process.sequencer.stamp.is_none() {
             return None;
         }
-        let is_transactional = settings.is_given("transactional.id");
-        let limit = settings.limit("max.in.flight.requests.per.connection");
+        let is_transactional = settings.is_given(Setting::TransactionalId);
+        let limit = settings.limit(Setting::MaxInFlightRequestsPerConnection);
         let limit = if settings.is_idempotent() { limit.min(5) } else { limit };
         let in_flight =
             |broker: &BrokerId| process.in_flight.get(broker).map_or(0, |sent| sent.len());

@@ -6,6 +6,7 @@ use super::Producer;
 use super::coordinator::{Errand, Question};
 use crate::engine::client::Phase;
 use crate::engine::runtime::{Claim, Context, Offsets, Timer, unmodelled};
+use crate::kafka::settings::Setting;
 use crate::kafka::{Decision, ErrorCode, ErrorKind, Exception, Name, Outcome, PartitionId, words};
 
 #[derive(Default)]
@@ -77,7 +78,7 @@ impl Transaction {
 
 impl Producer {
     pub(super) fn transactional_id(&self) -> Option<Name> {
-        self.app.settings.name("transactional.id")
+        self.app.settings.name(Setting::TransactionalId)
     }
 
     /// The exception that a send would meet.
@@ -110,11 +111,11 @@ impl Producer {
 
     pub(super) fn block_in(&mut self, cx: &mut Context, method: &'static str) {
         self.app.blocked = Some((method, cx.now()));
-        cx.after(self.app.settings.duration("max.block.ms"), Timer::CallTimeout);
+        cx.after(self.app.settings.duration(Setting::MaxBlockMs), Timer::CallTimeout);
     }
 
     pub(super) fn on_call_timeout(&mut self, cx: &mut Context) {
-        let limit = self.app.settings.duration("max.block.ms");
+        let limit = self.app.settings.duration(Setting::MaxBlockMs);
         let Some((method, _)) = self.app.blocked.take_if(|(_, since)| *since + limit <= cx.now())
         else {
             return;

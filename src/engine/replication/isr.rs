@@ -5,10 +5,11 @@ use std::collections::BTreeSet;
 use super::Replica;
 use super::leader::Progress;
 use crate::engine::runtime::{Address, Context, Request, Timer};
+use crate::kafka::settings::Setting;
 use crate::kafka::{BrokerId, Duration, Time, words};
 
 fn lag_limit(cx: &Context) -> Duration {
-    cx.setup.cluster.settings.duration("replica.lag.time.max.ms")
+    cx.setup.cluster.settings.duration(Setting::ReplicaLagTimeMaxMs)
 }
 
 impl Replica {

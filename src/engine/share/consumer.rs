@@ -11,7 +11,7 @@ use crate::engine::runtime::{
     Actor, Address, Answer, Context, Exchange, Fetched, Halt, Presence, Reply, Request, Timer,
     unmodelled,
 };
-use crate::kafka::settings::Settings;
+use crate::kafka::settings::{Setting, Settings};
 use crate::kafka::{
     Acknowledgement, BrokerId, ErrorCode, Exception, Isolation, Name, Offset, PartitionId, Time,
 };
@@ -66,7 +66,7 @@ impl ShareConsumer {
     }
 
     pub(super) fn group(&self) -> Name {
-        self.app.settings.text("group.id").into()
+        self.app.settings.text(Setting::GroupId).into()
     }
 
     fn heartbeat(&mut self, cx: &mut Context, presence: Presence) {
@@ -118,8 +118,8 @@ impl ShareConsumer {
         let asked = fetches.len();
         let settings = &self.app.settings;
         let (max_records, is_exact) = (
-            settings.limit("max.poll.records"),
-            settings.text("share.acquire.mode") == "record_limit",
+            settings.limit(Setting::MaxPollRecords),
+            settings.text(Setting::ShareAcquireMode) == "record_limit",
         );
         for (leader, partitions) in fetches {
             self.process.sessions.insert(leader);
@@ -167,7 +167,7 @@ impl ShareConsumer {
 
     /// Takes `max.poll.records`, and the rest of the last one's batch. Gaps on the way are judged.
     fn take_buffered(&mut self) -> Vec<Arc<Record>> {
-        let most = self.app.settings.limit("max.poll.records");
+        let most = self.app.settings.limit(Setting::MaxPollRecords);
         let mut records = Vec::new();
         while records.len() < most
             && let Some(part) = self.process.buffer.front_mut()
@@ -193,7 +193,7 @@ impl ShareConsumer {
                 .insert(record.offset, record.clone());
         }
         let own = &cx.setup.group(&self.group()).expect("the parser knows every group").settings;
-        let isolation = if own.text("share.isolation.level") == "read_committed" {
+        let isolation = if own.text(Setting::ShareIsolationLevel) == "read_committed" {
             Isolation::ReadCommitted
         } else {
             Isolation::ReadUncommitted
@@ -264,7 +264,10 @@ impl Client for ShareConsumer {
                     "The application is busy. Heartbeats go on, but they renew no lock.",
                 );
                 self.process.stalled.get_or_insert(cx.now());
-                cx.after(self.app.settings.duration("max.poll.interval.ms"), Timer::PollInterval);
+                cx.after(
+                    self.app.settings.duration(Setting::MaxPollIntervalMs),
+                    Timer::PollInterval,
+                );
             }
             Call::Resume => {
                 if self.process.stalled.take().is_some() && !self.process.is_member {
@@ -335,7 +338,7 @@ impl Actor for ShareConsumer {
     }
 
     fn on_timer(&mut self, cx: &mut Context, timer: Timer) {
-        let interval = self.app.settings.duration("max.poll.interval.ms");
+        let interval = self.app.settings.duration(Setting::MaxPollIntervalMs);
         match timer {
             Timer::PollTimeout(poll) => self
                 .inbox

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::ShareConsumer;
 use crate::engine::runtime::{Address, Context, Request};
+use crate::kafka::settings::Setting;
 use crate::kafka::{Acknowledgement, Exception, Offset, PartitionId, words};
 
 /// The call in which verdicts go out. The client reports a lost broker differently in each.
@@ -16,7 +17,7 @@ pub enum Occasion {
 
 impl ShareConsumer {
     pub(super) fn is_explicit(&self) -> bool {
-        self.app.settings.text("share.acknowledgement.mode") == "explicit"
+        self.app.settings.text(Setting::ShareAcknowledgementMode) == "explicit"
     }
 
     pub(super) fn accept_implicitly(&mut self, cx: &mut Context) {

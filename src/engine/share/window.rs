@@ -1,6 +1,7 @@
 //! The rules by which records in a share partition change state.
 
 use crate::engine::log::PartitionLog;
+use crate::kafka::settings::Setting;
 use crate::kafka::{Acknowledgement, Duration, ErrorCode, Name, Offset, ShareState, Time};
 use crate::scenario::Setup;
 use crate::trace::{ShareWindow, Slot};
@@ -17,17 +18,29 @@ pub struct Rules {
 impl Rules {
     pub fn of(setup: &Setup, group: &str) -> Rules {
         let own = &setup.group(group).expect("the parser knows every group").settings;
-        let number = |name: &str| match own.is_given(name) {
-            true => own.limit(name),
-            false => setup.cluster.settings.limit(&format!("group.{name}")),
+        let number = |setting, shared| {
+            let number = match own.is_given(setting) {
+                true => own.number(setting),
+                false => setup.cluster.settings.number(shared),
+            };
+            number.expect("it has a default")
         };
         Rules {
-            lock: Duration(number("share.record.lock.duration.ms") as u64),
-            delivery_limit: number("share.delivery.count.limit") as u32,
-            max_in_flight: number("share.partition.max.record.locks") as i64,
-            reads_committed: own.text("share.isolation.level") == "read_committed",
-            may_renew: own.flag("share.renew.acknowledge.enable"),
-            starts_at_earliest: own.text("share.auto.offset.reset") == "earliest",
+            lock: Duration(number(
+                Setting::ShareRecordLockDurationMs,
+                Setting::GroupShareRecordLockDurationMs,
+            ) as u64),
+            delivery_limit: number(
+                Setting::ShareDeliveryCountLimit,
+                Setting::GroupShareDeliveryCountLimit,
+            ) as u32,
+            max_in_flight: number(
+                Setting::SharePartitionMaxRecordLocks,
+                Setting::GroupSharePartitionMaxRecordLocks,
+            ),
+            reads_committed: own.text(Setting::ShareIsolationLevel) == "read_committed",
+            may_renew: own.flag(Setting::ShareRenewAcknowledgeEnable),
+            starts_at_earliest: own.text(Setting::ShareAutoOffsetReset) == "earliest",
         }
     }
 

@@ -11,6 +11,7 @@ use std::rc::Rc;
 use imbl::OrdMap;
 
 use super::runtime::{Actor, Address, Answer, Context, Exchange, Reply, Request, Timer};
+use crate::kafka::settings::Setting;
 use crate::kafka::{Decision, Duration, ErrorCode, Name, Stamp, Time, TransactionState, words};
 use crate::trace::{Participant, TransactionView};
 
@@ -52,7 +53,7 @@ impl TransactionCoordinator {
 
     fn init(&mut self, cx: &mut Context, id: &Name, timeout: Duration) -> Attempt {
         if timeout == Duration::ZERO
-            || timeout > cx.setup.cluster.settings.duration("transaction.max.timeout.ms")
+            || timeout > cx.setup.cluster.settings.duration(Setting::TransactionMaxTimeoutMs)
         {
             return Some(Err(ErrorCode::InvalidTransactionTimeout));
         }
@@ -99,7 +100,7 @@ impl Transaction {
             };
             let settings = &cx.setup.cluster.settings;
             let scans =
-                settings.duration("transaction.abort.timed.out.transaction.cleanup.interval.ms");
+                settings.duration(Setting::TransactionAbortTimedOutTransactionCleanupIntervalMs);
             let scan = (cx.now() + self.timeout).next_tick(Time(0), scans);
             cx.after(scan - cx.now(), Timer::TransactionTimeout(self.id.clone(), stamp));
         }

@@ -1,6 +1,6 @@
 //! A topic's settings as they take effect: its own, or else the brokers'.
 
-use super::Settings;
+use super::{Setting, Settings};
 use crate::kafka::Duration;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -30,90 +30,108 @@ pub struct Retention {
     pub bytes: usize,
 }
 
-const HOUR: u64 = 3_600_000;
+/// A topic's settings over its brokers'. Each method takes the topic's name for one, then theirs.
+struct Layers<'a> {
+    topic: &'a Settings,
+    broker: &'a Settings,
+}
+
+impl<'a> Layers<'a> {
+    fn read<T>(&self, read: fn(&'a Settings, Setting) -> T, own: Setting, shared: Setting) -> T {
+        if self.topic.is_given(own) { read(self.topic, own) } else { read(self.broker, shared) }
+    }
+
+    fn limit(&self, own: Setting, shared: Setting) -> usize {
+        self.read(Settings::limit, own, shared)
+    }
+
+    fn duration(&self, own: Setting, shared: Setting) -> Duration {
+        self.read(Settings::duration, own, shared)
+    }
+
+    /// The brokers have one setting for each unit, and the finest that has a value wins.
+    fn in_units(&self, own: Setting, finer: &[Setting], hours: Setting) -> Duration {
+        let shared = finer.iter().find(|setting| self.broker.number(**setting).is_some());
+        self.duration(own, shared.copied().unwrap_or(hours))
+    }
+
+    fn retention(&self) -> Retention {
+        let finer = [Setting::LogRetentionMs, Setting::LogRetentionMinutes];
+        Retention {
+            age: self.in_units(Setting::RetentionMs, &finer, Setting::LogRetentionHours),
+            bytes: self.limit(Setting::RetentionBytes, Setting::LogRetentionBytes),
+        }
+    }
+
+    fn local_retention(&self) -> Retention {
+        const AS_TOTAL: i64 = -2;
+        let apart = |own, shared| {
+            (self.read(Settings::number, own, shared) != Some(AS_TOTAL)).then_some((own, shared))
+        };
+        let total = self.retention();
+        Retention {
+            age: apart(Setting::LocalRetentionMs, Setting::LogLocalRetentionMs)
+                .map_or(total.age, |(own, shared)| self.duration(own, shared)),
+            bytes: apart(Setting::LocalRetentionBytes, Setting::LogLocalRetentionBytes)
+                .map_or(total.bytes, |(own, shared)| self.limit(own, shared)),
+        }
+    }
+}
 
 impl LogConfig {
     pub fn of(topic: &Settings, broker: &Settings) -> LogConfig {
-        let pick = |own: &'static str, shared: &'static str| match topic.is_given(own) {
-            true => (topic, own),
-            false => (broker, shared),
-        };
-        let text = |own, shared| {
-            let (settings, name) = pick(own, shared);
-            settings.text(name)
-        };
-        let limit = |own, shared| text(own, shared).parse().unwrap_or(usize::MAX);
-        let duration = |own, shared| Duration(text(own, shared).parse().unwrap_or(u64::MAX));
-        // The brokers have one setting for each unit, and the finest that is given wins.
-        let in_units = |own, shared: &[(&str, u64)]| {
-            if topic.is_given(own) {
-                return topic.duration(own);
-            }
-            let given = shared.iter().find(|(name, _)| !broker.text(name).is_empty());
-            Duration(
-                given
-                    .map_or(u64::MAX, |(name, unit)| broker.duration(name).0.saturating_mul(*unit)),
-            )
-        };
-        let retention = Retention {
-            age: in_units(
-                "retention.ms",
-                &[
-                    ("log.retention.ms", 1),
-                    ("log.retention.minutes", 60_000),
-                    ("log.retention.hours", HOUR),
-                ],
-            ),
-            bytes: limit("retention.bytes", "log.retention.bytes"),
-        };
-        const AS_TOTAL: &str = "-2";
-        let (age, bytes) = (
-            ("local.retention.ms", "log.local.retention.ms"),
-            ("local.retention.bytes", "log.local.retention.bytes"),
-        );
-        let local = Retention {
-            age: if text(age.0, age.1) == AS_TOTAL {
-                retention.age
-            } else {
-                duration(age.0, age.1)
-            },
-            bytes: if text(bytes.0, bytes.1) == AS_TOTAL {
-                retention.bytes
-            } else {
-                limit(bytes.0, bytes.1)
-            },
-        };
-        let policy = text("cleanup.policy", "log.cleanup.policy");
+        let layers = Layers { topic, broker };
+        let limit = |own, shared| layers.limit(own, shared);
+        let duration = |own, shared| layers.duration(own, shared);
+        let text = |own, shared| layers.read(Settings::text, own, shared);
+        let policy = text(Setting::CleanupPolicy, Setting::LogCleanupPolicy);
+        let unclean = Setting::UncleanLeaderElectionEnable;
         LogConfig {
-            min_isr: limit("min.insync.replicas", "min.insync.replicas"),
-            unclean_election: text(
-                "unclean.leader.election.enable",
-                "unclean.leader.election.enable",
-            ) == "true",
-            max_batch_bytes: limit("max.message.bytes", "message.max.bytes"),
-            segment_bytes: limit("segment.bytes", "log.segment.bytes"),
-            segment_age: in_units("segment.ms", &[("log.roll.ms", 1), ("log.roll.hours", HOUR)]),
+            min_isr: limit(Setting::MinInsyncReplicas, Setting::MinInsyncReplicas),
+            unclean_election: layers.read(Settings::flag, unclean, unclean),
+            max_batch_bytes: limit(Setting::MaxMessageBytes, Setting::MessageMaxBytes),
+            segment_bytes: limit(Setting::SegmentBytes, Setting::LogSegmentBytes),
+            segment_age: layers.in_units(
+                Setting::SegmentMs,
+                &[Setting::LogRollMs],
+                Setting::LogRollHours,
+            ),
             deletes: policy.contains("delete"),
-            retention,
+            retention: layers.retention(),
             compacts: policy.contains("compact"),
-            dirty_ratio: text("min.cleanable.dirty.ratio", "log.cleaner.min.cleanable.ratio")
-                .parse()
+            dirty_ratio: layers
+                .read(
+                    Settings::ratio,
+                    Setting::MinCleanableDirtyRatio,
+                    Setting::LogCleanerMinCleanableRatio,
+                )
                 .unwrap_or(1.0),
             min_compaction_lag: duration(
-                "min.compaction.lag.ms",
-                "log.cleaner.min.compaction.lag.ms",
+                Setting::MinCompactionLagMs,
+                Setting::LogCleanerMinCompactionLagMs,
             ),
             max_compaction_lag: duration(
-                "max.compaction.lag.ms",
-                "log.cleaner.max.compaction.lag.ms",
+                Setting::MaxCompactionLagMs,
+                Setting::LogCleanerMaxCompactionLagMs,
             ),
-            tombstone_life: duration("delete.retention.ms", "log.cleaner.delete.retention.ms"),
-            local_retention: topic.flag("remote.storage.enable").then_some(local),
-            stamps_at_append: text("message.timestamp.type", "log.message.timestamp.type")
+            tombstone_life: duration(
+                Setting::DeleteRetentionMs,
+                Setting::LogCleanerDeleteRetentionMs,
+            ),
+            local_retention: topic
+                .flag(Setting::RemoteStorageEnable)
+                .then(|| layers.local_retention()),
+            stamps_at_append: text(Setting::MessageTimestampType, Setting::LogMessageTimestampType)
                 == "LogAppendTime",
             timestamp_slack: [
-                duration("message.timestamp.before.max.ms", "log.message.timestamp.before.max.ms"),
-                duration("message.timestamp.after.max.ms", "log.message.timestamp.after.max.ms"),
+                duration(
+                    Setting::MessageTimestampBeforeMaxMs,
+                    Setting::LogMessageTimestampBeforeMaxMs,
+                ),
+                duration(
+                    Setting::MessageTimestampAfterMaxMs,
+                    Setting::LogMessageTimestampAfterMaxMs,
+                ),
             ],
         }
     }

@@ -5,6 +5,7 @@ use crate::engine::client::Phase;
 use crate::engine::consumer::Consumer;
 use crate::engine::runtime::{Address, Context, Presence, Timer};
 use crate::kafka::Duration;
+use crate::kafka::settings::Setting;
 
 /// How long `close()` goes on trying.
 const CLOSE_TIMEOUT: Duration = Duration::seconds(30);
@@ -22,11 +23,11 @@ impl Consumer {
             "The application is busy. Heartbeats go on from another thread.",
         );
         self.process.membership.stalled.get_or_insert(cx.now());
-        cx.after(self.app.settings.duration("max.poll.interval.ms"), Timer::PollInterval);
+        cx.after(self.app.settings.duration(Setting::MaxPollIntervalMs), Timer::PollInterval);
     }
 
     pub(in crate::engine::consumer) fn on_poll_interval(&mut self, cx: &mut Context) {
-        let interval = self.app.settings.duration("max.poll.interval.ms");
+        let interval = self.app.settings.duration(Setting::MaxPollIntervalMs);
         let membership = &self.process.membership;
         let is_overdue = membership.stalled.is_some_and(|since| since + interval <= cx.now());
         if !is_overdue || membership.generation.is_none() {
@@ -51,7 +52,7 @@ impl Consumer {
     /// A classic static member says nothing, and lets its session run out.
     pub(in crate::engine::consumer) fn leave(&mut self, cx: &mut Context) {
         let settings = &self.app.settings;
-        if settings.is_given("group.instance.id") && !settings.is_modern() {
+        if settings.is_given(Setting::GroupInstanceId) && !settings.is_modern() {
             cx.fall_silent();
         } else if std::mem::take(&mut self.process.membership.owes_leave)
             || self.process.membership.standing != Standing::Outside

@@ -8,7 +8,7 @@ use crate::engine::assignors::{self, Maker};
 use crate::engine::runtime::{
     Address, Answer, Candidate, Claim, Context, Joiner, Partitions, Presence, Reply, Request,
 };
-use crate::kafka::settings::Scope;
+use crate::kafka::settings::{Scope, Setting};
 use crate::kafka::{Assignor, ErrorCode, Exception, MemberId, Name, PartitionId, Time, words};
 
 #[derive(Default)]
@@ -60,7 +60,7 @@ impl Consumer {
             group: self.group()?,
             member,
             generation,
-            instance: self.app.settings.name("group.instance.id"),
+            instance: self.app.settings.name(Setting::GroupInstanceId),
         })
     }
 
@@ -117,9 +117,9 @@ impl Consumer {
                 owned,
             },
             assignors: settings.assignors().unwrap_or_default(),
-            session_timeout: settings.duration("session.timeout.ms"),
-            rebalance_timeout: settings.duration("max.poll.interval.ms"),
-            heartbeat_interval: settings.duration("heartbeat.interval.ms"),
+            session_timeout: settings.duration(Setting::SessionTimeoutMs),
+            rebalance_timeout: settings.duration(Setting::MaxPollIntervalMs),
+            heartbeat_interval: settings.duration(Setting::HeartbeatIntervalMs),
         }
     }
 
@@ -170,7 +170,7 @@ impl Consumer {
             cx.tell("Finds that the partitions of the group’s topics have changed");
             membership.standing = Standing::MustRejoin;
         }
-        let patience = self.app.settings.duration("max.poll.interval.ms");
+        let patience = self.app.settings.duration(Setting::MaxPollIntervalMs);
         let must_rejoin = membership.standing == Standing::MustRejoin;
         if must_rejoin && !self.process.awaits_last_commit && self.insists_on_commit(cx, patience) {
             return;

@@ -1,0 +1,188 @@
+//! The values of one broker's, topic's, group's or client's settings.
+
+use std::collections::BTreeMap;
+
+use super::setting::Kind;
+use super::{Scope, Setting, Support};
+use crate::kafka::{Assignor, Duration, Name};
+
+/// The settings that an author gave, over the defaults of their scope.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Settings {
+    pub scope: Scope,
+    given: BTreeMap<&'static str, String>,
+}
+
+/// By key, for passing on whatever an author wrote, even if the model ignores it.
+impl Settings {
+    pub fn new(scope: Scope) -> Settings {
+        Settings { scope, given: BTreeMap::new() }
+    }
+
+    /// Stores a value that its definition has accepted.
+    pub fn set(&mut self, key: impl Into<&'static str>, value: String) {
+        self.given.insert(key.into(), value);
+    }
+
+    pub fn merge(&mut self, changes: &Settings) {
+        self.given.extend(changes.given.clone());
+    }
+
+    pub fn given(&self) -> impl Iterator<Item = (&'static str, &str)> {
+        self.given.iter().map(|(key, value)| (*key, value.as_str()))
+    }
+
+    pub fn written(&self, key: &str) -> Option<&str> {
+        self.given.get(key).map(String::as_str)
+    }
+
+    /// Empty if it has no value, or this scope has no such setting.
+    pub fn in_force(&self, key: &str) -> &str {
+        let default = || self.scope.definition(key).map_or("", |definition| definition.default);
+        self.written(key).unwrap_or_else(default)
+    }
+}
+
+/// What the model reads. A debug build checks each read against the definition of [`Setting`].
+impl Settings {
+    #[track_caller]
+    fn check(&self, setting: Setting) {
+        let (scope, key) = (self.scope, setting.key());
+        debug_assert!(
+            setting.scopes().contains(&scope)
+                || scope.definition(key).is_none()
+                || scope.support(key, "") == Support::Refused,
+            "authors are told that the model ignores a {scope}'s `{key}`"
+        );
+    }
+
+    #[track_caller]
+    fn read(&self, setting: Setting, fits: fn(Kind) -> bool) -> &str {
+        debug_assert!(fits(setting.kind()), "`{setting}` is of the type {:?}", setting.kind());
+        self.check(setting);
+        self.in_force(setting.key())
+    }
+
+    #[track_caller]
+    pub fn is_given(&self, setting: Setting) -> bool {
+        self.check(setting);
+        self.given.contains_key(setting.key())
+    }
+
+    #[track_caller]
+    pub fn text(&self, setting: Setting) -> &str {
+        self.read(setting, |kind| kind == Kind::Text)
+    }
+
+    #[track_caller]
+    pub fn name(&self, setting: Setting) -> Option<Name> {
+        Some(self.text(setting)).filter(|text| !text.is_empty()).map(Into::into)
+    }
+
+    #[track_caller]
+    pub fn flag(&self, setting: Setting) -> bool {
+        self.read(setting, |kind| kind == Kind::Flag) == "true"
+    }
+
+    #[track_caller]
+    pub fn ratio(&self, setting: Setting) -> Option<f64> {
+        self.read(setting, |kind| kind == Kind::Ratio).parse().ok()
+    }
+
+    /// A number as it is written, so a time is in the setting's own unit.
+    #[track_caller]
+    pub fn number(&self, setting: Setting) -> Option<i64> {
+        whole(self.read(setting, |kind| kind == Kind::Number || kind.unit().is_some()))
+    }
+
+    /// A count or size, without bound if it is negative or absent.
+    #[track_caller]
+    pub fn limit(&self, setting: Setting) -> usize {
+        let number = whole(self.read(setting, |kind| kind == Kind::Number));
+        number.and_then(|number| number.try_into().ok()).unwrap_or(usize::MAX)
+    }
+
+    /// A time in whichever unit, without end if it is negative or absent.
+    #[track_caller]
+    pub fn duration(&self, setting: Setting) -> Duration {
+        let number = whole(self.read(setting, |kind| kind.unit().is_some()));
+        let count = number.and_then(|number| number.try_into().ok()).unwrap_or(u64::MAX);
+        Duration(count.saturating_mul(setting.kind().unit().unwrap_or(1)))
+    }
+}
+
+/// librdkafka takes fractions of a millisecond.
+fn whole(text: &str) -> Option<i64> {
+    text.parse().ok().or_else(|| text.parse::<f64>().ok().map(|number| number.ceil() as i64))
+}
+
+/// What follows from several settings, or from the kind of client.
+impl Settings {
+    /// The setting that says how often a client with no other reason asks for metadata.
+    pub fn metadata_age(&self) -> Setting {
+        match self.scope {
+            Scope::RdkafkaProducer | Scope::RdkafkaConsumer => {
+                Setting::TopicMetadataRefreshIntervalMs
+            }
+            _ => Setting::MetadataMaxAgeMs,
+        }
+    }
+
+    /// Whether a consumer with these settings commits on a timer. Share consumers never do.
+    pub fn auto_commits(&self) -> bool {
+        self.scope != Scope::ShareConsumer
+            && self.is_given(Setting::GroupId)
+            && self.flag(Setting::EnableAutoCommit)
+    }
+
+    /// Whether a consumer with these settings uses the protocol of KIP-848.
+    pub fn is_modern(&self) -> bool {
+        self.text(Setting::GroupProtocol) == "consumer"
+    }
+
+    /// A consumer's assignors, best first, or the name of one that Kafka does not bring.
+    pub fn assignors(&self) -> Result<Vec<Assignor>, &str> {
+        let listed = match (self.is_modern(), self.text(Setting::GroupRemoteAssignor)) {
+            (true, "") => "uniform",
+            (true, remote) => remote,
+            (false, _) => self.text(Setting::PartitionAssignmentStrategy),
+        };
+        let is_usable = |name: &str, assignor: &Assignor| match (self.is_modern(), self.scope) {
+            (true, _) => matches!(name, "uniform" | "range"),
+            (_, Scope::RdkafkaConsumer) => {
+                !name.contains('.') && !matches!(assignor, Assignor::Sticky | Assignor::Uniform)
+            }
+            _ => name.contains('.'),
+        };
+        listed
+            .split(',')
+            .map(str::trim)
+            .map(|name| name.parse().ok().filter(|assignor| is_usable(name, assignor)).ok_or(name))
+            .collect()
+    }
+
+    /// Whether a producer with these settings numbers its batches.
+    pub fn is_idempotent(&self) -> bool {
+        let waits_for_all = matches!(self.text(Setting::Acks), "all" | "-1");
+        self.flag(Setting::EnableIdempotence)
+            && waits_for_all
+            && self.number(Setting::Retries) != Some(0)
+    }
+}
+
+#[cfg(all(test, debug_assertions))]
+mod tests {
+    use super::*;
+
+    #[test]
+    #[should_panic(expected = "`linger.ms` is of the type Millis")]
+    fn a_read_as_the_wrong_type_is_caught() {
+        Settings::new(Scope::Producer).flag(Setting::LingerMs);
+    }
+
+    #[test]
+    #[should_panic(expected = "the model ignores a consumer's `retry.backoff.ms`")]
+    fn a_read_of_what_authors_are_told_is_ignored_is_caught() {
+        Settings::new(Scope::Consumer).duration(Setting::RetryBackoffMs);
+    }
+}
