@@ -1,6 +1,5 @@
 //! `stepmark trial`: replays random scripts on real Kafka, and sums up how the model fared.
 
-use std::collections::BTreeSet;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -11,7 +10,7 @@ use rayon::prelude::*;
 use super::terminal::{Terminal, print};
 use crate::check::agreement::Recording;
 use crate::diagnostic::Report;
-use crate::kafka::verbs::VERBS;
+use crate::kafka::verbs::{Role, ScriptVerb, Verb};
 use crate::kafka::words;
 use crate::replay::Program;
 use crate::site;
@@ -42,7 +41,7 @@ pub struct Trial {
 #[derive(Default)]
 struct Outcome {
     actions: usize,
-    verbs: BTreeSet<String>,
+    verbs: Vec<(Role, Verb)>,
     values: usize,
     /// Whether a replay differed, and whether every one did.
     differed: (bool, bool),
@@ -76,7 +75,7 @@ impl Trial {
     fn try_seed(&self, program: &Program, seed: u64) -> Result<Outcome, Report> {
         let script = self.write(seed)?;
         let (run, _) = script.play().expect("a composed script can be played");
-        let verbs = script.verbs(&run).collect();
+        let verbs = trial::verbs(&run).collect();
         let mut outcome = Outcome { actions: script.lines.len(), verbs, ..Outcome::default() };
         let mut last = None;
         for number in 1..=self.attempts {
@@ -126,10 +125,11 @@ fn sum_up(outcomes: &[Outcome]) -> Result<(), Report> {
     let total = |part: fn(&Outcome) -> usize| outcomes.iter().map(part).sum::<usize>();
     let differing = total(|outcome| usize::from(outcome.differed.1));
     let racing = total(|outcome| usize::from(outcome.differed.0)) - differing;
-    let verbs = VERBS.iter().filter(|verb| !matches!(verb.name, "expect" | "with"));
-    let (used, unused): (Vec<String>, Vec<String>) = verbs
-        .flat_map(|verb| verb.roles.iter().map(|role| format!("{role} {}", verb.name)))
+    let (used, unused): (Vec<_>, Vec<_>) = Verb::all()
+        .filter(|(_, verb)| !matches!(verb, Verb::Script(ScriptVerb::Expect | ScriptVerb::With)))
         .partition(|verb| outcomes.iter().any(|outcome| outcome.verbs.contains(verb)));
+    let [used, unused] = [used, unused]
+        .map(|verbs| Vec::from_iter(verbs.iter().map(|(role, verb)| format!("{role} {verb}"))));
     let longest = outcomes.iter().map(|outcome| outcome.longest).max().unwrap_or_default();
     print(&format!(
         "{}, {}, {} in agreement. The longest replay took {} s.\n\

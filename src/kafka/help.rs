@@ -30,10 +30,11 @@ pub fn verbs() -> Vec<Topic> {
         },
         entries: role
             .verbs()
+            .into_iter()
             .map(|verb| Entry {
-                name: verb.name.to_owned(),
-                form: verb.arguments.to_owned(),
-                about: verb.about,
+                name: verb.to_string(),
+                form: verb.usage().arguments.to_owned(),
+                about: verb.usage().about,
             })
             .collect(),
     };

@@ -1,6 +1,8 @@
 //! Every verb of the script language, with who can do it and how it is written.
 
-use strum::{Display, EnumIter};
+use std::fmt;
+
+use strum::{Display, EnumIter, IntoEnumIterator, IntoStaticStr};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumIter)]
 #[strum(serialize_all = "lowercase")]
@@ -17,149 +19,172 @@ pub enum Role {
     Script,
 }
 
-#[derive(Debug)]
-pub struct Verb {
-    pub roles: &'static [Role],
-    pub name: &'static str,
+/// A verb in words, for the reference and for hints.
+pub struct Usage {
     /// What follows the verb.
     pub arguments: &'static str,
     pub about: &'static str,
 }
 
-const fn verb(
-    roles: &'static [Role],
-    name: &'static str,
-    arguments: &'static str,
-    about: &'static str,
-) -> Verb {
-    Verb { roles, name, arguments, about }
+/// An enum for each kind of actor, and [`Verb`] over them all. Each verb has its [`Usage`].
+macro_rules! verbs {
+    ($($(#[$doc:meta])* $actor:ident($verbs:ident) { $($verb:ident($arguments:expr) $about:expr;)+ })+) => {
+        $(
+            $(#[$doc])*
+            #[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumIter, IntoStaticStr)]
+            #[strum(serialize_all = "kebab-case")]
+            pub enum $verbs {
+                $($verb,)+
+            }
+
+            impl $verbs {
+                pub fn name(self) -> &'static str {
+                    self.into()
+                }
+            }
+        )+
+
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Verb {
+            $($actor($verbs),)+
+        }
+
+        impl Verb {
+            pub fn name(self) -> &'static str {
+                match self {
+                    $(Verb::$actor(verb) => verb.name(),)+
+                }
+            }
+
+            pub fn usage(self) -> Usage {
+                match self {
+                    $($(Verb::$actor($verbs::$verb) => Usage { arguments: $arguments, about: $about },)+)+
+                }
+            }
+        }
+    };
 }
 
-pub const VERBS: &[Verb] = {
-    use Role::*;
-    const CLIENTS: &[Role] = &[Producer, Consumer, ShareConsumer, Mirror];
-    const READERS: &[Role] = &[Consumer, ShareConsumer];
-    const TRAFFIC: &str = "replication [BROKER] [PARTITION] | markers [PARTITION] | \
-                           requests CLIENT [API] | responses CLIENT [API]";
-    &[
-        verb(
-            &[Script],
-            "wait",
-            "DURATION | until SUBJECT FIELD=VALUE",
-            "Lets model time pass, for a while or until a field has a value.",
-        ),
-        verb(&[Script], "hold", TRAFFIC, "Keeps messages back."),
-        verb(&[Script], "allow", TRAFFIC, "Lifts the holds that it covers."),
-        verb(
-            &[Script],
-            "expect",
-            "SUBJECT FIELD=VALUE…",
-            "States what you believe the model has. Numbers and durations also take `<` and `>`.",
-        ),
-        verb(
-            &[Script],
-            "with",
-            "NAME key=value…",
-            "At the top of a variant, changes the front matter for its whole run.",
-        ),
-        verb(
-            &[Script],
-            "lose",
-            "request|response CLIENT [API]",
-            "Loses the next such message, and its connection with it.",
-        ),
-        verb(
-            &[Script],
-            "refuse",
-            "request CLIENT [API]",
-            "Answers the next such request with a retriable error.",
-        ),
-        verb(CLIENTS, "start", "[SETTING=VALUE…]", "Starts a new process."),
-        verb(CLIENTS, "stop", "", "Closes it cleanly."),
-        verb(CLIENTS, "crash", "", "Ends it without a word to Kafka."),
-        verb(
-            &[Producer],
-            "send",
-            "TOPIC|PARTITION VALUE… [key=K | keys=N] [count=N] [every=DURATION] [size=S] \
-             [timestamp=±DURATION] [poison=true] [flush=false]",
-            "Sends records. Unquoted `null` is a tombstone.",
-        ),
-        verb(
-            &[Producer],
-            "forward",
-            "CONSUMER TOPIC",
-            "Sends the records of a consumer's last poll.",
-        ),
-        verb(&[Producer], "flush", "", "Sends what lingers."),
-        verb(&[Producer], "begin", "", "Begins a transaction."),
-        verb(
-            &[Producer],
-            "send-offsets",
-            "CONSUMER",
-            "Adds a consumer's positions to the transaction.",
-        ),
-        verb(&[Producer], "commit", "", "Commits the transaction."),
-        verb(&[Producer], "abort", "", "Aborts the transaction."),
-        verb(READERS, "poll", "", "Takes one poll's worth of records."),
-        verb(
-            READERS,
-            "process",
-            "[N]",
-            "Causes an effect outside Kafka for each polled record, or for the next N.",
-        ),
-        verb(&[Consumer], "commit", "[PARTITION OFFSET]", "Commits its positions, or one offset."),
-        verb(
-            &[Consumer],
-            "seek",
-            "PARTITION OFFSET|beginning|end|committed",
-            "Moves its position.",
-        ),
-        verb(READERS, "stall", "", "Stops polling, as a busy application does."),
-        verb(READERS, "resume", "", "Goes back to its poll loop."),
-        verb(&[ShareConsumer], "commit", "", "Sends its acknowledgements."),
-        verb(&[ShareConsumer], "accept", "PARTITION OFFSETS", "Acknowledges records as done."),
-        verb(
-            &[ShareConsumer],
-            "release",
-            "PARTITION OFFSETS",
-            "Hands records back for another delivery.",
-        ),
-        verb(&[ShareConsumer], "reject", "PARTITION OFFSETS", "Gives records up for good."),
-        verb(&[ShareConsumer], "renew", "PARTITION OFFSETS", "Starts its locks afresh."),
-        verb(
-            &[Admin],
-            "reset-offsets",
-            "GROUP PARTITION to=OFFSET|earliest|latest",
-            "Moves a group that has no members.",
-        ),
-        verb(&[Admin], "create-topic", "NAME [key=value…]", "Creates a topic."),
-        verb(&[Admin], "delete-topic", "NAME", "Deletes a topic and its groups' offsets."),
-        verb(&[Admin], "add-partitions", "TOPIC total=N", "Grows a topic."),
-        verb(&[Admin], "set", "TOPIC SETTING=VALUE…", "Changes a topic's settings."),
-        verb(&[Admin], "delete-records", "PARTITION before=OFFSET", "Moves the log start."),
-        verb(&[Admin], "elect", "PARTITION preferred|unclean", "Asks for an election."),
-        verb(&[Admin], "reassign", "PARTITION BROKERS", "Moves a partition's replicas."),
-        verb(&[Broker], "stop", "", "Shuts down cleanly."),
-        verb(
-            &[Broker],
-            "crash",
-            "[lose=N]",
-            "Dies. The last N records of each log had not reached the disk.",
-        ),
-        verb(&[Controller], "crash", "", "Dies."),
-        verb(&[Broker, Controller], "start", "", "Starts again on its own data."),
-        verb(
-            &[Broker],
-            "isolate",
-            "",
-            "Cuts it off from brokers and controllers, but not from clients.",
-        ),
-        verb(&[Broker], "rejoin", "", "Ends its isolation."),
-    ]
-};
+const TRAFFIC: &str = "replication [BROKER] [PARTITION] | markers [PARTITION] | \
+                       requests CLIENT [API] | responses CLIENT [API]";
+const RECORDS: &str = "TOPIC|PARTITION VALUE… [key=K | keys=N] [count=N] [every=DURATION] \
+                       [size=S] [timestamp=±DURATION] [poison=true] [flush=false]";
+const POLL: &str = "Takes one poll's worth of records.";
+const PROCESS: &str = "Causes an effect outside Kafka for each polled record, or for the next N.";
+const STALL: &str = "Stops polling, as a busy application does.";
+const RESUME: &str = "Goes back to its poll loop.";
+const RESTART: &str = "Starts again on its own data.";
+
+verbs! {
+    Script(ScriptVerb) {
+        Wait("DURATION | until SUBJECT FIELD=VALUE")
+            "Lets model time pass, for a while or until a field has a value.";
+        Hold(TRAFFIC) "Keeps messages back.";
+        Allow(TRAFFIC) "Lifts the holds that it covers.";
+        Expect("SUBJECT FIELD=VALUE…")
+            "States what you believe the model has. Numbers and durations also take `<` and `>`.";
+        With("NAME key=value…")
+            "At the top of a variant, changes the front matter for its whole run.";
+        Lose("request|response CLIENT [API]")
+            "Loses the next such message, and its connection with it.";
+        Refuse("request CLIENT [API]") "Answers the next such request with a retriable error.";
+    }
+    /// What every client and mirror can do.
+    Client(ClientVerb) {
+        Start("[SETTING=VALUE…]") "Starts a new process.";
+        Stop("") "Closes it cleanly.";
+        Crash("") "Ends it without a word to Kafka.";
+    }
+    Producer(ProducerVerb) {
+        Send(RECORDS) "Sends records. Unquoted `null` is a tombstone.";
+        Forward("CONSUMER TOPIC") "Sends the records of a consumer's last poll.";
+        Flush("") "Sends what lingers.";
+        Begin("") "Begins a transaction.";
+        SendOffsets("CONSUMER") "Adds a consumer's positions to the transaction.";
+        Commit("") "Commits the transaction.";
+        Abort("") "Aborts the transaction.";
+    }
+    Consumer(ConsumerVerb) {
+        Poll("") POLL;
+        Process("[N]") PROCESS;
+        Commit("[PARTITION OFFSET]") "Commits its positions, or one offset.";
+        Seek("PARTITION OFFSET|beginning|end|committed") "Moves its position.";
+        Stall("") STALL;
+        Resume("") RESUME;
+    }
+    ShareConsumer(ShareConsumerVerb) {
+        Poll("") POLL;
+        Process("[N]") PROCESS;
+        Stall("") STALL;
+        Resume("") RESUME;
+        Commit("") "Sends its acknowledgements.";
+        Accept("PARTITION OFFSETS") "Acknowledges records as done.";
+        Release("PARTITION OFFSETS") "Hands records back for another delivery.";
+        Reject("PARTITION OFFSETS") "Gives records up for good.";
+        Renew("PARTITION OFFSETS") "Starts its locks afresh.";
+    }
+    Admin(AdminVerb) {
+        ResetOffsets("GROUP PARTITION to=OFFSET|earliest|latest")
+            "Moves a group that has no members.";
+        CreateTopic("NAME [key=value…]") "Creates a topic.";
+        DeleteTopic("NAME") "Deletes a topic and its groups' offsets.";
+        AddPartitions("TOPIC total=N") "Grows a topic.";
+        Set("TOPIC SETTING=VALUE…") "Changes a topic's settings.";
+        DeleteRecords("PARTITION before=OFFSET") "Moves the log start.";
+        Elect("PARTITION preferred|unclean") "Asks for an election.";
+        Reassign("PARTITION BROKERS") "Moves a partition's replicas.";
+    }
+    Broker(BrokerVerb) {
+        Stop("") "Shuts down cleanly.";
+        Crash("[lose=N]") "Dies. The last N records of each log had not reached the disk.";
+        Start("") RESTART;
+        Isolate("") "Cuts it off from brokers and controllers, but not from clients.";
+        Rejoin("") "Ends its isolation.";
+    }
+    Controller(ControllerVerb) {
+        Crash("") "Dies.";
+        Start("") RESTART;
+    }
+}
+
+impl fmt::Display for Verb {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(self.name())
+    }
+}
+
+impl Verb {
+    /// Each, with every role that has it.
+    pub fn all() -> impl Iterator<Item = (Role, Verb)> {
+        Role::iter().flat_map(|role| role.verbs().into_iter().map(move |verb| (role, verb)))
+    }
+}
+
+impl ScriptVerb {
+    pub fn named(word: &str) -> Option<ScriptVerb> {
+        ScriptVerb::iter().find(|verb| verb.name() == word)
+    }
+
+    /// The one that a line starts with.
+    pub fn opening(line: &str) -> Option<ScriptVerb> {
+        ScriptVerb::named(line.split_whitespace().next()?)
+    }
+}
 
 impl Role {
-    pub fn verbs(self) -> impl Iterator<Item = &'static Verb> {
-        VERBS.iter().filter(move |verb| verb.roles.contains(&self))
+    pub fn verbs(self) -> Vec<Verb> {
+        let shared = ClientVerb::iter().map(Verb::Client);
+        match self {
+            Role::Producer => shared.chain(ProducerVerb::iter().map(Verb::Producer)).collect(),
+            Role::Consumer => shared.chain(ConsumerVerb::iter().map(Verb::Consumer)).collect(),
+            Role::ShareConsumer => {
+                shared.chain(ShareConsumerVerb::iter().map(Verb::ShareConsumer)).collect()
+            }
+            Role::Mirror => shared.collect(),
+            Role::Admin => AdminVerb::iter().map(Verb::Admin).collect(),
+            Role::Broker => BrokerVerb::iter().map(Verb::Broker).collect(),
+            Role::Controller => ControllerVerb::iter().map(Verb::Controller).collect(),
+            Role::Script => ScriptVerb::iter().map(Verb::Script).collect(),
+        }
     }
 }

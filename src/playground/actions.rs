@@ -1,12 +1,18 @@
 //! What each actor could do next. The state suggests lines, and the engine has the last word.
 
+use std::fmt::Display;
+
 use serde::Serialize;
 
 use super::played::Played;
 use super::reading::Reading;
 use crate::engine;
 use crate::kafka::settings::Setting;
-use crate::kafka::verbs::Role;
+use crate::kafka::verbs::ScriptVerb::{self, Allow, Hold, Lose, Wait};
+use crate::kafka::verbs::{
+    BrokerVerb, ClientVerb, ConsumerVerb, ControllerVerb, ProducerVerb, Role, ShareConsumerVerb,
+    Verb,
+};
 use crate::kafka::{BrokerState, Outcome, Traffic, qualified, words};
 use crate::scenario::{Client, Run, Setup, edit};
 use crate::trace::Snapshot;
@@ -55,7 +61,7 @@ pub fn open_to(played: &Played, index: usize, actor: &str) -> Option<Vec<Action>
             ("10 minutes pass", "10m"),
             ("8 days pass", "8d"),
         ];
-        actions.extend(waits.map(|(title, time)| action(title, format!("wait {time}"))));
+        actions.extend(waits.map(|(title, time)| action(title, format!("{Wait} {time}"))));
     }
     let can_be_played = |action: &Action| {
         let text = edit::add_step(&text, &step.id, "Next", &action.line)?;
@@ -67,52 +73,52 @@ pub fn open_to(played: &Played, index: usize, actor: &str) -> Option<Vec<Action>
     };
     actions.retain(|action| can_be_played(action).is_some());
     // The network takes a fault also for a client that is down, where it would mean nothing.
-    let is_down = actions.iter().any(|action| action.line == format!("{actor} start"));
-    actions.retain(|action| !(is_down && action.line.starts_with("lose ")));
+    let is_down =
+        actions.iter().any(|action| action.line == format!("{actor} {}", ClientVerb::Start));
+    actions.retain(|action| !(is_down && ScriptVerb::opening(&action.line) == Some(Lose)));
     Some(actions)
 }
 
-/// An actor's own lines, each as what it does and the verb with its arguments.
-fn does(actor: &str, lines: &[(&str, &str)]) -> Vec<Action> {
-    lines
-        .iter()
-        .map(|(doing, verb)| action(format!("{actor} {doing}"), format!("{actor} {verb}")))
-        .collect()
+/// An actor's own line, from what it does and the verb with its arguments.
+fn does(actor: &str, doing: &str, verb: impl Display) -> Action {
+    action(format!("{actor} {doing}"), format!("{actor} {verb}"))
 }
 
 fn of_nodes(setup: &Setup, now: &Snapshot, actor: &str) -> Vec<Action> {
     let cluster = setup.name.as_ref();
     if let Some(id) = setup.controllers().find(|id| qualified(cluster, id) == actor) {
-        return does(
-            actor,
-            &[if now.quorum.voters.contains(&id) {
-                ("crashes", "crash")
-            } else {
-                ("starts", "start")
-            }],
-        );
+        return vec![match now.quorum.voters.contains(&id) {
+            true => does(actor, "crashes", ControllerVerb::Crash),
+            false => does(actor, "starts", ControllerVerb::Start),
+        }];
     }
     let Some((id, broker)) = now.brokers.iter().find(|(id, _)| qualified(cluster, id) == actor)
     else {
         return Vec::new();
     };
     if broker.state == BrokerState::Down {
-        return does(actor, &[("starts", "start")]);
+        return vec![does(actor, "starts", BrokerVerb::Start)];
     }
-    let link = if broker.isolated { ("rejoins", "rejoin") } else { ("is cut off", "isolate") };
-    let mut actions = does(actor, &[("crashes", "crash"), ("shuts down cleanly", "stop"), link]);
+    let mut actions = vec![
+        does(actor, "crashes", BrokerVerb::Crash),
+        does(actor, "shuts down cleanly", BrokerVerb::Stop),
+        match broker.isolated {
+            true => does(actor, "rejoins", BrokerVerb::Rejoin),
+            false => does(actor, "is cut off", BrokerVerb::Isolate),
+        },
+    ];
     let own = Traffic::Replication { follower: Some(*id), partition: None };
     let follows =
         now.partitions.values().any(|view| view.followers().any(|follower| follower.broker == *id));
     match now.holds.iter().find(|hold| hold.covers(&own) || own.covers(hold)) {
         Some(hold) if own.covers(hold) => actions.push(action(
             format!("{actor} replicates again"),
-            format!("allow replication {actor}"),
+            format!("{Allow} replication {actor}"),
         )),
-        Some(_) => actions.push(action("Replication goes on", "allow replication")),
+        Some(_) => actions.push(action("Replication goes on", format!("{Allow} replication"))),
         None if follows => actions.push(action(
             format!("The replication to {actor} is held"),
-            format!("hold replication {actor}"),
+            format!("{Hold} replication {actor}"),
         )),
         None => {}
     }
@@ -123,10 +129,14 @@ fn of_client(client: &Client, setup: &Setup, now: &Snapshot) -> Vec<Action> {
     let name = &*client.name;
     let mut actions = match client.role {
         Role::Producer => of_producer(client, setup, now),
-        Role::Mirror => Vec::new(),
-        _ => of_consumer(client, now),
+        Role::Consumer | Role::ShareConsumer => of_consumer(client, now),
+        Role::Mirror | Role::Admin | Role::Broker | Role::Controller | Role::Script => Vec::new(),
     };
-    actions.extend(does(name, &[("crashes", "crash"), ("closes", "stop"), ("starts", "start")]));
+    actions.extend([
+        does(name, "crashes", ClientVerb::Crash),
+        does(name, "closes", ClientVerb::Stop),
+        does(name, "starts", ClientVerb::Start),
+    ]);
     let held = now
         .holds
         .iter()
@@ -134,7 +144,7 @@ fn of_client(client: &Client, setup: &Setup, now: &Snapshot) -> Vec<Action> {
         .filter(|hold| hold.ends_with(&format!(" {name}")));
     let kinds = held.map(|hold| if hold.contains("requests") { "requests" } else { "responses" });
     actions.extend(kinds.map(|kind| {
-        action(format!("The held {kind} of {name} arrive"), format!("allow {kind} {name}"))
+        action(format!("The held {kind} of {name} arrive"), format!("{Allow} {kind} {name}"))
     }));
     actions
 }
@@ -145,7 +155,7 @@ fn of_producer(client: &Client, setup: &Setup, now: &Snapshot) -> Vec<Action> {
     };
     let is_open = view.outcome == Some(Outcome::Open);
     if view.transactional_id.is_some() && !is_open {
-        return does(name, &[("begins a transaction", "begin")]);
+        return vec![does(name, "begins a transaction", ProducerVerb::Begin)];
     }
     let mut actions = Vec::new();
     let value = format!(
@@ -153,17 +163,18 @@ fn of_producer(client: &Client, setup: &Setup, now: &Snapshot) -> Vec<Action> {
         now.producers.values().map(|producer| producer.sent.len()).sum::<usize>() + 1
     );
     for topic in setup.known.iter().take(3) {
-        actions.extend(does(
-            name,
-            &[(&format!("sends to {}", topic.name), &format!("send {} {value}", topic.name))],
-        ));
+        let send = format!("{} {} {value}", ProducerVerb::Send, topic.name);
+        actions.push(does(name, &format!("sends to {}", topic.name), send));
     }
     if is_open {
-        actions.extend(does(name, &[("commits", "commit"), ("aborts", "abort")]));
+        actions.extend([
+            does(name, "commits", ProducerVerb::Commit),
+            does(name, "aborts", ProducerVerb::Abort),
+        ]);
     }
     actions.push(action(
         format!("The next answer to {name} will be lost"),
-        format!("lose response {name}"),
+        format!("{Lose} response {name}"),
     ));
     actions
 }
@@ -172,12 +183,13 @@ fn of_consumer(client: &Client, now: &Snapshot) -> Vec<Action> {
     let (name, Some(view)) = (&*client.name, now.consumers.get(&client.name)) else {
         return Vec::new();
     };
-    let mut actions = does(name, &[("polls", "poll")]);
-    actions.extend(
-        does(name, &[("processes its records", "process")])
-            .into_iter()
-            .filter(|_| !view.polled.is_empty()),
-    );
+    let verb =
+        |own, shared| if view.share { Verb::ShareConsumer(shared) } else { Verb::Consumer(own) };
+    let mut actions = vec![does(name, "polls", verb(ConsumerVerb::Poll, ShareConsumerVerb::Poll))];
+    if !view.polled.is_empty() {
+        let process = verb(ConsumerVerb::Process, ShareConsumerVerb::Process);
+        actions.push(does(name, "processes its records", process));
+    }
     let is_explicit =
         view.share && client.settings.text(Setting::ShareAcknowledgementMode) == "explicit";
     for ((_, id), share) in now.shares.iter().filter(|_| is_explicit) {
@@ -188,24 +200,26 @@ fn of_consumer(client: &Client, now: &Snapshot) -> Vec<Action> {
         let runs = words::runs(locked.map(|(offset, _)| offset.0));
         let Some((first, last)) = runs.first() else { continue };
         let offsets = if first == last { first.to_string() } else { format!("{first}-{last}") };
-        for verb in ["accept", "release", "reject"] {
-            actions.extend(does(
+        for verb in
+            [ShareConsumerVerb::Accept, ShareConsumerVerb::Release, ShareConsumerVerb::Reject]
+        {
+            actions.push(does(
                 name,
-                &[(&format!("{verb}s {offsets}"), &format!("{verb} {id} {offsets}"))],
+                &format!("{verb}s {offsets}"),
+                format!("{verb} {id} {offsets}"),
             ));
         }
     }
-    actions.extend(
-        does(name, &[("commits", "commit")])
-            .into_iter()
-            .filter(|_| view.group.is_some() && !is_explicit),
-    );
-    for id in view.assignment.iter().filter(|_| !view.share).take(2) {
-        actions.extend(does(name, &[(&format!("rewinds {id}"), &format!("seek {id} beginning"))]));
+    if view.group.is_some() && !is_explicit {
+        actions.push(does(name, "commits", verb(ConsumerVerb::Commit, ShareConsumerVerb::Commit)));
     }
-    actions.extend(does(
-        name,
-        &[if view.stalled { ("polls again", "resume") } else { ("stops polling", "stall") }],
-    ));
+    for id in view.assignment.iter().filter(|_| !view.share).take(2) {
+        let seek = format!("{} {id} beginning", ConsumerVerb::Seek);
+        actions.push(does(name, &format!("rewinds {id}"), seek));
+    }
+    actions.push(match view.stalled {
+        true => does(name, "polls again", verb(ConsumerVerb::Resume, ShareConsumerVerb::Resume)),
+        false => does(name, "stops polling", verb(ConsumerVerb::Stall, ShareConsumerVerb::Stall)),
+    });
     actions
 }

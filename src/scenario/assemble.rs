@@ -11,6 +11,7 @@ use super::{
 };
 use crate::diagnostic::{Diagnostic, Diagnostics, Span, check_visible};
 use crate::kafka::limits;
+use crate::kafka::verbs::ScriptVerb;
 
 const GUARDED: &str = "Its mirror has the check for gaps that apache/kafka pull request 22248 proposed. That check is not part of Kafka.";
 
@@ -166,13 +167,6 @@ fn check_heading(text: &str, part: &Part) -> Result<(), Diagnostic> {
     Ok(())
 }
 
-pub(super) fn created_topic(words: &[Word]) -> Option<&str> {
-    let [actor, verb, name, ..] = words else { return None };
-    (actor.items[0].text.rsplit('/').next() == Some("admin")
-        && verb.items[0].text == "create-topic")
-        .then_some(&name.items[0].text)
-}
-
 struct File<'a> {
     text: &'a str,
     tables: Vec<Table>,
@@ -182,7 +176,7 @@ struct File<'a> {
 impl File<'_> {
     fn run(&self, variant: Option<&Part>, found: &mut Diagnostics) -> Run {
         let mut own_lines = variant.map(|part| self.lines(part, found)).unwrap_or_default();
-        let is_change = |words: &&Vec<Word>| words[0].items[0].is("with");
+        let is_change = |words: &&Vec<Word>| words[0].items[0].is(ScriptVerb::With.name());
         let changes: Vec<_> =
             own_lines.drain(..own_lines.iter().take_while(is_change).count()).collect();
         let mut tables = self.tables.clone();
@@ -194,7 +188,7 @@ impl File<'_> {
             variant.and_then(|part| found.keep(self.steps_before(part))).unwrap_or(self.steps);
         let shared_lines: Vec<_> = shared.iter().map(|part| self.lines(part, found)).collect();
         let lines = || shared_lines.iter().flatten().chain(&own_lines);
-        let created: Vec<_> = lines().filter_map(|words| created_topic(words)).collect();
+        let created: Vec<_> = lines().filter_map(|words| clusters::created_topic(words)).collect();
         let moves_replicas = lines()
             .map(|words| &words[0].items[0].text)
             .any(|actor| actor.ends_with("admin") || actor.contains("broker-"));
@@ -261,7 +255,8 @@ impl File<'_> {
         as_written: bool,
         reader: &mut Script,
     ) -> Step {
-        let applies = |line: &&str| as_written || line.split_whitespace().next() != Some("expect");
+        let applies =
+            |line: &&str| as_written || ScriptVerb::opening(line) != Some(ScriptVerb::Expect);
         let script = part.lines.iter().map(|line| self.text[line.range()].trim());
         let mut step = Step {
             id: part.id.clone(),
@@ -279,16 +274,19 @@ impl File<'_> {
             expectations: Vec::new(),
             start,
         };
-        for words in lines.iter().filter(|words| as_written || !words[0].items[0].is("expect")) {
+        for words in lines
+            .iter()
+            .filter(|words| as_written || !words[0].items[0].is(ScriptVerb::Expect.name()))
+        {
             let span = words[0].span.to(words[words.len() - 1].span);
             let statement = reader.statement(words);
             match reader.found.keep(statement) {
-                Some((_, Statement::Action(_))) if step.end() == limits::ACTIONS => {
+                Some((_, Statement::Action(..))) if step.end() == limits::ACTIONS => {
                     reader.found.push(Diagnostic::past_limit(span, limits::ACTIONS, "actions"));
                     break;
                 }
-                Some((cluster, Statement::Action(action))) => {
-                    step.actions.push(Line { span, action, cluster })
+                Some((cluster, Statement::Action(verb, action))) => {
+                    step.actions.push(Line { span, verb, action, cluster })
                 }
                 Some((_, Statement::Expect(claims))) => {
                     let after = step.end();

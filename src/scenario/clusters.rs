@@ -6,7 +6,7 @@ use super::tables::{Kind, Table};
 use super::words::Word;
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::kafka::settings::{Scope, Setting, Settings};
-use crate::kafka::verbs::Role;
+use crate::kafka::verbs::{AdminVerb, ProducerVerb, Role};
 use crate::kafka::{Name, limits};
 
 /// `created` names the topics that the script creates.
@@ -134,7 +134,7 @@ pub fn candidates(setups: &[Setup], words: &mut [Word]) -> Vec<usize> {
     if let Some(home) = words
         .first()
         .and_then(owner)
-        .filter(|_| words.get(1).is_some_and(|verb| verb.items[0].is("send")))
+        .filter(|_| words.get(1).is_some_and(|verb| verb.items[0].is(ProducerVerb::Send.name())))
     {
         return vec![home];
     }
@@ -147,7 +147,7 @@ pub fn candidates(setups: &[Setup], words: &mut [Word]) -> Vec<usize> {
         }
     }
     // A topic that is created again stays in its cluster.
-    let created = super::assemble::created_topic(words);
+    let created = created_topic(words);
     let homes: Vec<_> = (0..setups.len())
         .filter(|index| created.is_some_and(|name| setups[*index].topic(name).is_some()))
         .collect();
@@ -156,6 +156,13 @@ pub fn candidates(setups: &[Setup], words: &mut [Word]) -> Vec<usize> {
         None if homes.is_empty() => (0..setups.len()).collect(),
         None => homes,
     }
+}
+
+pub fn created_topic(words: &[Word]) -> Option<&str> {
+    let [actor, verb, name, ..] = words else { return None };
+    (actor.items[0].text.rsplit('/').next() == Some("admin")
+        && verb.items[0].text == AdminVerb::CreateTopic.name())
+    .then_some(&name.items[0].text)
 }
 
 /// The one cluster in which some words make sense. `is_global` results are the same in each.

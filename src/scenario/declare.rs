@@ -5,7 +5,7 @@ use super::setup::{Client, Cluster, Group, Library, Setup, Topic};
 use super::tables::{Kind, Table};
 use crate::diagnostic::{Diagnostic, Diagnostics, Span};
 use crate::kafka::settings::{Scope, Setting, Settings};
-use crate::kafka::verbs::Role;
+use crate::kafka::verbs::{Role, ScriptVerb};
 use crate::kafka::{Name, limits};
 use std::ops::RangeInclusive;
 
@@ -222,7 +222,7 @@ pub(super) fn name(table: &Table) -> Result<Name, Diagnostic> {
     let numbered =
         |prefix| name.strip_prefix(prefix).is_some_and(|n: &str| n.parse::<u32>().is_ok());
     let is_subject = ["admin", "clock", "cluster", "group", "invariant", "quorum"].contains(&name);
-    let is_verb = !is_topic && Role::Script.verbs().any(|verb| verb.name == name);
+    let is_verb = !is_topic && ScriptVerb::named(name).is_some();
     if is_subject || is_verb || numbered("broker-") || numbered("controller-") {
         return error("scripts use that word for something else, so choose another");
     }

@@ -5,6 +5,7 @@
 mod action;
 mod arguments;
 mod assemble;
+mod calls;
 mod clusters;
 mod config;
 mod declare;
@@ -37,6 +38,7 @@ pub use tables::Kind as TableKind;
 pub use words::{TokenKind, tokens};
 
 use crate::diagnostic::Span;
+use crate::kafka::verbs::Verb;
 use crate::kafka::{Condition, Invariant, Verdict};
 
 #[derive(Debug)]
@@ -100,6 +102,7 @@ pub struct Step {
 #[derive(Debug)]
 pub struct Line {
     pub span: Span,
+    pub verb: Verb,
     pub action: Action,
     /// The index of the cluster that it acts on. A mirror's is its source.
     pub cluster: usize,

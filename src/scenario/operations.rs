@@ -10,35 +10,39 @@ use super::tables::{self, Kind, Table};
 use super::{config, query};
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::kafka::settings::{Scope, Setting, Settings};
+use crate::kafka::verbs::{AdminVerb, BrokerVerb, ControllerVerb};
 use crate::kafka::{BrokerId, Election};
 
-pub fn broker(verb: &str, arguments: &mut Arguments) -> Result<BrokerAction, Diagnostic> {
+pub fn broker(verb: BrokerVerb, arguments: &mut Arguments) -> Result<BrokerAction, Diagnostic> {
     Ok(match verb {
-        "start" => BrokerAction::Start,
-        "stop" => BrokerAction::Stop,
-        "isolate" => BrokerAction::Isolate,
-        "rejoin" => BrokerAction::Rejoin,
-        _ if arguments.words.is_empty() => BrokerAction::Crash { lose: 0 },
-        _ => match arguments.keyed("lose")? {
+        BrokerVerb::Start => BrokerAction::Start,
+        BrokerVerb::Stop => BrokerAction::Stop,
+        BrokerVerb::Isolate => BrokerAction::Isolate,
+        BrokerVerb::Rejoin => BrokerAction::Rejoin,
+        BrokerVerb::Crash if arguments.words.is_empty() => BrokerAction::Crash { lose: 0 },
+        BrokerVerb::Crash => match arguments.keyed("lose")? {
             none if none.text == "0" => BrokerAction::Crash { lose: 0 },
             count => BrokerAction::Crash { lose: count.count()? },
         },
     })
 }
 
-pub fn controller(verb: &str) -> ControllerAction {
-    if verb == "start" { ControllerAction::Start } else { ControllerAction::Crash }
+pub fn controller(verb: ControllerVerb) -> ControllerAction {
+    match verb {
+        ControllerVerb::Start => ControllerAction::Start,
+        ControllerVerb::Crash => ControllerAction::Crash,
+    }
 }
 
 pub fn admin(
-    verb: &str,
+    verb: AdminVerb,
     arguments: &mut Arguments,
     setup: &mut Setup,
     found: &mut Diagnostics,
 ) -> Result<Operation, Diagnostic> {
     let first = arguments.item()?;
     Ok(match verb {
-        "reset-offsets" => {
+        AdminVerb::ResetOffsets => {
             let group = query::group(first, setup)?.name.clone();
             let partition = query::partition(arguments.item()?, setup)?;
             let target = arguments.keyed("to")?;
@@ -50,7 +54,7 @@ pub fn admin(
             };
             Operation::ResetOffsets { group, partition, to }
         }
-        "create-topic" => {
+        AdminVerb::CreateTopic => {
             let entries = entries(arguments)?;
             let table =
                 Table { kind: Kind::Topic, name: first.text.clone(), span: first.span, entries };
@@ -60,14 +64,14 @@ pub fn admin(
             }
             Operation::CreateTopic(setup.declare_topic(&table, found)?)
         }
-        "delete-topic" => Operation::DeleteTopic(query::topic(first, setup)?.name.clone()),
-        "add-partitions" => {
+        AdminVerb::DeleteTopic => Operation::DeleteTopic(query::topic(first, setup)?.name.clone()),
+        AdminVerb::AddPartitions => {
             let mut topic = query::topic(first, setup)?.clone();
             topic.partitions = arguments.keyed("total")?.count()?.try_into().unwrap_or(u32::MAX);
             setup.note_topic(topic.clone(), arguments.line)?;
             Operation::AddPartitions { topic: topic.name, total: topic.partitions }
         }
-        "set" => {
+        AdminVerb::Set => {
             let mut topic = query::topic(first, setup)?.clone();
             if arguments.words.is_empty() {
                 arguments.word()?;
@@ -85,17 +89,19 @@ pub fn admin(
             setup.note_topic(topic.clone(), arguments.line)?;
             Operation::Set(topic.name, changes)
         }
-        "delete-records" => Operation::DeleteRecords {
+        AdminVerb::DeleteRecords => Operation::DeleteRecords {
             partition: query::partition(first, setup)?,
             before: arguments.keyed("before")?.offset()?,
         },
-        "elect" => {
+        AdminVerb::Elect => {
             let (partition, kind) = (query::partition(first, setup)?, arguments.item()?);
             let unknown =
                 |_| Diagnostic::unknown(kind.span, "election", &kind.text, Election::VARIANTS);
             Operation::Elect(partition, kind.text.parse().map_err(unknown)?)
         }
-        _ => Operation::Reassign(query::partition(first, setup)?, replicas(arguments, setup)?),
+        AdminVerb::Reassign => {
+            Operation::Reassign(query::partition(first, setup)?, replicas(arguments, setup)?)
+        }
     })
 }
 

@@ -210,6 +210,19 @@ pub fn controller(item: &Item, setup: &Setup) -> Result<ControllerId, Diagnostic
     setup.controllers().find(|controller| controller.to_string() == item.text).ok_or_else(unknown)
 }
 
+pub fn client<'a>(
+    item: &Item,
+    role: Option<Role>,
+    setup: &'a Setup,
+) -> Result<&'a Client, Diagnostic> {
+    let fitting =
+        || setup.clients.iter().filter(|client| role.is_none_or(|role| role == client.role));
+    fitting().find(|client| *client.name == item.text).ok_or_else(|| {
+        let what = role.map_or("client".to_owned(), |role| role.to_string());
+        Diagnostic::unknown(item.span, &what, &item.text, fitting().map(|client| &client.name))
+    })
+}
+
 pub fn topic<'a>(item: &Item, setup: &'a Setup) -> Result<&'a Topic, Diagnostic> {
     let known = setup.known.iter().map(|topic| &topic.name);
     setup

@@ -2,18 +2,18 @@
 
 use strum::VariantNames;
 
-use super::action::{Action, Call, Position};
+use super::action::Action;
 use super::arguments::Arguments;
-use super::setup::{Client, Library, Setup};
+use super::setup::{Library, Setup};
 use super::words::{Item, Word};
-use super::{Claim, clusters, config, operations, query, send, tables};
+use super::{Claim, calls, clusters, operations, query, send};
 use crate::diagnostic::{Diagnostic, Diagnostics, Span};
 use crate::kafka::settings::Setting;
-use crate::kafka::verbs::{Role, Verb};
-use crate::kafka::{Api, Fault, Name, Offset, PartitionId, Subject, Traffic};
+use crate::kafka::verbs::{Role, ScriptVerb, Verb};
+use crate::kafka::{Api, Fault, Name, Subject, Traffic};
 
 pub enum Statement {
-    Action(Action),
+    Action(Verb, Action),
     Expect(Vec<(Span, Claim)>),
 }
 
@@ -59,7 +59,7 @@ impl Statement {
     fn is_global(&self) -> bool {
         let is_general = |claim: &Claim| !matches!(claim, Claim::Field(condition) if condition.query.subject != Subject::Clock);
         match self {
-            Statement::Action(action) => action.is_global(),
+            Statement::Action(_, action) => action.is_global(),
             Statement::Expect(claims) => claims.iter().all(|(_, claim)| is_general(claim)),
         }
     }
@@ -80,48 +80,72 @@ impl Reader<'_> {
         let role = self.role(actor)?;
         let skip = usize::from(role != Role::Script);
         let verb = verb(role, actor, words.get(skip))?;
-        let written = [if skip == 1 { &actor.text } else { "" }, verb.name, verb.arguments];
+        let written =
+            [if skip == 1 { &actor.text } else { "" }, verb.name(), verb.usage().arguments];
         let usage = format!("write `{}`", written.join(" ").trim());
         let mut arguments = Arguments { words: &words[skip + 1..], line, usage };
-        let action = match (role, verb.name) {
-            (Role::Script, "expect") => {
+        let statement = self.read(actor, verb, &mut arguments)?;
+        arguments.finish()?;
+        Ok(statement)
+    }
+
+    fn read(
+        &mut self,
+        actor: &Item,
+        verb: Verb,
+        arguments: &mut Arguments,
+    ) -> Result<Statement, Diagnostic> {
+        let line = arguments.line;
+        let call = |call| Action::Call(actor.text.as_str().into(), call);
+        let action = match verb {
+            Verb::Script(ScriptVerb::Expect) => {
                 return Ok(Statement::Expect(query::claims(arguments.rest(), line, self.setup)?));
             }
-            (Role::Script, "with") => {
+            Verb::Script(ScriptVerb::With) => {
                 return Err(Diagnostic::error(line, "`with` does not belong here")
                     .hint("`with` lines stand at the top of a variant's block"));
             }
-            (Role::Script, "wait") => self.wait(&mut arguments)?,
-            (Role::Script, "lose" | "refuse") => self.fault(verb.name, &mut arguments)?,
-            (Role::Script, "hold") => Action::Hold(self.traffic(&mut arguments, true)?),
-            (Role::Script, _) => Action::Allow(self.traffic(&mut arguments, false)?),
-            (Role::Admin, verb) => {
-                Action::Admin(operations::admin(verb, &mut arguments, self.setup, self.found)?)
+            Verb::Script(ScriptVerb::Wait) => self.wait(arguments)?,
+            Verb::Script(ScriptVerb::Hold) => Action::Hold(self.traffic(arguments, true)?),
+            Verb::Script(ScriptVerb::Allow) => Action::Allow(self.traffic(arguments, false)?),
+            Verb::Script(ScriptVerb::Lose) => {
+                let faults = [("request", Fault::LoseRequest), ("response", Fault::LoseResponse)];
+                self.fault(verb, &faults, arguments)?
             }
-            (Role::Broker, verb) => Action::Broker(
+            Verb::Script(ScriptVerb::Refuse) => {
+                self.fault(verb, &[("request", Fault::RefuseRequest)], arguments)?
+            }
+            Verb::Client(verb) => {
+                call(calls::client(verb, actor, arguments, self.setup, self.found)?)
+            }
+            Verb::Producer(verb) => {
+                call(calls::producer(verb, arguments, self.setup, self.budget)?)
+            }
+            Verb::Consumer(verb) => call(calls::consumer(verb, actor, arguments, self.setup)?),
+            Verb::ShareConsumer(verb) => {
+                call(calls::share_consumer(verb, actor, arguments, self.setup)?)
+            }
+            Verb::Admin(verb) => {
+                Action::Admin(operations::admin(verb, arguments, self.setup, self.found)?)
+            }
+            Verb::Broker(verb) => Action::Broker(
                 query::broker(actor, self.setup)?,
-                operations::broker(verb, &mut arguments)?,
+                operations::broker(verb, arguments)?,
             ),
-            (Role::Controller, verb) => Action::Controller(
+            Verb::Controller(verb) => Action::Controller(
                 query::controller(actor, self.setup)?,
                 operations::controller(verb),
             ),
-            _ => {
-                let client = self.client(actor, None)?.clone();
-                Action::Call(client.name.clone(), self.call(&client, verb.name, &mut arguments)?)
-            }
         };
-        arguments.finish()?;
-
-        Ok(Statement::Action(action))
+        Ok(Statement::Action(verb, action))
     }
 
     fn role(&self, actor: &Item) -> Result<Role, Diagnostic> {
         let name = actor.text.as_str();
-        let script_verbs = || Role::Script.verbs().map(|verb| verb.name);
+
         match self.setup.client(name) {
             Some(client) => Ok(client.role),
-            None if script_verbs().any(|verb| verb == name) => Ok(Role::Script),
+            None if ScriptVerb::named(name).is_some() => Ok(Role::Script),
             None if name == "admin" => Ok(Role::Admin),
             None if name.starts_with("broker-") => {
                 query::broker(actor, self.setup).map(|_| Role::Broker)
@@ -129,20 +153,11 @@ impl Reader<'_> {
             None if name.starts_with("controller-") => Ok(Role::Controller),
             None => {
                 let clients = self.setup.clients.iter().map(|client| &*client.name);
-                let known = clients.chain(["admin"]).chain(script_verbs().map(|verb| verb as &str));
+                let verbs = Role::Script.verbs().into_iter().map(|verb| verb.name() as &str);
+                let known = clients.chain(["admin"]).chain(verbs);
                 Err(Diagnostic::unknown(actor.span, "actor", name, known))
             }
         }
-    }
-
-    fn client(&self, name: &Item, role: Option<Role>) -> Result<&Client, Diagnostic> {
-        let fitting = || {
-            self.setup.clients.iter().filter(|client| role.is_none_or(|role| role == client.role))
-        };
-        fitting().find(|client| *client.name == name.text).ok_or_else(|| {
-            let what = role.map_or("client".to_owned(), |role| role.to_string());
-            Diagnostic::unknown(name.span, &what, &name.text, fitting().map(|client| &client.name))
-        })
     }
 
     fn wait(&self, arguments: &mut Arguments) -> Result<Action, Diagnostic> {
@@ -196,7 +211,8 @@ impl Reader<'_> {
             direction @ ("requests" | "responses") => {
                 let client =
                     if holding { Some(arguments.item()?) } else { arguments.optional()? };
-                let client = client.map(|name| self.client(name, None)).transpose()?;
+                let client =
+                    client.map(|name| query::client(name, None, self.setup)).transpose()?;
                 let is_mirror = client.is_some_and(|client| client.role == Role::Mirror);
                 let client: Option<Name> = client.map(|client| client.name.clone());
                 let api = arguments.optional()?.map(api).transpose()?;
@@ -216,20 +232,18 @@ impl Reader<'_> {
         }
     }
 
-    fn fault(&self, verb: &str, arguments: &mut Arguments) -> Result<Action, Diagnostic> {
+    /// `faults` has the verb's fault for each word that can follow it.
+    fn fault(
+        &self,
+        verb: Verb,
+        faults: &[(&str, Fault)],
+        arguments: &mut Arguments,
+    ) -> Result<Action, Diagnostic> {
         let message = arguments.item()?;
-        let fault = match (verb, message.text.as_str()) {
-            ("lose", "request") => Fault::LoseRequest,
-            ("lose", "response") => Fault::LoseResponse,
-            (_, "request") => Fault::RefuseRequest,
-            _ => {
-                return Err(Diagnostic {
-                    hint: Some(arguments.usage.clone()),
-                    ..message.expected("")
-                });
-            }
+        let Some(&(_, fault)) = faults.iter().find(|(word, _)| *word == message.text) else {
+            return Err(Diagnostic { hint: Some(arguments.usage.clone()), ..message.expected("") });
         };
-        let client = self.client(arguments.item()?, None)?;
+        let client = query::client(arguments.item()?, None, self.setup)?;
         let sent: &[Api] = match (client.role, client.library) {
             (Role::Producer, _) if client.settings.is_given(Setting::TransactionalId) => {
                 &Api::FAULTY[..4]
@@ -247,87 +261,9 @@ impl Reader<'_> {
             )),
         }
     }
-
-    fn call(
-        &mut self,
-        client: &Client,
-        verb: &str,
-        arguments: &mut Arguments,
-    ) -> Result<Call, Diagnostic> {
-        Ok(match verb {
-            "start" => self.start(client, arguments)?,
-            "stop" => Call::Stop,
-            "crash" => Call::Crash,
-            "send" => {
-                let (target, line) = (arguments.item()?, arguments.line);
-                Call::Send(send::read(target, arguments.rest(), line, self.setup, self.budget)?)
-            }
-            "forward" => {
-                let source = arguments.item()?;
-                let consumer = self
-                    .client(source, Some(Role::ShareConsumer))
-                    .or_else(|_| self.client(source, Some(Role::Consumer)))?;
-                let topic = query::topic(arguments.item()?, self.setup)?;
-                Call::Forward { consumer: consumer.name.clone(), topic: topic.name.clone() }
-            }
-            "flush" => Call::Flush,
-            "begin" => Call::Begin,
-            "send-offsets" => {
-                let consumer = self.client(arguments.item()?, Some(Role::Consumer))?;
-                Call::SendOffsets { consumer: consumer.name.clone() }
-            }
-            "commit" if client.role == Role::Producer => Call::CommitTransaction,
-            "abort" => Call::AbortTransaction,
-            "poll" => Call::Poll,
-            "stall" => Call::Stall,
-            "resume" => Call::Resume,
-            "process" => Call::Process(arguments.optional()?.map(Item::count).transpose()?),
-            "commit" if client.role == Role::ShareConsumer || arguments.words.is_empty() => {
-                Call::Commit(None)
-            }
-            "commit" => {
-                let partition = self.own_partition(client, arguments)?;
-                Call::Commit(Some((partition, arguments.item()?.offset()?)))
-            }
-            "seek" => {
-                Call::Seek(self.own_partition(client, arguments)?, position(arguments.item()?)?)
-            }
-            acknowledgement => {
-                let kind =
-                    acknowledgement.parse().expect("the verb table has no other client verb");
-                let partition = self.own_partition(client, arguments)?;
-                let offsets = arguments.word()?.numbers()?.into_iter().map(Offset).collect();
-                Call::Acknowledge(kind, partition, offsets)
-            }
-        })
-    }
-
-    fn start(&mut self, client: &Client, arguments: &mut Arguments) -> Result<Call, Diagnostic> {
-        let entries: Vec<_> =
-            arguments.rest().iter().map(tables::entry).collect::<Result<_, _>>()?;
-        let mut settings = client.settings.clone();
-        config::apply(&mut settings, &entries, &[], self.found);
-        config::check_together(&settings, &self.setup.cluster.settings, arguments.line)?;
-        self.setup.note_group(&settings, arguments.line)?;
-        Ok(Call::Start(settings))
-    }
-
-    fn own_partition(
-        &self,
-        client: &Client,
-        arguments: &mut Arguments,
-    ) -> Result<PartitionId, Diagnostic> {
-        let item = arguments.item()?;
-        let partition = query::partition(item, self.setup)?;
-        if client.topics.contains(&partition.topic) {
-            Ok(partition)
-        } else {
-            Err(query::not_subscribed(item, &client.name))
-        }
-    }
 }
 
-fn verb(role: Role, actor: &Item, word: Option<&Word>) -> Result<&'static Verb, Diagnostic> {
+fn verb(role: Role, actor: &Item, word: Option<&Word>) -> Result<Verb, Diagnostic> {
     let Some(word) = word else {
         return Err(Diagnostic::error(actor.span, format!("`{}` needs a verb", actor.text))
             .hint("a line is `ACTOR VERB ARGUMENTS`"));
@@ -338,10 +274,10 @@ fn verb(role: Role, actor: &Item, word: Option<&Word>) -> Result<&'static Verb, 
             item.span,
             &format!("{role} verb"),
             &item.text,
-            role.verbs().map(|verb| verb.name),
+            role.verbs().into_iter().map(Verb::name),
         )
     };
-    role.verbs().find(|verb| verb.name == item.text).ok_or_else(unknown)
+    role.verbs().into_iter().find(|verb| verb.name() == item.text).ok_or_else(unknown)
 }
 
 fn api(item: &Item) -> Result<Api, Diagnostic> {
@@ -357,16 +293,4 @@ fn api(item: &Item) -> Result<Api, Diagnostic> {
         return Err(Diagnostic::unmodelled(item.span, format!("the API `{}`", item.text)));
     }
     item.text.parse().map_err(|_| Diagnostic::unknown(item.span, "API", &item.text, Api::VARIANTS))
-}
-
-fn position(item: &Item) -> Result<Position, Diagnostic> {
-    match item.text.as_str() {
-        "beginning" => Ok(Position::Beginning),
-        "end" => Ok(Position::End),
-        "committed" => Ok(Position::Committed),
-        _ => item
-            .offset()
-            .map(Position::At)
-            .map_err(|_| item.expected("an offset, `beginning`, `end` or `committed`")),
-    }
 }

@@ -7,7 +7,7 @@ use super::script::Script;
 use super::setup::Setup;
 use super::words;
 use crate::diagnostic::{Diagnostic, Diagnostics, Span};
-use crate::kafka::verbs::VERBS;
+use crate::kafka::verbs::Verb;
 
 /// The languages in which an author shows a script on purpose.
 const SHOWN: [&str; 5] = ["text", "txt", "plain", "markdown", "md"];
@@ -136,7 +136,7 @@ fn is_statement(text: &str, line: Span, setups: &[Setup]) -> bool {
     let quoting =
         text[line.range()].len() - text[line.range()].trim_start_matches(['>', ' ']).len();
     let line = Span::from(line.start + quoting..line.end);
-    let is_verb = |word: &str| VERBS.iter().any(|verb| verb.name == word);
+    let is_verb = |word: &str| Verb::all().any(|(_, verb)| verb.name() == word);
     if !text[line.range()].split_whitespace().take(2).any(is_verb) {
         return false;
     }

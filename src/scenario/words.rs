@@ -1,6 +1,9 @@
 //! Splits a script line into words, and reads numbers and durations from them.
 
+use strum::IntoEnumIterator;
+
 use crate::diagnostic::{Diagnostic, Span};
+use crate::kafka::verbs::ScriptVerb;
 use crate::kafka::{Comparison, Duration, Offset, limits};
 
 /// `value`, `a,b,c` or `key=value`.
@@ -41,8 +44,8 @@ pub fn split(text: &str, span: Span, comparing: bool) -> Result<Vec<Word>, Diagn
 
 /// The words of a script line, in which `<` and `>` compare only after `expect` and `wait`.
 pub fn split_line(text: &str, span: Span) -> Result<Vec<Word>, Diagnostic> {
-    let first = text[span.range()].split_whitespace().next();
-    split(text, span, matches!(first, Some("expect" | "wait")))
+    let first = ScriptVerb::opening(&text[span.range()]);
+    split(text, span, matches!(first, Some(ScriptVerb::Expect | ScriptVerb::Wait)))
 }
 
 impl Cursor<'_> {
@@ -220,9 +223,7 @@ pub fn tokens(line: &str) -> Vec<(TokenKind, &str)> {
     let Ok(words) = split_line(line, (0..line.len()).into()) else {
         return vec![(TokenKind::Plain, line)];
     };
-    let is_verb = |word: &Word| {
-        crate::kafka::verbs::Role::Script.verbs().any(|verb| word.items[0].is(verb.name))
-    };
+    let is_verb = |word: &Word| ScriptVerb::iter().any(|verb| word.items[0].is(verb.name()));
     let verb = usize::from(!words.first().is_some_and(is_verb));
     let mut tokens = Vec::new();
     let mut at = 0;

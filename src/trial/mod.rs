@@ -7,7 +7,7 @@ mod shrink;
 mod theme;
 
 pub use compose::compose;
-pub use script::Script;
+pub use script::{Script, verbs};
 
 use std::time::{Duration, Instant};
 

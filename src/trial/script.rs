@@ -2,7 +2,7 @@
 
 use crate::diagnostic::Diagnostics;
 use crate::engine;
-use crate::kafka::verbs::Role;
+use crate::kafka::verbs::{Role, Verb};
 use crate::scenario::{self, Action, Run};
 use crate::trace::Trace;
 
@@ -31,21 +31,24 @@ impl Script {
         let trace = engine::run(&run).ok()?;
         Some((run, trace))
     }
+}
 
-    /// Each line's verb, with the role that it is used in. `run` must be this script's.
-    pub fn verbs<'a>(&'a self, run: &'a Run) -> impl Iterator<Item = String> {
-        self.lines.iter().zip(run.actions()).map(|(text, line)| {
-            let role = match &line.action {
-                Action::Call(name, _) => {
-                    run.setups[line.cluster].client(name).map_or(Role::Script, |client| client.role)
-                }
-                Action::Admin(_) => Role::Admin,
-                Action::Broker(..) => Role::Broker,
-                Action::Controller(..) => Role::Controller,
-                _ => Role::Script,
-            };
-            let verb = text.split(' ').nth(usize::from(role != Role::Script));
-            format!("{role} {}", verb.unwrap_or_default())
-        })
-    }
+/// Each line's verb, with the role that it is used in.
+pub fn verbs(run: &Run) -> impl Iterator<Item = (Role, Verb)> {
+    run.actions().map(|line| {
+        let role = match &line.action {
+            Action::Call(name, _) => {
+                run.setups[line.cluster].client(name).map_or(Role::Script, |client| client.role)
+            }
+            Action::Admin(_) => Role::Admin,
+            Action::Broker(..) => Role::Broker,
+            Action::Controller(..) => Role::Controller,
+            Action::Wait(_)
+            | Action::WaitUntil(_)
+            | Action::Hold(_)
+            | Action::Allow(_)
+            | Action::Fault(..) => Role::Script,
+        };
+        (role, line.verb)
+    })
 }

@@ -14,6 +14,7 @@ use super::tables::{self, Kind, Table};
 use super::words;
 use crate::diagnostic::{Diagnostics, Span};
 use crate::kafka::settings::main_name;
+use crate::kafka::verbs::ScriptVerb;
 
 struct Outline {
     tables: Vec<Table>,
@@ -186,7 +187,9 @@ pub fn adopt_variant(text: &str, id: &str) -> Option<String> {
     let lines =
         variant.lines.iter().filter_map(|line| Some((*line, words::split_line(text, *line).ok()?)));
     let withs: Vec<_> = lines
-        .filter(|(_, words)| words.first().is_some_and(|word| word.items[0].is("with")))
+        .filter(|(_, words)| {
+            words.first().is_some_and(|word| word.items[0].is(ScriptVerb::With.name()))
+        })
         .collect();
     withs
         .iter()
@@ -247,7 +250,7 @@ fn only_actions(text: &str, step: &Part) -> String {
         .lines
         .iter()
         .map(|line| text[line.range()].trim())
-        .filter(|line| line.split_whitespace().next() != Some("expect"));
+        .filter(|line| ScriptVerb::opening(line) != Some(ScriptVerb::Expect));
     step_text(&text[step.span.range()], lines)
 }
 

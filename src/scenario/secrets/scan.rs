@@ -4,6 +4,7 @@
 use super::Scalar;
 use crate::diagnostic::Span;
 use crate::kafka::settings::is_secret;
+use crate::kafka::verbs::{ProducerVerb, ScriptVerb};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Region {
@@ -101,8 +102,10 @@ fn is_line_opener(character: char) -> bool {
 
 /// Whether what follows `lead` is in a quoted record, which is there to be shown.
 fn is_in_record(lead: &str) -> bool {
-    let has_records =
-        lead.split_whitespace().take(2).any(|word| ["send", "expect", "wait"].contains(&word));
+    let has_records = lead.split_whitespace().take(2).any(|word| {
+        [ProducerVerb::Send.name(), ScriptVerb::Expect.name(), ScriptVerb::Wait.name()]
+            .contains(&word)
+    });
     let open = |open: Option<char>, next: char| match open {
         None => ['"', '\''].contains(&next).then_some(next),
         Some(quote) => (quote != next).then_some(quote),
