@@ -1,6 +1,6 @@
 //! What a script line asks for.
 
-use super::Topic;
+use super::setup::Topic;
 use crate::kafka::settings::Settings;
 use crate::kafka::{
     Acknowledgement, Api, BrokerId, Condition, ControllerId, Duration, Election, Fault, Name,

@@ -2,13 +2,13 @@
 
 use super::document::{self, Part};
 use super::front_matter::Entry;
+use super::meta::Meta;
+use super::prose::Prose;
+use super::run::{Expectation, Line, Run, Scenario, Section, Step, Variant};
 use super::script::{Script, Statement};
 use super::tables::{self, Table};
 use super::words::{self, Word};
-use super::{
-    Expectation, Line, Meta, Prose, Run, Scenario, Section, Step, Variant, clusters, front_matter,
-    remarks, secrets, strays,
-};
+use super::{clusters, front_matter, remarks, secrets, strays};
 use crate::diagnostic::{Diagnostic, Diagnostics, Span, check_visible};
 use crate::kafka::limits;
 use crate::kafka::verbs::ScriptVerb;

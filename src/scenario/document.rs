@@ -4,11 +4,12 @@ use pulldown_cmark::{CodeBlockKind, CowStr, Event, HeadingLevel, Options, Parser
 
 use super::github::{self, Footnotes};
 use super::ids::Registry;
-use super::prose::{Piece, Prose};
-use super::{secrets, strays};
+use super::prose::{Events, Piece, Prose};
+use super::secrets;
 use crate::diagnostic::{Diagnostic, Diagnostics, Span, check_visible};
 
-pub type Events = Vec<(Event<'static>, Span)>;
+/// What is said of lines that were probably meant to be played.
+pub const NOT_RUN: &str = "this looks like a script, and is not run";
 
 #[derive(Default)]
 pub struct Part {
@@ -40,7 +41,10 @@ pub fn parts(text: &str, start: usize, found: &mut Diagnostics) -> Option<Vec<Pa
     let mut part = Part::default();
     let (events, mut footnotes) = events(text, start, found);
     let in_footnotes = footnotes.events().filter(|(event, _)| opens_script(event));
-    found.extend(in_footnotes.map(|(_, block)| strays::in_footnote(first_line(text, *block))));
+    found.extend(in_footnotes.map(|(_, block)| {
+        Diagnostic::warning(first_line(text, *block), NOT_RUN)
+            .hint("a footnote has no script, so move it into the step")
+    }));
     let mut events = events.into_iter();
     let mut depth = 0;
     while let Some((event, span)) = events.next() {

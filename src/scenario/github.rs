@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use linkify::{LinkFinder, LinkKind};
 use pulldown_cmark::{Event, LinkType, Tag, TagEnd};
 
-use super::document::Events;
+use super::prose::Events;
 use crate::diagnostic::{Diagnostic, Diagnostics, Span};
 
 /// Makes a link of each `https://` address that stands in plain text.

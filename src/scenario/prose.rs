@@ -2,11 +2,12 @@
 
 use pulldown_cmark::{Event, Tag, TagEnd};
 
-use super::document::Events;
 use super::setup::Setup;
 use super::{query, words};
 use crate::diagnostic::{Diagnostic, Diagnostics, Span};
 use crate::kafka::Query;
+
+pub type Events = Vec<(Event<'static>, Span)>;
 
 #[derive(Clone, Debug, Default)]
 pub struct Prose(pub Vec<Piece>);

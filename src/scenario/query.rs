@@ -2,15 +2,21 @@
 
 use strum::VariantNames;
 
-use super::setup::{Client, Setup, Topic};
+use super::clusters;
+use super::setup::{Client, Group, Setup, Topic};
 use super::words::{Item, Word};
-use super::{Claim, clusters};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::kafka::verbs::Role;
 use crate::kafka::{
     BrokerId, Comparison, Condition, ControllerId, FieldType, Invariant, PartitionId, Query,
     Subject, SubjectKind, Value, Verdict,
 };
+
+#[derive(Debug)]
+pub enum Claim {
+    Field(Condition),
+    Invariant(Invariant, Verdict),
+}
 
 /// `SUBJECT FIELD`, as between braces in prose.
 pub fn query(mut words: Vec<Word>, whole: Span, setups: &[Setup]) -> Result<Query, Diagnostic> {
@@ -230,7 +236,7 @@ pub fn topic<'a>(item: &Item, setup: &'a Setup) -> Result<&'a Topic, Diagnostic>
         .ok_or_else(|| Diagnostic::unknown(item.span, "topic", &item.text, known))
 }
 
-pub fn group<'a>(item: &Item, setup: &'a Setup) -> Result<&'a super::Group, Diagnostic> {
+pub fn group<'a>(item: &Item, setup: &'a Setup) -> Result<&'a Group, Diagnostic> {
     let known = setup.groups.iter().map(|group| &group.name);
     setup
         .group(&item.text)

@@ -4,9 +4,10 @@ use strum::VariantNames;
 
 use super::action::Action;
 use super::arguments::Arguments;
+use super::query::Claim;
 use super::setup::{Library, Setup};
 use super::words::{Item, Word};
-use super::{Claim, calls, clusters, operations, query, send};
+use super::{calls, clusters, operations, query, send};
 use crate::diagnostic::{Diagnostic, Diagnostics, Span};
 use crate::kafka::settings::Setting;
 use crate::kafka::verbs::{Role, ScriptVerb, Verb};

@@ -2,7 +2,7 @@
 
 use pulldown_cmark::{CodeBlockKind, Event, Tag, TagEnd};
 
-use super::document::{Part, lines};
+use super::document::{NOT_RUN, Part, lines};
 use super::script::Script;
 use super::setup::Setup;
 use super::words;
@@ -19,7 +19,6 @@ enum Place {
     Indented,
     Fenced,
     Paragraph,
-    Footnote,
 }
 
 impl Place {
@@ -31,7 +30,6 @@ impl Place {
                 "did you mean `kafka`? To show a script without running it, mark it `text`"
             }
             Place::Paragraph => "put it between a line of ```kafka and a line of ```",
-            Place::Footnote => "a footnote has no script, so move it into the step",
         }
     }
 }
@@ -63,15 +61,10 @@ pub fn check(text: &str, parts: &[Part], setups: &[Setup], found: &mut Diagnosti
     }
 }
 
-/// A `kafka` block in a footnote, which is no part of any step.
-pub fn in_footnote(opening: Span) -> Diagnostic {
-    not_run(opening, Place::Footnote)
-}
-
 fn not_run(line: Span, place: Place) -> Diagnostic {
     let message = match place {
         Place::Fenced => "this block is shown as code, and not run",
-        _ => "this looks like a script, and is not run",
+        Place::Html | Place::Indented | Place::Paragraph => NOT_RUN,
     };
     Diagnostic::warning(line, message).hint(place.remedy())
 }

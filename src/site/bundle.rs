@@ -12,8 +12,9 @@ use lol_html::html_content::{ContentType, Element};
 use lol_html::{RewriteStrSettings, element, rewrite_str};
 use serde_json::json;
 
-use super::links::{Address, MEDIA, encode};
+use super::address::{Address, MEDIA, encode};
 use super::project::Project;
+use super::raw_html::attribute;
 use super::search;
 use crate::diagnostic::Report;
 
@@ -58,11 +59,6 @@ impl Project {
         }
         css
     }
-}
-
-/// An attribute's value as the browser would read it.
-pub fn attribute(element: &Element, name: &str) -> String {
-    html_escape::decode_html_entities(&element.get_attribute(name).unwrap_or_default()).into_owned()
 }
 
 pub fn failed(error: lol_html::errors::RewritingError) -> Report {

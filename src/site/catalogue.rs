@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 
+use super::address::encode;
 use super::content::{Content, Module, Scenario};
-use super::links::encode;
 use crate::walkthrough::Walkthrough;
 
 #[derive(Serialize)]

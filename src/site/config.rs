@@ -47,7 +47,7 @@ pub struct Config {
 impl Config {
     /// The full address of a path, if the site has one.
     pub fn url(&self, path: &str) -> Option<String> {
-        self.base_url.as_ref().map(|base| format!("{base}{}", super::links::encode(path)))
+        self.base_url.as_ref().map(|base| format!("{base}{}", super::address::encode(path)))
     }
 
     /// Without a site, it is the default one.
@@ -123,7 +123,7 @@ impl Config {
                         entry.takes("the name of a picture in `static/`, such as `logo.svg`")
                     );
                 }
-                self.logo = Some(super::links::encode(name));
+                self.logo = Some(super::address::encode(name));
             }
             "colours" | "colors" => self
                 .colours

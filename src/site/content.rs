@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::files::{self, Found};
-use super::publish::Progress;
+use super::files::{self, Found, stem};
+use super::progress::Progress;
 use super::text::{Text, title_from};
 use crate::diagnostic::{Diagnostic, Diagnostics, Report, Severity, Source};
 use crate::scenario::{Meta, is_slug};
@@ -55,12 +55,6 @@ enum Item {
     Text(Box<Text>),
     Scenario(Arc<Scenario>),
     Draft(String),
-}
-
-/// A file's name without its folder and `.md`.
-pub fn stem(file: &str) -> &str {
-    let name = file.rsplit('/').next().unwrap_or(file);
-    name.rsplit_once('.').map_or(name, |(stem, _)| stem)
 }
 
 fn markdown_files(site: &Path, report: &mut Report) -> Vec<Found> {

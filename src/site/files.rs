@@ -20,6 +20,12 @@ pub fn inside(site: &Path, name: &str) -> PathBuf {
     if site == Path::new(".") { name.into() } else { site.join(name) }
 }
 
+/// A file's name without its folder and `.md`.
+pub fn stem(file: &str) -> &str {
+    let name = file.rsplit('/').next().unwrap_or(file);
+    name.rsplit_once('.').map_or(name, |(stem, _)| stem)
+}
+
 /// What editors and operating systems leave lying around.
 pub fn is_litter(name: &str) -> bool {
     name != ".well-known" && (name.starts_with(['.', '#']) || name.ends_with('~') || name == "4913")

@@ -3,6 +3,8 @@
 //! A build makes two passes, so that its memory does not grow with the site. The first sketches
 //! each scenario for the catalogue. The second plays each in full, hands on its files and drops it.
 
+mod address;
+mod batch;
 mod bundle;
 mod catalogue;
 mod config;
@@ -11,11 +13,13 @@ mod export;
 mod files;
 mod highlight;
 mod links;
+mod options;
 mod output;
 mod pages;
 mod plan;
 mod playground;
 mod preview;
+mod progress;
 mod project;
 mod publish;
 mod raster;
@@ -31,32 +35,17 @@ mod wayfinding;
 pub use content::{is_module_name, recording_path, scenario_files};
 pub use export::{Export, Format, export};
 pub use files::{create, inside, is_litter, read_source, save};
+pub use options::BuildOptions;
 pub use preview::Preview;
-pub use publish::Progress;
+pub use progress::Progress;
 pub use theme::built_in;
 
 use std::path::{Path, PathBuf};
 
 use crate::diagnostic::{Report, Severity};
+use batch::{Discard, Sink};
 use output::Staging;
 use project::Project;
-use publish::{Discard, Sink};
-
-/// What [`build`] may do differently from a site's own configuration.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct BuildOptions {
-    /// Where to write. The default is `public` inside the site.
-    pub out: Option<PathBuf>,
-    /// The address at which the site will be published, for snippets, canonical links and the sitemap.
-    pub base_url: Option<String>,
-    /// Whether pages and scenarios marked `draft` are built too.
-    pub drafts: bool,
-    /// Whether a warning fails the build.
-    pub deny_warnings: bool,
-    /// Whether a run fails the build if it has neither its mark nor a reason in `model-only`.
-    pub require_checked: bool,
-}
 
 /// What a successful build or check found.
 #[derive(Debug)]

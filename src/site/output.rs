@@ -5,9 +5,9 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::OnceLock;
 use std::{fs, io};
 
+use super::batch::Sink;
 use super::files::unwritable as failed;
 use super::plan::Plan;
-use super::publish::Sink;
 use crate::diagnostic::Report;
 
 /// Lists, in the output folder, the files that are Stepmark's to replace or delete.

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use serde::Serialize;
 use tera::Context;
 
+use super::batch::{Batch, Digest};
 use super::links::Linker;
-use super::publish::{Batch, Digest};
 use super::text::Text;
 use crate::scenario::Level;
 use crate::walkthrough::Passage;

@@ -5,8 +5,8 @@ use base64::Engine;
 use serde_json::json;
 use tera::Context;
 
+use super::batch::Batch;
 use super::content::Scenario;
-use super::publish::Batch;
 use crate::kafka::help;
 use crate::scenario::secrets;
 use crate::walkthrough::Walkthrough;

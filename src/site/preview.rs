@@ -6,9 +6,9 @@ use std::sync::{Arc, Mutex};
 
 use rayon::prelude::*;
 
-use super::BuildOptions;
+use super::batch::{Digest, Discard, Sink};
+use super::options::BuildOptions;
 use super::project::{Listed, Project};
-use super::publish::{Digest, Discard, Sink};
 use super::scenario_files::Pictures;
 use super::wayfinding::NOT_FOUND;
 use crate::diagnostic::Report;

@@ -6,12 +6,13 @@ use std::sync::Arc;
 
 use tera::{Context, Value};
 
+use super::address::{encode, root_of};
+use super::catalogue;
 use super::config::Config;
 use super::content::{Content, Scenario};
-use super::links::{encode, root_of};
-use super::publish::Progress;
+use super::options::BuildOptions;
+use super::progress::Progress;
 use super::theme::{Theme, template_error};
-use super::{BuildOptions, catalogue};
 use crate::diagnostic::Report;
 
 pub struct Project {

@@ -5,108 +5,14 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::catalogue::RunEntry;
-use super::links::{Links, MEDIA};
-use super::plan::{Plan, Planned};
+use super::address::MEDIA;
+use super::batch::{Batch, Digest, Sink};
+use super::plan::Plan;
+use super::progress::Progress;
 use super::project::Project;
 use super::scenario_files::Pictures;
 use super::{files, pages, playground, search, terms, wayfinding};
 use crate::diagnostic::Report;
-use crate::walkthrough::Term;
-
-/// Takes the files of a site as they are made.
-pub trait Sink: Sync {
-    fn put(&self, path: &str, bytes: &[u8]);
-
-    /// Whether to make a file that no check needs, such as a picture.
-    fn wants(&self, _path: &str) -> bool {
-        true
-    }
-}
-
-pub struct Discard;
-
-impl Sink for Discard {
-    fn put(&self, _: &str, _: &[u8]) {}
-
-    fn wants(&self, _: &str) -> bool {
-        false
-    }
-}
-
-/// Is told how far a build has got.
-pub trait Progress: Sync {
-    fn start(&self, _task: &'static str, _steps: usize) {}
-    fn advance(&self) {}
-}
-
-impl Progress for () {}
-
-/// Files on their way to a sink, with what making them has found.
-pub struct Batch<'a> {
-    pub project: &'a Project,
-    sink: &'a dyn Sink,
-    /// What the next files are made from.
-    pub origin: Arc<str>,
-    pub made: Made,
-}
-
-#[derive(Default)]
-pub struct Made {
-    pub files: Vec<Planned>,
-    pub links: Vec<Links>,
-    pub report: Report,
-}
-
-/// What stays of a scenario once its files are made.
-#[derive(Default)]
-pub struct Digest {
-    pub made: Made,
-    pub runs: Vec<RunEntry>,
-    /// An error for each run that lacks its mark without a reason.
-    pub unchecked: Report,
-    pub terms: Vec<Term>,
-    /// Its entry in the search index.
-    pub search: String,
-}
-
-impl<'a> Batch<'a> {
-    pub fn new(project: &'a Project, sink: &'a dyn Sink, origin: &str) -> Batch<'a> {
-        Batch { project, sink, origin: origin.into(), made: Made::default() }
-    }
-
-    pub fn add(&mut self, path: &str, bytes: impl AsRef<[u8]>) {
-        self.sink.put(path, bytes.as_ref());
-        self.made.files.push(Planned::new(path, &self.origin, bytes.as_ref()));
-    }
-
-    /// Adds a file unless the site has its own at that path, and makes it only if the sink wants it.
-    pub fn offer<B: AsRef<[u8]>>(&mut self, path: &str, make: impl FnOnce() -> Result<B, Report>) {
-        if self.project.theme.files.contains_key(path) {
-            return;
-        }
-        if self.sink.wants(path) {
-            self.made
-                .report
-                .keep(make())
-                .into_iter()
-                .for_each(|bytes| self.sink.put(path, bytes.as_ref()));
-        }
-        self.made.files.push(Planned::new(path, &self.origin, b""));
-    }
-
-    pub fn page(&mut self, template: &str, path: &str, context: &mut tera::Context) {
-        let html = self.made.report.keep(self.project.render(template, path, context));
-        self.add(path, html.unwrap_or_default());
-    }
-
-    /// A page that gives way to the site's own.
-    pub fn offer_page(&mut self, template: &str, path: &str, context: &mut tera::Context) {
-        if !self.project.theme.files.contains_key(path) {
-            self.page(template, path, context);
-        }
-    }
-}
 
 impl Project {
     /// Makes each scenario's files, in the order of the catalogue.

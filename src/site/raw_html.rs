@@ -3,9 +3,13 @@
 use lol_html::html_content::Element;
 use lol_html::{RewriteStrSettings, element, rewrite_str};
 
-use super::bundle::attribute;
 use crate::diagnostic::Severity;
 use crate::stage::markup::escape;
+
+/// An attribute's value as the browser would read it.
+pub fn attribute(element: &Element, name: &str) -> String {
+    html_escape::decode_html_entities(&element.get_attribute(name).unwrap_or_default()).into_owned()
+}
 
 /// Rewrites each address, and quotes each anchor as Stepmark's own markup does.
 ///

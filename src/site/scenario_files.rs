@@ -4,11 +4,12 @@ use std::sync::OnceLock;
 
 use tera::Context;
 
+use super::address::encode;
+use super::batch::{Batch, Digest, Sink};
 use super::bundle::{self, Page};
 use super::content::Scenario;
-use super::links::{Linker, encode};
+use super::links::Linker;
 use super::project::{Listed, Project};
-use super::publish::{Batch, Digest, Sink};
 use super::sharing::{Snippet, full_title};
 use super::{catalogue, playground, raster, search, wayfinding};
 use crate::diagnostic::Report;

@@ -6,9 +6,9 @@ use std::sync::Arc;
 use serde::Serialize;
 use strum::IntoEnumIterator;
 
+use super::address::encode;
+use super::batch::{Batch, Digest};
 use super::content::Scenario;
-use super::links::encode;
-use super::publish::{Batch, Digest};
 use super::text::Text;
 use crate::kafka::{ErrorCode, Exception};
 use crate::scenario::Prose;

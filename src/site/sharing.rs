@@ -3,9 +3,9 @@
 use serde::Serialize;
 use serde_json::json;
 
+use super::address::encode;
 use super::config::Config;
 use super::content::Scenario;
-use super::links::encode;
 use crate::scenario::Run;
 use crate::stage::markup::escape;
 use crate::walkthrough::Walkthrough;

@@ -6,9 +6,9 @@ use std::sync::Arc;
 use serde::Serialize;
 use tera::Context;
 
+use super::address::encode;
+use super::batch::{Batch, Digest};
 use super::content::Content;
-use super::links::encode;
-use super::publish::{Batch, Digest};
 use crate::kafka::settings::Scope;
 use crate::walkthrough::TermKind;
 

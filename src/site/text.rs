@@ -3,7 +3,7 @@
 use pulldown_cmark::{Event, Tag, TagEnd};
 use serde::Serialize;
 
-use super::content::stem;
+use super::files::stem;
 use crate::diagnostic::{Diagnostic, Diagnostics, Report, Source, Span};
 use crate::kafka::words;
 use crate::scenario::front_matter::{self, Entry};

@@ -79,7 +79,7 @@ impl Theme {
         templates.extend(own_templates.iter().map(|(name, text)| (name.clone(), text.into())));
         let mut tera = Tera::new();
         tera.register_filter("address", |text: &str, _: tera::Kwargs, _: &tera::State| {
-            super::links::encode(text)
+            super::address::encode(text)
         });
         let tera =
             report.keep(tera.add_raw_templates(templates).map_err(template_error)).map(|()| tera);

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use tera::Context;
 
+use super::address::encode;
+use super::batch::{Batch, Digest};
 use super::content::Scenario;
-use super::links::encode;
-use super::publish::{Batch, Digest};
 use super::{pages, terms};
 use crate::diagnostic::Severity;
 use crate::stage::markup::escape;

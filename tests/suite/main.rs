@@ -9,6 +9,7 @@ mod exactly_once;
 mod exports;
 mod folders;
 mod html;
+mod imports;
 mod in_sync;
 mod interruptions;
 mod invariants;

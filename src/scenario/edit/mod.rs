@@ -2,77 +2,20 @@
 //!
 //! Each gives nothing if the text is too broken to find the place.
 
+mod outline;
 mod sections;
 
-use std::ops::Range;
-
+pub use outline::{line_of, replace};
 pub use sections::{Role, Section, blurbs, excuses, sections, set_aside};
 
-use super::document::{self, Part};
-use super::front_matter::{self, Toml};
-use super::tables::{self, Kind, Table};
+use self::outline::{Outline, step_text, value_of};
+use super::document::Part;
+use super::front_matter::Toml;
+use super::tables::{self, Kind};
 use super::words;
-use crate::diagnostic::{Diagnostics, Span};
+use crate::diagnostic::Span;
 use crate::kafka::settings::main_name;
 use crate::kafka::verbs::ScriptVerb;
-
-struct Outline {
-    tables: Vec<Table>,
-    /// Where the line that closes the front matter starts.
-    closing: usize,
-    /// Each `##` section, with all of its text.
-    sections: Vec<(Part, Range<usize>)>,
-}
-
-impl Outline {
-    fn of(text: &str) -> Option<Outline> {
-        let found = &mut Diagnostics::default();
-        let (entries, body) = front_matter::split(text).ok()?;
-        let parts = document::parts(text, body, found)?;
-        let starts: Vec<usize> = parts[1..]
-            .iter()
-            .map(|part| line_of(text, part.span).start)
-            .chain([text.len()])
-            .collect();
-        let sections =
-            parts.into_iter().skip(1).zip(starts.windows(2).map(|ends| ends[0]..ends[1])).collect();
-        let closing = line_of(text, (text[..body].rfind("+++")?..body - 1).into()).start;
-        Some(Outline { tables: tables::read(&entries, found), closing, sections })
-    }
-
-    /// A table that is written in the file.
-    fn table(&self, kind: Kind, owner: &str) -> Option<&Table> {
-        let is_written = |table: &&Table| table.span != Span::default();
-        self.tables.iter().filter(is_written).find(|one| one.kind == kind && one.name == owner)
-    }
-
-    fn members(&self, group: &str) -> impl Iterator<Item = &Table> {
-        self.tables.iter().filter(move |table| value_of(table, "group.id") == Some(group))
-    }
-}
-
-fn value_of<'a>(table: &'a Table, key: &str) -> Option<&'a str> {
-    table.get(key)?.text().ok()
-}
-
-/// The whole lines that a span lies in.
-pub fn line_of(text: &str, span: Span) -> Range<usize> {
-    let start = text[..span.start].rfind('\n').map_or(0, |end| end + 1);
-    start..text[span.end..].find('\n').map_or(text.len(), |end| span.end + end + 1)
-}
-
-/// The text with some places replaced. Of two that overlap, the first counts.
-pub fn replace(text: &str, mut changes: Vec<(Range<usize>, String)>) -> String {
-    changes.sort_by_key(|(place, _)| (place.start, !place.is_empty()));
-    let (mut edited, mut at) = (String::new(), 0);
-    for (place, new) in changes {
-        if place.start >= at {
-            edited.extend([&text[at..place.start], &new]);
-            at = place.end;
-        }
-    }
-    edited + &text[at..]
-}
 
 fn quoted(text: &str) -> String {
     serde_json::Value::from(text).to_string()
@@ -252,9 +195,4 @@ fn only_actions(text: &str, step: &Part) -> String {
         .map(|line| text[line.range()].trim())
         .filter(|line| ScriptVerb::opening(line) != Some(ScriptVerb::Expect));
     step_text(&text[step.span.range()], lines)
-}
-
-fn step_text<'a>(heading: &str, lines: impl Iterator<Item = &'a str>) -> String {
-    let script: String = lines.flat_map(|line| [line, "\n"]).collect();
-    format!("## {}\n\n```kafka\n{script}```\n\n", heading.trim_start_matches(['#', ' ']))
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Outline, line_of, replace, step_text};
+use super::outline::{Outline, line_of, replace, step_text};
 use crate::diagnostic::Span;
 use crate::scenario::document::Part;
 use crate::scenario::front_matter::{self, Entry};

@@ -2,6 +2,7 @@
 
 mod scan;
 
+use self::scan::Scalar;
 use super::front_matter::{self, Entry, Toml};
 use crate::diagnostic::{Diagnostic, Diagnostics, Source, Span};
 use crate::kafka::settings::is_secret;
@@ -82,13 +83,6 @@ fn find(text: &str) -> Vec<Secret> {
         overlaps
     });
     secrets
-}
-
-/// A value in valid front matter.
-struct Scalar {
-    whole: Span,
-    inside: Span,
-    is_secret: bool,
 }
 
 /// TOML can spread one name over a header, dotted keys and inline tables, so `path` joins them.

@@ -1,10 +1,16 @@
 //! Finds secrets by their look, where no parser would: in scripts, comments, prose and files with
 //! mistakes in them.
 
-use super::Scalar;
 use crate::diagnostic::Span;
 use crate::kafka::settings::is_secret;
 use crate::kafka::verbs::{ProducerVerb, ScriptVerb};
+
+/// A value in valid front matter.
+pub struct Scalar {
+    pub whole: Span,
+    pub inside: Span,
+    pub is_secret: bool,
+}
 
 #[derive(Clone, Copy, PartialEq)]
 enum Region {

@@ -4,11 +4,12 @@ use std::path::PathBuf;
 
 use pulldown_cmark::{CodeBlockKind, Event, HeadingLevel, LinkType, Options, Tag, TagEnd};
 
+use super::request::{Export, USE_SVG};
 use super::telling::{self, Part};
-use super::{Export, USE_SVG};
 use crate::diagnostic::{Report, Span};
+use crate::site::address::{Address, encode};
 use crate::site::content::Scenario;
-use crate::site::links::{Address, Linker, encode};
+use crate::site::links::Linker;
 use crate::site::project::Project;
 use crate::site::{raster, raw_html};
 use crate::stage::{Paint, Scene};

@@ -3,6 +3,7 @@
 mod book;
 mod markdown;
 mod overwriting;
+mod request;
 mod telling;
 
 use std::path::{Path, PathBuf};
@@ -11,43 +12,17 @@ use std::sync::Arc;
 use clap::ValueEnum;
 use rayon::prelude::*;
 
+use self::request::USE_SVG;
+pub use self::request::{Export, Format};
+use super::batch::{Batch, Digest, Discard};
 use super::bundle::{self, Page};
 use super::links::Linker;
+use super::options::BuildOptions;
 use super::project::{Listed, Project};
-use super::publish::{Batch, Digest, Discard};
-use super::{BuildOptions, files, pages, raster, search, terms};
+use super::{files, pages, raster, search, terms};
 use crate::diagnostic::{Report, Severity};
 use crate::stage::{Scene, Scheme};
 use crate::walkthrough::Walkthrough;
-
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-pub enum Format {
-    /// One interactive file, of a scenario with its variants or of a whole site
-    Html,
-    /// A book, of a site or a scenario
-    Epub,
-    /// One step as a vector picture
-    Svg,
-    /// One step as a picture 1440 px wide
-    Png,
-    /// A scenario as Markdown, with a folder of pictures beside it
-    Md,
-}
-
-pub struct Export {
-    /// A scenario's file or a site's folder.
-    pub from: PathBuf,
-    pub format: Format,
-    pub out: PathBuf,
-    pub step: Option<String>,
-    pub variant: Option<String>,
-    pub scheme: Scheme,
-    pub base_url: Option<String>,
-    /// Whether to replace a file that is no earlier export.
-    pub force: bool,
-}
-
-const USE_SVG: &str = "`--format svg` uses the viewer's fonts";
 
 /// Writes the export, and gives the warnings.
 pub fn export(request: &Export) -> Result<Report, Report> {

@@ -13,11 +13,12 @@ use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipWriter};
 
 use crate::diagnostic::Report;
-use crate::site::bundle::{attribute, failed};
+use crate::site::address::{Address, encode};
+use crate::site::bundle::failed;
 use crate::site::content::Scenario;
-use crate::site::links::{Address, encode};
 use crate::site::plan::Planned;
 use crate::site::project::Project;
+use crate::site::raw_html::attribute;
 use crate::stage::Scheme;
 use crate::stage::markup::{escape, writable};
 use chapters::Chapter;

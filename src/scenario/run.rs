@@ -1,0 +1,115 @@
+//! A scenario once it is read: its runs, their steps, and each step's lines.
+
+use super::action::Action;
+use super::meta::Meta;
+use super::prose::Prose;
+use super::query::Claim;
+use super::setup::Setup;
+use crate::diagnostic::Span;
+use crate::kafka::verbs::Verb;
+
+#[derive(Debug)]
+pub struct Scenario {
+    pub meta: Meta,
+    pub introduction: Prose,
+    /// The `##` sections that are neither steps nor variants.
+    pub sections: Vec<Section>,
+    /// The scenario as written, then each variant.
+    pub runs: Vec<Run>,
+}
+
+#[derive(Debug)]
+pub struct Section {
+    pub id: String,
+    pub title: String,
+    pub prose: Prose,
+}
+
+/// One story from set-up to its last step.
+#[derive(Debug)]
+pub struct Run {
+    pub variant: Option<Variant>,
+    /// One for each cluster.
+    pub setups: Vec<Setup>,
+    pub steps: Vec<Step>,
+    /// The author's reason for not comparing this run with a real cluster.
+    pub model_only: Option<String>,
+}
+
+/// What sets a variant apart. Its own block is the last step of its run.
+#[derive(Debug)]
+pub struct Variant {
+    pub id: String,
+    pub title: String,
+    /// Its `with` lines, without that word.
+    pub changes: Vec<String>,
+    /// Whether its author says that the earlier steps' titles stay true under those.
+    pub keeps_titles: bool,
+}
+
+#[derive(Debug)]
+pub struct Step {
+    pub id: String,
+    pub title: String,
+    /// Its heading.
+    pub span: Span,
+    pub key: bool,
+    /// Whether the author asked for its messages to be drawn.
+    pub sequence: bool,
+    /// Absent where a variant's changes may have made the author's words untrue.
+    pub prose: Option<Prose>,
+    /// The lines of its block, as written.
+    pub script: Vec<String>,
+    pub actions: Vec<Line>,
+    pub expectations: Vec<Expectation>,
+    /// How many actions of the run come before this step.
+    pub start: usize,
+}
+
+#[derive(Debug)]
+pub struct Line {
+    pub span: Span,
+    pub verb: Verb,
+    pub action: Action,
+    /// The index of the cluster that it acts on. A mirror's is its source.
+    pub cluster: usize,
+}
+
+#[derive(Debug)]
+pub struct Expectation {
+    pub span: Span,
+    /// How many actions of the run come before it.
+    pub after: usize,
+    pub claim: Claim,
+}
+
+impl Step {
+    /// How many actions of the run are done when this step ends.
+    pub fn end(&self) -> usize {
+        self.start + self.actions.len()
+    }
+}
+
+impl Run {
+    pub fn actions(&self) -> impl Iterator<Item = &Line> {
+        self.steps.iter().flat_map(|step| &step.actions)
+    }
+
+    pub fn actions_in(&self, cluster: usize) -> impl Iterator<Item = &Line> {
+        self.actions().filter(move |line| line.cluster == cluster)
+    }
+
+    /// The index of the step that carries the lesson: the marked one, or else the last.
+    pub fn key_step(&self) -> usize {
+        self.steps.iter().position(|step| step.key).unwrap_or(self.steps.len() - 1)
+    }
+
+    /// The index of the step with this id, or else of the key step.
+    pub fn find_step(&self, id: Option<&str>) -> Option<usize> {
+        id.map_or(Some(self.key_step()), |id| self.steps.iter().position(|step| step.id == id))
+    }
+
+    pub fn variant_id(&self) -> Option<&str> {
+        self.variant.as_ref().map(|variant| variant.id.as_str())
+    }
+}

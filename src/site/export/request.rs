@@ -1,0 +1,34 @@
+//! What an export is asked for.
+
+use std::path::PathBuf;
+
+use crate::stage::Scheme;
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub enum Format {
+    /// One interactive file, of a scenario with its variants or of a whole site
+    Html,
+    /// A book, of a site or a scenario
+    Epub,
+    /// One step as a vector picture
+    Svg,
+    /// One step as a picture 1440 px wide
+    Png,
+    /// A scenario as Markdown, with a folder of pictures beside it
+    Md,
+}
+
+pub struct Export {
+    /// A scenario's file or a site's folder.
+    pub from: PathBuf,
+    pub format: Format,
+    pub out: PathBuf,
+    pub step: Option<String>,
+    pub variant: Option<String>,
+    pub scheme: Scheme,
+    pub base_url: Option<String>,
+    /// Whether to replace a file that is no earlier export.
+    pub force: bool,
+}
+
+pub const USE_SVG: &str = "`--format svg` uses the viewer's fonts";
