@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{Judgement, broken, holds, not_applicable};
 use crate::kafka::{Isolation, Offset, ShareState, words};
-use crate::trace::{Fate, PartitionView, Record, Snapshot};
+use crate::trace::{Fate, PartitionView, Record, Snapshot, after};
 
 pub fn boundaries_ordered(now: &Snapshot) -> Judgement {
     let mut chains = Vec::new();
@@ -29,14 +29,13 @@ pub fn boundaries_ordered(now: &Snapshot) -> Judgement {
     }
 }
 
-pub fn committed_view_clean(now: &Snapshot) -> Judgement {
+/// What had been delivered by `before` is not looked at again.
+pub fn committed_view_clean(now: &Snapshot, before: Option<&Snapshot>) -> Judgement {
     let mut readers = Vec::new();
     let mut delivered = 0;
     for (name, consumer) in &now.consumers {
-        let before = delivered;
-        for delivery in consumer
-            .received
-            .iter()
+        let known = before.map_or(0, |before| before.consumers[name].received.len());
+        for delivery in after(&consumer.received, known)
             .filter(|delivery| delivery.isolation == Isolation::ReadCommitted)
         {
             let record = &delivery.record;
@@ -51,9 +50,9 @@ pub fn committed_view_clean(now: &Snapshot) -> Judgement {
                     record.offset, record.partition
                 ));
             }
-            delivered += 1;
         }
-        if consumer.isolation == Isolation::ReadCommitted || delivered > before {
+        delivered += consumer.committed_reads();
+        if consumer.isolation == Isolation::ReadCommitted || consumer.committed_reads() > 0 {
             readers.push(name);
         }
     }
@@ -94,7 +93,10 @@ pub fn replicas_agree(now: &Snapshot, before: Option<&Snapshot>) -> Judgement {
             let differs = |record: &Arc<Record>| {
                 view.log.at(record.offset).is_some_and(|leaders| leaders != record)
             };
-            if log.end < view.hw || log.between(from, view.hw).any(differs) {
+            let from = from.max(log.start).max(view.log.start);
+            let unshared = log.compare_from(from, &view.log, from).added(&log.records);
+            let mut replicated = unshared.take_while(|record| record.offset < view.hw);
+            if log.end < view.hw || replicated.any(differs) {
                 return broken(format!(
                     "{broker} differs from the leader of {id} below offset {}.",
                     view.hw
@@ -181,7 +183,7 @@ mod tests {
         damage(&mut now);
         [
             boundaries_ordered(&now),
-            committed_view_clean(&now),
+            committed_view_clean(&now, None),
             replicas_agree(&now, None),
             one_owner(&now),
         ]

@@ -3,14 +3,21 @@
 mod aborts;
 pub mod agreement;
 mod beliefs;
+mod duplicates;
+mod forwards;
+mod judge;
 mod laws;
+mod live;
+mod order;
+mod skips;
 
 use strum::IntoEnumIterator;
 
-use crate::diagnostic::{Diagnostic, Diagnostics};
+use crate::diagnostic::{Diagnostic, Diagnostics, Report};
 use crate::kafka::{Field, Invariant, Query, Verdict, words};
-use crate::scenario::{Action, Claim, Expectation, Line, Run, Step};
+use crate::scenario::{Action, Claim, Run, Step};
 use crate::trace::{Snapshot, Trace};
+pub use judge::Judges;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Judgement {
@@ -30,61 +37,26 @@ fn not_applicable(why: impl Into<String>) -> Judgement {
     Judgement { verdict: Verdict::NotApplicable, why: why.into() }
 }
 
-/// An invariant's verdict after this many actions: the worst of those on each cluster by itself.
+/// An invariant's verdict after this many actions.
 pub fn judge(invariant: Invariant, run: &Run, trace: &Trace, after: usize) -> Judgement {
-    let present: Vec<_> = trace.clusters.iter().map(|states| &states[after]).collect();
-    let judgements = trace.clusters.iter().enumerate().map(|(cluster, states)| {
-        let lines: Vec<_> = run.actions_in(cluster).collect();
-        judge_cluster(invariant, &lines, &states[..=after], &present)
-    });
-    let rank = |judgement: &Judgement| {
-        [Verdict::Broken, Verdict::Holds]
-            .iter()
-            .position(|verdict| *verdict == judgement.verdict)
-            .unwrap_or(2)
-    };
-    judgements.min_by_key(rank).expect("a run has at least one cluster")
-}
-
-/// `lines` are all of the cluster's, also those still to come. `history` ends with the present.
-fn judge_cluster(
-    invariant: Invariant,
-    lines: &[&Line],
-    history: &[Snapshot],
-    clusters: &[&Snapshot],
-) -> Judgement {
-    let now = history.last().expect("a run has at least its set-up");
-    match invariant {
-        Invariant::BoundariesOrdered => laws::boundaries_ordered(now),
-        Invariant::CommittedViewClean => laws::committed_view_clean(now),
-        Invariant::ReplicasAgree => laws::replicas_agree(now, history.iter().nth_back(1)),
-        Invariant::OneOwner => laws::one_owner(now),
-        Invariant::AckedWritesSurvive => beliefs::acked_writes_survive(history),
-        Invariant::NoDuplicates => beliefs::no_duplicates(now),
-        Invariant::OrderKept => beliefs::order_kept(now),
-        Invariant::NothingSkipped => beliefs::nothing_skipped(lines, history),
-        Invariant::ProcessedOnce => beliefs::processed_once(clusters),
-        Invariant::AbortRewindsInput => aborts::rewinds_input(lines, history),
-        Invariant::AbortUndoesEffects => aborts::undoes_effects(lines, history),
-        Invariant::MirrorComplete => beliefs::mirror_complete(history),
-    }
+    Judges::new(run, trace).at(invariant, after)
 }
 
 /// Each invariant with its judgement at the end of every step.
 pub type Verdicts = Vec<(Invariant, Vec<Judgement>)>;
 
 pub fn verdicts(run: &Run, trace: &Trace) -> Verdicts {
-    let at_steps =
-        |invariant| run.steps.iter().map(|step| judge(invariant, run, trace, step.end())).collect();
+    let at_steps = |invariant| {
+        let mut judges = Judges::new(run, trace);
+        run.steps.iter().map(|step| judges.at(invariant, step.end())).collect()
+    };
     Invariant::iter().map(|invariant| (invariant, at_steps(invariant))).collect()
 }
 
 /// Reports failed expectations, broken laws, and exceptions that the author did not expect.
 pub fn check(text: &str, run: &Run, trace: &Trace, found: &mut Diagnostics) {
+    check_expectations(text, run, trace, found);
     for step in &run.steps {
-        for expectation in &step.expectations {
-            found.keep(meets(text, expectation, step, run, trace));
-        }
         if step.prose.is_some() {
             trace.clusters.iter().for_each(|states| warn_of_exceptions(step, states, found));
         }
@@ -92,53 +64,57 @@ pub fn check(text: &str, run: &Run, trace: &Trace, found: &mut Diagnostics) {
     found.keep(keeps_laws(run, trace));
 }
 
-fn meets(
-    text: &str,
-    expectation: &Expectation,
-    step: &Step,
-    run: &Run,
-    trace: &Trace,
-) -> Result<(), Diagnostic> {
-    let (message, hint) = match &expectation.claim {
-        Claim::Field(condition) => {
-            let actual = trace.read(&condition.query, step.start, expectation.after);
-            if condition.accepts(&actual) {
-                return Ok(());
+fn check_expectations(text: &str, run: &Run, trace: &Trace, found: &mut Diagnostics) {
+    let mut judges = Judges::new(run, trace);
+    let mut failures = Vec::new();
+    for step in &run.steps {
+        for expectation in &step.expectations {
+            match &expectation.claim {
+                Claim::Field(condition) => {
+                    let actual = trace.peek(&condition.query, step.start, expectation.after);
+                    if !actual.meets(condition) {
+                        let message =
+                            format!("expected `{condition}`, but the model has `{actual}`");
+                        failures.push((expectation, step, &condition.query, message));
+                    }
+                }
+                Claim::Invariant(invariant, expected) => {
+                    let Judgement { verdict, why } = judges.at(*invariant, expectation.after);
+                    if verdict != *expected {
+                        let message = format!(
+                            "expected `{invariant}={expected}`, but the model has `{verdict}`"
+                        );
+                        found.push(Diagnostic::error(expectation.span, message).hint(why));
+                    }
+                }
             }
-            let message = format!("expected `{condition}`, but the model has `{actual}`");
-            let more = format!(
-                "`stepmark run` with this file and `--step {}` shows what led there",
+        }
+    }
+    failures.sort_by_key(|(expectation, ..)| expectation.span);
+    for (nth, (expectation, step, query, message)) in failures.into_iter().enumerate() {
+        let error = Diagnostic::error(expectation.span, message);
+        // A history takes a walk through the run, and a report shows only so many.
+        found.push(match nth < Report::PER_FILE {
+            true => error.hint(format!(
+                "{}\n`stepmark run` with this file and `--step {}` shows what led there",
+                history(text, query, run, trace, expectation.after),
                 step.id
-            );
-            (
-                message,
-                format!(
-                    "{}\n{more}",
-                    history(text, &condition.query, run, trace, expectation.after)
-                ),
-            )
-        }
-        Claim::Invariant(invariant, expected) => {
-            let Judgement { verdict, why } = judge(*invariant, run, trace, expectation.after);
-            if verdict == *expected {
-                return Ok(());
-            }
-            (format!("expected `{invariant}={expected}`, but the model has `{verdict}`"), why)
-        }
-    };
-    Err(Diagnostic::error(expectation.span, message).hint(hint))
+            )),
+            false => error,
+        });
+    }
 }
 
 /// A field's value after set-up, and after each line that changed it.
 fn history(text: &str, query: &Query, run: &Run, trace: &Trace, until: usize) -> String {
     const SHOWN: usize = 8;
-    let mut last = trace.read(query, 0, 0);
+    let mut last = trace.peek(query, 0, 0);
     let mut rows = vec![(words::clip(&last.to_string(), 60), "after set-up".to_owned())];
     for (step, number) in run.steps.iter().zip(1..) {
         for (line, after) in
             step.actions.iter().zip(step.start + 1..).filter(|(_, after)| *after <= until)
         {
-            let value = trace.read(query, step.start, after);
+            let value = trace.peek(query, step.start, after);
             if value != last {
                 let cause = words::clip(&text[line.span.range()], 60);
                 rows.push((
@@ -161,9 +137,10 @@ fn history(text: &str, query: &Query, run: &Run, trace: &Trace, until: usize) ->
 }
 
 fn keeps_laws(run: &Run, trace: &Trace) -> Result<(), Diagnostic> {
+    let mut judges = Judges::new(run, trace);
     for (line, after) in run.actions().zip(1..) {
         for law in Invariant::iter().filter(|invariant| invariant.is_law()) {
-            let Judgement { verdict, why } = judge(law, run, trace, after);
+            let Judgement { verdict, why } = judges.at(law, after);
             if verdict == Verdict::Broken {
                 return Err(Diagnostic::error(
                     line.span,

@@ -79,7 +79,7 @@ impl Message {
 
 impl Report {
     /// Past this many in one file, further messages only bury the first.
-    pub(super) const PER_FILE: usize = 50;
+    pub(crate) const PER_FILE: usize = 50;
 
     pub(crate) fn of(source: &Source, found: Diagnostics) -> Self {
         let mut found = found.into_sorted();

@@ -31,7 +31,7 @@ mod world;
 
 use crate::diagnostic::Diagnostic;
 use crate::scenario::Run;
-use crate::trace::Trace;
+use crate::trace::{Trace, audit};
 use simulation::Simulation;
 
 /// Plays a run, or stops at the line that the model cannot follow.
@@ -45,6 +45,7 @@ pub fn run(run: &Run) -> Result<Trace, Diagnostic> {
         simulation.play(line).map_err(|error| Diagnostic { span: line.span, ..error })?;
         clusters.iter_mut().zip(simulation.snapshots()).for_each(|(states, now)| states.push(now));
     }
+    clusters.iter_mut().for_each(|states| audit(states));
     let mut trace = Trace { clusters, events: Vec::new(), hops: Vec::new() };
     simulation.worlds.into_iter().for_each(|world| world.cx.journal.add_to(&mut trace));
     Ok(trace)

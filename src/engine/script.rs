@@ -178,15 +178,14 @@ impl<'a> Simulation<'a> {
     fn wait_until(&mut self, cluster: usize, condition: &Condition) -> Result<(), Halt> {
         self.script().tell(format!("Waits until {condition}"));
         let start = self.snapshots();
-        let read = |simulation: &Simulation| {
-            simulation.snapshots()[cluster].read(&condition.query, &start[cluster])
-        };
+        let (query, start) = (&condition.query, &start[cluster]);
         if self.run_until(Time(0) + limits::MODEL_TIME, |simulation| {
-            condition.accepts(&read(simulation))
+            simulation.snapshots()[cluster].peek(query, start).meets(condition)
         })? {
             return Ok(());
         }
-        let mut hint = format!("the model comes to rest with `{}={}`", condition.query, read(self));
+        let rest = self.snapshots()[cluster].read(query, start);
+        let mut hint = format!("the model comes to rest with `{query}={rest}`");
         // In the time that is left, Kafka might still do something that the model lacks.
         self.skip_to(Time(0) + limits::MODEL_TIME)?;
         hint.extend(

@@ -35,6 +35,7 @@ impl World<'_> {
         Snapshot {
             cluster: self.cx.setup.name.clone(),
             mirrors: BTreeMap::new(),
+            has_every_acked: true,
             time: self.cx.now(),
             quorum: self.controller.quorum.view(),
             brokers: self.brokers.keys().map(|id| (*id, self.broker_view(*id))).collect(),

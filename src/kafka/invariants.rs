@@ -2,7 +2,7 @@
 
 use strum::{Display, EnumIter, EnumString, VariantNames};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumIter, EnumString, VariantNames)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumIter, EnumString, VariantNames)]
 #[strum(serialize_all = "kebab-case")]
 pub enum Invariant {
     BoundariesOrdered,

@@ -87,21 +87,39 @@ impl Value {
     pub fn prose(&self) -> String {
         match self {
             Value::Text(text) => text.to_string(),
-            Value::List(items) => abridge(items, ", ", Value::prose),
+            Value::List(items) => Value::list_in_prose(items.len(), items.iter().cloned()),
             other => other.to_string(),
         }
     }
+
+    /// The same for a list of `all` items, of which it takes only those that it shows.
+    pub fn list_in_prose(all: usize, items: impl DoubleEndedIterator<Item = Value>) -> String {
+        abridge(all, items, ", ", Value::prose)
+    }
+
+    pub fn list_in_script(all: usize, items: impl DoubleEndedIterator<Item = Value>) -> String {
+        abridge(all, items, ",", Value::to_string)
+    }
 }
 
-fn abridge(items: &[Value], separator: &str, write: fn(&Value) -> String) -> String {
-    let join = |items: &[Value]| {
+fn abridge(
+    all: usize,
+    mut items: impl DoubleEndedIterator<Item = Value>,
+    separator: &str,
+    write: fn(&Value) -> String,
+) -> String {
+    let join = |items: Vec<Value>| {
         let item = |item: &Value| if *item == Value::None { "null".into() } else { write(item) };
         items.iter().map(item).collect::<Vec<_>>().join(separator)
     };
-    match items.len() {
+    match all {
         0 => "none".to_owned(),
-        1..=Value::LONGEST_LIST => join(items),
-        all => format!("{} … {} ({all} in all)", join(&items[..5]), join(&items[all - 2..])),
+        1..=Value::LONGEST_LIST => join(items.take(all).collect()),
+        _ => {
+            let (last, before) = (items.next_back(), items.next_back());
+            let (start, end) = (items.take(5).collect(), before.into_iter().chain(last).collect());
+            format!("{} … {} ({all} in all)", join(start), join(end))
+        }
     }
 }
 
@@ -112,7 +130,9 @@ impl fmt::Display for Value {
             Value::None => formatter.write_str("none"),
             Value::Number(number) => number.fmt(formatter),
             Value::Duration(duration) => duration.fmt(formatter),
-            Value::List(items) => formatter.write_str(&abridge(items, ",", Value::to_string)),
+            Value::List(items) => {
+                formatter.write_str(&Value::list_in_script(items.len(), items.iter().cloned()))
+            }
             Value::Text(text) => {
                 let special = |c: char| c.is_whitespace() || ",=#\"'".contains(c);
                 let needs_quotes =

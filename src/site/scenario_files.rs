@@ -13,7 +13,7 @@ use super::project::{Listed, Project};
 use super::sharing::{Snippet, full_title};
 use super::{catalogue, playground, raster, search, wayfinding};
 use crate::diagnostic::Report;
-use crate::stage::{Paint, Scene, Scheme};
+use crate::stage::{Paint, Scheme};
 use crate::walkthrough::Walkthrough;
 
 /// Draws a site's pictures, and reads its style sheets only once one is wanted.
@@ -139,7 +139,7 @@ impl Project {
         let (run, config) = (&walkthrough.scenario.runs[index], &self.config);
         let (title, path) =
             (walkthrough.title_of(run), |name: &str| scenario.path(run.variant_id(), name));
-        let scene = |step| Scene::new(run, &walkthrough.traces[index], step);
+        let scene = |step| walkthrough.scene(index, step);
         if config.social_cards {
             let card = || scene(run.key_step()).card(title, &config.title, pictures.paint());
             // Only an author's words can have such letters, and most files have none.

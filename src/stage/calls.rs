@@ -6,7 +6,7 @@ use super::Scene;
 use crate::kafka::settings::Settings;
 use crate::kafka::{Exception, Name};
 use crate::scenario::{Action, Call, Client, Line};
-use crate::trace::{Payload, Record, Snapshot};
+use crate::trace::{Edit, Payload, Record, Sent, Snapshot};
 
 /// All of a consumer's polls in one step.
 pub struct Polls<'a> {
@@ -88,13 +88,12 @@ impl<'a> Scene<'a> {
         for failure in &mut failures {
             let Some(view) = self.after.producers.get(failure.caller) else { continue };
             let old = &self.before.producers[failure.caller];
-            // Only a record that was pending or not yet sent can fail now.
-            let first = if old.acked == old.sent.len() { old.acked } else { 0 };
             let is_new = |nth: &usize| {
                 view.sent[*nth].status.is_failed()
                     && old.sent.get(*nth).is_none_or(|sent| !sent.status.is_failed())
             };
-            failure.unsent = (first..view.sent.len())
+            failure.unsent = Edit::of(&old.sent, &view.sent, Sent::is_as)
+                .added
                 .filter(is_new)
                 .map(|nth| &view.sent[nth].payload)
                 .collect();

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::Scene;
 use crate::kafka::{Decision, GroupState, Name, Offset, PartitionId, ShareState, qualified, words};
-use crate::trace::{Fate, GroupView, Log, MemberView, MirrorLane, Record};
+use crate::trace::{Fate, GroupView, Log, MemberView, MirrorLane, Record, after};
 
 pub fn cluster(scene: Scene, most: usize) -> String {
     let mirrors = scene.every_cluster().flat_map(mirrors);
@@ -52,7 +52,7 @@ fn mirrors(scene: Scene) -> Vec<String> {
         if let Some(ahead) = range_subject(lane.position?.max(log.start)..log.end, &of) {
             return Some(format!("{ahead} still to be read by {name}."));
         }
-        let new = lane.copies.iter().skip(scene.before.mirrors[name].lanes[id].copies.len());
+        let new = after(&lane.copies, scene.before.mirrors[name].lanes[id].copies.len());
         let new: BTreeSet<_> = new.map(|(record, _)| record.offset).collect();
         Some(format!("{} copied to the target.", subject(Vec::from_iter(new), &of)?))
     };
@@ -221,10 +221,9 @@ fn cleaning(scene: Scene, id: &PartitionId, of: &str) -> Option<String> {
     if gaps(now) <= gaps(before) {
         return None;
     }
-    let removed = now
-        .start
-        .until(now.end)
-        .filter(|offset| now.has_cleaned(*offset) && !before.has_cleaned(*offset));
+    let old = before.between(now.start, now.end).map(|record| record.offset);
+    let offsets = old.chain(before.end.max(now.start).until(now.end));
+    let removed = offsets.filter(|offset| now.has_cleaned(*offset));
     Some(format!("{} compacted away.", subject(removed.collect(), of)?))
 }
 

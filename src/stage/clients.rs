@@ -13,13 +13,13 @@ use crate::trace::{ConsumerView, Payload, Snapshot};
 const MOST_ROWS: usize = 6;
 
 /// Values as chips, in order.
-pub fn chips<'a>(payloads: impl Iterator<Item = &'a Arc<Payload>>, tone: &str) -> String {
-    let values: Vec<_> =
-        payloads.map(|payload| payload.value.as_deref().unwrap_or("null")).collect();
-    let chip = |value: &&str| text("span", &format!("chip {tone}"), words::clip(value, 20));
-    let mut shown: Vec<String> = values.iter().take(6).map(chip).collect();
-    if values.len() > shown.len() {
-        shown.push(text("span", "aside", format!("and {} more", values.len() - shown.len())));
+pub fn chips<'a>(payloads: impl ExactSizeIterator<Item = &'a Arc<Payload>>, tone: &str) -> String {
+    let all = payloads.len();
+    let values = payloads.map(|payload| payload.value.as_deref().unwrap_or("null"));
+    let chip = |value: &str| text("span", &format!("chip {tone}"), words::clip(value, 20));
+    let mut shown: Vec<String> = values.take(6).map(chip).collect();
+    if all > shown.len() {
+        shown.push(text("span", "aside", format!("and {} more", all - shown.len())));
     }
     shown.join(" ")
 }
@@ -115,13 +115,10 @@ pub fn input_progress(scene: Scene) -> Vec<Panel> {
 fn progress(now: &Snapshot, name: &Name, id: &PartitionId) -> [Option<i64>; 5] {
     let view = &now.consumers[name];
     let group = view.group.as_deref().unwrap_or_default();
-    let processed = || view.processed.iter().filter(|record| record.partition == *id);
-    let latest = processed().next_back().map(|record| record.offset);
-    let attempts = processed().filter(|record| Some(record.offset) == latest).count();
     let [position, committed, pending] =
         [view.positions.get(id).copied(), now.committed(group, id), now.pending(group, id)]
             .map(|offset| offset.map(|offset| offset.0));
-    [position, committed, pending, Some(attempts as i64), Some(processed().count() as i64)]
+    [position, committed, pending, Some(view.attempts(id) as i64), Some(view.effects(id) as i64)]
 }
 
 /// The holds that no replica's label shows.

@@ -2,6 +2,7 @@
 
 use super::Scene;
 use super::markup::{element, text};
+use super::memory::Ever;
 use super::panel::{Panel, fact};
 use super::svg::{Glyph, Svg};
 use crate::kafka::{Decision, Name, Outcome, TransactionState, words};
@@ -9,10 +10,9 @@ use crate::trace::{Participant, ProducerView, Snapshot, TransactionView};
 
 pub fn panels(scene: Scene) -> Vec<Panel> {
     let is_used = |id: &&Name| {
-        scene
-            .states()
-            .filter_map(|state| state.transactions.get(*id))
-            .any(|view| view.state != TransactionState::Empty)
+        let mut views = scene.states().filter_map(|state| state.transactions.get(*id));
+        let is_used = || views.any(|view| view.state != TransactionState::Empty);
+        scene.ever(Ever::Transacts((*id).clone()), is_used)
     };
     let all = &scene.last().transactions;
     let ids = all.keys().filter(|id| all.len() == 1 || is_used(id));

@@ -1,7 +1,5 @@
 //! How often a group has processed each record: once, twice, or never although it has moved on.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use super::Scene;
 use super::cells::{self, Cell};
 use super::grid::Frame;
@@ -9,7 +7,7 @@ use super::panel::Panel;
 use super::svg::{Glyph, Svg, fit};
 use crate::kafka::{Name, Offset, PartitionId, words};
 use crate::scenario::{Action, Call};
-use crate::trace::{Fate, Record, Snapshot};
+use crate::trace::{ConsumerView, Fate, Record, Snapshot};
 
 const HEIGHT: i32 = 44;
 
@@ -38,16 +36,16 @@ pub fn panels(scene: Scene, partitions: &[&PartitionId]) -> Vec<Panel> {
 }
 
 /// How far a group, or a consumer without one, has come in a partition.
-pub struct Progress {
+pub struct Progress<'a> {
     /// What lay before its first position was never its business, unless the partition came later.
     began: Offset,
     committed: Offset,
     position: Offset,
-    received: BTreeSet<u32>,
+    members: Vec<&'a ConsumerView>,
 }
 
-impl Progress {
-    pub fn of(scene: Scene, group: Option<&Name>, members: &[&Name], id: &PartitionId) -> Progress {
+impl<'a> Progress<'a> {
+    pub fn of(scene: Scene<'a>, group: Option<&Name>, members: &[&Name], id: &PartitionId) -> Self {
         let share_start = |state: &Snapshot| Some(state.share(group?, id)?.window.start);
         let position = |state: &Snapshot| {
             members
@@ -60,18 +58,17 @@ impl Progress {
             scene.states().next().is_some_and(|first| first.partition(id).topic_id == topic_id);
         let began = scene.states().find_map(|state| position(state).or(share_start(state)));
         let committed = group.and_then(|group| scene.after.committed(group, id));
-        let received = members.iter().flat_map(|name| &scene.after.consumers[*name].received);
         Progress {
             began: began.filter(|_| is_original).unwrap_or_default(),
             committed: committed.or(share_start(scene.after)).unwrap_or_default(),
             position: position(scene.after).unwrap_or_default(),
-            received: received.map(|delivery| delivery.record.payload.id).collect(),
+            members: members.iter().map(|name| &scene.after.consumers[*name]).collect(),
         }
     }
 
     pub fn has_skipped(&self, record: &Record) -> bool {
         (self.began..self.position).contains(&record.offset)
-            && !self.received.contains(&record.payload.id)
+            && !self.members.iter().any(|member| member.has_received(record))
     }
 
     fn has_passed(&self, record: &Record) -> bool {
@@ -86,10 +83,6 @@ fn draw(
     partitions: &[&PartitionId],
     frame: Frame,
 ) -> String {
-    let mut times: BTreeMap<u32, usize> = BTreeMap::new();
-    for record in members.iter().flat_map(|name| &scene.after.consumers[*name].processed) {
-        *times.entry(record.payload.id).or_default() += 1;
-    }
     let mut svg = Svg::default();
     let mut description = String::new();
     for (id, y) in partitions.iter().zip((0..).step_by(HEIGHT as usize + 6)) {
@@ -124,26 +117,29 @@ fn draw(
                 continue;
             };
             let cell = Cell { offset: record.offset, ..Cell::default() };
-            let cell = match times.get(&record.payload.id) {
-                Some(1) => {
+            let cell = match progress
+                .members
+                .iter()
+                .map(|member| member.times_processed(record))
+                .sum()
+            {
+                1_usize => {
                     Cell { tone: "done", glyph: Some(Glyph::Tick), value: "once".into(), ..cell }
                 }
-                Some(count) => Cell {
+                count @ 2.. => Cell {
                     tone: "loss",
-                    value: if *count == 2 { "twice".into() } else { format!("×{count}") },
+                    value: if count == 2 { "twice".into() } else { format!("×{count}") },
                     ..cell
                 }
                 .duplicate(),
-                None if log.fate(record) == Fate::Aborted => continue,
-                None if record.offset < progress.began
+                0 if log.fate(record) == Fate::Aborted => continue,
+                0 if record.offset < progress.began
                     && record.offset < progress.committed.max(progress.position) =>
                 {
                     continue;
                 }
-                None if progress.has_passed(record) => {
-                    Cell { value: "never".into(), ..cell }.lost()
-                }
-                None => Cell { tone: "muted", unreplicated: true, value: "not yet".into(), ..cell },
+                0 if progress.has_passed(record) => Cell { value: "never".into(), ..cell }.lost(),
+                0 => Cell { tone: "muted", unreplicated: true, value: "not yet".into(), ..cell },
             };
             description += &format!("Offset {} of {id}: {}. ", record.offset, cell.value);
             cell.draw(&mut svg, area);

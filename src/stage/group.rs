@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::markup::{element, escape, text};
+use super::memory::Ever;
 use super::panel::Panel;
 use super::{Scene, clients, outlook};
 use crate::kafka::{Name, PartitionId, words};
@@ -22,7 +23,9 @@ pub fn panels(scene: Scene) -> Vec<Panel> {
                     .get(*name)
                     .is_some_and(|group| group.members.iter().any(|member| member.is_silent))
         };
-        members.len() > 1 || (scene.setup.groups.len() == 1 && scene.states().any(is_troubled))
+        let has_trouble =
+            || scene.ever(Ever::Troubled((*name).clone()), || scene.states().any(is_troubled));
+        members.len() > 1 || (scene.setup.groups.len() == 1 && has_trouble())
     };
     groups.map(|group| &group.name).filter(is_eventful).map(|name| panel(scene, name)).collect()
 }
@@ -31,9 +34,12 @@ impl<'a> Scene<'a> {
     /// The consumers that run in a group at some step, in the order of the file.
     pub(super) fn consumers_of(self, group: &Name) -> Vec<&'a Name> {
         let belongs = |name: &&Name| {
-            self.states()
-                .filter_map(|state| state.consumers.get(*name))
-                .any(|view| view.group.as_ref() == Some(group) && (view.running || view.polls > 0))
+            let mut views = self.states().filter_map(|state| state.consumers.get(*name));
+            self.ever(Ever::Member((*name).clone(), group.clone()), || {
+                views.any(|view| {
+                    view.group.as_ref() == Some(group) && (view.running || view.polls > 0)
+                })
+            })
         };
         self.setup.clients.iter().map(|client| &client.name).filter(belongs).collect()
     }

@@ -2,6 +2,7 @@
 
 use super::Scene;
 use super::markup::element;
+use super::memory::Ever;
 use super::panel::{Panel, changing_fact};
 use crate::trace::{PartitionView, Snapshot};
 
@@ -37,8 +38,10 @@ fn lag(now: &Snapshot) -> Option<i64> {
 
 /// The brokers' metrics that move at some step, with the groups' lag beside them.
 pub fn panel(scene: Scene) -> Option<Panel> {
-    let moves =
-        |(_, read): &Metric| scene.every_step().any(|step| read(step.before) != read(step.after));
+    let moves = |(name, read): &Metric| {
+        let moves = |step: Scene| read(step.before) != read(step.after);
+        scene.ever(Ever::MetricMoves(name), || scene.every_step().any(moves))
+    };
     let mut shown: Vec<Metric> = METRICS.into_iter().filter(moves).collect();
     // A topic that is merely created or deleted moves this one.
     if shown.iter().all(|(name, _)| name.starts_with("AtMinIsr")) {

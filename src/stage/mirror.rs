@@ -35,7 +35,8 @@ fn links(scene: Scene<'_>) -> Vec<Link<'_>> {
             let used = source.after.mirrors[&mirror.name]
                 .lanes
                 .keys()
-                .filter(|id| source.states().any(|state| state.partition(id).log.end.0 > 0));
+                .filter(|id| source.length(id).0 > 0)
+                .take(MOST_PANELS);
             links.extend(used.map(|id| Link {
                 mirror: &mirror.name,
                 source,
@@ -49,13 +50,12 @@ fn links(scene: Scene<'_>) -> Vec<Link<'_>> {
     links
 }
 
-/// Whether a mirror's panel stands for this partition's own.
-pub fn draws(scene: Scene, id: &PartitionId) -> bool {
-    let is_end = |link: &Link| {
-        (link.source.cluster == scene.cluster && link.id == id)
-            || (link.target.cluster == scene.cluster && link.remote == *id)
-    };
-    links(scene).iter().any(is_end)
+/// This cluster's partitions for whose own panels a mirror's stands.
+pub fn drawn(scene: Scene) -> Vec<PartitionId> {
+    let ends = links(scene).into_iter().flat_map(|link| {
+        [(link.source.cluster, link.id.clone()), (link.target.cluster, link.remote)]
+    });
+    ends.filter(|(cluster, _)| *cluster == scene.cluster).map(|(_, id)| id).collect()
 }
 
 pub fn panels(scene: Scene) -> Vec<Panel> {

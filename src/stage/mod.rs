@@ -16,6 +16,7 @@ mod grid;
 mod group;
 pub mod legend;
 pub mod markup;
+mod memory;
 mod metrics;
 mod mirror;
 mod narration;
@@ -35,6 +36,7 @@ mod svg;
 mod thumbnail;
 
 pub use changes::Change;
+pub use memory::Memory;
 pub use picture::{Paint, Scheme, light_colours};
 
 use std::collections::BTreeSet;
@@ -43,6 +45,7 @@ use crate::kafka::{Name, PartitionId};
 use crate::scenario::{Line, Run, Setup, Step};
 use crate::trace::{Event, Hop, Snapshot, Trace};
 use grid::Frame;
+use memory::Ever;
 use panel::Panel;
 use partition::Detail;
 
@@ -70,6 +73,7 @@ pub struct Scene<'a> {
     step: &'a Step,
     events: &'a [Event],
     hops: &'a [Hop],
+    memory: Option<&'a Memory>,
 }
 
 impl<'a> Scene<'a> {
@@ -89,11 +93,12 @@ impl<'a> Scene<'a> {
             step,
             events: trace.events_between(start, end),
             hops: trace.hops_between(start, end),
+            memory: None,
         }
     }
 
     fn in_cluster(self, cluster: usize) -> Scene<'a> {
-        Scene::of(self.run, self.trace, self.step, cluster)
+        Scene { memory: self.memory, ..Scene::of(self.run, self.trace, self.step, cluster) }
     }
 
     fn every_cluster(self) -> impl Iterator<Item = Scene<'a>> {
@@ -101,7 +106,10 @@ impl<'a> Scene<'a> {
     }
 
     fn every_step(self) -> impl Iterator<Item = Scene<'a>> {
-        self.run.steps.iter().map(move |step| Scene::of(self.run, self.trace, step, self.cluster))
+        self.run.steps.iter().map(move |step| Scene {
+            memory: self.memory,
+            ..Scene::of(self.run, self.trace, step, self.cluster)
+        })
     }
 
     /// The whole run's lines for this cluster.
@@ -123,6 +131,12 @@ impl<'a> Scene<'a> {
 
     /// The partitions of the topics that ever hold a record or, if none does, all of them.
     fn partitions(self) -> Vec<&'a PartitionId> {
+        let Some(memory) = self.memory else { return self.find_partitions() };
+        let find = || self.find_partitions().into_iter().cloned().collect();
+        memory.partitions[self.cluster].get_or_init(find).iter().collect()
+    }
+
+    fn find_partitions(self) -> Vec<&'a PartitionId> {
         let all = self.states().flat_map(|state| &state.partitions);
         let used: BTreeSet<_> =
             all.clone().filter(|(_, view)| view.log.end.0 > 0).map(|(id, _)| &id.topic).collect();
@@ -170,7 +184,8 @@ impl<'a> Scene<'a> {
 
     fn cluster_panels(self, venue: Venue) -> Vec<Panel> {
         let mut partitions = self.partitions();
-        partitions.retain(|id| !mirror::draws(self, id));
+        let mirrored = mirror::drawn(self);
+        partitions.retain(|id| !mirrored.contains(id));
         let mut panels = Vec::from_iter(cluster::panel(self));
         panels.extend(group::panels(self));
         let is_crowded = partitions.len() > MOST_PARTITIONS;
@@ -187,7 +202,11 @@ impl<'a> Scene<'a> {
             is_roomy || self.before.partition(id).exists() || self.after.partition(id).exists()
         }) {
             let groups = self.share_groups(id);
-            let is_idle = || self.every_step().all(|scene| scene.activity(id) == 0);
+            let is_idle = || {
+                !self.ever(Ever::Active((*id).clone()), || {
+                    self.every_step().any(|scene| scene.activity(id) > 0)
+                })
+            };
             let only_shared = !groups.is_empty() && self.readers(id).next().is_none();
             if venue == Venue::Page || !(only_shared || (partitions.len() > 1 && is_idle())) {
                 panels.push(partition::panel(

@@ -65,12 +65,7 @@ pub fn lag<'a>(
 /// The offsets that it has moved past since the commit or, without one, since its first record.
 fn uncommitted(now: &Snapshot, consumer: &ConsumerView) -> i64 {
     let Some(group) = &consumer.group else { return 0 };
-    let first = |id: &PartitionId| {
-        let topic_id = now.partition(id).topic_id;
-        let mut records = consumer.received.iter().map(|delivery| &delivery.record);
-        let first = records.find(|record| record.partition == *id && record.topic_id == topic_id);
-        first.map(|record| record.offset)
-    };
+    let first = |id: &PartitionId| consumer.first_received(id, now.partition(id).topic_id);
     let behind = |(id, position): (&PartitionId, &Offset)| {
         Some((*position - now.committed(group, id).or_else(|| first(id))?).max(0))
     };

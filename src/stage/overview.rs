@@ -33,9 +33,7 @@ pub fn panel(scene: Scene, partitions: &[&PartitionId]) -> Panel {
 }
 
 fn draw(scene: Scene, partitions: &[&PartitionId], frame: Frame) -> String {
-    let ends =
-        scene.states().flat_map(|state| partitions.iter().map(|id| state.partition(id).log.end.0));
-    let longest = ends.max().unwrap_or(0).max(1);
+    let longest = partitions.iter().map(|id| scene.length(id).0).max().unwrap_or(0).max(1);
     let (left, room) = if frame.is_wide() { (frame.gutter, 300) } else { (84, 88) };
     let x = |offset: Offset| left + (offset.0 * i64::from(room) / longest) as i32;
     let columns: &[(&str, i32)] = match frame.is_wide() {

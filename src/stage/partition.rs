@@ -99,10 +99,15 @@ impl Scene<'_> {
                 .max()
                 .unwrap_or_default()
         };
-        let first = self.states().flat_map(marks).min().unwrap_or_default();
+        let about = (id.clone(), story.moves_start || story.has_segments);
+        let span = || {
+            let first = self.states().flat_map(marks).min().unwrap_or_default();
+            (first, self.states().map(end).max().unwrap_or_default())
+        };
+        let (first, last) = self.recall(|memory| &memory.spans, about, span);
         // A record may be written and lost within one step.
         let lost = self.lost_end(id);
-        let last = self.states().map(end).max().unwrap_or_default().max(lost);
+        let last = last.max(lost);
         let mut wanted = [marks(self.after), marks(self.before)].concat();
         wanted.extend(
             self.after

@@ -91,7 +91,9 @@ pub fn draw(scene: Scene, group: &Name, id: &PartitionId, frame: Frame, with_row
 /// The state that all of a column's records have, if they have one.
 fn state_of(window: &ShareWindow, column: &Range<Offset>) -> Option<ShareState> {
     let state = window.slot(column.start).state;
-    column.start.until(column.end).all(|offset| window.slot(offset).state == state).then_some(state)
+    // What lies beyond the window has never been fetched, so the first there stands for the rest.
+    let end = column.end.min(window.end.max(column.start) + 1);
+    column.start.until(end).all(|offset| window.slot(offset).state == state).then_some(state)
 }
 
 /// Brackets each run of columns in one state, and names the state.

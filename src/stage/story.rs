@@ -4,7 +4,7 @@ use super::Scene;
 use crate::kafka::{BrokerId, BrokerState, Offset, PartitionId};
 use crate::trace::{PartitionView, Record};
 
-#[derive(Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Story {
     /// Every broker that ever holds it, in the order in which they come to.
     pub brokers: Vec<BrokerId>,
@@ -23,9 +23,9 @@ impl<'a> Scene<'a> {
     /// The record at an offset, also if it has since been deleted or compacted away.
     pub(super) fn record_ever_at(self, id: &PartitionId, offset: Offset) -> Option<&'a Record> {
         let now = self.after.partition(id);
-        let earlier = self.states().map(|state| state.partition(id));
-        let earlier =
-            earlier.filter(|view| now.log.has_cleaned(offset) && view.topic_id == now.topic_id);
+        let is_cleaned = now.log.has_cleaned(offset);
+        let earlier = self.states().take_while(|_| is_cleaned).map(|state| state.partition(id));
+        let earlier = earlier.filter(|view| view.topic_id == now.topic_id);
         [now]
             .into_iter()
             .chain(earlier)
@@ -34,6 +34,16 @@ impl<'a> Scene<'a> {
     }
 
     pub(super) fn story(self, id: &PartitionId) -> Story {
+        self.recall(|memory| &memory.stories, id.clone(), || self.find_story(id))
+    }
+
+    /// The furthest that the leader's log ever reaches.
+    pub(super) fn length(self, id: &PartitionId) -> Offset {
+        let ends = self.states().map(|state| state.partition(id).log.end);
+        self.recall(|memory| &memory.lengths, id.clone(), || ends.max().unwrap_or_default())
+    }
+
+    fn find_story(self, id: &PartitionId) -> Story {
         let mut story = Story::default();
         for state in self.states() {
             let view: &PartitionView = state.partition(id);

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use imbl::{OrdMap, Vector};
 
+use super::Edit;
 use crate::kafka::{
     Decision, Epoch, Name, Offset, PartitionId, RecordKind, Stamp, Timestamp, words,
 };
@@ -67,6 +68,8 @@ pub struct Log {
     pub end: Offset,
     /// From the start on. Compaction leaves gaps.
     pub records: Records,
+    /// The offsets of the markers among those, and perhaps of some before the start.
+    pub markers: Vector<Offset>,
     pub endings: OrdMap<Stamp, Ending>,
     /// Those on the broker. The last one is active.
     pub segments: Vector<Segment>,
@@ -111,7 +114,18 @@ impl Log {
         offset < self.end && self.at(offset).is_none()
     }
 
+    /// Whether a record is at its offset, or has gone from there by the topic's own rules.
+    pub fn keeps(&self, offset: Offset, payload: &Payload) -> bool {
+        self.at(offset).map_or(offset < self.end, |record| record.payload.serial == payload.serial)
+    }
+
     fn index(&self, offset: Offset) -> Result<usize, usize> {
+        if offset < self.start {
+            return Err(0);
+        }
+        if offset >= self.end {
+            return Err(self.records.len());
+        }
         // Offsets are consecutive in most logs, so the first guess is usually right.
         let guess = usize::try_from(offset - self.start).unwrap_or(0);
         match self.records.get(guess) {
@@ -120,20 +134,58 @@ impl Log {
         }
     }
 
+    /// How many of its records come before an offset.
+    pub fn place(&self, offset: Offset) -> usize {
+        self.index(offset).unwrap_or_else(|index| index)
+    }
+
     pub fn at(&self, offset: Offset) -> Option<&Arc<Record>> {
         self.records.get(self.index(offset).ok()?)
     }
 
     /// The records from `start` up to, not including, `end`.
     pub fn between(&self, start: Offset, end: Offset) -> impl Iterator<Item = &Arc<Record>> {
-        let [start, end] =
-            [start, end].map(|offset| self.index(offset).unwrap_or_else(|index| index));
-        (start..end).map(|index| &self.records[index])
+        (self.place(start)..self.place(end)).map(|index| &self.records[index])
     }
 
     /// Every record but the markers.
     pub fn data(&self) -> impl Iterator<Item = &Arc<Record>> {
         self.records.iter().filter(|record| !record.is_marker())
+    }
+
+    /// How many of those there are from an offset on.
+    pub fn count_data(&self, from: Offset) -> usize {
+        let earlier = self.markers.binary_search(&from.max(self.start)).unwrap_or_else(|nth| nth);
+        (self.records.len() - self.place(from)) - (self.markers.len() - earlier)
+    }
+
+    /// How its records differ from those of the log at another moment, or on another broker.
+    pub fn edit_since(&self, old: &Log) -> Edit {
+        self.edit_from(self.start, old, old.start)
+    }
+
+    /// The same for the records of each from an offset on.
+    pub fn edit_from(&self, from: Offset, old: &Log, old_from: Offset) -> Edit {
+        let is_whole = |log: &Log| log.records.len() as i64 == log.end - log.start;
+        let end = self.end.min(old.end);
+        let last = self.at(end + -1).zip(old.at(end + -1));
+        // Logs that share a record share all before it, but for what has been cleaned away.
+        let shares_last = last.is_some_and(|(own, other)| Arc::ptr_eq(own, other));
+        if shares_last && is_whole(self) && is_whole(old) && (old_from..end).contains(&from) {
+            return Edit {
+                trimmed: old.place(old_from)..old.place(from),
+                undone: old.place(end)..old.records.len(),
+                added: self.place(end)..self.records.len(),
+            };
+        }
+        self.compare_from(from, old, old_from)
+    }
+
+    /// The same without taking it on trust that replicas agree.
+    pub fn compare_from(&self, from: Offset, old: &Log, old_from: Offset) -> Edit {
+        let trimmed = old.place(old_from)..old.place(old_from.max(from));
+        let new = (&self.records, self.place(from));
+        Edit::after_trimming((&old.records, trimmed), new, Arc::ptr_eq)
     }
 
     pub fn fate(&self, record: &Record) -> Fate {

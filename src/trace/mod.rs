@@ -1,22 +1,30 @@
 //! The shape of a run's results, and how to read a field from them.
 
+mod audit;
 mod cluster;
+mod edit;
+mod handling;
+mod listing;
 mod log;
 mod mirror;
 mod party;
 mod read;
 mod snapshot;
 
+pub use audit::{Standing, Standings, audit};
 pub use cluster::{BrokerView, PartitionView, QuorumView, ReplicaView};
+pub use edit::{Edit, after};
+pub use handling::Handling;
+pub use listing::{Listing, Reading};
 pub use log::{Ending, Fate, Log, Payload, Record, Records, Segment, quote_values};
 pub use mirror::{MirrorLane, MirrorView};
 pub use party::Party;
 pub use snapshot::{
-    Caller, ConsumerView, Delivery, GroupView, MemberView, Participant, ProducerView, Sent,
+    Caller, ConsumerView, Counts, Delivery, GroupView, MemberView, Participant, ProducerView, Sent,
     ShareView, ShareWindow, Slot, Snapshot, Status, TransactionView,
 };
 
-use crate::kafka::{Query, Time, Value, words};
+use crate::kafka::{Query, Time, words};
 
 #[derive(Debug)]
 pub struct Trace {
@@ -73,13 +81,13 @@ impl Event {
 
 impl Trace {
     /// A field's value after `after` actions, in a step that began after `start` of them.
-    pub fn read(&self, query: &Query, start: usize, after: usize) -> Value {
+    pub fn peek(&self, query: &Query, start: usize, after: usize) -> Reading<'_> {
         let states = self
             .clusters
             .iter()
             .find(|states| states[0].cluster == query.cluster)
             .unwrap_or(&self.clusters[0]);
-        states[after].read(query, &states[start])
+        states[after].peek(query, &states[start])
     }
 
     pub fn time(&self, after: usize) -> Time {

@@ -1,55 +1,67 @@
 //! Reads the fields that scripts name from a snapshot.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
+use std::sync::LazyLock;
 
-use super::{Caller, MirrorLane, PartitionView, Payload, Record, ReplicaView, Snapshot, Status};
+use super::{
+    Caller, Listing, Log, MirrorLane, PartitionView, Reading, Record, ReplicaView, Snapshot,
+    Status, after,
+};
 use crate::kafka::{Field, Name, Offset, PartitionId, Query, Subject, Time, Value};
 
 impl Snapshot {
     /// A field's value. `step_start` is the state from which `elapsed` and `revoked` count.
     pub fn read(&self, query: &Query, step_start: &Snapshot) -> Value {
-        let value = match self.payloads(query) {
-            Some(payloads) => {
-                Value::List(payloads.iter().map(|payload| payload.value.clone().into()).collect())
-            }
-            None => self.field(&query.subject, query.field, step_start).unwrap_or(Value::None),
-        };
-        match value {
-            Value::List(items) if query.count => Value::count(items.len()),
-            value => value,
-        }
+        self.peek(query, step_start).value()
     }
 
-    /// The records behind a field that lists values.
-    pub fn payloads(&self, query: &Query) -> Option<Vec<&Arc<Payload>>> {
-        fn of<'a>(records: impl Iterator<Item = &'a Arc<Record>>) -> Vec<&'a Arc<Payload>> {
-            records.map(|record| &record.payload).collect()
-        }
-        let sent = |name, wanted| Some(self.producers.get(name)?.payloads(wanted).collect());
-        match (&query.subject, query.field) {
+    /// The same without copying a long list.
+    pub fn peek(&self, query: &Query, step_start: &Snapshot) -> Reading<'_> {
+        let value = match self.listing(query) {
+            Some(list) if query.count => Value::count(list.len()),
+            Some(list) => return Reading::List(list),
+            None => self.field(&query.subject, query.field, step_start).unwrap_or(Value::None),
+        };
+        Reading::Value(match value {
+            Value::List(items) if query.count => Value::count(items.len()),
+            value => value,
+        })
+    }
+
+    fn listing(&self, query: &Query) -> Option<Listing<'_>> {
+        static EMPTY: LazyLock<Log> = LazyLock::new(Log::default);
+        let leaders = |id| self.online(id).map_or(&*EMPTY, |view| &view.log);
+        Some(match (&query.subject, query.field) {
             (Subject::Partition(id), Field::Values) => {
-                Some(of(self.online(id).into_iter().flat_map(|view| view.log.data())))
+                Listing::Values(leaders(id), leaders(id).start)
             }
-            (Subject::Replica(..), Field::Values) => Some(of(self
-                .replica(&query.subject)
-                .and_then(|replica| replica.log.as_ref())
-                .into_iter()
-                .flat_map(|log| log.data().filter(|record| record.offset >= log.local_start)))),
-            (Subject::Producer(name), Field::Acked) => sent(name, Status::is_acked),
-            (Subject::Producer(name), Field::Failed) => sent(name, Status::is_failed),
-            (Subject::Producer(name), Field::Pending) => sent(name, Status::is_pending),
-            (Subject::Consumer(name), Field::Polled) => {
-                Some(of(self.consumers.get(name)?.polled.iter()))
+            (Subject::Partition(id), Field::Offsets) => Listing::Offsets(leaders(id)),
+            (Subject::Replica(..), Field::Values) => {
+                let log = self.replica(&query.subject).and_then(|replica| replica.log.as_ref());
+                let log = log.unwrap_or(&EMPTY);
+                Listing::Values(log, log.local_start)
             }
-            (Subject::Consumer(name), Field::Processed) => {
-                Some(of(self.consumers.get(name)?.processed.iter()))
+            (Subject::Producer(name), field) => {
+                let (sent, counts) =
+                    self.producers.get(name).map(|view| (&view.sent, view.counts))?;
+                match field {
+                    Field::Acked => Listing::Sent(sent, Status::is_acked, counts.acked),
+                    Field::Failed => Listing::Sent(sent, Status::is_failed, counts.failed),
+                    Field::Pending => Listing::Sent(sent, Status::is_pending, counts.pending),
+                    _ => return None,
+                }
             }
-            (Subject::Consumer(name), Field::Received) => {
-                Some(of(self.consumers.get(name)?.received.iter().map(|delivery| &delivery.record)))
+            (Subject::Consumer(name), field) => {
+                let view = self.consumers.get(name)?;
+                match field {
+                    Field::Polled => Listing::Records(&view.polled),
+                    Field::Processed => Listing::Records(&view.processed),
+                    Field::Received => Listing::Deliveries(&view.received),
+                    _ => return None,
+                }
             }
-            _ => None,
-        }
+            _ => return None,
+        })
     }
 
     fn replica(&self, subject: &Subject) -> Option<&ReplicaView> {
@@ -117,11 +129,7 @@ impl Snapshot {
     }
 
     pub fn revoked(&self, consumer: &Name, since: &Snapshot) -> BTreeSet<&PartitionId> {
-        self.consumers[consumer]
-            .revoked
-            .iter()
-            .skip(since.consumers[consumer].revoked.len())
-            .collect()
+        after(&self.consumers[consumer].revoked, since.consumers[consumer].revoked.len()).collect()
     }
 
     fn topic(&self, name: &Name, field: Field) -> Value {
@@ -130,7 +138,9 @@ impl Snapshot {
             return Value::count(partitions.count());
         }
         let mut spread: Vec<_> = partitions
-            .map(|(_, view)| Value::count(if view.is_online { view.log.data().count() } else { 0 }))
+            .map(|(_, view)| {
+                Value::count(if view.is_online { view.log.count_data(view.log.start) } else { 0 })
+            })
             .collect();
         spread.sort();
         Value::List(spread)
@@ -252,9 +262,6 @@ fn partition(view: &PartitionView, field: Field) -> Option<Value> {
         Field::Replicas => Value::texts(view.replicas.iter().map(|replica| replica.broker)),
         Field::Isr => Value::texts(&view.isr),
         Field::Elr => Value::texts(&view.elr),
-        Field::Offsets => Value::List(
-            log.iter().flat_map(|log| &log.records).map(|record| record.offset.into()).collect(),
-        ),
         Field::Segments => Value::List(
             log.iter().flat_map(|log| &log.segments).map(|segment| segment.base.into()).collect(),
         ),

@@ -7,7 +7,8 @@ use std::sync::{Arc, LazyLock};
 use imbl::{OrdMap, Vector};
 
 use super::{
-    BrokerView, Fate, Log, MirrorView, PartitionView, Payload, QuorumView, Record, Records,
+    BrokerView, Fate, Handling, Log, MirrorView, PartitionView, Payload, QuorumView, Record,
+    Records, Standings,
 };
 use crate::kafka::{
     BrokerId, Decision, Epoch, ErrorCode, ErrorKind, Exception, GroupState, Isolation, Name,
@@ -36,6 +37,8 @@ pub struct Snapshot {
     pub holds: Vec<Traffic>,
     /// Those that read from this cluster.
     pub mirrors: BTreeMap<Name, MirrorView>,
+    /// Whether a live leader has a record at each acknowledged offset. The audit finds that out.
+    pub has_every_acked: bool,
 }
 
 /// How an application's calls have gone.
@@ -51,14 +54,24 @@ pub struct ProducerView {
     pub caller: Caller,
     /// Across restarts, in the order sent.
     pub sent: Vector<Sent>,
-    /// How many of those are acknowledged.
-    pub acked: usize,
+    pub counts: Counts,
+    /// Empty until the audit.
+    pub standings: Standings,
     pub epoch: Option<Epoch>,
     pub error_kind: Option<ErrorKind>,
     pub transactional_id: Option<Name>,
     pub outcome: Option<Outcome>,
     /// The answer to the last `EndTxn` of the current transaction.
     pub end_response: Option<Result<(), ErrorCode>>,
+}
+
+/// How many of a producer's records have each kind of status.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Counts {
+    pub acked: usize,
+    pub failed: usize,
+    pub pending: usize,
+    pub abandoned: usize,
 }
 
 #[derive(Clone, Debug)]
@@ -68,8 +81,8 @@ pub struct Sent {
     /// The topic of that name that took it.
     pub topic_id: u32,
     pub status: Status,
-    /// If it was forwarded: the consumer that had polled its input, and that record's id.
-    pub input: Option<(Name, u32)>,
+    /// If it was forwarded: the consumer that had polled its input, and that record.
+    pub input: Option<(Name, Arc<Record>)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -106,6 +119,7 @@ pub struct ConsumerView {
     pub polled: Records,
     pub received: Vector<Delivery>,
     pub processed: Records,
+    pub handling: Handling,
 }
 
 #[derive(Clone, Debug)]
@@ -215,10 +229,7 @@ impl Snapshot {
     pub fn has_lost(&self, sent: &Sent) -> bool {
         let Status::Acked(Some(offset)) = sent.status else { return false };
         let view = self.partition(&sent.partition);
-        let holds = |log: &Log| {
-            log.has_cleaned(offset)
-                || log.at(offset).is_some_and(|record| record.payload.serial == sent.payload.serial)
-        };
+        let holds = |log: &Log| log.keeps(offset, &sent.payload);
         match view.is_online {
             _ if view.topic_id != sent.topic_id => false,
             true => !holds(&view.log),
@@ -258,9 +269,21 @@ impl Snapshot {
     }
 }
 
-impl ProducerView {
-    pub fn payloads(&self, wanted: fn(Status) -> bool) -> impl Iterator<Item = &Arc<Payload>> {
-        self.sent.iter().filter(move |sent| wanted(sent.status)).map(|sent| &sent.payload)
+impl Counts {
+    pub fn of(&mut self, status: Status) -> &mut usize {
+        match status {
+            Status::Buffered | Status::InFlight | Status::Retrying => &mut self.pending,
+            Status::Acked(_) => &mut self.acked,
+            Status::Failed => &mut self.failed,
+            Status::Abandoned => &mut self.abandoned,
+        }
+    }
+}
+
+impl Sent {
+    /// Whether it stands as it did at another moment.
+    pub fn is_as(&self, other: &Sent) -> bool {
+        (self.status, self.topic_id) == (other.status, other.topic_id)
     }
 }
 

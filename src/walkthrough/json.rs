@@ -5,10 +5,11 @@ use std::collections::BTreeMap;
 use serde::{Serialize, Serializer};
 
 use super::Walkthrough;
+use super::runs::Runs;
 use crate::check::Verdicts;
-use crate::kafka::{self, Field, Name, Query, Subject, Value, qualified, words};
+use crate::kafka::{self, Field, Name, Query, Subject, Value, qualified};
 use crate::scenario::Run;
-use crate::trace::{Snapshot, Trace};
+use crate::trace::{self, Log, Snapshot, Trace, after};
 
 const VERSION: u32 = 1;
 
@@ -23,6 +24,9 @@ impl<K: Serialize, V: Serialize> Serialize for Object<K, V> {
 
 /// By subject, then by field.
 type State = Object<String, Object<&'static str, Reading>>;
+
+/// Each long list as it was last written.
+type Lists<'a> = BTreeMap<Query, Runs<'a>>;
 
 #[derive(Serialize)]
 struct Document<'a> {
@@ -91,6 +95,7 @@ enum Reading {
 pub fn render(walkthrough: &Walkthrough, variant: Option<&str>) -> String {
     let runs = walkthrough
         .selected(variant)
+        .map(|index| walkthrough.judged(index))
         .map(|(run, trace, verdicts)| played(run, trace, verdicts))
         .collect();
     let meta = &walkthrough.scenario.meta;
@@ -105,6 +110,8 @@ pub fn render(walkthrough: &Walkthrough, variant: Option<&str>) -> String {
 }
 
 fn played<'a>(run: &'a Run, trace: &'a Trace, verdicts: &'a Verdicts) -> Played<'a> {
+    let mut lists = Lists::new();
+    let start = state(trace, 0, 0, &mut lists);
     let steps = run.steps.iter().enumerate().map(|(index, step)| {
         let events = trace.events_between(step.start, step.end()).iter().map(|event| Event {
             time: event.time.0,
@@ -127,14 +134,14 @@ fn played<'a>(run: &'a Run, trace: &'a Trace, verdicts: &'a Verdicts) -> Played<
             key: step.key,
             time: trace.time(step.end()).0,
             events: events.collect(),
-            state: state(trace, step.start, step.end()),
+            state: state(trace, step.start, step.end(), &mut lists),
             invariants: Object(invariants.collect()),
         }
     });
     Played {
         variant: run.variant_id(),
         records: trace.clusters.iter().flat_map(|states| records(states)).collect(),
-        start: state(trace, 0, 0),
+        start,
         steps: steps.collect(),
     }
 }
@@ -146,16 +153,7 @@ fn records(states: &[Snapshot]) -> Vec<Record<'_>> {
     for sent in end.producers.values().flat_map(|producer| &producer.sent) {
         records.insert(sent.payload.id, (&sent.payload, &sent.partition, None));
     }
-    // A log that only grew in a line is all there in a later snapshot.
-    let last_sights = states.iter().zip(states.iter().skip(1).map(Some).chain([None]));
-    let logs = last_sights.flat_map(|(now, next)| {
-        now.partitions.iter().filter(move |(id, view)| {
-            next.is_none_or(|next| !view.is_continued_by(next.partition(id)))
-        })
-    });
-    let logs =
-        logs.flat_map(|(_, view)| view.replicas.iter().filter_map(|replica| replica.log.as_ref()));
-    for record in logs.flat_map(|log| log.records.iter().chain(&log.discarded)) {
+    for record in stored(states) {
         records.insert(record.payload.id, (&record.payload, &record.partition, Some(record)));
     }
 
@@ -173,14 +171,35 @@ fn records(states: &[Snapshot]) -> Vec<Record<'_>> {
     entries.collect()
 }
 
-fn state(trace: &Trace, step_start: usize, after: usize) -> State {
+/// What each replica gained from line to line, or lost from its end before a snapshot showed it.
+fn stored(states: &[Snapshot]) -> Vec<&trace::Record> {
+    let (mut records, empty) = (Vec::new(), Log::default());
+    let earlier = [None].into_iter().chain(states.iter().map(Some));
+    for (before, now) in earlier.zip(states) {
+        for (id, view) in &now.partitions {
+            let old = before.map(|before| before.partition(id));
+            let old = old.filter(|old| old.topic_id == view.topic_id);
+            for replica in &view.replicas {
+                let Some(log) = &replica.log else { continue };
+                let old = old.and_then(|old| old.replica(replica.broker)?.log.as_ref());
+                let old = old.unwrap_or(&empty);
+                let added = log.edit_since(old).added(&log.records);
+                let discarded = after(&log.discarded, old.discarded.len());
+                records.extend(added.chain(discarded).map(|record| &**record));
+            }
+        }
+    }
+    records
+}
+
+fn state<'a>(trace: &'a Trace, step_start: usize, after: usize, lists: &mut Lists<'a>) -> State {
     let mut state: Vec<(String, Object<_, _>)> = Vec::new();
     for states in &trace.clusters {
         let snapshot = &states[after];
         for subject in snapshot.subjects().into_iter().chain(snapshot.share_records()) {
-            let fields = snapshot
-                .queries(&subject)
-                .map(|query| (query.field.into(), read(snapshot, &query, &states[step_start])));
+            let fields = snapshot.queries(&subject).map(|query| {
+                (query.field.into(), read(snapshot, query, &states[step_start], lists))
+            });
             let label =
                 snapshot.queries(&subject).next().map(|query| query.label()).unwrap_or_default();
             // A client may have the name of a topic.
@@ -195,17 +214,16 @@ fn state(trace: &Trace, step_start: usize, after: usize) -> State {
     Object(state)
 }
 
-fn read(snapshot: &Snapshot, query: &Query, step_start: &Snapshot) -> Reading {
-    if let Some(payloads) = snapshot.payloads(query) {
-        let records = words::runs(payloads.iter().map(|payload| payload.id.into()));
-        return Reading::Records { count: payloads.len(), records };
-    }
-    match (&query.subject, query.field) {
-        (Subject::Partition(id), Field::Offsets) => {
-            let records = snapshot.online(id).map(|view| &view.log.records);
-            let runs = words::runs(records.into_iter().flatten().map(|record| record.offset.0));
-            Reading::Offsets { count: records.map_or(0, |records| records.len()), runs }
-        }
-        _ => Reading::Plain(snapshot.read(query, step_start)),
+fn read<'a>(now: &'a Snapshot, query: Query, start: &Snapshot, lists: &mut Lists<'a>) -> Reading {
+    let list = match now.peek(&query, start) {
+        trace::Reading::Value(value) => return Reading::Plain(value),
+        trace::Reading::List(list) => list,
+    };
+    let (count, field) = (list.len(), query.field);
+    // A list that is empty while its partition is offline comes back much as it was.
+    let runs = if count == 0 { Vec::new() } else { lists.entry(query).or_default().follow(list) };
+    match field {
+        Field::Offsets => Reading::Offsets { count, runs },
+        _ => Reading::Records { count, records: runs },
     }
 }

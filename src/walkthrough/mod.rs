@@ -7,8 +7,11 @@ mod json;
 mod outline;
 mod page;
 mod prose;
+mod runs;
 mod standing;
 mod terms;
+#[cfg(test)]
+mod tests;
 mod text;
 mod titles;
 
@@ -23,7 +26,7 @@ pub use titles::{from_script, retitle};
 use crate::check::Verdicts;
 use crate::diagnostic::{Diagnostic, Diagnostics, Report, Source, suggest};
 use crate::scenario::{self, Run, Scenario};
-use crate::stage::Scene;
+use crate::stage::{Memory, Scene};
 use crate::trace::Trace;
 use crate::{check, engine};
 
@@ -38,6 +41,8 @@ pub struct Walkthrough {
     pub(crate) standings: Vec<Standing>,
     /// Likewise.
     verdicts: Vec<Verdicts>,
+    /// Likewise.
+    memories: Vec<Memory>,
     /// Holds errors only where a command shows the trace that led to them.
     pub(crate) report: Report,
 }
@@ -76,8 +81,16 @@ impl Walkthrough {
             }
         }
         let standings = scenario.runs.iter().map(Standing::unrecorded).collect();
-        let mut walkthrough =
-            Walkthrough { source, scenario, traces, standings, verdicts: Vec::new(), report };
+        let memories = traces.iter().map(|_| Memory::default()).collect();
+        let mut walkthrough = Walkthrough {
+            source,
+            scenario,
+            traces,
+            standings,
+            verdicts: Vec::new(),
+            memories,
+            report,
+        };
         walkthrough.judge();
         Ok(walkthrough)
     }
@@ -102,6 +115,7 @@ impl Walkthrough {
             traces: vec![trace],
             standings,
             verdicts: Vec::new(),
+            memories: vec![Memory::default()],
             report: Report::default(),
         }
     }
@@ -213,19 +227,24 @@ impl Walkthrough {
         self.scenario.runs.iter().zip(&self.traces)
     }
 
-    fn selected<'a>(
-        &'a self,
-        variant: Option<&'a str>,
-    ) -> impl Iterator<Item = (&'a Run, &'a Trace, &'a Verdicts)> {
-        let runs =
-            self.runs().zip(&self.verdicts).map(|((run, trace), verdicts)| (run, trace, verdicts));
-        runs.filter(move |(run, ..)| variant.is_none() || run.variant_id() == variant)
+    /// The index of one variant's run, or those of all runs.
+    fn selected(&self, variant: Option<&str>) -> impl Iterator<Item = usize> {
+        let runs = &self.scenario.runs;
+        (0..runs.len()).filter(move |run| variant.is_none() || runs[*run].variant_id() == variant)
+    }
+
+    fn judged(&self, run: usize) -> (&Run, &Trace, &Verdicts) {
+        (&self.scenario.runs[run], &self.traces[run], &self.verdicts[run])
     }
 
     /// The key step of the scenario as written.
     pub(crate) fn key_scene(&self) -> Scene<'_> {
-        let run = &self.scenario.runs[0];
-        Scene::new(run, &self.traces[0], run.key_step())
+        self.scene(0, self.scenario.runs[0].key_step())
+    }
+
+    pub(crate) fn scene(&self, run: usize, step: usize) -> Scene<'_> {
+        Scene::new(&self.scenario.runs[run], &self.traces[run], step)
+            .remembering(&self.memories[run])
     }
 
     /// Minutes to read the words and look at the pictures.

@@ -7,8 +7,8 @@ use super::facts::{self, Facts, Member};
 use super::prose::{Host, Passage};
 use super::standing::Standing;
 use super::{Walkthrough, invariants};
-use crate::scenario::{self, Reading, Run, Section, Step, TokenKind};
-use crate::stage::{Scene, Venue, markup};
+use crate::scenario::{self, Reading, Section, Step, TokenKind};
+use crate::stage::{Venue, markup};
 use crate::trace::{Event, Trace};
 
 /// A longer trace stays in `trace.json`.
@@ -96,11 +96,11 @@ impl Walkthrough {
     }
 
     fn player(&self, index: usize, venue: Venue, host: &mut dyn Host) -> Embed {
-        let (run, trace) = (&self.scenario.runs[index], &self.traces[index]);
+        let run = &self.scenario.runs[index];
         Embed {
             title: self.title().to_owned(),
             variant: run.variant.as_ref().map(|variant| variant.title.clone()),
-            steps: (0..run.steps.len()).map(|index| step(run, trace, index, venue, host)).collect(),
+            steps: (0..run.steps.len()).map(|nth| self.step(index, nth, venue, host)).collect(),
             key: run.key_step(),
             checked: self.standings[index].model_only.is_none(),
         }
@@ -121,9 +121,9 @@ impl Walkthrough {
         let sections = self.scenario.sections.iter().map(|section| self.section(section, host));
         let (mut takeaways, sections): (Vec<_>, _) =
             sections.partition(|section| section.id == "takeaway");
-        let others = self.runs().enumerate().filter(|(other, _)| *other != index);
+        let others = (0..self.traces.len()).filter(|other| *other != index);
         Page {
-            other_runs: others.map(|(_, (run, trace))| self.card(run, trace, host)).collect(),
+            other_runs: others.map(|other| self.card(other, host)).collect(),
             player: self.player(index, Venue::Page, host),
             question: meta.question.clone(),
             summary: meta.summary.clone(),
@@ -158,7 +158,8 @@ impl Walkthrough {
         Passage::at(&section.prose, &self.traces[0], actions..actions)
     }
 
-    fn card(&self, run: &Run, trace: &Trace, host: &mut dyn Host) -> Card {
+    fn card(&self, index: usize, host: &mut dyn Host) -> Card {
+        let run = &self.scenario.runs[index];
         let last = run.steps.len() - 1;
         Card {
             id: run.variant_id().unwrap_or_default().to_owned(),
@@ -167,8 +168,38 @@ impl Walkthrough {
                 .as_ref()
                 .map_or("The story as first told", |variant| &variant.title)
                 .to_owned(),
-            prose_html: step_prose(run, trace, last, false, host),
-            tape_html: Scene::new(run, trace, last).summary(CARD_WIDTH),
+            prose_html: self.step_prose(index, last, false, host),
+            tape_html: self.scene(index, last).summary(CARD_WIDTH),
+        }
+    }
+
+    fn step_prose(&self, run: usize, index: usize, anchors: bool, host: &mut dyn Host) -> String {
+        match step_passage(&self.scenario.runs[run].steps[index], &self.traces[run]) {
+            Some(passage) if anchors => passage.html(host),
+            Some(passage) => passage.without_anchors().html(host),
+            None => self.scene(run, index).caption(),
+        }
+    }
+
+    fn step(&self, run: usize, index: usize, venue: Venue, host: &mut dyn Host) -> StepView {
+        let (step, trace) = (&self.scenario.runs[run].steps[index], &self.traces[run]);
+        let events = trace.events_between(step.start, step.end());
+        let event = |event: &Event| EventView {
+            time: event.time.to_string(),
+            actor: event.subject(),
+            action: event.action.clone(),
+            caller: event.caller.clone(),
+        };
+        StepView {
+            number: index + 1,
+            id: step.id.clone(),
+            title: step.title.clone(),
+            time: trace.time(step.end()).to_string(),
+            prose_html: self.step_prose(run, index, venue == Venue::Page, host),
+            state_html: self.scene(run, index).render(venue),
+            script_html: script_html(step.script.iter().map(String::as_str)),
+            events: events.iter().take(EVENTS_PER_STEP).map(event).collect(),
+            more_events: events.len().saturating_sub(EVENTS_PER_STEP),
         }
     }
 }
@@ -177,42 +208,6 @@ impl Walkthrough {
 pub fn step_passage<'a>(step: &'a Step, trace: &'a Trace) -> Option<Passage<'a>> {
     let prose = step.prose.as_ref().filter(|prose| !prose.0.is_empty())?;
     Some(Passage::at(prose, trace, step.start..step.end()))
-}
-
-fn step_prose(
-    run: &Run,
-    trace: &Trace,
-    index: usize,
-    anchors: bool,
-    host: &mut dyn Host,
-) -> String {
-    match step_passage(&run.steps[index], trace) {
-        Some(passage) if anchors => passage.html(host),
-        Some(passage) => passage.without_anchors().html(host),
-        None => Scene::new(run, trace, index).caption(),
-    }
-}
-
-fn step(run: &Run, trace: &Trace, index: usize, venue: Venue, host: &mut dyn Host) -> StepView {
-    let step = &run.steps[index];
-    let events = trace.events_between(step.start, step.end());
-    let event = |event: &Event| EventView {
-        time: event.time.to_string(),
-        actor: event.subject(),
-        action: event.action.clone(),
-        caller: event.caller.clone(),
-    };
-    StepView {
-        number: index + 1,
-        id: step.id.clone(),
-        title: step.title.clone(),
-        time: trace.time(step.end()).to_string(),
-        prose_html: step_prose(run, trace, index, venue == Venue::Page, host),
-        state_html: Scene::new(run, trace, index).render(venue),
-        script_html: script_html(step.script.iter().map(String::as_str)),
-        events: events.iter().take(EVENTS_PER_STEP).map(event).collect(),
-        more_events: events.len().saturating_sub(EVENTS_PER_STEP),
-    }
 }
 
 /// Script lines, coloured from the parser's own tokens.

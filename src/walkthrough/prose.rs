@@ -8,7 +8,7 @@ use crate::diagnostic::Span;
 use crate::kafka::{Field, Query, Value, words};
 use crate::scenario::{Piece, Prose};
 use crate::stage::markup;
-use crate::trace::Trace;
+use crate::trace::{Reading, Trace};
 
 /// The place where prose is shown, which knows where links lead and how code looks.
 pub trait Host {
@@ -47,13 +47,13 @@ impl<'a> Passage<'a> {
     /// A value in words, and whether the moment changed it.
     fn value(&self, query: &Query) -> (String, bool) {
         let Some((trace, step)) = &self.moment else { return Default::default() };
-        let value = trace.read(query, step.start, step.end);
+        let value = trace.peek(query, step.start, step.end);
         let shown = match (&value, query.field) {
-            (Value::Number(bytes), Field::Bytes) => words::bytes(*bytes as usize),
-            (Value::Duration(duration), _) => duration.rounded(),
+            (Reading::Value(Value::Number(bytes)), Field::Bytes) => words::bytes(*bytes as usize),
+            (Reading::Value(Value::Duration(duration)), _) => duration.rounded(),
             _ => value.prose(),
         };
-        (shown, value != trace.read(query, step.start, step.start))
+        (shown, value != trace.peek(query, step.start, step.start))
     }
 
     /// Its Markdown events, with the values as code and the links as the host has them.

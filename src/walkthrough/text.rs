@@ -4,12 +4,13 @@ use super::Walkthrough;
 use crate::check::Verdicts;
 use crate::kafka::{Query, Subject, Value, Verdict};
 use crate::scenario::Run;
-use crate::stage::{Change, Scene};
+use crate::stage::Change;
 use crate::trace::Trace;
 
 pub fn render(walkthrough: &Walkthrough, variant: Option<&str>) -> String {
     let mut lines = vec![walkthrough.title().to_owned()];
-    for (run, trace, verdicts) in walkthrough.selected(variant) {
+    for nth in walkthrough.selected(variant) {
+        let run = &walkthrough.scenario.runs[nth];
         let mut first = 0;
         if let Some(own) = &run.variant {
             lines.push(format!("\nVariant {}: {}", own.id, own.title));
@@ -20,11 +21,13 @@ pub fn render(walkthrough: &Walkthrough, variant: Option<&str>) -> String {
             }
         }
         for index in first..run.steps.len() {
-            lines.extend(step(run, trace, verdicts, index));
+            lines.extend(step(walkthrough, nth, index));
         }
     }
     // The key step stands for all, as every step's list would bury the story.
-    if let Some((run, trace, verdicts)) = walkthrough.selected(variant).next() {
+    if let Some((run, trace, verdicts)) =
+        walkthrough.selected(variant).next().map(|nth| walkthrough.judged(nth))
+    {
         let key = run.key_step();
         lines.push(format!(
             "\nWhat holds after step {}. `--step ID` lists it for any other.",
@@ -36,13 +39,9 @@ pub fn render(walkthrough: &Walkthrough, variant: Option<&str>) -> String {
 }
 
 pub fn render_step(walkthrough: &Walkthrough, index: usize, nth: usize) -> String {
-    let (run, trace, verdicts) = (
-        &walkthrough.scenario.runs[index],
-        &walkthrough.traces[index],
-        &walkthrough.verdicts[index],
-    );
+    let (run, trace, verdicts) = walkthrough.judged(index);
     let mut lines = vec![walkthrough.title_of(run).to_owned()];
-    lines.extend(step(run, trace, verdicts, nth));
+    lines.extend(step(walkthrough, index, nth));
     lines.push("\nWhat holds after it:".to_owned());
     lines.extend(expectations(run, trace, verdicts, nth));
     join(&lines)
@@ -101,7 +100,8 @@ fn join(lines: &[String]) -> String {
     text.replace(|c: char| c.is_control() && c != '\n', "\u{fffd}")
 }
 
-fn step(run: &Run, trace: &Trace, verdicts: &Verdicts, index: usize) -> Vec<String> {
+fn step(walkthrough: &Walkthrough, nth: usize, index: usize) -> Vec<String> {
+    let (run, trace, verdicts) = walkthrough.judged(nth);
     let step = &run.steps[index];
     let key = if step.key { ", the key step" } else { "" };
     let mut lines = vec![format!("\n{}. {} (#{}{key})", index + 1, step.title, step.id)];
@@ -114,7 +114,7 @@ fn step(run: &Run, trace: &Trace, verdicts: &Verdicts, index: usize) -> Vec<Stri
         ));
         lines.extend(event.caller.iter().map(|caller| format!("  {:>10}    → {caller}", "")));
     }
-    let changes = Scene::new(run, trace, index).changes();
+    let changes = walkthrough.scene(nth, index).changes();
     lines.extend(changes.iter().map(|Change { label, before, after }| {
         format!("  {:>10}  {label} {before} → {after}", "changed")
     }));

@@ -1,11 +1,11 @@
 //! Titles for the steps that go another way under a variant's `with` lines.
 
-use crate::check;
+use crate::check::Judges;
 use crate::kafka::{qualified, words};
 use crate::scenario::{
     Action, BrokerAction, Call, Claim, ControllerAction, Expectation, Line, Operation, Run, Step,
 };
-use crate::stage::Scene;
+use crate::stage::{Memory, Scene};
 use crate::trace::Trace;
 
 const MOST_ACTORS: usize = 3;
@@ -15,27 +15,32 @@ pub fn retitle(run: &mut Run, trace: &Trace, told: (&Run, &Trace)) {
     if run.variant.as_ref().is_none_or(|variant| variant.keeps_titles) {
         return;
     }
-    for index in 0..run.steps.len() {
-        // A step keeps its prose only if it runs as written.
-        if run.steps[index].prose.is_none() && !goes_alike(index, (run, trace), told) {
-            run.steps[index].title = from_script(run, &run.steps[index]);
-        }
+    for index in diverging_steps((run, trace), told) {
+        run.steps[index].title = from_script(run, &run.steps[index]);
     }
 }
 
-/// Whether a step changes what it did as first told, and meets what its author expected of it.
-fn goes_alike(index: usize, (run, trace): (&Run, &Trace), told: (&Run, &Trace)) -> bool {
-    let step = &told.0.steps[index];
-    let is_met = |Expectation { claim, after, .. }: &Expectation| match claim {
-        Claim::Field(condition) => {
-            condition.accepts(&trace.read(&condition.query, step.start, *after))
-        }
-        Claim::Invariant(invariant, verdict) => {
-            check::judge(*invariant, run, trace, *after).verdict == *verdict
-        }
+/// Those that do not change what they did as first told, or fail what their author expected.
+fn diverging_steps((run, trace): (&Run, &Trace), told: (&Run, &Trace)) -> Vec<usize> {
+    let (mut judges, memories) = (Judges::new(run, trace), <[Memory; 2]>::default());
+    let mut goes_alike = |index: usize| {
+        let step = &told.0.steps[index];
+        let is_met = |Expectation { claim, after, .. }: &Expectation| match claim {
+            Claim::Field(condition) => {
+                trace.peek(&condition.query, step.start, *after).meets(condition)
+            }
+            Claim::Invariant(invariant, verdict) => {
+                judges.at(*invariant, *after).verdict == *verdict
+            }
+        };
+        let changes =
+            |(run, trace), memory| Scene::new(run, trace, index).remembering(memory).changes();
+        step.expectations.iter().all(is_met)
+            && changes((run, trace), &memories[0]) == changes(told, &memories[1])
     };
-    step.expectations.iter().all(is_met)
-        && Scene::new(run, trace, index).changes() == Scene::new(told.0, told.1, index).changes()
+    // A step keeps its prose only if it runs as written.
+    let rerun = (0..run.steps.len()).filter(|index| run.steps[*index].prose.is_none());
+    rerun.filter(|index| !goes_alike(*index)).collect()
 }
 
 /// What the script does, which is the same whatever comes of it.

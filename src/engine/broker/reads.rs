@@ -7,6 +7,7 @@ use super::delayed::Part;
 use crate::engine::log::PartitionLog;
 use crate::engine::runtime::{Answer, Context, Exchange, Fetched, Reply, Wanted};
 use crate::kafka::{Epoch, ErrorCode, Isolation, Offset, PartitionId};
+use crate::trace::{Fate, Record};
 
 fn readable_end(log: &PartitionLog, isolation: Isolation) -> Offset {
     if isolation == Isolation::ReadCommitted { log.lso() } else { log.hw() }
@@ -34,9 +35,14 @@ impl Broker {
         let end = readable_end(log, isolation);
         // The client stops at its limit, so records past that would only be copied in vain.
         let mut room = max_records;
+        let is_dropped = |record: &Record| {
+            record.is_marker()
+                || (isolation == Isolation::ReadCommitted
+                    && log.contents().fate(record) == Fate::Aborted)
+        };
         let records = log.contents().between(wanted.offset, end).take_while(|record| {
             let fits = room > 0;
-            room -= usize::from(fits && record.transaction.is_none());
+            room -= usize::from(fits && !is_dropped(record));
             fits
         });
         let records = records.cloned().collect();

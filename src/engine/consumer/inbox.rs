@@ -50,6 +50,7 @@ impl Inbox {
             polled: Default::default(),
             received: Default::default(),
             processed: Default::default(),
+            handling: Default::default(),
         };
         Inbox { topics, view, unprocessed: VecDeque::new(), poll: None }
     }
@@ -74,7 +75,7 @@ impl Inbox {
     }
 
     pub fn forget_history(&mut self) {
-        self.view.received.clear();
+        self.view.forget_history();
         self.unprocessed.clear();
     }
 
@@ -136,9 +137,9 @@ impl Inbox {
         cx.tell_caller(format!("Polls and gets {places}{aside}"), caller);
         self.view.polls += 1;
         self.view.polled = records.iter().cloned().collect();
-        self.view
-            .received
-            .extend(records.iter().map(|record| Delivery { record: record.clone(), isolation }));
+        for record in &records {
+            self.view.receive(Delivery { record: record.clone(), isolation });
+        }
         self.unprocessed.extend(records);
         if self.view.received.len() > limits::DELIVERIES {
             cx.halt(past_limit(limits::DELIVERIES, "deliveries"));
@@ -169,7 +170,7 @@ impl Inbox {
                 ),
             ),
         }
-        self.view.processed.extend(records);
+        records.into_iter().for_each(|record| self.view.process(record));
         Ok(())
     }
 }

@@ -29,6 +29,11 @@ pub struct StoredBatch {
 }
 
 impl StoredBatch {
+    /// Where its marker stands, if it is one and the cleaner has left it.
+    pub fn marker_offset(&self) -> Option<Offset> {
+        self.records.first().filter(|record| record.is_marker()).map(|record| record.offset)
+    }
+
     /// Works out its size from what it holds.
     pub fn measured(self) -> StoredBatch {
         let first = self.records.first().map(|record| record.payload.timestamp);

@@ -102,6 +102,7 @@ impl PartitionLog {
         let records = self.batches.iter().flat_map(|batch| &batch.records);
         let kept = records.filter(|record| record.offset >= self.log.start).cloned().collect();
         let before = std::mem::replace(&mut self.log.records, kept);
+        self.log.markers = self.batches.iter().filter_map(|batch| batch.marker_offset()).collect();
         let removed: Vec<_> = before
             .iter()
             .map(|record| record.offset)

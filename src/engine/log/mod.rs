@@ -198,6 +198,7 @@ impl PartitionLog {
         self.log
             .records
             .extend(batch.records.iter().filter(|record| record.offset >= self.log.start).cloned());
+        self.log.markers.extend(batch.marker_offset());
         self.log.end = batch.end;
         self.batches.push_back(batch);
     }
@@ -231,8 +232,8 @@ impl PartitionLog {
         };
         self.batches.truncate(kept);
         self.epochs.truncate(end);
-        let survivors = self.log.between(self.log.start, end).count();
-        let lost = self.log.records.split_off(survivors);
+        let lost = self.log.records.split_off(self.log.place(end));
+        self.log.markers.retain(|offset| *offset < end);
         self.log.discarded.append(lost.clone());
         self.log.end = end;
         self.log.start = self.log.start.min(end);

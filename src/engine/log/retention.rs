@@ -12,8 +12,7 @@ impl PartitionLog {
         if start <= self.log.start {
             return;
         }
-        let gone = self.log.between(self.log.start, start).count();
-        self.log.records = self.log.records.skip(gone);
+        self.log.records = self.log.records.skip(self.log.place(start));
         self.log.start = start;
         self.log.local_start = self.log.local_start.max(start);
     }

@@ -1,17 +1,19 @@
 //! A mirror's loop: poll the source, hand the records to the producer, note the answers.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use imbl::OrdSet;
 
 use super::Mirror;
+use crate::kafka::settings::Setting;
 use crate::engine::log::PartitionLog;
 use crate::engine::runtime::{Halt, unmodelled};
 use crate::engine::world::{Program, World};
-use crate::kafka::settings::Setting;
-use crate::kafka::{Api, MirrorState, Offset, PartitionId, Traffic, words};
+use crate::kafka::{Api, MirrorState, Offset, PartitionId, Stamp, Traffic, words};
+
 use crate::scenario::{Call, Draft};
-use crate::trace::{Fate, Record, Records, Status};
+use crate::trace::{Fate, Log, Record, Records, Status};
 
 /// All that a fetch's answer hangs on. A real one is parked at the leader until this changes.
 #[derive(PartialEq)]
@@ -24,9 +26,11 @@ pub struct Horizon {
 #[derive(Default)]
 pub struct Ledger {
     topic_id: u32,
-    /// How far the source's log has been entered.
-    end: Offset,
+    /// The source's log as it was last entered.
+    log: Log,
     unread: OrdSet<Offset>,
+    /// The offsets of each transaction whose end it has not yet taken into account.
+    doubtful: BTreeMap<Stamp, Vec<Offset>>,
 }
 
 impl Ledger {
@@ -35,17 +39,29 @@ impl Ledger {
             *self = Ledger { topic_id: log.topic_id, ..Ledger::default() };
         }
         let log = log.contents();
-        let new = log.between(self.end.min(log.end), log.end).filter(|record| !record.is_marker());
+        let old = std::mem::replace(&mut self.log, log.clone());
+        let new = log.between(old.end, log.end).filter(|record| !record.is_marker());
         self.unread.extend(new.map(|record| record.offset));
-        self.end = log.end;
+
+        let edit = log.edit_since(&old);
+        let mut touched = Vec::from_iter(edit.removed(&old.records).map(|record| record.offset));
+        touched.extend(self.unread.range(log.start..old.start.max(log.start)));
+        for record in edit.added(&log.records) {
+            touched.push(record.offset);
+            if let Some(transaction) = record.transaction {
+                self.doubtful.entry(transaction).or_default().push(record.offset);
+            }
+        }
+        let ended = self
+            .doubtful
+            .extract_if(.., |stamp, _| reads_committed && log.endings.contains_key(stamp));
+        touched.extend(ended.flat_map(|(_, offsets)| offsets));
         let is_due = |record: &Arc<Record>| !reads_committed || log.fate(record) != Fate::Aborted;
-        let excused: Vec<_> = self
-            .unread
-            .range(log.start..)
-            .copied()
-            .filter(|offset| !log.at(*offset).is_some_and(is_due))
-            .collect();
-        excused.iter().for_each(|offset| _ = self.unread.remove(offset));
+        for offset in touched {
+            if offset >= log.start && !log.at(offset).is_some_and(is_due) {
+                self.unread.remove(&offset);
+            }
+        }
     }
 
     /// A deleted topic takes its entries with it.
@@ -185,8 +201,13 @@ impl Mirror<'_> {
     }
 
     fn note_answers(&mut self, worlds: &mut [World]) -> Result<(), Halt> {
-        let sent = worlds[self.route.target].producer(self.name()).0.sent().clone();
+        let (producer, _) = worlds[self.route.target].producer(self.name());
+        let (sent, answered) = (producer.sent(), producer.answered());
+        if std::mem::replace(&mut self.process.answered, answered) == answered {
+            return Ok(());
+        }
         let most_lag = self.settings.limit(Setting::OffsetLagMax) as i64;
+
         for (index, record) in std::mem::take(&mut self.process.in_flight) {
             match (sent[index].status, self.lanes.get_mut(&record.partition)) {
                 (Status::Acked(Some(copy)), Some(lane)) => {

@@ -46,6 +46,8 @@ struct Process {
     polled_from: Vec<(PartitionId, Offset)>,
     /// Records that are with its producer, each with its place among all that the producer has sent.
     in_flight: VecDeque<(usize, Arc<Record>)>,
+    /// How many answers its producer had when it last looked.
+    answered: usize,
     /// The groups that it found when it last looked.
     groups: Vec<Name>,
     /// When it last did its periodic work, and when it next has any.

@@ -28,7 +28,7 @@ use crate::kafka::{
     BrokerId, Decision, Duration, ErrorKind, Exception, Name, PartitionId, Time, words,
 };
 use crate::scenario::{Call, Draft};
-use crate::trace::{Payload, ProducerView, Records, Sent, Status, quote_values};
+use crate::trace::{Counts, Payload, ProducerView, Records, Sent, Status, quote_values};
 use accumulator::Accumulator;
 use coordinator::Question;
 use partitioner::Partitioner;
@@ -40,7 +40,9 @@ pub struct Producer {
     app: Application,
     /// Ordered by the payloads' ids.
     sent: Vector<Sent>,
-    acked: usize,
+    counts: Counts,
+    /// The place in `sent` that was last looked up.
+    finger: usize,
     process: Process,
 }
 
@@ -69,7 +71,8 @@ impl Producer {
         Producer {
             app: Application::new(settings),
             sent: Vector::new(),
-            acked: 0,
+            counts: Counts::default(),
+            finger: 0,
             process: Process::default(),
         }
     }
@@ -90,7 +93,7 @@ impl Producer {
         let first = self.sent.len();
         self.send(cx, (topic, None), &drafts.collect::<Vec<_>>(), true)?;
         for (nth, record) in (first..self.sent.len()).zip(polled) {
-            self.sent[nth].input = Some((consumer.clone(), record.payload.id));
+            self.sent[nth].input = Some((consumer.clone(), record.clone()));
         }
         Ok(())
     }
@@ -128,6 +131,7 @@ impl Producer {
                     .extend(refusal.is_none().then(|| partition.clone()));
             }
             let status = if refusal.is_none() { Status::Buffered } else { Status::Failed };
+            *self.counts.of(status) += 1;
             self.sent.push_back(Sent {
                 payload: payload.clone(),
                 partition,
@@ -206,16 +210,21 @@ impl Producer {
     }
 
     fn sent_mut(&mut self, payload: &Payload) -> Option<&mut Sent> {
-        let index = self.sent.binary_search_by_key(&payload.id, |sent| sent.payload.id);
-        self.sent.get_mut(index.ok()?)
+        // A batch's records are mostly neighbours.
+        let is_it =
+            |index: &usize| self.sent.get(*index).is_some_and(|sent| sent.payload.id == payload.id);
+        let search = || self.sent.binary_search_by_key(&payload.id, |sent| sent.payload.id).ok();
+        self.finger = [self.finger + 1, self.finger].into_iter().find(is_it).or_else(search)?;
+        self.sent.get_mut(self.finger)
     }
 
     fn set_status(&mut self, payload: &Arc<Payload>, status: Status) {
         // A record whose send() threw has failed for the application, until a broker acknowledges it.
         let is_news = |sent: &&mut Sent| !(sent.status.is_failed() && status.is_pending());
         if let Some(sent) = self.sent_mut(payload).filter(is_news) {
-            sent.status = status;
-            self.acked += usize::from(status.is_acked());
+            let old = std::mem::replace(&mut sent.status, status);
+            *self.counts.of(old) -= 1;
+            *self.counts.of(status) += 1;
         }
     }
 
@@ -260,12 +269,18 @@ impl Producer {
         &self.sent
     }
 
+    /// How many of those have had their answer.
+    pub fn answered(&self) -> usize {
+        self.counts.acked + self.counts.failed
+    }
+
     pub fn view(&self) -> ProducerView {
         let transaction = &self.process.transaction;
         ProducerView {
             caller: self.app.caller,
             sent: self.sent.clone(),
-            acked: self.acked,
+            counts: self.counts,
+            standings: Default::default(),
             epoch: self.process.sequencer.stamp.map(|stamp| stamp.epoch),
             error_kind: self.app.caller.error.and_then(|error| {
                 transaction.error_kind().or(error.is_retriable().then_some(ErrorKind::Retriable))
@@ -312,7 +327,10 @@ impl Client for Producer {
     }
 
     fn exit(&mut self, cx: &mut Context) {
-        let pending: Vec<_> = self.view().payloads(Status::is_pending).cloned().collect();
+        let latest = self.sent.iter().rev().filter(|sent| sent.status.is_pending());
+        let mut pending: Vec<_> =
+            latest.take(self.counts.pending).map(|sent| sent.payload.clone()).collect();
+        pending.reverse();
         if !pending.is_empty() {
             let action = format!("Dies with {} pending", words::count(pending.len(), "record"));
             cx.tell_caller(

@@ -1,9 +1,7 @@
 //! A walkthrough from start to end, for formats that have no player.
 
 use crate::kafka::{self, words};
-use crate::scenario::Run;
 use crate::stage::Scene;
-use crate::trace::Trace;
 use crate::walkthrough::{Passage, Walkthrough, cast, changed_settings, step_passage};
 
 /// What stands under one heading.
@@ -33,17 +31,19 @@ pub fn parts(walkthrough: &Walkthrough) -> Vec<Part<'_>> {
         list: members.map(|member| (member.name, member.description)).collect(),
         ..Part::default()
     }];
-    parts.extend((0..run.steps.len()).map(|index| step(walkthrough, run, trace, index)));
+    parts.extend((0..run.steps.len()).map(|index| step(walkthrough, 0, index)));
     parts.extend(scenario.sections.iter().map(|section| Part {
         id: &section.id,
         heading: section.title.clone(),
         passage: Some(walkthrough.passage(section)),
         ..Part::default()
     }));
-    for ((run, trace), standing) in walkthrough.runs().zip(&walkthrough.standings).skip(1) {
+    for ((nth, run), standing) in
+        scenario.runs.iter().enumerate().zip(&walkthrough.standings).skip(1)
+    {
         let sentences =
             standing.model_only.iter().map(|why| format!("Model only. {why}")).collect();
-        parts.push(Part { sentences, ..step(walkthrough, run, trace, run.steps.len() - 1) });
+        parts.push(Part { sentences, ..step(walkthrough, nth, run.steps.len() - 1) });
     }
     let standing = &walkthrough.standings[0];
     let checked = || {
@@ -67,13 +67,9 @@ pub fn parts(walkthrough: &Walkthrough) -> Vec<Part<'_>> {
     parts
 }
 
-fn step<'a>(
-    walkthrough: &'a Walkthrough,
-    run: &'a Run,
-    trace: &'a Trace,
-    index: usize,
-) -> Part<'a> {
-    let (step, scene) = (&run.steps[index], Scene::new(run, trace, index));
+fn step(walkthrough: &Walkthrough, nth: usize, index: usize) -> Part<'_> {
+    let (run, trace) = (&walkthrough.scenario.runs[nth], &walkthrough.traces[nth]);
+    let (step, scene) = (&run.steps[index], walkthrough.scene(nth, index));
     let passage = step_passage(step, trace);
     let changes = run
         .variant

@@ -1,0 +1,68 @@
+//! What the stage has worked out about a whole run, so that the next step need not do so again.
+
+use std::collections::BTreeMap;
+use std::sync::{Mutex, OnceLock, PoisonError};
+
+use super::Scene;
+use super::story::Story;
+use crate::kafka::{Name, Offset, PartitionId, limits};
+
+/// Answers by cluster and by what they are about.
+type Table<K, V> = Mutex<BTreeMap<(usize, K), V>>;
+
+/// Belongs to one run and its trace.
+#[derive(Debug, Default)]
+pub struct Memory {
+    pub(super) partitions: [OnceLock<Vec<PartitionId>>; limits::CLUSTERS],
+    pub(super) stories: Table<PartitionId, Story>,
+    /// The lowest flag, with or without the log's start among them, and the highest end.
+    pub(super) spans: Table<(PartitionId, bool), (Offset, Offset)>,
+    /// The highest end of the leader's log.
+    pub(super) lengths: Table<PartitionId, Offset>,
+    pub(super) evers: Table<Ever, bool>,
+}
+
+/// Something that may be so at some step.
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Ever {
+    Active(PartitionId),
+    /// A consumer runs in a group.
+    Member(Name, Name),
+    /// A member of a group is stalled or silent.
+    Troubled(Name),
+    /// A transactional id has a transaction.
+    Transacts(Name),
+    MetricMoves(&'static str),
+    AnswersMatter,
+}
+
+impl<'a> Scene<'a> {
+    /// For drawing many steps of one run.
+    pub fn remembering(self, memory: &'a Memory) -> Scene<'a> {
+        Scene { memory: Some(memory), ..self }
+    }
+
+    /// The result of `work`, which must be the same at every step.
+    pub(super) fn recall<K: Ord, V: Clone>(
+        self,
+        table: fn(&Memory) -> &Table<K, V>,
+        about: K,
+        work: impl FnOnce() -> V,
+    ) -> V {
+        let Some(memory) = self.memory else { return work() };
+        let (key, open) = ((self.cluster, about), || {
+            table(memory).lock().unwrap_or_else(PoisonError::into_inner)
+        });
+        // The table is not held meanwhile, as the work may ask it something else.
+        let known = open().get(&key).cloned();
+        known.unwrap_or_else(|| {
+            let value = work();
+            open().insert(key, value.clone());
+            value
+        })
+    }
+
+    pub(super) fn ever(self, what: Ever, work: impl FnOnce() -> bool) -> bool {
+        self.recall(|memory| &memory.evers, what, work)
+    }
+}

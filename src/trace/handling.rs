@@ -1,0 +1,84 @@
+//! A consumer's history by record, so that a question about one needs no search through it all.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use imbl::{OrdMap, OrdSet};
+
+use super::{ConsumerView, Delivery, Record};
+use crate::kafka::{Isolation, Offset, PartitionId};
+
+#[derive(Clone, Debug, Default)]
+pub struct Handling {
+    /// By the payloads' ids.
+    received: OrdSet<u32>,
+    processed: OrdMap<u32, usize>,
+    read_committed: usize,
+    /// By partition and topic id.
+    first_offsets: OrdMap<(PartitionId, u32), Offset>,
+    effects: OrdMap<PartitionId, Effects>,
+}
+
+/// What a consumer has processed of one partition.
+#[derive(Clone, Debug, Default)]
+struct Effects {
+    count: usize,
+    latest: Offset,
+    /// Each offset's first place in `processed`, and how many it has.
+    places: OrdMap<Offset, (usize, usize)>,
+}
+
+impl ConsumerView {
+    pub fn receive(&mut self, delivery: Delivery) {
+        let Record { partition, topic_id, offset, payload, .. } = &*delivery.record;
+        self.handling.received.insert(payload.id);
+        self.handling.first_offsets.entry((partition.clone(), *topic_id)).or_insert(*offset);
+        self.handling.read_committed += usize::from(delivery.isolation == Isolation::ReadCommitted);
+        self.received.push_back(delivery);
+    }
+
+    pub fn process(&mut self, record: Arc<Record>) {
+        *self.handling.processed.entry(record.payload.id).or_default() += 1;
+        let effects = self.handling.effects.entry(record.partition.clone()).or_default();
+        (effects.count, effects.latest) = (effects.count + 1, record.offset);
+        effects.places.entry(record.offset).or_insert((self.processed.len(), 0)).1 += 1;
+        self.processed.push_back(record);
+    }
+
+    pub fn forget_history(&mut self) {
+        (self.received, self.processed, self.handling) = Default::default();
+    }
+
+    pub fn has_received(&self, record: &Record) -> bool {
+        self.handling.received.contains(&record.payload.id)
+    }
+
+    pub fn first_received(&self, id: &PartitionId, topic_id: u32) -> Option<Offset> {
+        self.handling.first_offsets.get(&(id.clone(), topic_id)).copied()
+    }
+
+    pub fn times_processed(&self, record: &Record) -> usize {
+        self.handling.processed.get(&record.payload.id).copied().unwrap_or(0)
+    }
+
+    /// How many records it has received under `read_committed`.
+    pub fn committed_reads(&self) -> usize {
+        self.handling.read_committed
+    }
+
+    /// How many effects a partition's records have had.
+    pub fn effects(&self, id: &PartitionId) -> usize {
+        self.handling.effects.get(id).map_or(0, |effects| effects.count)
+    }
+
+    /// How often it has processed the offset that it processed last in a partition.
+    pub fn attempts(&self, id: &PartitionId) -> usize {
+        self.handling.effects.get(id).map_or(0, |effects| effects.places[&effects.latest].1)
+    }
+
+    /// The record at these offsets that it processed before any other.
+    pub fn first_processed(&self, id: &PartitionId, offsets: Range<Offset>) -> Option<&Record> {
+        let places = self.handling.effects.get(id)?.places.range(offsets);
+        Some(&self.processed[places.map(|(_, (first, _))| *first).min()?])
+    }
+}
