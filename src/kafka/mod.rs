@@ -1,15 +1,17 @@
 //! The vocabulary that every other module shares: plain data and tables, no behaviour.
 
 mod errors;
-mod fields;
+pub mod fields;
 pub mod help;
 mod ids;
 mod invariants;
 pub mod limits;
 mod protocol;
+mod query;
 #[cfg(test)]
 mod reference;
 pub mod settings;
+mod subjects;
 mod time;
 mod traffic;
 mod value;
@@ -17,7 +19,7 @@ pub mod verbs;
 pub mod words;
 
 pub use errors::{ErrorCode, ErrorKind, Exception};
-pub use fields::{Field, FieldType, Query, Subject, SubjectKind, qualified};
+pub use fields::{Field, FieldType};
 pub use ids::{
     BrokerId, ControllerId, Epoch, MemberId, Name, Offset, PartitionId, ProducerId, Stamp,
 };
@@ -26,6 +28,8 @@ pub use protocol::{
     Acknowledgement, Api, Assignor, BrokerState, Decision, Election, GroupState, Isolation,
     MirrorState, Outcome, RecordKind, ShareState, TransactionState,
 };
+pub use query::{Query, qualified};
+pub use subjects::{Subject, SubjectKind};
 pub use time::{Duration, Time, Timestamp};
 pub use traffic::{Fault, Traffic};
 pub use value::{Comparison, Condition, Value};

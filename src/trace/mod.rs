@@ -10,6 +10,7 @@ mod mirror;
 mod party;
 mod read;
 mod snapshot;
+mod subjects;
 
 pub use audit::{Standing, Standings, audit};
 pub use cluster::{BrokerView, PartitionView, QuorumView, ReplicaView};

@@ -3,11 +3,12 @@
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
-use super::{
-    Caller, Listing, Log, MirrorLane, PartitionView, Reading, Record, ReplicaView, Snapshot,
-    Status, after,
-};
-use crate::kafka::{Field, Name, Offset, PartitionId, Query, Subject, Time, Value};
+use super::{Listing, Log, PartitionView, Reading, Record, ReplicaView, Snapshot, Status, after};
+use crate::kafka::fields::*;
+use crate::kafka::{Name, Offset, PartitionId, Query, Subject, Time, Value};
+
+/// Stands for a log that cannot be reached, whose lists are empty.
+static NO_LOG: LazyLock<Log> = LazyLock::new(Log::default);
 
 impl Snapshot {
     /// A field's value. `step_start` is the state from which `elapsed` and `revoked` count.
@@ -17,276 +18,247 @@ impl Snapshot {
 
     /// The same without copying a long list.
     pub fn peek(&self, query: &Query, step_start: &Snapshot) -> Reading<'_> {
-        let value = match self.listing(query) {
-            Some(list) if query.count => Value::count(list.len()),
-            Some(list) => return Reading::List(list),
-            None => self.field(&query.subject, query.field, step_start).unwrap_or(Value::None),
-        };
-        Reading::Value(match value {
-            Value::List(items) if query.count => Value::count(items.len()),
-            value => value,
-        })
-    }
-
-    fn listing(&self, query: &Query) -> Option<Listing<'_>> {
-        static EMPTY: LazyLock<Log> = LazyLock::new(Log::default);
-        let leaders = |id| self.online(id).map_or(&*EMPTY, |view| &view.log);
-        Some(match (&query.subject, query.field) {
-            (Subject::Partition(id), Field::Values) => {
-                Listing::Values(leaders(id), leaders(id).start)
+        match self.read_field(&query.subject, query.field, step_start) {
+            Some(Reading::List(list)) if query.count => Reading::Value(Value::count(list.len())),
+            Some(Reading::Value(Value::List(items))) if query.count => {
+                Reading::Value(Value::count(items.len()))
             }
-            (Subject::Partition(id), Field::Offsets) => Listing::Offsets(leaders(id)),
-            (Subject::Replica(..), Field::Values) => {
-                let log = self.replica(&query.subject).and_then(|replica| replica.log.as_ref());
-                let log = log.unwrap_or(&EMPTY);
-                Listing::Values(log, log.local_start)
-            }
-            (Subject::Producer(name), field) => {
-                let (sent, counts) =
-                    self.producers.get(name).map(|view| (&view.sent, view.counts))?;
-                match field {
-                    Field::Acked => Listing::Sent(sent, Status::is_acked, counts.acked),
-                    Field::Failed => Listing::Sent(sent, Status::is_failed, counts.failed),
-                    Field::Pending => Listing::Sent(sent, Status::is_pending, counts.pending),
-                    _ => return None,
-                }
-            }
-            (Subject::Consumer(name), field) => {
-                let view = self.consumers.get(name)?;
-                match field {
-                    Field::Polled => Listing::Records(&view.polled),
-                    Field::Processed => Listing::Records(&view.processed),
-                    Field::Received => Listing::Deliveries(&view.received),
-                    _ => return None,
-                }
-            }
-            _ => return None,
-        })
-    }
-
-    fn replica(&self, subject: &Subject) -> Option<&ReplicaView> {
-        let Subject::Replica(id, broker) = subject else { return None };
-        self.partition(id).replica(*broker)
-    }
-
-    fn field(&self, subject: &Subject, field: Field, step_start: &Snapshot) -> Option<Value> {
-        Some(match (subject, field) {
-            (Subject::Clock, Field::Now) => Value::Duration(self.time - Time(0)),
-            (Subject::Clock, _) => Value::Duration(self.time - step_start.time),
-            (Subject::Quorum, Field::Active) => Value::maybe_text(self.quorum.active),
-            (Subject::Quorum, _) => Value::texts(&self.quorum.voters),
-            (Subject::Broker(id), _) => Value::text(self.brokers.get(id)?.state),
-            (Subject::Topic(name), _) => self.topic(name, field),
-            (Subject::Partition(id), _) => partition(self.partition(id), field)?,
-            (Subject::Replica(..), Field::Hw) => self.replica(subject)?.hw.into(),
-            (Subject::Replica(..), _) => self.replica(subject)?.log.as_ref()?.end.into(),
-            (Subject::Record(id, offset), _) => record(self.online(id)?.log.at(*offset)?, field)?,
-            (Subject::Producer(name), _) => self.producer(name, field)?,
-            (Subject::Consumer(name), Field::Assignment) => {
-                Value::texts(&*self.consumers.get(name)?.assignment)
-            }
-            (Subject::Consumer(name), Field::Revoked) => {
-                Value::texts(self.revoked(name, step_start))
-            }
-            (Subject::Consumer(name), _) => caller(self.consumers.get(name)?.caller, field),
-            (Subject::Admin, _) => caller(self.admin, field),
-            (Subject::Reader(name, id), _) => {
-                self.consumers.get(name)?.positions.get(id).copied().into()
-            }
-            (Subject::Group(name), Field::State) => Value::text(self.groups.get(name)?.state),
-            // The model does not follow a share group's epoch.
-            (Subject::Group(name), Field::Rebalances) if self.is_share_group(name) => return None,
-            (Subject::Group(name), Field::Rebalances) => {
-                Value::count(self.rebalances.get(name).copied().unwrap_or(0))
-            }
-            (Subject::Group(name), _) => {
-                let members = self.groups.get(name).into_iter().flat_map(|group| &group.members);
-                Value::texts(members.map(|member| &member.client_id).collect::<BTreeSet<_>>())
-            }
-            (Subject::GroupPartition(name, id), Field::Committed) => {
-                self.committed(name, id).into()
-            }
-            (Subject::GroupPartition(name, id), Field::Pending) => self.pending(name, id).into(),
-            (Subject::GroupPartition(name, id), _) => {
-                (self.online(id)?.hw - self.committed(name, id)?).into()
-            }
-            (Subject::Mirror(name), Field::State) => Value::text(self.mirrors.get(name)?.state),
-            (Subject::Mirror(name), Field::Error) => {
-                Value::maybe_text(self.mirrors.get(name)?.error)
-            }
-            (Subject::Mirror(name), _) => Value::texts(&self.mirrors.get(name)?.resets),
-            (Subject::MirrorPartition(name, id), _) => {
-                self.mirror_lane(self.mirrors.get(name)?.lanes.get(id)?, id, field)?
-            }
-            (Subject::Checkpoint(name, group, id), _) => {
-                self.mirrors.get(name)?.lanes.get(id)?.checkpoints.get(group).copied().into()
-            }
-            (Subject::SharePartition(name, id), _) => self.share_partition(name, id, field)?,
-            (Subject::ShareRecord(name, id, offset), _) => {
-                self.share_record(name, id, *offset, field)?
-            }
-        })
+            reading => reading.unwrap_or(Reading::Value(Value::None)),
+        }
     }
 
     pub fn revoked(&self, consumer: &Name, since: &Snapshot) -> BTreeSet<&PartitionId> {
         after(&self.consumers[consumer].revoked, since.consumers[consumer].revoked.len()).collect()
     }
 
-    fn topic(&self, name: &Name, field: Field) -> Value {
-        let partitions = self.partitions.iter().filter(|(id, _)| id.topic == *name);
-        if field == Field::Partitions {
-            return Value::count(partitions.count());
+    fn read_field(&self, subject: &Subject, field: Field, since: &Snapshot) -> Option<Reading<'_>> {
+        Some(Reading::Value(match subject {
+            Subject::Clock => match field.narrow() {
+                ClockField::Now => Value::Duration(self.time - Time(0)),
+                ClockField::Elapsed => Value::Duration(self.time - since.time),
+            },
+            Subject::Quorum => match field.narrow() {
+                QuorumField::Active => Value::maybe_text(self.quorum.active),
+                QuorumField::Voters => Value::texts(&self.quorum.voters),
+            },
+            Subject::Broker(id) => match field.narrow() {
+                BrokerField::State => Value::text(self.brokers.get(id)?.state),
+            },
+            Subject::Topic(name) => self.read_topic(name, field.narrow()),
+            Subject::Partition(id) => return read_partition(self.partition(id), field.narrow()),
+            Subject::Replica(id, broker) => {
+                return read_replica(self.partition(id).replica(*broker), field.narrow());
+            }
+            Subject::Record(id, offset) => {
+                read_record(self.online(id)?.log.at(*offset)?, field.narrow())?
+            }
+            Subject::Producer(name) => return self.read_producer(name, field.narrow()),
+            Subject::Consumer(name) => return self.read_consumer(name, field.narrow(), since),
+            Subject::Admin => match field.narrow() {
+                AdminField::Error => Value::maybe_text(self.admin.error),
+                AdminField::Response => Value::maybe_text(self.admin.response),
+            },
+            Subject::Reader(name, id) => match field.narrow() {
+                ReaderField::Position => {
+                    self.consumers.get(name)?.positions.get(id).copied().into()
+                }
+            },
+            Subject::Group(name) => self.read_group(name, field.narrow())?,
+            Subject::GroupPartition(name, id) => match field.narrow() {
+                GroupPartitionField::Committed => self.committed(name, id).into(),
+                GroupPartitionField::Pending => self.pending(name, id).into(),
+                GroupPartitionField::Lag => {
+                    (self.online(id)?.hw - self.committed(name, id)?).into()
+                }
+            },
+            Subject::SharePartition(name, id) => {
+                self.read_share_partition(name, id, field.narrow())?
+            }
+            Subject::ShareRecord(name, id, offset) => {
+                self.read_share_record(name, id, *offset, field.narrow())?
+            }
+            Subject::Mirror(name) => self.read_mirror(name, field.narrow())?,
+            Subject::MirrorPartition(name, id) => self.read_lane(name, id, field.narrow())?,
+            Subject::Checkpoint(name, group, id) => match field.narrow() {
+                CheckpointField::Checkpoint => {
+                    self.mirrors.get(name)?.lanes.get(id)?.checkpoints.get(group).copied().into()
+                }
+            },
+        }))
+    }
+
+    fn read_topic(&self, name: &Name, field: TopicField) -> Value {
+        let views =
+            self.partitions.iter().filter(|(id, _)| id.topic == *name).map(|(_, view)| view);
+        match field {
+            TopicField::Partitions => Value::count(views.count()),
+            TopicField::Spread => {
+                let data = |view: &PartitionView| {
+                    if view.is_online { view.log.count_data(view.log.start) } else { 0 }
+                };
+                let mut spread: Vec<_> = views.map(|view| Value::count(data(view))).collect();
+                spread.sort();
+                Value::List(spread)
+            }
         }
-        let mut spread: Vec<_> = partitions
-            .map(|(_, view)| {
-                Value::count(if view.is_online { view.log.count_data(view.log.start) } else { 0 })
-            })
-            .collect();
-        spread.sort();
-        Value::List(spread)
     }
 
-    fn producer(&self, name: &Name, field: Field) -> Option<Value> {
-        let producer = self.producers.get(name)?;
+    fn read_producer(&self, name: &Name, field: ProducerField) -> Option<Reading<'_>> {
+        let view = self.producers.get(name)?;
+        let sent =
+            |is_listed, count| Some(Reading::List(Listing::Sent(&view.sent, is_listed, count)));
+        Some(Reading::Value(match field {
+            ProducerField::Acked => return sent(Status::is_acked, view.counts.acked),
+            ProducerField::Failed => return sent(Status::is_failed, view.counts.failed),
+            ProducerField::Pending => return sent(Status::is_pending, view.counts.pending),
+            ProducerField::Epoch => Value::Number(view.epoch?.0.into()),
+            ProducerField::Transaction => Value::text(self.transaction_of(view)?.state),
+            ProducerField::Outcome => Value::maybe_text(view.outcome),
+            ProducerField::Error => Value::maybe_text(view.caller.error),
+            ProducerField::ErrorKind => Value::maybe_text(view.error_kind),
+            ProducerField::Response => Value::maybe_text(view.caller.response),
+        }))
+    }
+
+    fn read_consumer(
+        &self,
+        name: &Name,
+        field: ConsumerField,
+        since: &Snapshot,
+    ) -> Option<Reading<'_>> {
+        let view = self.consumers.get(name)?;
         Some(match field {
-            Field::Epoch => Value::Number(producer.epoch?.0.into()),
-            Field::Transaction => Value::text(self.transaction_of(producer)?.state),
-            Field::Outcome => Value::maybe_text(producer.outcome),
-            Field::ErrorKind => Value::maybe_text(producer.error_kind),
-            _ => caller(producer.caller, field),
+            ConsumerField::Polled => Reading::List(Listing::Records(&view.polled)),
+            ConsumerField::Received => Reading::List(Listing::Deliveries(&view.received)),
+            ConsumerField::Processed => Reading::List(Listing::Records(&view.processed)),
+            ConsumerField::Assignment => Reading::Value(Value::texts(&*view.assignment)),
+            ConsumerField::Revoked => Reading::Value(Value::texts(self.revoked(name, since))),
+            ConsumerField::Error => Reading::Value(Value::maybe_text(view.caller.error)),
+            ConsumerField::Response => Reading::Value(Value::maybe_text(view.caller.response)),
         })
     }
 
-    fn mirror_lane(&self, lane: &MirrorLane, id: &PartitionId, field: Field) -> Option<Value> {
+    fn read_group(&self, name: &Name, field: GroupField) -> Option<Value> {
         Some(match field {
-            Field::Position => lane.position.into(),
-            Field::Stored => lane.stored.into(),
-            Field::Lag => (self.online(id)?.hw - lane.position?).into(),
-            _ => Value::List(lane.skipped.iter().map(|offset| (*offset).into()).collect()),
+            GroupField::State => Value::text(self.groups.get(name)?.state),
+            GroupField::Members => {
+                let members = self.groups.get(name).into_iter().flat_map(|group| &group.members);
+                Value::texts(members.map(|member| &member.client_id).collect::<BTreeSet<_>>())
+            }
+            // The model does not follow a share group's epoch.
+            GroupField::Rebalances if self.is_share_group(name) => return None,
+            GroupField::Rebalances => Value::count(self.rebalances.get(name).copied().unwrap_or(0)),
         })
     }
 
-    fn share_partition(&self, group: &Name, id: &PartitionId, field: Field) -> Option<Value> {
+    fn read_share_partition(
+        &self,
+        group: &Name,
+        id: &PartitionId,
+        field: SharePartitionField,
+    ) -> Option<Value> {
         let (share, hw) = (self.share(group, id)?, self.online(id)?.hw);
         Some(match field {
-            Field::Spso => share.window.start.into(),
-            Field::Speo => share.window.end.into(),
-            Field::ReportedStart => share.stored.as_ref()?.start.into(),
-            Field::Lag => share.lag(hw).into(),
-            _ => (hw - share.window.start).into(),
+            SharePartitionField::Spso => share.window.start.into(),
+            SharePartitionField::ReportedStart => share.stored.as_ref()?.start.into(),
+            SharePartitionField::Speo => share.window.end.into(),
+            SharePartitionField::Lag => share.lag(hw).into(),
+            SharePartitionField::Span => (hw - share.window.start).into(),
         })
     }
 
-    fn share_record(
+    fn read_share_record(
         &self,
         group: &Name,
         id: &PartitionId,
         offset: Offset,
-        field: Field,
+        field: ShareRecordField,
     ) -> Option<Value> {
         if offset >= self.online(id)?.hw {
             return None;
         }
         let slot = self.share(group, id)?.window.slot(offset);
         Some(match field {
-            Field::State => Value::text(slot.state),
-            Field::Deliveries => Value::Number(slot.deliveries.into()),
-            _ => Value::Text(slot.lock?.0),
+            ShareRecordField::State => Value::text(slot.state),
+            ShareRecordField::Deliveries => Value::Number(slot.deliveries.into()),
+            ShareRecordField::Owner => Value::Text(slot.lock?.0),
         })
     }
 
-    /// The records in each share partition's window.
-    pub fn share_records(&self) -> impl Iterator<Item = Subject> {
-        self.shares.iter().flat_map(|((group, id), share)| {
-            share
-                .window
-                .in_flight()
-                .map(|(offset, _)| Subject::ShareRecord(group.clone(), id.clone(), *offset))
+    fn read_mirror(&self, name: &Name, field: MirrorField) -> Option<Value> {
+        let view = self.mirrors.get(name)?;
+        Some(match field {
+            MirrorField::State => Value::text(view.state),
+            MirrorField::Error => Value::maybe_text(view.error),
+            MirrorField::Resets => Value::texts(&view.resets),
         })
     }
 
-    /// Every subject but the clock and single records, in a fixed order.
-    pub fn subjects(&self) -> Vec<Subject> {
-        let mut subjects = vec![Subject::Admin, Subject::Quorum];
-        subjects.extend(self.brokers.keys().copied().map(Subject::Broker));
-        for (id, view) in &self.partitions {
-            subjects.extend([Subject::Topic(id.topic.clone()), Subject::Partition(id.clone())]);
-            subjects.extend(
-                view.replicas.iter().map(|replica| Subject::Replica(id.clone(), replica.broker)),
-            );
-        }
-        subjects.extend(self.producers.keys().cloned().map(Subject::Producer));
-        for (name, consumer) in &self.consumers {
-            subjects.push(Subject::Consumer(name.clone()));
-            subjects.extend(consumer.group.clone().map(Subject::Group));
-            for id in consumer.subscription.iter().filter(|id| {
-                self.partitions.contains_key(id) || consumer.positions.contains_key(*id)
-            }) {
-                let in_group =
-                    if consumer.share { Subject::SharePartition } else { Subject::GroupPartition };
-                subjects.extend(consumer.group.clone().map(|group| in_group(group, id.clone())));
-                subjects
-                    .extend((!consumer.share).then(|| Subject::Reader(name.clone(), id.clone())));
+    fn read_lane(
+        &self,
+        mirror: &Name,
+        id: &PartitionId,
+        field: MirrorPartitionField,
+    ) -> Option<Value> {
+        let lane = self.mirrors.get(mirror)?.lanes.get(id)?;
+        Some(match field {
+            MirrorPartitionField::Position => lane.position.into(),
+            MirrorPartitionField::Stored => lane.stored.into(),
+            MirrorPartitionField::Lag => (self.online(id)?.hw - lane.position?).into(),
+            MirrorPartitionField::Skipped => {
+                Value::List(lane.skipped.iter().map(|offset| (*offset).into()).collect())
             }
-        }
-        for (name, mirror) in &self.mirrors {
-            subjects.push(Subject::Mirror(name.clone()));
-            for id in mirror.lanes.keys() {
-                subjects.push(Subject::MirrorPartition(name.clone(), id.clone()));
-                let groups = self
-                    .consumers
-                    .values()
-                    .filter(|consumer| !consumer.share)
-                    .filter_map(|consumer| consumer.group.clone());
-                subjects.extend(
-                    groups.map(|group| Subject::Checkpoint(name.clone(), group, id.clone())),
-                );
-            }
-        }
-        subjects.sort();
-        subjects.dedup();
-        subjects
-    }
-
-    /// One query for each field of a subject of this cluster.
-    pub fn queries(&self, subject: &Subject) -> impl Iterator<Item = Query> {
-        subject.queries().map(|query| Query { cluster: self.cluster.clone(), ..query })
+        })
     }
 }
 
-fn partition(view: &PartitionView, field: Field) -> Option<Value> {
-    let log = Some(&view.log).filter(|_| view.is_online);
+fn read_partition(view: &PartitionView, field: PartitionField) -> Option<Reading<'_>> {
+    // Only a leader can tell its offsets. The rest is the controller's.
+    let online = view.is_online.then_some(view);
+    let log = online.map_or(&*NO_LOG, |view| &view.log);
+    Some(Reading::Value(match field {
+        PartitionField::LogStart => online?.log.start.into(),
+        PartitionField::LocalStart => online?.log.local_start.into(),
+        PartitionField::Lso => online?.lso.into(),
+        PartitionField::Hw => online?.hw.into(),
+        PartitionField::Leo => online?.log.end.into(),
+        PartitionField::Leader => Value::maybe_text(view.leader),
+        PartitionField::LeaderEpoch => {
+            Value::Number(view.exists().then_some(view.leader_epoch)?.0.into())
+        }
+        PartitionField::Replicas => {
+            Value::texts(view.replicas.iter().map(|replica| replica.broker))
+        }
+        PartitionField::Isr => Value::texts(&view.isr),
+        PartitionField::Elr => Value::texts(&view.elr),
+        PartitionField::Offsets => return Some(Reading::List(Listing::Offsets(log))),
+        PartitionField::Values => return Some(Reading::List(Listing::Values(log, log.start))),
+        PartitionField::Segments => {
+            let segments = online.into_iter().flat_map(|view| &view.log.segments);
+            Value::List(segments.map(|segment| segment.base.into()).collect())
+        }
+        PartitionField::Bytes => Value::count(online?.log.bytes()),
+    }))
+}
+
+fn read_replica(replica: Option<&ReplicaView>, field: ReplicaField) -> Option<Reading<'_>> {
+    let log = replica.and_then(|replica| replica.log.as_ref());
     Some(match field {
-        Field::Leader => Value::maybe_text(view.leader),
-        Field::LeaderEpoch => Value::Number(view.exists().then_some(view.leader_epoch)?.0.into()),
-        Field::Replicas => Value::texts(view.replicas.iter().map(|replica| replica.broker)),
-        Field::Isr => Value::texts(&view.isr),
-        Field::Elr => Value::texts(&view.elr),
-        Field::Segments => Value::List(
-            log.iter().flat_map(|log| &log.segments).map(|segment| segment.base.into()).collect(),
-        ),
-        Field::LogStart => log?.start.into(),
-        Field::LocalStart => log?.local_start.into(),
-        Field::Bytes => Value::count(log?.bytes()),
-        Field::Lso => log.and(Some(view.lso))?.into(),
-        Field::Hw => log.and(Some(view.hw))?.into(),
-        _ => log?.end.into(),
+        ReplicaField::Leo => Reading::Value(log?.end.into()),
+        ReplicaField::Hw => Reading::Value(replica?.hw.into()),
+        ReplicaField::Values => {
+            let log = log.unwrap_or(&NO_LOG);
+            Reading::List(Listing::Values(log, log.local_start))
+        }
     })
 }
 
-fn record(record: &Record, field: Field) -> Option<Value> {
+fn read_record(record: &Record, field: RecordField) -> Option<Value> {
     Some(match field {
-        Field::Kind => Value::text(record.kind),
-        Field::Key => record.payload.key.clone().into(),
-        Field::Value => record.payload.value.clone().into(),
-        Field::Epoch => Value::Number(record.stamp?.epoch.0.into()),
-        _ => Value::Number(record.sequence?.into()),
+        RecordField::Kind => Value::text(record.kind),
+        RecordField::Key => record.payload.key.clone().into(),
+        RecordField::Value => record.payload.value.clone().into(),
+        RecordField::Epoch => Value::Number(record.stamp?.epoch.0.into()),
+        RecordField::Sequence => Value::Number(record.sequence?.into()),
     })
-}
-
-fn caller(caller: Caller, field: Field) -> Value {
-    match field {
-        Field::Error => Value::maybe_text(caller.error),
-        _ => Value::maybe_text(caller.response),
-    }
 }

@@ -6,10 +6,10 @@ use std::sync::Arc;
 use imbl::OrdSet;
 
 use super::Mirror;
-use crate::kafka::settings::Setting;
 use crate::engine::log::PartitionLog;
 use crate::engine::runtime::{Halt, unmodelled};
 use crate::engine::world::{Program, World};
+use crate::kafka::settings::Setting;
 use crate::kafka::{Api, MirrorState, Offset, PartitionId, Stamp, Traffic, words};
 
 use crate::scenario::{Call, Draft};
