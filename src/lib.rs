@@ -13,14 +13,18 @@
 // WebAssembly gets only the pure modules, and parts of those serve the site alone.
 #![cfg_attr(target_arch = "wasm32", allow(dead_code, unused_imports))]
 
+#[warn(clippy::wildcard_enum_match_arm, clippy::match_wildcard_for_single_variants)]
 mod check;
 mod diagnostic;
 mod engine;
+#[warn(clippy::wildcard_enum_match_arm, clippy::match_wildcard_for_single_variants)]
 mod kafka;
 #[doc(hidden)]
 pub mod playground;
+#[warn(clippy::wildcard_enum_match_arm, clippy::match_wildcard_for_single_variants)]
 mod scenario;
 mod stage;
+#[warn(clippy::wildcard_enum_match_arm, clippy::match_wildcard_for_single_variants)]
 mod trace;
 mod walkthrough;
 
@@ -28,6 +32,7 @@ mod walkthrough;
 #[doc(hidden)]
 pub mod cli;
 #[cfg(not(target_arch = "wasm32"))]
+#[warn(clippy::wildcard_enum_match_arm, clippy::match_wildcard_for_single_variants)]
 mod replay;
 #[cfg(not(target_arch = "wasm32"))]
 mod site;

@@ -30,7 +30,15 @@ fn feeds<'a, T: Default>(lines: &[&'a Line]) -> Vec<(Feed<'a>, T)> {
         Action::Call(producer, Call::SendOffsets { consumer } | Call::Forward { consumer, .. }) => {
             Some(Feed { producer, consumer })
         }
-        _ => None,
+        Action::Wait(_)
+        | Action::WaitUntil(_)
+        | Action::Hold(_)
+        | Action::Allow(_)
+        | Action::Fault(..)
+        | Action::Call(..)
+        | Action::Admin(_)
+        | Action::Broker(..)
+        | Action::Controller(..) => None,
     });
     BTreeSet::from_iter(feeds).into_iter().map(|feed| (feed, T::default())).collect()
 }

@@ -167,7 +167,13 @@ fn warn_of_exceptions(step: &Step, states: &[Snapshot], found: &mut Diagnostics)
             let was_called = match &line.action {
                 Action::Call(actor, _) => **actor == *name,
                 Action::Admin(_) => name == "admin",
-                _ => false,
+                Action::Wait(_)
+                | Action::WaitUntil(_)
+                | Action::Hold(_)
+                | Action::Allow(_)
+                | Action::Fault(..)
+                | Action::Broker(..)
+                | Action::Controller(..) => false,
             };
             let new = after.error.filter(|_| was_called || after.error != before.error);
             if let Some(exception) =

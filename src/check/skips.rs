@@ -98,9 +98,9 @@ pub struct NothingSkipped<'a> {
 
 impl<'a> NothingSkipped<'a> {
     pub fn new(lines: &[&'a Line]) -> Self {
-        let processors = lines.iter().filter_map(|line| match &line.action {
-            Action::Call(name, Call::Process(_)) => Some(name),
-            _ => None,
+        let processors = lines.iter().filter_map(|line| {
+            let Action::Call(name, Call::Process(_)) = &line.action else { return None };
+            Some(name)
         });
         NothingSkipped { processors: processors.collect(), ..Self::default() }
     }

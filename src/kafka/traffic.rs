@@ -37,7 +37,7 @@ impl Traffic {
             | (Responses { client, api }, Responses { client: c, api: a }) => {
                 part(client, c) && part(api, a)
             }
-            _ => false,
+            (Replication { .. } | Markers { .. } | Requests { .. } | Responses { .. }, _) => false,
         }
     }
 }

@@ -88,7 +88,7 @@ impl Value {
         match self {
             Value::Text(text) => text.to_string(),
             Value::List(items) => Value::list_in_prose(items.len(), items.iter().cloned()),
-            other => other.to_string(),
+            Value::None | Value::Number(_) | Value::Duration(_) => self.to_string(),
         }
     }
 

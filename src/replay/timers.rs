@@ -42,7 +42,15 @@ fn count_blockable(setup: &Setup, actions: &[Action]) -> u64 {
                     _ => false,
                 }
             }
-            _ => false,
+            Action::Wait(_)
+            | Action::WaitUntil(_)
+            | Action::Hold(_)
+            | Action::Allow(_)
+            | Action::Fault(..)
+            | Action::Call(..)
+            | Action::Admin(_)
+            | Action::Broker(..)
+            | Action::Controller(..) => false,
         };
         count += u64::from(can_block);
         match action {
@@ -53,7 +61,13 @@ fn count_blockable(setup: &Setup, actions: &[Action]) -> u64 {
             Action::Broker(_, BrokerAction::Crash { .. } | BrokerAction::Isolate) => {
                 (lacks_broker, has_silence) = (true, true)
             }
-            _ => {}
+            Action::Wait(_)
+            | Action::WaitUntil(_)
+            | Action::Fault(..)
+            | Action::Call(..)
+            | Action::Admin(_)
+            | Action::Broker(..)
+            | Action::Controller(..) => {}
         }
     }
     count
@@ -183,7 +197,7 @@ impl<'a> Script<'a> {
                 );
                 timers.extend(self.stalls.then(|| own(Setting::MaxPollIntervalMs)));
             }
-            _ => {}
+            Scope::Consumer | Scope::RdkafkaConsumer | Scope::Topic | Scope::Mirror => {}
         }
         let is_client = !matches!(settings.scope, Scope::Broker | Scope::Group | Scope::Mirror);
         // By key, because a real share consumer has this timer too, and the model's does not.
@@ -206,6 +220,7 @@ impl<'a> Script<'a> {
     }
 
     /// How long after it was set a timer's effect has certainly come.
+    #[expect(clippy::wildcard_enum_match_arm, reason = "most timers need no rule")]
     pub fn latest_effect(&self, timer: Setting, value: u64) -> u64 {
         match timer {
             Setting::TransactionTimeoutMs => value.saturating_add(self.broker(SCAN)),
@@ -249,6 +264,7 @@ impl<'a> Script<'a> {
     }
 
     /// The values to play in place of these settings' own.
+    #[expect(clippy::wildcard_enum_match_arm, reason = "most timers need no rule")]
     pub fn changes(&self, settings: &Settings, factor: u64) -> Vec<(Setting, u64)> {
         let played = |(name, value): (Setting, u64)| match name {
             _ if self.reaches(name, value) => (name, value / factor),
@@ -306,7 +322,14 @@ impl<'a> Script<'a> {
             Scope::Producer if self.holds && !settings.is_given(Setting::TransactionalId) => {
                 lengthen(Setting::MaxBlockMs, LONG)
             }
-            _ => {}
+            Scope::Topic
+            | Scope::Group
+            | Scope::Producer
+            | Scope::Consumer
+            | Scope::ShareConsumer
+            | Scope::RdkafkaProducer
+            | Scope::RdkafkaConsumer
+            | Scope::Mirror => {}
         }
         changes
     }

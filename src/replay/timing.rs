@@ -80,9 +80,9 @@ pub fn fit_to_real_time(run: &Run) -> (Json, Timing) {
 /// The real milliseconds that a run's `wait` lines take.
 pub fn real_waiting(run: &Run) -> u64 {
     let (_, timing) = fit_to_real_time(run);
-    let played = run.actions().zip(1..).map(|(line, number)| match line.action {
-        Action::Wait(written) => timing.waits.get(&number).copied().unwrap_or(written.0),
-        _ => 0,
+    let played = run.actions().zip(1..).map(|(line, number)| {
+        let Action::Wait(written) = line.action else { return 0 };
+        timing.waits.get(&number).copied().unwrap_or(written.0)
     });
     played.sum()
 }
@@ -91,7 +91,14 @@ fn pause(action: &mut Action) -> Option<&mut Duration> {
     match action {
         Action::Wait(duration) => Some(duration),
         Action::Call(_, Call::Send(send)) => send.every.as_mut(),
-        _ => None,
+        Action::WaitUntil(_)
+        | Action::Hold(_)
+        | Action::Allow(_)
+        | Action::Fault(..)
+        | Action::Call(..)
+        | Action::Admin(_)
+        | Action::Broker(..)
+        | Action::Controller(..) => None,
     }
 }
 
@@ -100,7 +107,14 @@ pub fn pauses(actions: &[Action]) -> impl Iterator<Item = (u64, u64)> {
     actions.iter().filter_map(|action| match action {
         Action::Wait(duration) => Some((duration.0, 1)),
         Action::Call(_, Call::Send(send)) => Some((send.every?.0, send.records.len() as u64 - 1)),
-        _ => None,
+        Action::WaitUntil(_)
+        | Action::Hold(_)
+        | Action::Allow(_)
+        | Action::Fault(..)
+        | Action::Call(..)
+        | Action::Admin(_)
+        | Action::Broker(..)
+        | Action::Controller(..) => None,
     })
 }
 

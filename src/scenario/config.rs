@@ -200,10 +200,10 @@ fn consumer(settings: &Settings, broker: &Settings) -> Result<(), String> {
             .to_owned());
     }
     if let Err(name) = settings.assignors() {
-        let known = match settings.scope {
-            _ if settings.is_modern() => "`uniform` or `range`",
-            Scope::RdkafkaConsumer => "`range`, `roundrobin` or `cooperative-sticky`",
-            _ => {
+        let known = match (settings.is_modern(), settings.scope == Scope::RdkafkaConsumer) {
+            (true, _) => "`uniform` or `range`",
+            (false, true) => "`range`, `roundrobin` or `cooperative-sticky`",
+            (false, false) => {
                 "`org.apache.kafka.clients.consumer.` and then `RangeAssignor`, `RoundRobinAssignor`, `StickyAssignor` or `CooperativeStickyAssignor`"
             }
         };

@@ -109,11 +109,16 @@ impl Setup {
         let library = found.keep(library.transpose()).flatten().unwrap_or(Library::Java);
         let (scope, own): (Scope, &[&str]) = match (role, library) {
             (Role::Producer, Library::Java) => (Scope::Producer, &["client", "start"]),
-            (Role::Producer, _) => (Scope::RdkafkaProducer, &["client", "start"]),
+            (Role::Producer, Library::Librdkafka) => (Scope::RdkafkaProducer, &["client", "start"]),
             (Role::Consumer, Library::Java) => (Scope::Consumer, &["client", "start", "topics"]),
             (Role::Mirror, _) => (Scope::Mirror, &["source", "target", "topics", "guard", "start"]),
-            (Role::Consumer, _) => (Scope::RdkafkaConsumer, &["client", "start", "topics"]),
-            _ => (Scope::ShareConsumer, &["start", "topics"]),
+            (Role::Consumer, Library::Librdkafka) => {
+                (Scope::RdkafkaConsumer, &["client", "start", "topics"])
+            }
+            (Role::ShareConsumer, _) => (Scope::ShareConsumer, &["start", "topics"]),
+            (Role::Admin | Role::Broker | Role::Controller | Role::Script, _) => {
+                unreachable!("only a client's table declares a client")
+            }
         };
         let mut settings = Settings::new(scope);
         config::apply(&mut settings, &table.entries, own, found);
@@ -121,9 +126,9 @@ impl Setup {
         found.keep(self.note_group(&settings, table.span));
         let starts = table.get("start").map(|entry| entry.flag());
         let starts = found.keep(starts.transpose()).flatten().unwrap_or(true);
-        let topics = match role {
-            Role::Producer => Vec::new(),
-            _ => found.keep(self.subscription(table, created)).unwrap_or_default(),
+        let topics = match role == Role::Producer {
+            true => Vec::new(),
+            false => found.keep(self.subscription(table, created)).unwrap_or_default(),
         };
         self.clients.push(Client {
             name,

@@ -107,7 +107,7 @@ impl Entry {
     pub fn text(&self) -> Result<&str, Diagnostic> {
         match &self.value {
             Toml::Scalar(text) => Ok(text),
-            _ => Err(self.takes("text in quotes")),
+            Toml::List(_) | Toml::Table(_) => Err(self.takes("text in quotes")),
         }
     }
 
@@ -123,14 +123,14 @@ impl Entry {
     pub fn items(&self) -> &[Entry] {
         match &self.value {
             Toml::List(items) => items,
-            _ => std::slice::from_ref(self),
+            Toml::Scalar(_) | Toml::Table(_) => std::slice::from_ref(self),
         }
     }
 
     pub fn table(&self) -> Result<&[Entry], Diagnostic> {
         match &self.value {
             Toml::Table(entries) => Ok(entries),
-            _ => Err(self.takes("a table of keys and values")),
+            Toml::Scalar(_) | Toml::List(_) => Err(self.takes("a table of keys and values")),
         }
     }
 
@@ -152,7 +152,7 @@ pub fn flatten(entries: &[Entry]) -> Vec<Entry> {
             };
             flatten(children).into_iter().map(join).collect()
         }
-        _ => vec![entry.clone()],
+        Toml::Scalar(_) | Toml::List(_) | Toml::Table(_) => vec![entry.clone()],
     };
     entries.iter().flat_map(expand).collect()
 }

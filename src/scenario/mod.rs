@@ -9,13 +9,16 @@ mod calls;
 mod clusters;
 mod config;
 mod declare;
+#[expect(clippy::wildcard_enum_match_arm, reason = "it matches Markdown's events")]
 mod document;
 pub mod edit;
 pub mod front_matter;
+#[expect(clippy::wildcard_enum_match_arm, reason = "it matches Markdown's events")]
 mod github;
 mod ids;
 mod meta;
 mod operations;
+#[expect(clippy::wildcard_enum_match_arm, reason = "it matches Markdown's events")]
 mod prose;
 mod query;
 mod remarks;
@@ -24,6 +27,7 @@ mod script;
 pub mod secrets;
 mod send;
 mod setup;
+#[expect(clippy::wildcard_enum_match_arm, reason = "it matches Markdown's events")]
 mod strays;
 mod tables;
 mod words;

@@ -54,7 +54,9 @@ impl<'a> Listing<'a> {
         match self {
             Listing::Values(log, from) => log.count_data(from),
             Listing::Sent(.., count) => count,
-            _ => self.places().len(),
+            Listing::Offsets(_) | Listing::Records(_) | Listing::Deliveries(_) => {
+                self.places().len()
+            }
         }
     }
 

@@ -24,10 +24,7 @@ impl Party {
     }
 
     pub fn client(&self) -> Option<&Name> {
-        match self {
-            Party::Client(name, _) => Some(name),
-            _ => None,
-        }
+        if let Party::Client(name, _) = self { Some(name) } else { None }
     }
 }
 

@@ -94,25 +94,27 @@ impl<'a> Freedoms<'a> {
                 return running
                     .for_each(|committer| committer.settled |= *duration >= committer.interval);
             }
-            _ => return,
+            Action::WaitUntil(_)
+            | Action::Hold(_)
+            | Action::Allow(_)
+            | Action::Fault(..)
+            | Action::Admin(_)
+            | Action::Broker(..)
+            | Action::Controller(..) => return,
         };
-        match call {
-            Call::Start(settings) => return self.start(actor, settings),
-            Call::Send(send)
-                if send.partition.is_none()
-                    && send.records.iter().any(|record| record.key.is_none()) =>
-            {
-                self.scatter(&send.topic);
-            }
-            Call::Forward { consumer, topic }
-                if before.consumers[consumer]
-                    .polled
-                    .iter()
-                    .any(|record| record.payload.key.is_none()) =>
-            {
-                self.scatter(topic);
-            }
-            _ => {}
+        if let Call::Start(settings) = call {
+            return self.start(actor, settings);
+        }
+        if let Call::Send(send) = call
+            && send.partition.is_none()
+            && send.records.iter().any(|record| record.key.is_none())
+        {
+            self.scatter(&send.topic);
+        }
+        if let Call::Forward { consumer, topic } = call
+            && before.consumers[consumer].polled.iter().any(|record| record.payload.key.is_none())
+        {
+            self.scatter(topic);
         }
         for committer in self
             .committers
@@ -125,7 +127,19 @@ impl<'a> Freedoms<'a> {
             committer.settled = match call {
                 Call::Stop | Call::Commit(None) => true,
                 Call::Crash | Call::Process(_) | Call::Stall => committer.settled,
-                _ => false,
+                Call::Start(_)
+                | Call::Send(_)
+                | Call::Forward { .. }
+                | Call::Flush
+                | Call::Begin
+                | Call::SendOffsets { .. }
+                | Call::CommitTransaction
+                | Call::AbortTransaction
+                | Call::Poll
+                | Call::Resume
+                | Call::Commit(Some(_))
+                | Call::Seek(..)
+                | Call::Acknowledge(..) => false,
             };
         }
     }
@@ -223,16 +237,14 @@ impl<'a> Freedoms<'a> {
             values.sort();
             values
         };
-        let is_same = match &query.subject {
-            Subject::Topic(topic) => {
-                self.scattered.contains(topic) && total(model) == total(cluster)
-            }
-            Subject::Consumer(name) => {
-                let topics = &self.setup.client(name)?.topics;
-                topics.iter().any(|topic| self.scattered.contains(topic))
-                    && sorted(model) == sorted(cluster)
-            }
-            _ => false,
+        let is_same = if let Subject::Topic(topic) = &query.subject {
+            self.scattered.contains(topic) && total(model) == total(cluster)
+        } else if let Subject::Consumer(name) = &query.subject {
+            let topics = &self.setup.client(name)?.topics;
+            topics.iter().any(|topic| self.scattered.contains(topic))
+                && sorted(model) == sorted(cluster)
+        } else {
+            false
         };
         is_same.then_some(KEYLESS)
     }

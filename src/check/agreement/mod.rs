@@ -180,7 +180,7 @@ fn expected_fields(run: &Run, step: usize, after: usize) -> impl Iterator<Item =
         Claim::Field(condition) if condition.query.subject != Subject::Clock => {
             Some(Query { count: false, ..condition.query.clone() })
         }
-        _ => None,
+        Claim::Field(_) | Claim::Invariant(..) => None,
     })
 }
 

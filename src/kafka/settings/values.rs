@@ -124,7 +124,13 @@ impl Settings {
             Scope::RdkafkaProducer | Scope::RdkafkaConsumer => {
                 Setting::TopicMetadataRefreshIntervalMs
             }
-            _ => Setting::MetadataMaxAgeMs,
+            Scope::Broker
+            | Scope::Topic
+            | Scope::Group
+            | Scope::Producer
+            | Scope::Consumer
+            | Scope::ShareConsumer
+            | Scope::Mirror => Setting::MetadataMaxAgeMs,
         }
     }
 

@@ -54,7 +54,7 @@ fn lines(text: &str) -> impl Iterator<Item = Line> {
             Region::FrontMatter => region,
             _ if !bare.starts_with("```") && !bare.starts_with("~~~") => region,
             _ if bare.to_lowercase().contains("kafka") => Region::Script,
-            _ => Region::Prose,
+            Region::Script | Region::Prose => Region::Prose,
         };
         is_first &= bare.is_empty();
         let span = Span::from(start..start + line.len());
