@@ -11,6 +11,7 @@ import stepmark.replay.cluster.Broker;
 import stepmark.replay.cluster.Cluster;
 import stepmark.replay.network.Holds;
 import stepmark.replay.observe.Groups;
+import stepmark.replay.plan.ClusterPlan;
 import stepmark.replay.plan.Plan;
 
 /** Lists what has not played out yet, and judges whether something stands in its way. */
@@ -22,13 +23,13 @@ final class Backlog {
     }
   }
 
-  private final Plan plan;
+  private final ClusterPlan plan;
   private final Cluster cluster;
   private final Holds holds;
   private final Cast cast;
   private final ClusterBacklog nodes;
 
-  Backlog(Plan plan, Cluster cluster, Holds holds, Cast cast) {
+  Backlog(ClusterPlan plan, Cluster cluster, Holds holds, Cast cast) {
     this.plan = plan;
     this.cluster = cluster;
     this.holds = holds;

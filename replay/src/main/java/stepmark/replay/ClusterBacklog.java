@@ -15,7 +15,7 @@ import stepmark.replay.Backlog.Item;
 import stepmark.replay.cluster.Broker;
 import stepmark.replay.cluster.Cluster;
 import stepmark.replay.network.Holds;
-import stepmark.replay.plan.Plan;
+import stepmark.replay.plan.ClusterPlan;
 
 /** Lists what the nodes still have to do among themselves. */
 final class ClusterBacklog {
@@ -23,7 +23,7 @@ final class ClusterBacklog {
   private final Cluster cluster;
   private final Holds holds;
 
-  ClusterBacklog(Plan plan, Cluster cluster, Holds holds) {
+  ClusterBacklog(ClusterPlan plan, Cluster cluster, Holds holds) {
     this.cluster = cluster;
     this.holds = holds;
     topics = plan.topicNames();

@@ -9,8 +9,7 @@ import java.util.Objects;
 import stepmark.replay.plan.Action;
 
 /** What a {@code wait-until} line waits for. */
-record Condition(Action action) {
-  private static final String COUNT = ".count";
+record Condition(Action.WaitUntil action) {
 
   boolean holdsIn(JsonNode values) {
     JsonNode actual = find(values);
@@ -23,9 +22,9 @@ record Condition(Action action) {
       return items.equals(action.items());
     }
     return switch (action.comparison()) {
-      case "<" -> actual.isNumber() && compare(actual) < 0;
-      case ">" -> actual.isNumber() && compare(actual) > 0;
-      default -> Objects.equals(text(actual), action.value());
+      case LESS -> actual.isNumber() && compare(actual) < 0;
+      case GREATER -> actual.isNumber() && compare(actual) > 0;
+      case EQUAL -> Objects.equals(text(actual), action.value());
     };
   }
 
@@ -42,13 +41,8 @@ record Condition(Action action) {
   }
 
   private JsonNode find(JsonNode values) {
-    JsonNode fields = values.path(action.subject());
-    String field = action.field();
-    if (!field.endsWith(COUNT)) {
-      return fields.path(field);
-    }
-    JsonNode list = fields.path(field.substring(0, field.length() - COUNT.length()));
-    return list.isArray() ? IntNode.valueOf(list.size()) : list;
+    JsonNode value = values.path(action.subject()).path(action.field().name());
+    return action.field().count() && value.isArray() ? IntNode.valueOf(value.size()) : value;
   }
 
   private int compare(JsonNode number) {

@@ -17,12 +17,13 @@ import java.util.concurrent.ExecutionException;
 import org.apache.kafka.common.utils.Exit;
 import stepmark.replay.actors.Librdkafka;
 import stepmark.replay.mirror.MirrorRules;
+import stepmark.replay.plan.ClusterPlan;
 import stepmark.replay.plan.Plan;
+import stepmark.replay.plan.PlanReader;
 import stepmark.replay.plan.SettingRules;
 import stepmark.replay.plan.Tuning;
 import stepmark.replay.storage.ScriptClock;
 import stepmark.replay.storage.Timeline;
-import stepmark.replay.support.Json;
 import stepmark.replay.support.ReplayException;
 import stepmark.replay.support.Threads;
 import stepmark.replay.support.Workspace;
@@ -80,19 +81,19 @@ public final class Main {
       throw new ReplayException("standard input held no plan");
     }
     Threads.start("parent-watch", () -> abandonAtEndOf(input));
-    Plan plan = Json.MAPPER.readValue(text, Plan.class);
+    Plan plan = PlanReader.read(text);
     plan.byCluster().forEach(SettingRules::check);
     MirrorRules.check(plan);
     return plan;
   }
 
   private void play(Plan plan) throws Exception {
-    List<Plan> parts = plan.byCluster();
+    List<ClusterPlan> parts = plan.byCluster();
     Librdkafka librdkafka = new Librdkafka(workspace);
     boolean needsLibrdkafka =
         parts.stream()
             .flatMap(part -> part.clients().stream())
-            .anyMatch(Plan.Client::usesLibrdkafka);
+            .anyMatch(client -> client.library() == Plan.Library.LIBRDKAFKA);
     String librdkafkaVersion = needsLibrdkafka ? librdkafka.install() : null;
 
     output.progress(parts.size() == 1 ? "starting the cluster" : "starting the clusters");
@@ -101,7 +102,7 @@ public final class Main {
     List<Site> sites = new ArrayList<>();
     List<Map<String, Short>> features = new ArrayList<>();
     Map<String, String> tuning = new TreeMap<>();
-    for (Plan part : parts) {
+    for (ClusterPlan part : parts) {
       Path folder = Files.createDirectory(workspace.resolve("cluster-" + (sites.size() + 1)));
       Site site = new Site(part, folder, clock, librdkafka, timeline);
       sites.add(site);
@@ -115,10 +116,10 @@ public final class Main {
     world.setUp();
     Player player = new Player(world, timeline);
     output.observation(0, player.startActors());
-    for (int index = 0; index < plan.actions().size(); index++) {
+    for (int index = 0; index < plan.lines().size(); index++) {
       world.sites().forEach(Site::notePrinted);
       line = index + 1;
-      output.observation(line, player.play(plan.actions().get(index)));
+      output.observation(line, player.play(plan.lines().get(index)));
     }
   }
 

@@ -16,7 +16,7 @@ import stepmark.replay.cluster.GroupExpiry;
 import stepmark.replay.mirror.Side;
 import stepmark.replay.network.Network;
 import stepmark.replay.observe.Observer;
-import stepmark.replay.plan.Plan;
+import stepmark.replay.plan.ClusterPlan;
 import stepmark.replay.storage.ScriptClock;
 import stepmark.replay.storage.Storage;
 import stepmark.replay.storage.StorageSchedule;
@@ -25,7 +25,7 @@ import stepmark.replay.support.Json;
 
 /** One cluster with its proxies and its actors. If it has a name, that goes before its subjects. */
 final class Site {
-  private final Plan plan;
+  private final ClusterPlan plan;
   private final String prefix;
   private final Network network = new Network(Cluster.COORDINATOR_ID);
   private final Cluster cluster;
@@ -35,7 +35,7 @@ final class Site {
   private final Backlog backlog;
 
   /** Starts the nodes, and puts their periodic tasks on the timeline. */
-  Site(Plan plan, Path folder, ScriptClock clock, Librdkafka librdkafka, Timeline timeline)
+  Site(ClusterPlan plan, Path folder, ScriptClock clock, Librdkafka librdkafka, Timeline timeline)
       throws InterruptedException {
     this.plan = plan;
     prefix = plan.name() == null ? "" : plan.name() + "/";
@@ -49,7 +49,7 @@ final class Site {
     backlog = new Backlog(plan, cluster, network.holds(), cast);
   }
 
-  Plan plan() {
+  ClusterPlan plan() {
     return plan;
   }
 

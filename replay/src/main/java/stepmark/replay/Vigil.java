@@ -14,7 +14,7 @@ record Vigil(World world, Settler settler, Timeline timeline) {
   private static final long RECHECK_MS = 100;
   private static final long LONGEST_SCRIPT_MS = Duration.ofDays(400).toMillis();
 
-  void keep(Action action) throws ExecutionException, InterruptedException {
+  void keep(Action.WaitUntil action) throws ExecutionException, InterruptedException {
     Condition condition = new Condition(action);
     long realMs = Objects.requireNonNullElse(action.realMs(), action.limitMs());
     long startMs = timeline.nowMs();

@@ -11,7 +11,6 @@ import java.util.Set;
 import java.util.concurrent.ExecutionException;
 import stepmark.replay.cluster.SetUp;
 import stepmark.replay.mirror.Mirror;
-import stepmark.replay.plan.Action;
 import stepmark.replay.plan.Plan;
 import stepmark.replay.storage.Timeline;
 import stepmark.replay.support.Json;
@@ -60,9 +59,7 @@ final class World {
                         : "the plan has no cluster named " + name));
   }
 
-  /** The mirror that a line is about, if any. */
-  Optional<Mirror> mirror(Action action) {
-    String name = action.actor() == null ? action.client() : action.actor();
+  Optional<Mirror> mirror(String name) {
     return mirrors.stream().filter(mirror -> mirror.spec().name().equals(name)).findFirst();
   }
 

@@ -4,10 +4,12 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.List;
 import stepmark.replay.network.Fault;
 import stepmark.replay.network.Link;
-import stepmark.replay.plan.Action;
 import stepmark.replay.support.ReplayException;
 
-/** Someone who makes calls in a script: a client or the administrator. */
+/**
+ * Someone who makes calls in a script: a client or the administrator. A call goes on in the
+ * background, and each line clears the last failure.
+ */
 public abstract class Actor {
   final String name;
   final Stage stage;
@@ -23,12 +25,6 @@ public abstract class Actor {
 
   public final String name() {
     return name;
-  }
-
-  /** Begins a line's call. It goes on in the background. */
-  public final void act(Action action) throws InterruptedException {
-    clearFailure();
-    perform(action);
   }
 
   public final void arm(Fault fault) {
@@ -55,8 +51,6 @@ public abstract class Actor {
       fields.put("error", last == null ? null : last.name());
     }
   }
-
-  abstract void perform(Action action) throws InterruptedException;
 
   final Failure failure() {
     return failure;

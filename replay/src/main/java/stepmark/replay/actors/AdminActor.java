@@ -8,12 +8,15 @@ import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import stepmark.replay.cluster.Broker;
-import stepmark.replay.plan.Action;
+import stepmark.replay.plan.AdminCall;
 import stepmark.replay.plan.Plan;
+import stepmark.replay.plan.Position;
 import stepmark.replay.storage.StorageCalls;
 
 /** The script's {@code admin}. It has a client of its own, so that its messages can be held. */
-final class AdminActor extends Actor {
+public final class AdminActor extends Actor {
+  private record Request(Work.Obstacle obstacle, CallThread.Call call) {}
+
   static final String NAME = "admin";
 
   private final Admin admin;
@@ -35,28 +38,10 @@ final class AdminActor extends Actor {
     return calls.pending().stream().toList();
   }
 
-  @Override
-  void perform(Action action) {
-    if (action.verb().equals("reset-offsets")) {
-      resetOffsets(action);
-      return;
-    }
-    if (action.verb().equals("delete-records")) {
-      beingAsked = action.topicPartition();
-      submit(calls, action.verb(), Work.Obstacle.REPLICAS, () -> storage.deleteRecords(action));
-      return;
-    }
-    CallThread.Call call =
-        switch (action.verb()) {
-          case "create-topic" -> () -> topics.create(action);
-          case "add-partitions" -> () -> topics.addPartitions(action);
-          case "delete-topic" -> () -> topics.delete(action);
-          case "elect" -> () -> topics.elect(action);
-          case "reassign" -> () -> topics.reassign(action);
-          case "set" -> () -> storage.set(action);
-          default -> throw cannot(action.verb());
-        };
-    submit(calls, action.verb(), Work.Obstacle.QUORUM, call);
+  public void perform(AdminCall call) {
+    clearFailure();
+    Request request = call.accept(new Requests());
+    submit(calls, call.verb(), request.obstacle(), request.call());
   }
 
   @Override
@@ -65,20 +50,15 @@ final class AdminActor extends Actor {
     return partition != null && !stage.cluster().topics().tellsOffsets(partition);
   }
 
-  private void resetOffsets(Action action) {
-    Plan.Group group = stage.plan().group(action.group());
-    TopicPartition partition = action.topicPartition();
-    submit(calls, action.verb(), Work.Obstacle.LEADER, () -> reset(group, partition, action.to()));
-  }
-
-  private void reset(Plan.Group group, TopicPartition partition, String to)
+  private void reset(Plan.Group group, TopicPartition partition, Position to)
       throws ExecutionException, InterruptedException {
     beingAsked = partition;
     long offset =
-        switch (to) {
-          case "earliest" -> lookUp(partition, OffsetSpec.earliest());
-          case "latest" -> lookUp(partition, OffsetSpec.latest());
-          default -> Long.parseLong(to);
+        switch (to.kind()) {
+          case OFFSET -> to.offset();
+          case BEGINNING -> lookUp(partition, OffsetSpec.earliest());
+          case END -> lookUp(partition, OffsetSpec.latest());
+          case COMMITTED -> throw cannot("reset offsets to the committed ones");
         };
     if (group.share()) {
       admin.alterShareGroupOffsets(group.name(), Map.of(partition, offset)).all().get();
@@ -91,5 +71,49 @@ final class AdminActor extends Actor {
   private long lookUp(TopicPartition partition, OffsetSpec spec)
       throws ExecutionException, InterruptedException {
     return admin.listOffsets(Map.of(partition, spec)).partitionResult(partition).get().offset();
+  }
+
+  private final class Requests implements AdminCall.Visitor<Request> {
+    @Override
+    public Request visit(AdminCall.ResetOffsets reset) {
+      Plan.Group group = stage.plan().group(reset.group());
+      return new Request(Work.Obstacle.LEADER, () -> reset(group, reset.partition(), reset.to()));
+    }
+
+    @Override
+    public Request visit(AdminCall.AlterTopicSettings alter) {
+      return new Request(Work.Obstacle.QUORUM, () -> storage.alter(alter));
+    }
+
+    @Override
+    public Request visit(AdminCall.DeleteRecords delete) {
+      beingAsked = delete.partition();
+      return new Request(Work.Obstacle.REPLICAS, () -> storage.deleteRecords(delete));
+    }
+
+    @Override
+    public Request visit(AdminCall.CreateTopic create) {
+      return new Request(Work.Obstacle.QUORUM, () -> topics.create(create));
+    }
+
+    @Override
+    public Request visit(AdminCall.AddPartitions add) {
+      return new Request(Work.Obstacle.QUORUM, () -> topics.addPartitions(add));
+    }
+
+    @Override
+    public Request visit(AdminCall.DeleteTopic delete) {
+      return new Request(Work.Obstacle.QUORUM, () -> topics.delete(delete));
+    }
+
+    @Override
+    public Request visit(AdminCall.ElectLeader elect) {
+      return new Request(Work.Obstacle.QUORUM, () -> topics.elect(elect));
+    }
+
+    @Override
+    public Request visit(AdminCall.Reassign reassign) {
+      return new Request(Work.Obstacle.QUORUM, () -> topics.reassign(reassign));
+    }
   }
 }

@@ -18,10 +18,9 @@ public final class Cast {
       actors.put(
           client.name(),
           switch (client.role()) {
-            case "producer" -> new ProducerActor(client, stage, this, poison);
-            case "consumer" -> new ConsumerActor(client, stage, poison);
-            case "share-consumer" -> new ShareConsumerActor(client, stage, poison);
-            default -> throw new ReplayException("unknown role " + client.role());
+            case PRODUCER -> new ProducerActor(client, stage, this, poison);
+            case CONSUMER -> new ConsumerActor(client, stage, poison);
+            case SHARE_CONSUMER -> new ShareConsumerActor(client, stage, poison);
           });
     }
     actors.put(AdminActor.NAME, new AdminActor(stage));
@@ -47,8 +46,8 @@ public final class Cast {
     return fetched;
   }
 
-  public Actor admin() {
-    return actors.get(AdminActor.NAME);
+  public AdminActor admin() {
+    return get(AdminActor.NAME, AdminActor.class);
   }
 
   public <A extends Actor> A get(String name, Class<A> kind) {

@@ -4,7 +4,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.common.KafkaException;
-import stepmark.replay.plan.Action;
 import stepmark.replay.plan.Plan;
 import stepmark.replay.plan.SettingRules;
 import stepmark.replay.plan.Tuning;
@@ -33,10 +32,8 @@ public abstract class ClientActor<P extends ClientProcess> extends Actor {
 
   abstract P open(Map<String, Object> settings) throws InterruptedException;
 
-  /** Handles the verbs of its own kind. */
-  abstract void perform(Action action, P running) throws InterruptedException;
-
   public final void start(Map<String, String> planned) throws InterruptedException {
+    clearFailure();
     if (process != null) {
       crash();
     }
@@ -70,16 +67,6 @@ public abstract class ClientActor<P extends ClientProcess> extends Actor {
       }
     }
     return work;
-  }
-
-  @Override
-  final void perform(Action action) throws InterruptedException {
-    switch (action.verb()) {
-      case "start" -> start(action.settings());
-      case "stop" -> stop(running());
-      case "crash" -> crash();
-      default -> perform(action, running());
-    }
   }
 
   @Override
@@ -149,7 +136,9 @@ public abstract class ClientActor<P extends ClientProcess> extends Actor {
     };
   }
 
-  private void stop(P running) {
+  public final void stop() {
+    clearFailure();
+    P running = running();
     closing = true;
     call(
         "stop",
@@ -165,7 +154,8 @@ public abstract class ClientActor<P extends ClientProcess> extends Actor {
         });
   }
 
-  void crash() throws InterruptedException {
+  public void crash() throws InterruptedException {
+    clearFailure();
     P running = running();
     crashing = true;
     stage.network().cut(name);

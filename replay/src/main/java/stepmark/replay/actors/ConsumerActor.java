@@ -7,7 +7,7 @@ import java.util.Map;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.protocol.ApiKeys;
 import stepmark.replay.actors.Work.Obstacle;
-import stepmark.replay.plan.Action;
+import stepmark.replay.plan.ConsumerCall;
 import stepmark.replay.plan.Plan;
 
 /** A consumer's own verbs and fields. */
@@ -25,13 +25,6 @@ public final class ConsumerActor extends ReaderActor<ConsumerProcess> {
 
   public boolean isStalled() {
     return stalled && process() != null;
-  }
-
-  /** Starts its loop again, unless an exception has ended it. */
-  public void resume() {
-    running();
-    clearFailure();
-    call("resume", Obstacle.NONE, () -> stalled = false);
   }
 
   /** The group that its start, stop or resume waits for. Null if there is none, or it failed. */
@@ -75,9 +68,11 @@ public final class ConsumerActor extends ReaderActor<ConsumerProcess> {
   ConsumerProcess openReader(Map<String, Object> settings) throws InterruptedException {
     stalled = false;
     link.seat().vacate();
-    return spec.usesLibrdkafka()
-        ? new LibrdkafkaConsumer(stage, settings, spec.topics(), link.gateFetches(), new Ears())
-        : new JavaConsumer(stage.cluster(), settings, spec.topics(), poison, new Ears());
+    return switch (spec.library()) {
+      case JAVA -> new JavaConsumer(stage.cluster(), settings, spec.topics(), poison, new Ears());
+      case LIBRDKAFKA ->
+          new LibrdkafkaConsumer(stage, settings, spec.topics(), link.gateFetches(), new Ears());
+    };
   }
 
   @Override
@@ -110,19 +105,37 @@ public final class ConsumerActor extends ReaderActor<ConsumerProcess> {
   }
 
   @Override
-  void perform(Action action, ConsumerProcess consumer) {
-    TopicPartition partition = action.topicPartition();
-    switch (action.verb()) {
-      case "stall" -> call("stall", Obstacle.NONE, () -> stalled = true);
-      case "resume" -> resume();
-      case "commit" ->
-          call("commit", Obstacle.GROUP, () -> commit(consumer, partition, action.offset()));
-      case "seek" -> {
-        Obstacle obstacle = action.to().equals("committed") ? Obstacle.GROUP : Obstacle.LEADER;
-        call("seek", obstacle, () -> consumer.seek(partition, action.to()));
-      }
-      default -> super.perform(action, consumer);
-    }
+  public void visit(ConsumerCall.Stall stall) {
+    call(stall.verb(), Obstacle.NONE, () -> stalled = true);
+  }
+
+  /** Starts its loop again, unless an exception has ended it. */
+  @Override
+  public void visit(ConsumerCall.Resume resume) {
+    call(resume.verb(), Obstacle.NONE, () -> stalled = false);
+  }
+
+  @Override
+  public void visit(ConsumerCall.Commit commit) {
+    ConsumerProcess consumer = running();
+    call(
+        commit.verb(), Obstacle.GROUP, () -> commit(consumer, commit.partition(), commit.offset()));
+  }
+
+  @Override
+  public void visit(ConsumerCall.Seek seek) {
+    ConsumerProcess consumer = running();
+    Obstacle obstacle =
+        switch (seek.to().kind()) {
+          case OFFSET, BEGINNING, END -> Obstacle.LEADER;
+          case COMMITTED -> Obstacle.GROUP;
+        };
+    call(seek.verb(), obstacle, () -> consumer.seek(seek.partition(), seek.to()));
+  }
+
+  @Override
+  public void visit(ConsumerCall.Acknowledge acknowledge) {
+    throw cannot(acknowledge.verb());
   }
 
   @Override

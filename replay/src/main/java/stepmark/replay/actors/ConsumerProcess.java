@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.Collection;
 import java.util.Set;
 import org.apache.kafka.common.TopicPartition;
+import stepmark.replay.plan.Position;
 
 /** What a consumer of either library can do. Its {@code idle} throws only what ends its loop. */
 interface ConsumerProcess extends ReaderProcess {
@@ -43,8 +44,8 @@ interface ConsumerProcess extends ReaderProcess {
 
   void commit(TopicPartition partition, long offset) throws InterruptedException;
 
-  /** Moves to an offset, {@code beginning}, {@code end} or {@code committed}, and resolves it. */
-  void seek(TopicPartition partition, String to) throws InterruptedException;
+  /** Moves there, and resolves the position. */
+  void seek(TopicPartition partition, Position to) throws InterruptedException;
 
   /** Adds {@code position}, if the library shows it. */
   void observe(TopicPartition partition, ObjectNode fields);

@@ -26,6 +26,7 @@ import org.apache.kafka.common.errors.RecordDeserializationException;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import stepmark.replay.cluster.Cluster;
+import stepmark.replay.plan.Position;
 import stepmark.replay.support.Internals;
 import stepmark.replay.support.Partitions;
 import stepmark.replay.support.Threads;
@@ -181,20 +182,24 @@ final class JavaConsumer implements ConsumerProcess {
   }
 
   @Override
-  public void seek(TopicPartition partition, String to) {
-    switch (to) {
-      case "beginning" -> client.seekToBeginning(Set.of(partition));
-      case "end" -> client.seekToEnd(Set.of(partition));
-      case "committed" -> {
-        OffsetAndMetadata committed = client.committed(Set.of(partition)).get(partition);
-        if (committed != null) {
-          client.seek(partition, committed);
-        }
-      }
-      default -> client.seek(partition, Long.parseLong(to));
-    }
+  public void seek(TopicPartition partition, Position to) {
+    Runnable move =
+        switch (to.kind()) {
+          case OFFSET -> () -> client.seek(partition, to.offset());
+          case BEGINNING -> () -> client.seekToBeginning(Set.of(partition));
+          case END -> () -> client.seekToEnd(Set.of(partition));
+          case COMMITTED -> () -> seekToCommitted(partition);
+        };
+    move.run();
     lost.remove(partition);
     awaitPosition(partition);
+  }
+
+  private void seekToCommitted(TopicPartition partition) {
+    OffsetAndMetadata committed = client.committed(Set.of(partition)).get(partition);
+    if (committed != null) {
+      client.seek(partition, committed);
+    }
   }
 
   /** A seek itself never blocks, so this stops where no answer can come. */

@@ -13,6 +13,7 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.TopicPartition;
 import stepmark.replay.cluster.Cluster;
 import stepmark.replay.network.FetchGate;
+import stepmark.replay.plan.Position;
 import stepmark.replay.support.Json;
 import stepmark.replay.support.ReplayException;
 import stepmark.replay.support.Threads;
@@ -192,8 +193,15 @@ final class LibrdkafkaConsumer implements ConsumerProcess {
   }
 
   @Override
-  public void seek(TopicPartition partition, String to) throws InterruptedException {
-    python.call("seek", Map.of("partition", arguments(partition), "to", to));
+  public void seek(TopicPartition partition, Position to) throws InterruptedException {
+    String target =
+        switch (to.kind()) {
+          case OFFSET -> Long.toString(to.offset());
+          case BEGINNING -> "beginning";
+          case END -> "end";
+          case COMMITTED -> "committed";
+        };
+    python.call("seek", Map.of("partition", arguments(partition), "to", target));
     gate.forget(partition);
     lost.remove(partition);
     long deadline = polling ? Long.MAX_VALUE : Threads.nowMs() + LONGEST_STALLED_SEEK_MS;

@@ -11,13 +11,15 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.TimeoutException;
 import stepmark.replay.actors.Work.Obstacle;
 import stepmark.replay.cluster.Topics;
-import stepmark.replay.plan.Action;
 import stepmark.replay.plan.Plan;
+import stepmark.replay.plan.ProducerCall;
+import stepmark.replay.plan.ProducerCall.Send.KeyValue;
 import stepmark.replay.support.Payloads;
 import stepmark.replay.support.Threads;
 
 /** A producer's verbs and fields. */
-public final class ProducerActor extends ClientActor<ProducerProcess> {
+public final class ProducerActor extends ClientActor<ProducerProcess>
+    implements ProducerCall.Visitor {
   /** A line waits for a linger up to this long. */
   private static final long LONGEST_AWAITED_LINGER_MS = 1000;
 
@@ -79,29 +81,92 @@ public final class ProducerActor extends ClientActor<ProducerProcess> {
   @Override
   ProducerProcess open(Map<String, Object> settings) throws InterruptedException {
     outcome = null;
-    return spec.usesLibrdkafka()
-        ? new LibrdkafkaProducer(stage.librdkafka(), settings)
-        : new JavaProducer(settings);
+    return switch (spec.library()) {
+      case JAVA -> new JavaProducer(settings);
+      case LIBRDKAFKA -> new LibrdkafkaProducer(stage.librdkafka(), settings);
+    };
+  }
+
+  public void perform(ProducerCall call) throws InterruptedException {
+    clearFailure();
+    call.accept(this);
   }
 
   @Override
-  void perform(Action action, ProducerProcess producer) throws InterruptedException {
-    String verb = action.verb();
-    switch (verb) {
-      case "send" -> send(action, producer);
-      case "forward" -> forward(action, producer);
-      case "flush" -> call(verb, Obstacle.NONE, producer::flush);
-      default -> {
-        if (!(producer instanceof JavaProducer java)) {
-          throw cannot(verb + ": librdkafka's transactions are not supported");
-        }
-        call(verb, Obstacle.WRITE, transactionalCall(action, java));
+  public void visit(ProducerCall.Send send) throws InterruptedException {
+    ProducerProcess producer = running();
+    List<KeyValue> records = new ArrayList<>(send.records());
+    if (send.everyMs() != null) {
+      while (records.size() > 1) {
+        sendSpaced(delivery(records.remove(0), send), send, producer);
       }
     }
+    List<Delivery> rest = records.stream().map(record -> delivery(record, send)).toList();
+    handOver(rest, send.flush(), producer);
   }
 
   @Override
-  void crash() throws InterruptedException {
+  public void visit(ProducerCall.Forward forward) {
+    ProducerProcess producer = running();
+    long nowMs = stage.timeline().nowMs();
+    List<Delivery> records =
+        cast.get(forward.consumer(), ReaderActor.class).lastPoll().records().stream()
+            .map(
+                record ->
+                    new Delivery(this, forward.topic(), null, record.key(), record.value(), nowMs))
+            .toList();
+    handOver(records, true, producer);
+  }
+
+  @Override
+  public void visit(ProducerCall.Flush flush) {
+    call(flush.verb(), Obstacle.NONE, running()::flush);
+  }
+
+  @Override
+  public void visit(ProducerCall.BeginTransaction begin) {
+    JavaProducer producer = transactional(begin);
+    call(
+        begin.verb(),
+        Obstacle.WRITE,
+        () -> {
+          producer.client().beginTransaction();
+          outcome = "open";
+        });
+  }
+
+  @Override
+  public void visit(ProducerCall.SendOffsets send) {
+    JavaProducer producer = transactional(send);
+    JavaConsumer consumer = cast.get(send.consumer(), ConsumerActor.class).javaProcess();
+    var offsets = consumer.offsets();
+    var group = consumer.groupMetadata();
+    call(
+        send.verb(),
+        Obstacle.WRITE,
+        () -> producer.client().sendOffsetsToTransaction(offsets, group));
+  }
+
+  @Override
+  public void visit(ProducerCall.CommitTransaction commit) {
+    JavaProducer producer = transactional(commit);
+    call(
+        commit.verb(),
+        Obstacle.WRITE,
+        () -> endTransaction(producer, producer.client()::commitTransaction, "committed"));
+  }
+
+  @Override
+  public void visit(ProducerCall.AbortTransaction abort) {
+    JavaProducer producer = transactional(abort);
+    call(
+        abort.verb(),
+        Obstacle.WRITE,
+        () -> endTransaction(producer, producer.client()::abortTransaction, "aborted"));
+  }
+
+  @Override
+  public void crash() throws InterruptedException {
     super.crash();
     deliveries.removeIf(delivery -> delivery.state() == Delivery.State.PENDING);
   }
@@ -154,19 +219,7 @@ public final class ProducerActor extends ClientActor<ProducerProcess> {
     return id == null ? null : stage.cluster().transactionState(id);
   }
 
-  private void send(Action action, ProducerProcess producer) throws InterruptedException {
-    List<Action.KeyValue> records = new ArrayList<>(action.records());
-    if (action.everyMs() != null) {
-      while (records.size() > 1) {
-        sendSpaced(stamp(records.remove(0), action), action, producer);
-      }
-    }
-    List<Delivery> rest = records.stream().map(record -> stamp(record, action)).toList();
-    handOver(rest, action.flush(), producer);
-  }
-
-  private Delivery stamp(Action.KeyValue record, Action send) {
-    Integer partition = send.partition() == null ? null : Integer.valueOf(send.partition());
+  private Delivery delivery(KeyValue record, ProducerCall.Send send) {
     byte[] key = Payloads.bytes(record.key(), null);
     byte[] value = Payloads.bytes(record.value(), send.size());
     long timestampMs = stage.timeline().nowMs() + send.timestampMs();
@@ -176,10 +229,10 @@ public final class ProducerActor extends ClientActor<ProducerProcess> {
     if (send.poison()) {
       poison.add(send.topic(), value);
     }
-    return new Delivery(this, send.topic(), partition, key, value, timestampMs);
+    return new Delivery(this, send.topic(), send.partition(), key, value, timestampMs);
   }
 
-  private void sendSpaced(Delivery record, Action send, ProducerProcess producer)
+  private void sendSpaced(Delivery record, ProducerCall.Send send, ProducerProcess producer)
       throws InterruptedException {
     long everyMs = send.everyMs();
     long scriptMs = Objects.requireNonNullElse(send.scriptEveryMs(), everyMs);
@@ -208,17 +261,6 @@ public final class ProducerActor extends ClientActor<ProducerProcess> {
     cast.fetchInBackground();
   }
 
-  private void forward(Action action, ProducerProcess producer) {
-    long nowMs = stage.timeline().nowMs();
-    List<Delivery> records =
-        cast.get(action.consumer(), ReaderActor.class).lastPoll().records().stream()
-            .map(
-                record ->
-                    new Delivery(this, action.topic(), null, record.key(), record.value(), nowMs))
-            .toList();
-    handOver(records, true, producer);
-  }
-
   private void handOver(List<Delivery> records, boolean flush, ProducerProcess producer) {
     deliveries.addAll(records);
     call(
@@ -233,25 +275,11 @@ public final class ProducerActor extends ClientActor<ProducerProcess> {
         });
   }
 
-  private CallThread.Call transactionalCall(Action action, JavaProducer producer) {
-    return switch (action.verb()) {
-      case "begin" ->
-          () -> {
-            producer.client().beginTransaction();
-            outcome = "open";
-          };
-      case "send-offsets" -> {
-        JavaConsumer consumer = cast.get(action.consumer(), ConsumerActor.class).javaProcess();
-        var offsets = consumer.offsets();
-        var group = consumer.groupMetadata();
-        yield () -> producer.client().sendOffsetsToTransaction(offsets, group);
-      }
-      case "commit-transaction" ->
-          () -> endTransaction(producer, producer.client()::commitTransaction, "committed");
-      case "abort" ->
-          () -> endTransaction(producer, producer.client()::abortTransaction, "aborted");
-      default -> throw cannot(action.verb());
-    };
+  private JavaProducer transactional(ProducerCall call) {
+    if (running() instanceof JavaProducer java) {
+      return java;
+    }
+    throw cannot(call.verb() + ": librdkafka's transactions are not supported");
   }
 
   private void endTransaction(JavaProducer producer, Runnable end, String result) {

@@ -9,13 +9,14 @@ import java.util.Map;
 import java.util.Queue;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import stepmark.replay.actors.Work.Obstacle;
-import stepmark.replay.plan.Action;
+import stepmark.replay.plan.ConsumerCall;
 import stepmark.replay.plan.Plan;
 import stepmark.replay.support.Partitions;
 import stepmark.replay.support.Payloads;
 
 /** The verbs and fields that consumers and share consumers have in common. */
-abstract class ReaderActor<P extends ReaderProcess> extends ClientActor<P> {
+public abstract class ReaderActor<P extends ReaderProcess> extends ClientActor<P>
+    implements ConsumerCall.Visitor {
   private final List<String> received = new ArrayList<>();
   private final List<String> processed = new ArrayList<>();
   private final Queue<ConsumerRecord<byte[], byte[]>> unprocessed = new ArrayDeque<>();
@@ -48,21 +49,28 @@ abstract class ReaderActor<P extends ReaderProcess> extends ClientActor<P> {
     return openReader(settings);
   }
 
+  public final void perform(ConsumerCall call) {
+    clearFailure();
+    running();
+    call.accept(this);
+  }
+
   @Override
-  void perform(Action action, P reader) {
-    switch (action.verb()) {
-      case "poll" ->
-          call(
-              "poll",
-              Obstacle.NONE,
-              () -> {
-                // A poll that throws or stays pending has returned nothing.
-                take(Polled.NOTHING);
-                take(poll(reader));
-              });
-      case "process" -> call("process", Obstacle.NONE, () -> process(action.count()));
-      default -> throw cannot(action.verb());
-    }
+  public final void visit(ConsumerCall.Poll poll) {
+    P reader = running();
+    call(
+        poll.verb(),
+        Obstacle.NONE,
+        () -> {
+          // A poll that throws or stays pending has returned nothing.
+          take(Polled.NOTHING);
+          take(poll(reader));
+        });
+  }
+
+  @Override
+  public final void visit(ConsumerCall.ProcessRecords process) {
+    call(process.verb(), Obstacle.NONE, () -> process(process.count()));
   }
 
   @Override

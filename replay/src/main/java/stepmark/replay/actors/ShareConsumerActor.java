@@ -1,12 +1,10 @@
 package stepmark.replay.actors;
 
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
-import org.apache.kafka.clients.consumer.AcknowledgeType;
 import org.apache.kafka.common.protocol.ApiKeys;
 import stepmark.replay.actors.Work.Obstacle;
-import stepmark.replay.plan.Action;
+import stepmark.replay.plan.ConsumerCall;
 import stepmark.replay.plan.Plan;
 import stepmark.replay.support.Threads;
 
@@ -58,7 +56,7 @@ final class ShareConsumerActor extends ReaderActor<JavaShareConsumer> {
 
   @Override
   JavaShareConsumer openReader(Map<String, Object> settings) {
-    if (spec.usesLibrdkafka()) {
+    if (spec.library() != Plan.Library.JAVA) {
       throw cannot("start: librdkafka's share consumer is not supported");
     }
     stalled = false;
@@ -87,19 +85,33 @@ final class ShareConsumerActor extends ReaderActor<JavaShareConsumer> {
   }
 
   @Override
-  void perform(Action action, JavaShareConsumer consumer) {
-    switch (action.verb()) {
-      case "stall" -> call("stall", Obstacle.NONE, () -> stalled = true);
-      case "resume" -> call("resume", Obstacle.NONE, () -> stalled = false);
-      case "commit" -> call("commit", Obstacle.LEADER, consumer::commit);
-      case "acknowledge" -> {
-        AcknowledgeType type = AcknowledgeType.valueOf(action.kind().toUpperCase(Locale.ROOT));
-        call(
-            action.kind(),
-            Obstacle.LEADER,
-            () -> consumer.acknowledge(action.topicPartition(), action.offsets(), type));
-      }
-      default -> super.perform(action, consumer);
-    }
+  public void visit(ConsumerCall.Stall stall) {
+    call(stall.verb(), Obstacle.NONE, () -> stalled = true);
+  }
+
+  @Override
+  public void visit(ConsumerCall.Resume resume) {
+    call(resume.verb(), Obstacle.NONE, () -> stalled = false);
+  }
+
+  @Override
+  public void visit(ConsumerCall.Commit commit) {
+    call(commit.verb(), Obstacle.LEADER, running()::commit);
+  }
+
+  @Override
+  public void visit(ConsumerCall.Seek seek) {
+    throw cannot(seek.verb());
+  }
+
+  @Override
+  public void visit(ConsumerCall.Acknowledge acknowledge) {
+    JavaShareConsumer consumer = running();
+    call(
+        acknowledge.kind().toString(),
+        Obstacle.LEADER,
+        () ->
+            consumer.acknowledge(
+                acknowledge.partition(), acknowledge.offsets(), acknowledge.kind()));
   }
 }

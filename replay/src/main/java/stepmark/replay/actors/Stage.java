@@ -2,9 +2,9 @@ package stepmark.replay.actors;
 
 import stepmark.replay.cluster.Cluster;
 import stepmark.replay.network.Network;
-import stepmark.replay.plan.Plan;
+import stepmark.replay.plan.ClusterPlan;
 import stepmark.replay.storage.Timeline;
 
 /** The surroundings that every actor works in. */
 public record Stage(
-    Plan plan, Cluster cluster, Network network, Librdkafka librdkafka, Timeline timeline) {}
+    ClusterPlan plan, Cluster cluster, Network network, Librdkafka librdkafka, Timeline timeline) {}

@@ -1,7 +1,6 @@
 package stepmark.replay.actors;
 
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -10,16 +9,15 @@ import java.util.concurrent.ExecutionException;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewPartitionReassignment;
 import org.apache.kafka.clients.admin.NewTopic;
-import org.apache.kafka.common.ElectionType;
 import stepmark.replay.cluster.Placement;
 import stepmark.replay.cluster.Topics;
-import stepmark.replay.plan.Action;
+import stepmark.replay.plan.AdminCall;
 
 /** The administrator's calls on topics, leaders and replicas. */
 record TopicCalls(Admin admin, Topics topics, int brokers) {
   private static final int USUAL_REPLICATION_FACTOR = 3;
 
-  void create(Action action) throws ExecutionException, InterruptedException {
+  void create(AdminCall.CreateTopic action) throws ExecutionException, InterruptedException {
     int partitions = Objects.requireNonNullElse(action.partitions(), 1);
     int factor =
         Objects.requireNonNullElse(
@@ -28,22 +26,22 @@ record TopicCalls(Admin admin, Topics topics, int brokers) {
     admin.createTopics(List.of(topic.configs(action.settings()))).all().get();
   }
 
-  void addPartitions(Action action) throws ExecutionException, InterruptedException {
+  void addPartitions(AdminCall.AddPartitions action)
+      throws ExecutionException, InterruptedException {
     var added = new Placement(topics, brokers).newPartitions(action.topic(), action.total());
     admin.createPartitions(Map.of(action.topic(), added)).all().get();
   }
 
-  void delete(Action action) throws ExecutionException, InterruptedException {
+  void delete(AdminCall.DeleteTopic action) throws ExecutionException, InterruptedException {
     admin.deleteTopics(List.of(action.topic())).all().get();
   }
 
-  void elect(Action action) throws ExecutionException, InterruptedException {
-    ElectionType type = ElectionType.valueOf(action.kind().toUpperCase(Locale.ROOT));
-    admin.electLeaders(type, Set.of(action.topicPartition())).all().get();
+  void elect(AdminCall.ElectLeader action) throws ExecutionException, InterruptedException {
+    admin.electLeaders(action.kind(), Set.of(action.partition())).all().get();
   }
 
-  void reassign(Action action) throws ExecutionException, InterruptedException {
+  void reassign(AdminCall.Reassign action) throws ExecutionException, InterruptedException {
     var target = Optional.of(new NewPartitionReassignment(action.brokers()));
-    admin.alterPartitionReassignments(Map.of(action.topicPartition(), target)).all().get();
+    admin.alterPartitionReassignments(Map.of(action.partition(), target)).all().get();
   }
 }

@@ -5,6 +5,7 @@ import java.util.concurrent.CompletableFuture;
 import org.apache.kafka.coordinator.common.runtime.CoordinatorRecord;
 import org.apache.kafka.coordinator.common.runtime.CoordinatorRuntime;
 import org.apache.kafka.coordinator.group.GroupCoordinatorShard;
+import stepmark.replay.plan.ClusterPlan;
 import stepmark.replay.plan.Plan;
 import stepmark.replay.storage.Schedule;
 import stepmark.replay.storage.ScriptClock;
@@ -20,7 +21,7 @@ public final class GroupExpiry implements Schedule {
   private final List<String> groups;
   private List<Object> lastInputs;
 
-  public GroupExpiry(Plan plan, Cluster cluster, ScriptClock clock) {
+  public GroupExpiry(ClusterPlan plan, Cluster cluster, ScriptClock clock) {
     this.cluster = cluster;
     this.clock = clock;
     groups = plan.groups().stream().filter(group -> !group.share()).map(Plan.Group::name).toList();

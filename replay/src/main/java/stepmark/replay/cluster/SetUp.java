@@ -19,6 +19,7 @@ import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.internals.Topic;
 import org.apache.kafka.common.serialization.StringSerializer;
+import stepmark.replay.plan.ClusterPlan;
 import stepmark.replay.plan.Plan;
 import stepmark.replay.storage.ScriptClock;
 import stepmark.replay.support.Threads;
@@ -34,7 +35,7 @@ public final class SetUp {
     this.cluster = cluster;
   }
 
-  public void run(Plan plan) throws ExecutionException, InterruptedException {
+  public void run(ClusterPlan plan) throws ExecutionException, InterruptedException {
     List<Plan.Topic> topics = new ArrayList<>(internalTopics());
     plan.topics().forEach(topic -> topics.add(openToRecords(topic)));
     create(topics);

@@ -8,8 +8,8 @@ import java.util.concurrent.ExecutionException;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.protocol.ApiKeys;
 import stepmark.replay.cluster.SetUp;
-import stepmark.replay.network.Hold;
 import stepmark.replay.plan.Plan;
+import stepmark.replay.plan.Traffic;
 import stepmark.replay.storage.Timeline;
 import stepmark.replay.support.ReplayException;
 import stepmark.replay.support.Threads;
@@ -64,9 +64,9 @@ public final class Mirror {
   }
 
   /** Under the mirror's own name, its consumer calls the source and its producer the target. */
-  public void hold(Hold hold) {
+  public void hold(Traffic hold) {
     ApiKeys api = hold.api();
-    if (hold.traffic() != Hold.Traffic.REQUESTS
+    if (hold.kind() != Traffic.Kind.REQUESTS
         || (api != null && api != ApiKeys.FETCH && api != ApiKeys.PRODUCE)) {
       throw new ReplayException(
           "a hold on a mirror takes its requests: all to the source, Fetch or Produce");

@@ -7,6 +7,8 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.kafka.common.internals.Topic;
+import stepmark.replay.plan.Action;
+import stepmark.replay.plan.Line;
 import stepmark.replay.plan.Plan;
 import stepmark.replay.support.ReplayException;
 
@@ -37,12 +39,12 @@ public final class MirrorRules {
   public static void check(Plan plan) {
     Set<String> clusters = new HashSet<>();
     Set<String> names = new HashSet<>(Set.of("admin"));
-    for (Plan part : plan.clusters()) {
+    for (Plan.Setup part : plan.clusters()) {
       clusters.add(part.name());
       part.clients().forEach(client -> names.add(client.name()));
     }
     for (Plan.Mirror mirror : plan.mirrors()) {
-      if (mirror.name() == null || !names.add(mirror.name())) {
+      if (!names.add(mirror.name())) {
         throw new ReplayException("each mirror needs a name of its own");
       }
       if (!clusters.contains(mirror.source())
@@ -58,9 +60,11 @@ public final class MirrorRules {
       List.of(mirror.name(), mirror.source(), mirror.target()).forEach(Topic::validate);
       mirror.topics().forEach(Topic::validate);
       check(mirror.settings());
-      plan.actions().stream()
-          .filter(action -> mirror.name().equals(action.actor()))
-          .forEach(action -> check(action.settings()));
+      for (Line line : plan.lines()) {
+        if (line.action() instanceof Action.Start start && start.actor().equals(mirror.name())) {
+          check(start.settings());
+        }
+      }
     }
   }
 

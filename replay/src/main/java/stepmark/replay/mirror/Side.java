@@ -9,10 +9,10 @@ import org.apache.kafka.storage.internals.log.UnifiedLog;
 import stepmark.replay.cluster.Broker;
 import stepmark.replay.cluster.Cluster;
 import stepmark.replay.network.Network;
-import stepmark.replay.plan.Plan;
+import stepmark.replay.plan.ClusterPlan;
 
 /** A mirror's source or target. {@code atRest} tells whether its nodes have done all they can. */
-public record Side(Plan plan, Cluster cluster, Network network, BooleanSupplier atRest) {
+public record Side(ClusterPlan plan, Cluster cluster, Network network, BooleanSupplier atRest) {
   String bootstrap() {
     return network.address(Cluster.COORDINATOR_ID);
   }

@@ -21,27 +21,26 @@ public record Fault(Kind kind, Set<ApiKeys> apis) {
           ApiKeys.TXN_OFFSET_COMMIT,
           ApiKeys.OFFSET_COMMIT);
 
-  public static Fault of(Action action) {
-    return new Fault(kind(action), action.api() == null ? SUPPORTED : Set.of(api(action)));
+  public static Fault of(Action.Lose lose) {
+    Kind kind =
+        switch (lose.traffic()) {
+          case REQUEST -> Kind.LOSE_REQUEST;
+          case RESPONSE -> Kind.LOSE_RESPONSE;
+        };
+    return new Fault(kind, apis(lose, lose.api()));
   }
 
-  private static ApiKeys api(Action action) {
-    return SUPPORTED.stream()
-        .filter(api -> api.name.equals(action.api()))
-        .findFirst()
-        .orElseThrow(
-            () -> new ReplayException(action.verb() + " does not support " + action.api()));
+  public static Fault of(Action.Refuse refuse) {
+    return new Fault(Kind.REFUSE, apis(refuse, refuse.api()));
   }
 
-  private static Kind kind(Action action) {
-    if (action.verb().equals("refuse")) {
-      return Kind.REFUSE;
+  private static Set<ApiKeys> apis(Action action, ApiKeys api) {
+    if (api == null) {
+      return SUPPORTED;
     }
-    return switch (String.valueOf(action.traffic())) {
-      case "request" -> Kind.LOSE_REQUEST;
-      case "response" -> Kind.LOSE_RESPONSE;
-      default ->
-          throw new ReplayException("lose takes a request or a response, not " + action.traffic());
-    };
+    if (!SUPPORTED.contains(api)) {
+      throw new ReplayException(action.verb() + " does not support " + api.name);
+    }
+    return Set.of(api);
   }
 }

@@ -6,7 +6,7 @@ import java.util.Set;
 import java.util.function.BooleanSupplier;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.protocol.ApiKeys;
-import stepmark.replay.network.Hold.Traffic;
+import stepmark.replay.plan.Traffic;
 
 /** The holds in force, and the clients' messages that wait on them. */
 public final class Holds {
@@ -23,17 +23,17 @@ public final class Holds {
 
   private static final long RECHECK_MS = 20;
 
-  private final List<Hold> inForce = new ArrayList<>();
+  private final List<Traffic> inForce = new ArrayList<>();
 
   /** Oldest first. Equal messages are told apart by identity. */
-  private final List<Hold> waiting = new ArrayList<>();
+  private final List<Traffic> waiting = new ArrayList<>();
 
-  public synchronized void add(Hold hold) {
+  public synchronized void add(Traffic hold) {
     inForce.add(hold);
   }
 
   /** Lifts holds. Messages that already wait go on only through {@link #releaseNext}. */
-  public synchronized void lift(Hold pattern) {
+  public synchronized void lift(Traffic pattern) {
     inForce.removeIf(pattern::covers);
   }
 
@@ -50,25 +50,25 @@ public final class Holds {
   }
 
   public boolean holdsReplication(int follower, TopicPartition partition) {
-    return holds(new Hold(Traffic.REPLICATION, follower, partition, null, null));
+    return holds(Traffic.replication(follower, partition));
   }
 
   public boolean holdsRequests(String client, ApiKeys api) {
-    return holds(new Hold(Traffic.REQUESTS, null, null, client, api));
+    return holds(Traffic.requests(client, api));
   }
 
   public boolean holdsResponses(String client, ApiKeys api) {
-    return holds(new Hold(Traffic.RESPONSES, null, null, client, api));
+    return holds(Traffic.responses(client, api));
   }
 
   boolean holdsMarker(TopicPartition partition) {
-    return holds(new Hold(Traffic.MARKERS, null, partition, null, null));
+    return holds(Traffic.markers(partition));
   }
 
   public synchronized boolean holdsReplicationOrMarkers() {
     return inForce.stream()
-        .map(Hold::traffic)
-        .anyMatch(traffic -> traffic == Traffic.REPLICATION || traffic == Traffic.MARKERS);
+        .map(Traffic::kind)
+        .anyMatch(kind -> kind == Traffic.Kind.REPLICATION || kind == Traffic.Kind.MARKERS);
   }
 
   public synchronized boolean holdsMessageOf(String client) {
@@ -76,9 +76,7 @@ public final class Holds {
   }
 
   /** Blocks while a message is held. Returns false if it was given up meanwhile. */
-  synchronized boolean pass(Traffic traffic, Exchange exchange, BooleanSupplier givenUp)
-      throws InterruptedException {
-    Hold message = new Hold(traffic, null, null, exchange.client(), exchange.api());
+  synchronized boolean pass(Traffic message, BooleanSupplier givenUp) throws InterruptedException {
     if (!holds(message)) {
       return true;
     }
@@ -93,7 +91,7 @@ public final class Holds {
     return true;
   }
 
-  private synchronized boolean holds(Hold message) {
+  private synchronized boolean holds(Traffic message) {
     boolean needsName = message.api() != null && HELD_ONLY_BY_NAME.contains(message.api());
     return inForce.stream()
         .anyMatch(hold -> hold.covers(message) && (!needsName || hold.api() != null));

@@ -11,7 +11,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.protocol.ApiKeys;
-import stepmark.replay.network.Hold.Traffic;
+import stepmark.replay.plan.Traffic;
 import stepmark.replay.support.Loopback;
 import stepmark.replay.support.Threads;
 
@@ -152,7 +152,7 @@ public final class Network {
       return true;
     }
     syncs.noteAnswered(exchange);
-    if (!holds.pass(Traffic.RESPONSES, exchange, connection::callerLeft)) {
+    if (!holds.pass(Traffic.responses(exchange.client(), exchange.api()), connection::callerLeft)) {
       return false;
     }
     // A response that nobody is left to hear neither uses up a fault nor counts as heard.
@@ -172,7 +172,7 @@ public final class Network {
 
   private boolean admitFromActor(Link link, Connection connection, Exchange exchange)
       throws InterruptedException {
-    if (!holds.pass(Traffic.REQUESTS, exchange, connection::callerLeft)) {
+    if (!holds.pass(Traffic.requests(exchange.client(), exchange.api()), connection::callerLeft)) {
       return false;
     }
     memberIds.apply(exchange);

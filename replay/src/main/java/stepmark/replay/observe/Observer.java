@@ -7,6 +7,7 @@ import org.apache.kafka.common.KafkaException;
 import stepmark.replay.actors.Cast;
 import stepmark.replay.actors.ConsumerActor;
 import stepmark.replay.cluster.Cluster;
+import stepmark.replay.plan.ClusterPlan;
 import stepmark.replay.plan.Plan;
 import stepmark.replay.support.Json;
 import stepmark.replay.support.ReplayException;
@@ -20,7 +21,7 @@ public final class Observer {
   private static final long RETRY_LIMIT_MS = 10_000;
   private static final long RETRY_PAUSE_MS = 20;
 
-  private final Plan plan;
+  private final ClusterPlan plan;
   private final Cast cast;
   private final Cluster cluster;
   private final NodeObserver nodes;
@@ -28,7 +29,7 @@ public final class Observer {
   private final ConsumerGroupObserver consumerGroups;
   private final ShareGroupObserver shareGroups;
 
-  public Observer(Plan plan, Cluster cluster, Cast cast) {
+  public Observer(ClusterPlan plan, Cluster cluster, Cast cast) {
     this.plan = plan;
     this.cast = cast;
     this.cluster = cluster;

@@ -1,57 +1,166 @@
 package stepmark.replay.plan;
 
+import com.fasterxml.jackson.annotation.JsonCreator;
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import com.fasterxml.jackson.annotation.JsonTypeName;
 import java.util.List;
 import java.util.Map;
-import org.apache.kafka.common.TopicPartition;
-import stepmark.replay.support.Partitions;
+import org.apache.kafka.common.protocol.ApiKeys;
 
-/** One script line. Each verb uses a few of the fields; the others are null or empty. */
-public record Action(
-    String verb,
-    String cluster,
-    String actor,
-    Map<String, String> settings,
-    Long ms,
-    Long scriptMs,
-    String subject,
-    String field,
-    String comparison,
-    String value,
-    List<String> items,
-    Long limitMs,
-    Long realMs,
-    String topic,
-    String partition,
-    List<KeyValue> records,
-    Integer size,
-    Long everyMs,
-    Long scriptEveryMs,
-    long timestampMs,
-    boolean poison,
-    boolean flush,
-    String consumer,
-    Integer count,
-    Long offset,
-    Long before,
-    String to,
-    String kind,
-    List<Long> offsets,
-    String group,
-    String traffic,
-    Integer broker,
-    String client,
-    String api,
-    Integer controller,
-    int lose,
-    Integer partitions,
-    Integer replicationFactor,
-    Integer total,
-    List<Integer> brokers) {
+/**
+ * What a line does. Each verb is a record, here or in one of four families, and is told from the
+ * others by a visitor, so that a new one does not compile until it is played.
+ */
+@JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "verb")
+public sealed interface Action
+    permits Action.Wait,
+        Action.WaitUntil,
+        Action.Hold,
+        Action.Allow,
+        Action.Lose,
+        Action.Refuse,
+        Action.Start,
+        Action.Stop,
+        Action.Crash,
+        ProducerCall,
+        ConsumerCall,
+        AdminCall,
+        NodeAction {
+  interface Visitor<R> {
+    R visit(Wait action) throws Exception;
 
-  public record KeyValue(String key, String value) {}
+    R visit(WaitUntil action) throws Exception;
 
-  /** The partition of any verb but {@code send}, where it is a bare number. */
-  public TopicPartition topicPartition() {
-    return partition == null ? null : Partitions.parse(partition);
+    R visit(Hold action) throws Exception;
+
+    R visit(Allow action) throws Exception;
+
+    R visit(Lose action) throws Exception;
+
+    R visit(Refuse action) throws Exception;
+
+    R visit(Start action) throws Exception;
+
+    R visit(Stop action) throws Exception;
+
+    R visit(Crash action) throws Exception;
+
+    R visit(ProducerCall call) throws Exception;
+
+    R visit(ConsumerCall call) throws Exception;
+
+    R visit(AdminCall call) throws Exception;
+
+    R visit(NodeAction action) throws Exception;
+  }
+
+  <R> R accept(Visitor<R> visitor) throws Exception;
+
+  default String verb() {
+    return getClass().getAnnotation(JsonTypeName.class).value();
+  }
+
+  /** A record with a component of this name overrides it, so no verb's settings go unchecked. */
+  default Map<String, String> settings() {
+    return Map.of();
+  }
+
+  @JsonTypeName("wait")
+  record Wait(long ms, @MayBeMissing Long scriptMs) implements Action {
+
+    @Override
+    public <R> R accept(Visitor<R> visitor) throws Exception {
+      return visitor.visit(this);
+    }
+  }
+
+  /** A list is compared with {@code items}, and anything else with {@code value}. */
+  @JsonTypeName("wait-until")
+  record WaitUntil(
+      String subject,
+      Field field,
+      Comparison comparison,
+      @MayBeMissing String value,
+      List<String> items,
+      @MayBeMissing Long realMs,
+      long limitMs)
+      implements Action {
+
+    @Override
+    public <R> R accept(Visitor<R> visitor) throws Exception {
+      return visitor.visit(this);
+    }
+  }
+
+  @JsonTypeName("hold")
+  record Hold(Traffic traffic) implements Action {
+    @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
+    public Hold {}
+
+    @Override
+    public <R> R accept(Visitor<R> visitor) throws Exception {
+      return visitor.visit(this);
+    }
+  }
+
+  @JsonTypeName("allow")
+  record Allow(Traffic traffic) implements Action {
+    @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
+    public Allow {}
+
+    @Override
+    public <R> R accept(Visitor<R> visitor) throws Exception {
+      return visitor.visit(this);
+    }
+  }
+
+  @JsonTypeName("lose")
+  record Lose(Message traffic, String client, @MayBeMissing ApiKeys api) implements Action {
+    public enum Message {
+      REQUEST,
+      RESPONSE
+    }
+
+    @Override
+    public <R> R accept(Visitor<R> visitor) throws Exception {
+      return visitor.visit(this);
+    }
+  }
+
+  @JsonTypeName("refuse")
+  record Refuse(String client, @MayBeMissing ApiKeys api) implements Action {
+
+    @Override
+    public <R> R accept(Visitor<R> visitor) throws Exception {
+      return visitor.visit(this);
+    }
+  }
+
+  /** The actor is a client or a mirror, as it is for a stop and a crash. */
+  @JsonTypeName("start")
+  record Start(String actor, Map<String, String> settings) implements Action {
+
+    @Override
+    public <R> R accept(Visitor<R> visitor) throws Exception {
+      return visitor.visit(this);
+    }
+  }
+
+  @JsonTypeName("stop")
+  record Stop(String actor) implements Action {
+
+    @Override
+    public <R> R accept(Visitor<R> visitor) throws Exception {
+      return visitor.visit(this);
+    }
+  }
+
+  @JsonTypeName("crash")
+  record Crash(String actor) implements Action {
+
+    @Override
+    public <R> R accept(Visitor<R> visitor) throws Exception {
+      return visitor.visit(this);
+    }
   }
 }

@@ -42,7 +42,7 @@ public final class SettingRules {
   private SettingRules() {}
 
   /** Fails on the first setting that names a class, a file or an address. */
-  public static void check(Plan plan) {
+  public static void check(ClusterPlan plan) {
     check(plan.cluster().settings());
     plan.topics().forEach(topic -> check(topic.settings()));
     plan.groups().forEach(group -> check(group.settings()));

@@ -52,22 +52,27 @@ public final class Tuning {
 
   /** The tuning for a process of the client that starts with these settings. */
   public static Map<String, String> of(Plan.Client client, Map<String, String> settings) {
-    if (client.role().equals("producer")) {
-      return Map.of();
-    }
-    String fetchWait = client.usesLibrdkafka() ? "fetch.wait.max.ms" : "fetch.max.wait.ms";
+    String fetchWait =
+        switch (client.library()) {
+          case JAVA -> "fetch.max.wait.ms";
+          case LIBRDKAFKA -> "fetch.wait.max.ms";
+        };
     // Clients of the other protocols refuse the setting, as the broker sets their pace.
     boolean classic =
-        client.role().equals("consumer")
-            && settings.containsKey("group.id")
+        settings.containsKey("group.id")
             && !"consumer".equalsIgnoreCase(settings.get("group.protocol"));
-    return classic
-        ? Map.of(fetchWait, "20", "heartbeat.interval.ms", "100")
-        : Map.of(fetchWait, "20");
+    return switch (client.role()) {
+      case PRODUCER -> Map.of();
+      case CONSUMER ->
+          classic
+              ? Map.of(fetchWait, "20", "heartbeat.interval.ms", "100")
+              : Map.of(fetchWait, "20");
+      case SHARE_CONSUMER -> Map.of(fetchWait, "20");
+    };
   }
 
   /** The tuning that is in force somewhere in this plan. */
-  public static Map<String, String> applied(Plan plan) {
+  public static Map<String, String> applied(ClusterPlan plan) {
     Map<String, String> applied = new TreeMap<>(SERVER);
     applied.keySet().removeAll(plan.cluster().settings().keySet());
     for (Plan.Client client : plan.clients()) {

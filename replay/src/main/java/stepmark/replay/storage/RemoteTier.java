@@ -22,6 +22,7 @@ import org.apache.kafka.server.log.remote.storage.RemoteResourceNotFoundExceptio
 import org.apache.kafka.server.log.remote.storage.RemoteStorageException;
 import org.apache.kafka.storage.internals.log.UnifiedLog;
 import stepmark.replay.plan.Action;
+import stepmark.replay.plan.ClusterPlan;
 import stepmark.replay.plan.Plan;
 import stepmark.replay.support.ReplayException;
 
@@ -34,7 +35,7 @@ public final class RemoteTier {
   private RemoteTier() {}
 
   /** What every node needs on top of the plan's settings. Controllers check topics against it. */
-  static Map<String, String> settings(Plan plan, Path folder) {
+  static Map<String, String> settings(ClusterPlan plan, Path folder) {
     if (!isUsedBy(plan)) {
       return Map.of();
     }
@@ -91,7 +92,7 @@ public final class RemoteTier {
     return segments;
   }
 
-  private static boolean isUsedBy(Plan plan) {
+  private static boolean isUsedBy(ClusterPlan plan) {
     String given = plan.cluster().settings().get(ON_BROKER);
     if (given != null) {
       return isTrue(given);

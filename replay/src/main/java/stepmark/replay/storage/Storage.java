@@ -4,11 +4,11 @@ import java.nio.file.Path;
 import java.util.Map;
 import kafka.server.BrokerServer;
 import kafka.server.SharedServer;
-import stepmark.replay.plan.Plan;
+import stepmark.replay.plan.ClusterPlan;
 
 /** What the nodes of a run need so that the plan's logs live on the script clock. */
 public record Storage(ScriptClock clock, Map<String, String> settings) {
-  public static Storage of(Plan plan, Path folder, ScriptClock clock) {
+  public static Storage of(ClusterPlan plan, Path folder, ScriptClock clock) {
     return new Storage(clock, RemoteTier.settings(plan, folder.resolve("remote")));
   }
 

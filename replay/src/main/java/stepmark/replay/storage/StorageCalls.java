@@ -12,17 +12,19 @@ import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.common.config.ConfigResource;
 import scala.jdk.javaapi.CollectionConverters;
-import stepmark.replay.plan.Action;
+import stepmark.replay.plan.AdminCall;
 import stepmark.replay.support.Threads;
 
 /** The administrator's calls that change what a log keeps. */
 public record StorageCalls(Admin admin, Supplier<Collection<BrokerServer>> informedBrokers) {
-  public void deleteRecords(Action action) throws ExecutionException, InterruptedException {
+  public void deleteRecords(AdminCall.DeleteRecords action)
+      throws ExecutionException, InterruptedException {
     var before = RecordsToDelete.beforeOffset(action.before());
-    admin.deleteRecords(Map.of(action.topicPartition(), before)).all().get();
+    admin.deleteRecords(Map.of(action.partition(), before)).all().get();
   }
 
-  public void set(Action action) throws ExecutionException, InterruptedException {
+  public void alter(AdminCall.AlterTopicSettings action)
+      throws ExecutionException, InterruptedException {
     List<AlterConfigOp> changes =
         action.settings().entrySet().stream()
             .map(setting -> new ConfigEntry(setting.getKey(), setting.getValue()))
@@ -35,7 +37,7 @@ public record StorageCalls(Admin admin, Supplier<Collection<BrokerServer>> infor
         () -> informedBrokers.get().stream().allMatch(broker -> hasApplied(broker, action)));
   }
 
-  private static boolean hasApplied(BrokerServer broker, Action action) {
+  private static boolean hasApplied(BrokerServer broker, AdminCall.AlterTopicSettings action) {
     var settings = action.settings().entrySet();
     var logs = CollectionConverters.asJava(broker.logManager().logsByTopic(action.topic()));
     return broker.metadataCache().topicConfig(action.topic()).entrySet().containsAll(settings)

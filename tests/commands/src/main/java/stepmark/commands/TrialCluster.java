@@ -23,6 +23,7 @@ import stepmark.replay.cluster.Broker;
 import stepmark.replay.cluster.Cluster;
 import stepmark.replay.cluster.SetUp;
 import stepmark.replay.network.Network;
+import stepmark.replay.plan.ClusterPlan;
 import stepmark.replay.plan.Plan;
 import stepmark.replay.storage.ScriptClock;
 import stepmark.replay.storage.Storage;
@@ -42,8 +43,7 @@ final class TrialCluster {
     settings.putAll(given);
     // The tools place replicas on the coordinator broker too, so it counts as one.
     var spec = new Plan.ClusterSpec(brokers - 1, 1, true, settings);
-    Plan plan =
-        new Plan(null, List.of(), List.of(), spec, List.of(), List.of(), List.of(), List.of());
+    var plan = new ClusterPlan(null, spec, List.of(), List.of(), List.of(), List.of(), List.of());
     // The tools stamp records with today's date, and a log refuses those far ahead of its clock.
     ScriptClock clock = new ScriptClock();
     Internals.set(clock, "nowMs", System.currentTimeMillis());

@@ -1,0 +1,66 @@
+package stepmark.replay;
+
+import java.io.IOException;
+import stepmark.replay.Settler.Ending;
+import stepmark.replay.cluster.Broker;
+import stepmark.replay.cluster.Cluster;
+import stepmark.replay.network.Network;
+import stepmark.replay.plan.NodeAction;
+import stepmark.replay.support.ReplayException;
+
+/** Begins the lines that take a broker or controller away or bring it back. */
+record NodePlayer(Cluster cluster, Network network) implements NodeAction.Visitor<Ending> {
+  @Override
+  public Ending visit(NodeAction.StartBroker start) {
+    broker(start.broker()).start();
+    return Ending.CLUSTER;
+  }
+
+  @Override
+  public Ending visit(NodeAction.StopBroker stop) {
+    broker(stop.broker()).stop(this::hasUnfencedSilentBroker);
+    return Ending.CLUSTER;
+  }
+
+  @Override
+  public Ending visit(NodeAction.CrashBroker crash) throws IOException {
+    broker(crash.broker()).crash(crash.lose());
+    return Ending.CALL;
+  }
+
+  @Override
+  public Ending visit(NodeAction.Isolate isolate) {
+    network.isolate(broker(isolate.broker()).id());
+    return Ending.CALL;
+  }
+
+  @Override
+  public Ending visit(NodeAction.Rejoin rejoin) {
+    network.rejoin(broker(rejoin.broker()).id());
+    // If it has missed nothing, only time shows that its heartbeats get through again.
+    return Ending.UNANSWERED;
+  }
+
+  @Override
+  public Ending visit(NodeAction.StartController start) {
+    cluster.quorum().start(start.controller());
+    return Ending.CLUSTER;
+  }
+
+  @Override
+  public Ending visit(NodeAction.CrashController crash) throws IOException {
+    cluster.quorum().crash(crash.controller());
+    return Ending.CALL;
+  }
+
+  private Broker broker(int id) {
+    if (id == Cluster.COORDINATOR_ID) {
+      throw new ReplayException("this line needs one of the plan's brokers");
+    }
+    return cluster.broker(id);
+  }
+
+  private boolean hasUnfencedSilentBroker() {
+    return cluster.brokers().stream().anyMatch(each -> each.isSilent() && !cluster.isFenced(each));
+  }
+}

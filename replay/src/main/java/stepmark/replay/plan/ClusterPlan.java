@@ -1,0 +1,70 @@
+package stepmark.replay.plan;
+
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.apache.kafka.common.TopicPartition;
+import stepmark.replay.support.Partitions;
+import stepmark.replay.support.ReplayException;
+
+/**
+ * One cluster's part of a plan.
+ *
+ * @param name null for the only cluster of a plan
+ * @param mirrors those that write to it
+ */
+public record ClusterPlan(
+    String name,
+    Plan.ClusterSpec cluster,
+    List<Plan.Topic> topics,
+    List<Plan.Group> groups,
+    List<Plan.Client> clients,
+    List<Plan.Mirror> mirrors,
+    List<Action> actions) {
+
+  public Plan.Group group(String name) {
+    return groups.stream()
+        .filter(group -> group.name().equals(name))
+        .findFirst()
+        .orElseThrow(() -> new ReplayException("the plan has no group named " + name));
+  }
+
+  /** The topics of the set-up, and those that a line or a mirror creates. */
+  public Set<String> topicNames() {
+    Set<String> names = new LinkedHashSet<>();
+    topics.forEach(topic -> names.add(topic.name()));
+    actionsOf(AdminCall.CreateTopic.class).forEach(create -> names.add(create.topic()));
+    mirrors.forEach(
+        mirror -> mirror.topics().stream().map(mirror::remoteTopic).forEach(names::add));
+    return names;
+  }
+
+  /** Every partition that the group's members read or that its offsets are reset on. */
+  public Set<TopicPartition> partitionsOf(
+      Plan.Group group, Function<String, List<TopicPartition>> partitionsOfTopic) {
+    Set<TopicPartition> partitions = new TreeSet<>(Partitions.ORDER);
+    for (Plan.Client client : clients) {
+      if (everJoins(client, group)) {
+        client.topics().stream().map(partitionsOfTopic).forEach(partitions::addAll);
+      }
+    }
+    actionsOf(AdminCall.ResetOffsets.class)
+        .filter(reset -> group.name().equals(reset.group()))
+        .forEach(reset -> partitions.add(reset.partition()));
+    return partitions;
+  }
+
+  private boolean everJoins(Plan.Client client, Plan.Group group) {
+    return group.name().equals(client.settings().get("group.id"))
+        || actionsOf(Action.Start.class)
+            .filter(start -> client.name().equals(start.actor()))
+            .anyMatch(start -> group.name().equals(start.settings().get("group.id")));
+  }
+
+  private <A extends Action> Stream<A> actionsOf(Class<A> type) {
+    return actions.stream().filter(type::isInstance).map(type::cast);
+  }
+}
