@@ -1,7 +1,7 @@
 //! Rebuilds the binary when a file that is built into it changes.
 
 fn main() {
-    for folder in ["templates", "static", "replay/src", "content", "starter"] {
+    for folder in ["templates", "static", "replay/src/main", "content", "starter"] {
         println!("cargo::rerun-if-changed={folder}");
     }
 }

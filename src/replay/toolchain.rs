@@ -11,7 +11,8 @@ use super::process::Guarded;
 use crate::diagnostic::Report;
 use crate::kafka;
 
-static SOURCES: Dir = include_dir!("$CARGO_MANIFEST_DIR/replay/src");
+/// Without `src/test` beside them, Maven leaves out JUnit and the formatter.
+static SOURCES: Dir = include_dir!("$CARGO_MANIFEST_DIR/replay/src/main");
 const POM: &str = include_str!("../../replay/pom.xml");
 const LEAST_JAVA: u32 = 17;
 const MAVEN: &str = if cfg!(windows) { "mvn.cmd" } else { "mvn" };
@@ -96,8 +97,8 @@ fn build(cache: &Path, folder: &Path) -> Result<(), Report> {
     };
     fs::create_dir_all(cache).map_err(failed)?;
     let scratch = tempfile::Builder::new().prefix("building-").tempdir_in(cache).map_err(failed)?;
-    let (source, log) = (scratch.path().join("src"), scratch.path().join("maven.log"));
-    fs::create_dir(&source).and_then(|()| SOURCES.extract(&source)).map_err(failed)?;
+    let (source, log) = (scratch.path().join("src/main"), scratch.path().join("maven.log"));
+    fs::create_dir_all(&source).and_then(|()| SOURCES.extract(&source)).map_err(failed)?;
     fs::write(scratch.path().join("pom.xml"), POM).map_err(failed)?;
     let output = fs::File::create(&log).map_err(failed)?;
     let mut maven = Command::new(MAVEN);

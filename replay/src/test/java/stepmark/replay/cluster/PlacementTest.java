@@ -1,0 +1,28 @@
+package stepmark.replay.cluster;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertNull;
+
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.junit.jupiter.api.Test;
+
+class PlacementTest {
+  /** A new topic's place does not depend on the topics that exist. */
+  private final Placement placement = new Placement(null, 3);
+
+  @Test
+  void eachPartitionStartsOneBrokerFurtherOn() {
+    assertEquals(
+        Map.of(0, List.of(1, 2), 1, List.of(2, 3), 2, List.of(3, 1), 3, List.of(1, 2)),
+        placement.newTopic("t", 4, 2).replicasAssignments());
+  }
+
+  @Test
+  void theCoordinatorBrokerCannotMakeUpForAMissingOne() {
+    NewTopic topic = placement.newTopic("t", 1, 4);
+    assertNull(topic.replicasAssignments());
+    assertEquals(5, topic.replicationFactor());
+  }
+}
