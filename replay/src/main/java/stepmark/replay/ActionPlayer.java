@@ -9,8 +9,8 @@ import stepmark.replay.Settler.Ending;
 import stepmark.replay.actors.Actor;
 import stepmark.replay.actors.ClientActor;
 import stepmark.replay.actors.ConsumerActor;
+import stepmark.replay.actors.PollingActor;
 import stepmark.replay.actors.ProducerActor;
-import stepmark.replay.actors.ReaderActor;
 import stepmark.replay.mirror.Mirror;
 import stepmark.replay.network.Fault;
 import stepmark.replay.network.Holds;
@@ -43,7 +43,7 @@ record ActionPlayer(World world, Timeline timeline, Settler settler, String clus
 
   @Override
   public JsonNode visit(Action.WaitUntil wait) throws ExecutionException, InterruptedException {
-    new Vigil(world, settler, timeline).keep(wait);
+    new ConditionWaiter(world, settler, timeline).await(wait);
     return settler.settle(Ending.CALL);
   }
 
@@ -53,7 +53,7 @@ record ActionPlayer(World world, Timeline timeline, Settler settler, String clus
     world
         .mirror(traffic.client())
         .ifPresentOrElse(
-            mirror -> mirror.hold(traffic), () -> site().network().holds().add(traffic));
+            mirror -> mirror.hold(traffic), () -> deployment().network().holds().add(traffic));
     return settler.settle(Ending.CALL);
   }
 
@@ -61,8 +61,8 @@ record ActionPlayer(World world, Timeline timeline, Settler settler, String clus
   @Override
   public JsonNode visit(Action.Allow allow) throws ExecutionException, InterruptedException {
     boolean everywhere = cluster == null || world.mirror(allow.traffic().client()).isPresent();
-    for (Site site : everywhere ? world.sites() : List.of(site())) {
-      Holds holds = site.network().holds();
+    for (Deployment deployment : everywhere ? world.deployments() : List.of(deployment())) {
+      Holds holds = deployment.network().holds();
       holds.lift(allow.traffic());
       while (holds.releaseNext()) {
         settler.awaitRest();
@@ -126,7 +126,7 @@ record ActionPlayer(World world, Timeline timeline, Settler settler, String clus
 
   @Override
   public JsonNode visit(ConsumerCall call) throws ExecutionException, InterruptedException {
-    ReaderActor<?> client = client(call.actor(), ReaderActor.class, call);
+    PollingActor<?> client = client(call.actor(), PollingActor.class, call);
     if (call instanceof ConsumerCall.Resume) {
       return changeMembership(client, Ending.LONG_CALL, () -> client.perform(call));
     }
@@ -141,14 +141,15 @@ record ActionPlayer(World world, Timeline timeline, Settler settler, String clus
 
   @Override
   public JsonNode visit(AdminCall call) throws ExecutionException, InterruptedException {
-    site().cast().admin().perform(call);
+    deployment().actors().admin().perform(call);
     return settler.settle(call.accept(new AdminEndings()));
   }
 
   @Override
   public JsonNode visit(NodeAction action)
       throws IOException, ExecutionException, InterruptedException {
-    return settler.settle(action.accept(new NodePlayer(site().cluster(), site().network())));
+    return settler.settle(
+        action.accept(new NodePlayer(deployment().cluster(), deployment().network())));
   }
 
   /** A consumer's line also waits for its group, and its cap counts from before the call. */
@@ -157,7 +158,7 @@ record ActionPlayer(World world, Timeline timeline, Settler settler, String clus
     long startMs = Threads.nowMs();
     beginning.run();
     return client instanceof ConsumerActor
-        ? settler.settle(ending, () -> site().awaitedGroup(client), startMs)
+        ? settler.settle(ending, () -> deployment().awaitedGroup(client), startMs)
         : settler.settle(ending);
   }
 
@@ -165,10 +166,10 @@ record ActionPlayer(World world, Timeline timeline, Settler settler, String clus
     if (world.mirror(name).isPresent()) {
       throw new ReplayException("a mirror cannot " + action.verb());
     }
-    return site().cast().get(name, kind);
+    return deployment().actors().get(name, kind);
   }
 
-  private Site site() {
-    return world.site(cluster);
+  private Deployment deployment() {
+    return world.deployment(cluster);
   }
 }

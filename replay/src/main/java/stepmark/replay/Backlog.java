@@ -4,7 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import java.util.HashSet;
 import java.util.Set;
 import stepmark.replay.actors.Actor;
-import stepmark.replay.actors.Cast;
+import stepmark.replay.actors.Actors;
 import stepmark.replay.actors.ProducerActor;
 import stepmark.replay.actors.Work;
 import stepmark.replay.cluster.Broker;
@@ -26,14 +26,14 @@ final class Backlog {
   private final ClusterPlan plan;
   private final Cluster cluster;
   private final Holds holds;
-  private final Cast cast;
+  private final Actors actors;
   private final ClusterBacklog nodes;
 
-  Backlog(ClusterPlan plan, Cluster cluster, Holds holds, Cast cast) {
+  Backlog(ClusterPlan plan, Cluster cluster, Holds holds, Actors actors) {
     this.plan = plan;
     this.cluster = cluster;
     this.holds = holds;
-    this.cast = cast;
+    this.actors = actors;
     nodes = new ClusterBacklog(plan, cluster, holds);
   }
 
@@ -42,14 +42,14 @@ final class Backlog {
     Set<String> blockedGroups = new HashSet<>();
     for (Plan.Group group : plan.groups()) {
       if (!group.share()) {
-        GroupBacklog members = new GroupBacklog(group.name(), cluster, holds, cast, values);
+        GroupBacklog members = new GroupBacklog(group.name(), cluster, holds, actors, values);
         items.addAll(members.items());
         if (members.isBlocked()) {
           blockedGroups.add(group.name());
         }
       }
     }
-    for (Actor actor : cast.all()) {
+    for (Actor actor : actors.all()) {
       String group = actor.group();
       for (Work work : actor.unfinished()) {
         boolean behindRebalance =

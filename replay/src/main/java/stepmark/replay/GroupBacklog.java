@@ -8,9 +8,9 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.kafka.common.TopicPartition;
 import stepmark.replay.Backlog.Item;
-import stepmark.replay.actors.Cast;
+import stepmark.replay.actors.Actors;
 import stepmark.replay.actors.ConsumerActor;
-import stepmark.replay.actors.Standing;
+import stepmark.replay.actors.MemberProgress;
 import stepmark.replay.cluster.Cluster;
 import stepmark.replay.cluster.GroupSnapshot;
 import stepmark.replay.cluster.GroupSnapshot.Member;
@@ -25,7 +25,7 @@ final class GroupBacklog {
   private final Topics topics;
   private final JsonNode values;
   private final GroupSnapshot group;
-  private final Map<ConsumerActor, Standing> live = new HashMap<>();
+  private final Map<ConsumerActor, MemberProgress> live = new HashMap<>();
 
   /** The ids of the members that have a process. */
   private final Set<String> running = new HashSet<>();
@@ -33,22 +33,22 @@ final class GroupBacklog {
   /** The ids of the members that can take a step: not stalled, dead, away or held. */
   private final Set<String> active = new HashSet<>();
 
-  GroupBacklog(String name, Cluster cluster, Holds holds, Cast cast, JsonNode values) {
+  GroupBacklog(String name, Cluster cluster, Holds holds, Actors actors, JsonNode values) {
     this.name = name;
     this.holds = holds;
     this.values = values;
     topics = cluster.topics();
     group = cluster.groups().read(name);
-    for (ConsumerActor actor : cast.consumers()) {
+    for (ConsumerActor actor : actors.consumers()) {
       if (!name.equals(actor.group())) {
         continue;
       }
       running.add(actor.memberId());
-      Standing standing = actor.standing();
-      if (standing != null) {
-        live.put(actor, standing);
+      MemberProgress progress = actor.progress();
+      if (progress != null) {
+        live.put(actor, progress);
         if (!holds.holdsMessageOf(actor.name())) {
-          active.add(standing.memberId());
+          active.add(progress.memberId());
         }
       }
     }
@@ -60,14 +60,14 @@ final class GroupBacklog {
       items.add(new Item("a rebalance of " + name, isBlocked(), name));
     }
     live.forEach(
-        (actor, standing) -> {
+        (actor, progress) -> {
           boolean held = holds.holdsMessageOf(actor.name());
-          if (!hasDoneItsPart(standing)) {
+          if (!hasDoneItsPart(progress)) {
             items.add(new Item(actor.name() + "'s assignment", held));
-          } else if (!standing.waiting() && !standing.unplaced().isEmpty()) {
+          } else if (!progress.waiting() && !progress.lackingPosition().isEmpty()) {
             String positions = actor.name() + "'s positions";
             items.add(
-                standing.unplaced().stream().anyMatch(this::hasPendingOffset)
+                progress.lackingPosition().stream().anyMatch(this::hasPendingOffset)
                     ? new Item(positions, true, name)
                     : new Item(positions, held || actor.lacksLeader()));
           }
@@ -93,24 +93,24 @@ final class GroupBacklog {
         .anyMatch(member -> member.awaited() || group.assigning());
   }
 
-  private boolean hasDoneItsPart(Standing standing) {
-    Member member = group.member(standing.memberId()).orElse(null);
-    if (member == null && standing.mayStayOut() && !standing.waiting()) {
+  private boolean hasDoneItsPart(MemberProgress progress) {
+    Member member = group.member(progress.memberId()).orElse(null);
+    if (member == null && progress.mayStayOut() && !progress.waiting()) {
       return true;
     }
     if (group.isInRound()) {
-      return standing.waiting();
+      return progress.waiting();
     }
-    if (member == null || standing.waiting() || !standing.content()) {
+    if (member == null || progress.waiting() || !progress.content()) {
       return false;
     }
     if (group.classic()) {
       // A classic member hears of a deletion in its own time.
       return !member.awaited()
-          && existing(member.assigned()).equals(existing(standing.assignment()));
+          && existing(member.assigned()).equals(existing(progress.assignment()));
     }
     return !group.assigning()
-        && member.assigned().equals(standing.assignment())
+        && member.assigned().equals(progress.assignment())
         && (!member.awaited() || waitsForInactive(member));
   }
 

@@ -99,25 +99,25 @@ public final class Main {
     output.progress(parts.size() == 1 ? "starting the cluster" : "starting the clusters");
     ScriptClock clock = new ScriptClock();
     Timeline timeline = new Timeline(clock);
-    List<Site> sites = new ArrayList<>();
+    List<Deployment> deployments = new ArrayList<>();
     List<Map<String, Short>> features = new ArrayList<>();
     Map<String, String> tuning = new TreeMap<>();
     for (ClusterPlan part : parts) {
-      Path folder = Files.createDirectory(workspace.resolve("cluster-" + (sites.size() + 1)));
-      Site site = new Site(part, folder, clock, librdkafka, timeline);
-      sites.add(site);
-      features.add(site.cluster().features());
+      Path folder = Files.createDirectory(workspace.resolve("cluster-" + (deployments.size() + 1)));
+      Deployment deployment = new Deployment(part, folder, clock, librdkafka, timeline);
+      deployments.add(deployment);
+      features.add(deployment.cluster().features());
       tuning.putAll(Tuning.applied(part));
     }
     output.cluster(features.get(0), librdkafkaVersion, tuning);
 
     output.progress("setting up topics and clients");
-    World world = new World(sites, plan.mirrors(), timeline);
+    World world = new World(deployments, plan.mirrors(), timeline);
     world.setUp();
     Player player = new Player(world, timeline);
     output.observation(0, player.startActors());
     for (int index = 0; index < plan.lines().size(); index++) {
-      world.sites().forEach(Site::notePrinted);
+      world.deployments().forEach(Deployment::notePrinted);
       line = index + 1;
       output.observation(line, player.play(plan.lines().get(index)));
     }

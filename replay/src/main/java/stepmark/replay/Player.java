@@ -25,13 +25,13 @@ final class Player {
 
   JsonNode startActors() throws ExecutionException, InterruptedException {
     JsonNode values = settler.settle(Ending.CALL);
-    for (Site site : world.sites()) {
-      for (Plan.Client client : site.plan().clients()) {
+    for (Deployment deployment : world.deployments()) {
+      for (Plan.Client client : deployment.plan().clients()) {
         if (client.start()) {
-          ClientActor<?> actor = site.cast().get(client.name(), ClientActor.class);
+          ClientActor<?> actor = deployment.actors().get(client.name(), ClientActor.class);
           long startMs = Threads.nowMs();
           actor.start(client.settings());
-          values = settler.settle(Ending.LONG_CALL, () -> site.awaitedGroup(actor), startMs);
+          values = settler.settle(Ending.LONG_CALL, () -> deployment.awaitedGroup(actor), startMs);
         }
       }
     }

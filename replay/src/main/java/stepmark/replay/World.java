@@ -18,28 +18,32 @@ import stepmark.replay.support.ReplayException;
 
 /** All clusters and mirrors of a run. */
 final class World {
-  private final List<Site> sites;
+  private final List<Deployment> deployments;
   private final List<Mirror> mirrors = new ArrayList<>();
 
-  World(List<Site> sites, List<Plan.Mirror> specs, Timeline timeline) {
-    this.sites = sites;
+  World(List<Deployment> deployments, List<Plan.Mirror> specs, Timeline timeline) {
+    this.deployments = deployments;
     for (Plan.Mirror spec : specs) {
       mirrors.add(
-          new Mirror(spec, site(spec.source()).asSide(), site(spec.target()).asSide(), timeline));
+          new Mirror(
+              spec,
+              deployment(spec.source()).asMirrored(),
+              deployment(spec.target()).asMirrored(),
+              timeline));
     }
   }
 
   void setUp() throws ExecutionException, InterruptedException {
-    for (Site site : sites) {
-      new SetUp(site.cluster()).run(site.plan());
+    for (Deployment deployment : deployments) {
+      new SetUp(deployment.cluster()).run(deployment.plan());
     }
     for (Mirror mirror : mirrors) {
       mirror.setUp();
     }
   }
 
-  List<Site> sites() {
-    return sites;
+  List<Deployment> deployments() {
+    return deployments;
   }
 
   List<Mirror> mirrors() {
@@ -47,9 +51,9 @@ final class World {
   }
 
   /** The only cluster of a plan has no name. */
-  Site site(String name) {
-    return sites.stream()
-        .filter(site -> Objects.equals(name, site.plan().name()))
+  Deployment deployment(String name) {
+    return deployments.stream()
+        .filter(deployment -> Objects.equals(name, deployment.plan().name()))
         .findFirst()
         .orElseThrow(
             () ->
@@ -66,16 +70,16 @@ final class World {
   /** Tells whether a share consumer has fetched. */
   boolean fetchInBackground() throws InterruptedException {
     boolean fetched = false;
-    for (Site site : sites) {
-      fetched |= site.cast().fetchInBackground();
+    for (Deployment deployment : deployments) {
+      fetched |= deployment.actors().fetchInBackground();
     }
     return fetched;
   }
 
   JsonNode observe() throws ExecutionException, InterruptedException {
     ObjectNode values = Json.MAPPER.createObjectNode();
-    for (Site site : sites) {
-      site.observe(values);
+    for (Deployment deployment : deployments) {
+      deployment.observe(values);
     }
     for (Mirror mirror : mirrors) {
       mirror.observe(values);
@@ -85,7 +89,7 @@ final class World {
 
   Set<Backlog.Item> backlog(JsonNode values) {
     Set<Backlog.Item> items = new HashSet<>();
-    sites.stream().flatMap(site -> site.backlog(values)).forEach(items::add);
+    deployments.stream().flatMap(deployment -> deployment.backlog(values)).forEach(items::add);
     mirrors.stream()
         .flatMap(mirror -> mirror.unfinished().stream())
         .forEach(work -> items.add(new Backlog.Item(work.description(), work.blocked())));
@@ -94,6 +98,6 @@ final class World {
 
   /** Changes whenever clients have a new leader or a returned broker to find. */
   Object leadership() {
-    return sites.stream().map(Site::leadership).toList();
+    return deployments.stream().map(Deployment::leadership).toList();
   }
 }

@@ -12,15 +12,15 @@ import stepmark.replay.support.ReplayException;
  */
 public abstract class Actor {
   final String name;
-  final Stage stage;
+  final Environment environment;
   final Link link;
   private volatile Failure failure;
   private int callCount;
 
-  Actor(String name, Stage stage) {
+  Actor(String name, Environment environment) {
     this.name = name;
-    this.stage = stage;
-    link = stage.network().link(name);
+    this.environment = environment;
+    link = environment.network().link(name);
   }
 
   public final String name() {

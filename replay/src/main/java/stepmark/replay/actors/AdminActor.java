@@ -25,11 +25,13 @@ public final class AdminActor extends Actor {
   private final CallThread calls;
   private volatile TopicPartition beingAsked;
 
-  AdminActor(Stage stage) {
-    super(NAME, stage);
-    admin = Admin.create(stage.cluster().clientSettings(NAME, Map.of()));
-    topics = new TopicCalls(admin, stage.cluster().topics(), stage.plan().cluster().brokers());
-    storage = new StorageCalls(admin, () -> stage.cluster().servers(Broker::isReachable));
+  AdminActor(Environment environment) {
+    super(NAME, environment);
+    admin = Admin.create(environment.cluster().clientSettings(NAME, Map.of()));
+    topics =
+        new TopicCalls(
+            admin, environment.cluster().topics(), environment.plan().cluster().brokers());
+    storage = new StorageCalls(admin, () -> environment.cluster().servers(Broker::isReachable));
     calls = new CallThread(NAME, () -> {}, this::fail);
   }
 
@@ -47,7 +49,7 @@ public final class AdminActor extends Actor {
   @Override
   public boolean lacksLeader() {
     TopicPartition partition = beingAsked;
-    return partition != null && !stage.cluster().topics().tellsOffsets(partition);
+    return partition != null && !environment.cluster().topics().tellsOffsets(partition);
   }
 
   private void reset(Plan.Group group, TopicPartition partition, Position to)
@@ -76,7 +78,7 @@ public final class AdminActor extends Actor {
   private final class Requests implements AdminCall.Visitor<Request> {
     @Override
     public Request visit(AdminCall.ResetOffsets reset) {
-      Plan.Group group = stage.plan().group(reset.group());
+      Plan.Group group = environment.plan().group(reset.group());
       return new Request(Work.Obstacle.LEADER, () -> reset(group, reset.partition(), reset.to()));
     }
 

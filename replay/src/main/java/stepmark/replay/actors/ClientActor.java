@@ -23,8 +23,8 @@ public abstract class ClientActor<P extends ClientProcess> extends Actor {
   private volatile boolean troubled;
 
   /** The obstacle is what can keep this kind of client from starting or stopping. */
-  ClientActor(Plan.Client spec, Stage stage, Work.Obstacle obstacle) {
-    super(spec.name(), stage);
+  ClientActor(Plan.Client spec, Environment environment, Work.Obstacle obstacle) {
+    super(spec.name(), environment);
     this.spec = spec;
     this.obstacle = obstacle;
     settings = spec.settings();
@@ -44,7 +44,7 @@ public abstract class ClientActor<P extends ClientProcess> extends Actor {
     try {
       opened =
           open(
-              stage
+              environment
                   .cluster()
                   .clientSettings(name, SettingRules.merge(Tuning.of(spec, planned), planned)));
     } catch (KafkaException | Failure.Thrown refused) {
@@ -158,7 +158,7 @@ public abstract class ClientActor<P extends ClientProcess> extends Actor {
     clearFailure();
     P running = running();
     crashing = true;
-    stage.network().cut(name);
+    environment.network().cut(name);
     calls.abandon();
     try {
       running.kill();

@@ -11,15 +11,15 @@ import stepmark.replay.plan.ConsumerCall;
 import stepmark.replay.plan.Plan;
 
 /** A consumer's own verbs and fields. */
-public final class ConsumerActor extends ReaderActor<ConsumerProcess> {
+public final class ConsumerActor extends PollingActor<ConsumerProcess> {
   private final Poison poison;
   private final Revocations revocations = new Revocations();
   private volatile boolean stalled;
 
-  ConsumerActor(Plan.Client spec, Stage stage, Poison poison) {
-    super(spec, stage);
+  ConsumerActor(Plan.Client spec, Environment environment, Poison poison) {
+    super(spec, environment);
     this.poison = poison;
-    stage.network().memberIds().enrol(name);
+    environment.network().memberIds().enrol(name);
     link.reportOnly(null);
   }
 
@@ -34,22 +34,22 @@ public final class ConsumerActor extends ReaderActor<ConsumerProcess> {
 
   /** The coordinator's id for its latest process, or null. */
   public String memberId() {
-    return link.seat().memberId();
+    return link.member().memberId();
   }
 
   /** Null unless its loop is running and can take part in a rebalance. */
-  public Standing standing() {
+  public MemberProgress progress() {
     ConsumerProcess consumer = process();
     if (consumer == null || !isLooping() || isClosing() || consumer.cannotJoin()) {
       return null;
     }
-    return new Standing(
+    return new MemberProgress(
         memberId(),
-        link.seat().isWaiting(),
+        link.member().isWaiting(),
         consumer.isContent(),
         consumer.mayStayOut(),
         consumer.assignment(),
-        consumer.unplaced());
+        consumer.lackingPosition());
   }
 
   /** Call this when the latest observation has been printed. */
@@ -65,13 +65,16 @@ public final class ConsumerActor extends ReaderActor<ConsumerProcess> {
   }
 
   @Override
-  ConsumerProcess openReader(Map<String, Object> settings) throws InterruptedException {
+  ConsumerProcess openConsumer(Map<String, Object> settings) throws InterruptedException {
     stalled = false;
-    link.seat().vacate();
+    link.member().reset();
     return switch (spec.library()) {
-      case JAVA -> new JavaConsumer(stage.cluster(), settings, spec.topics(), poison, new Ears());
+      case JAVA ->
+          new JavaConsumer(
+              environment.cluster(), settings, spec.topics(), poison, new ClientListener());
       case LIBRDKAFKA ->
-          new LibrdkafkaConsumer(stage, settings, spec.topics(), link.gateFetches(), new Ears());
+          new LibrdkafkaConsumer(
+              environment, settings, spec.topics(), link.gateFetches(), new ClientListener());
     };
   }
 
@@ -144,7 +147,7 @@ public final class ConsumerActor extends ReaderActor<ConsumerProcess> {
     ArrayNode revoked = values.withObjectProperty(name).putArray("revoked");
     revocations.show().forEach(partition -> revoked.add(partition.toString()));
     ConsumerProcess consumer = process();
-    for (TopicPartition partition : stage.cluster().topics().partitions(spec.topics())) {
+    for (TopicPartition partition : environment.cluster().topics().partitions(spec.topics())) {
       ObjectNode fields = values.putObject(name + " " + partition);
       if (consumer == null) {
         fields.putNull("position");
@@ -172,7 +175,7 @@ public final class ConsumerActor extends ReaderActor<ConsumerProcess> {
     }
   }
 
-  private final class Ears implements ConsumerProcess.Listener {
+  private final class ClientListener implements ConsumerProcess.Listener {
     @Override
     public void revoked(Collection<TopicPartition> partitions) {
       if (!isCrashing()) {

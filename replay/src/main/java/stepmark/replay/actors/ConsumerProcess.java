@@ -7,7 +7,7 @@ import org.apache.kafka.common.TopicPartition;
 import stepmark.replay.plan.Position;
 
 /** What a consumer of either library can do. Its {@code idle} throws only what ends its loop. */
-interface ConsumerProcess extends ReaderProcess {
+interface ConsumerProcess extends PollingProcess {
   /** What the client tells its application outside a call's result. */
   interface Listener {
     void revoked(Collection<TopicPartition> partitions);
@@ -32,11 +32,11 @@ interface ConsumerProcess extends ReaderProcess {
   boolean cannotJoin();
 
   /** The assigned partitions for which it has yet to find a position. */
-  Set<TopicPartition> unplaced();
+  Set<TopicPartition> lackingPosition();
 
   @Override
   default boolean isReady() {
-    return isContent() && unplaced().isEmpty();
+    return isContent() && lackingPosition().isEmpty();
   }
 
   /** Commits its positions and waits for the answer. */

@@ -132,8 +132,8 @@ final class JavaConsumer implements ConsumerProcess {
   }
 
   @Override
-  public Set<TopicPartition> unplaced() {
-    return assignment().stream().filter(p -> !isPlaced(p)).collect(Collectors.toSet());
+  public Set<TopicPartition> lackingPosition() {
+    return assignment().stream().filter(p -> !hasPosition(p)).collect(Collectors.toSet());
   }
 
   @Override
@@ -277,7 +277,7 @@ final class JavaConsumer implements ConsumerProcess {
   }
 
   /** Whether it has a position that the present leader has checked, or no leader to ask. */
-  private boolean isPlaced(TopicPartition partition) {
+  private boolean hasPosition(TopicPartition partition) {
     if (lost.containsKey(partition) || lacksOffset()) {
       return true;
     }

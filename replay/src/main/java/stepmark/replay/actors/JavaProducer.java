@@ -32,7 +32,7 @@ final class JavaProducer implements ProducerProcess {
   /** Null unless the producer is idempotent. */
   private final TransactionManager transactions;
 
-  private final Strays strays;
+  private final StrandedRecords stranded;
 
   /** The records that {@code send} has taken without an exception. */
   private final List<Delivery> accepted = new ArrayList<>();
@@ -43,7 +43,7 @@ final class JavaProducer implements ProducerProcess {
     client = new KafkaProducer<>(settings, new ByteArraySerializer(), new ByteArraySerializer());
     accumulator = Internals.get(client, "accumulator", RecordAccumulator.class);
     transactions = Internals.get(client, "transactionManager", TransactionManager.class);
-    strays = new Strays(Internals.get(client, "sender", Sender.class));
+    stranded = new StrandedRecords(Internals.get(client, "sender", Sender.class));
   }
 
   KafkaProducer<byte[], byte[]> client() {
@@ -69,12 +69,12 @@ final class JavaProducer implements ProducerProcess {
 
   @Override
   public void close() throws InterruptedException {
-    if (commitsBehindStrays()) {
+    if (commitsBehindStranded()) {
       // Dropping them would let a commit through that Kafka itself never sends.
       kill();
       return;
     }
-    if (strays.exist()) {
+    if (stranded.exist()) {
       // Closing would wait for them to expire, so they are dropped once the rest has gone out.
       flush();
       Threads.await(() -> accepted.stream().allMatch(Delivery::hasHadCallback));
@@ -175,8 +175,8 @@ final class JavaProducer implements ProducerProcess {
   }
 
   /** A commit waits for every record in the buffer, even one that is outside the transaction. */
-  boolean commitsBehindStrays() {
-    return strays.exist() && isInState("isCompleting");
+  boolean commitsBehindStranded() {
+    return stranded.exist() && isInState("isCompleting");
   }
 
   boolean hasFatalError() {
@@ -221,7 +221,7 @@ final class JavaProducer implements ProducerProcess {
     } catch (KafkaException | IllegalStateException failure) {
       delivery.reject(failure);
       if (accumulator.hasUndrained()) {
-        strays.add(delivery);
+        stranded.add(delivery);
       }
     }
   }

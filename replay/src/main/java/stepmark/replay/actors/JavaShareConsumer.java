@@ -20,11 +20,11 @@ import stepmark.replay.support.Internals;
 import stepmark.replay.support.Partitions;
 
 /** Kafka's own share consumer. It fetches in a scripted poll, and on after an empty one. */
-final class JavaShareConsumer implements ReaderProcess {
+final class JavaShareConsumer implements PollingProcess {
   /** Locks that were taken together end within this of one another. */
   private static final long SECOND_LOOK_MS = 25;
 
-  private final Stage stage;
+  private final Environment environment;
   private final String group;
   private final List<String> topics;
   private final Consumer<Throwable> onFailure;
@@ -48,13 +48,13 @@ final class JavaShareConsumer implements ReaderProcess {
   private volatile List<ShareRounds.Prospect> tried = List.of();
 
   JavaShareConsumer(
-      Stage stage,
+      Environment environment,
       Map<String, Object> settings,
       List<String> topics,
       long rank,
       Poison poison,
       Consumer<Throwable> onFailure) {
-    this.stage = stage;
+    this.environment = environment;
     this.topics = topics;
     this.onFailure = onFailure;
     group = (String) settings.get("group.id");
@@ -64,8 +64,9 @@ final class JavaShareConsumer implements ReaderProcess {
         Internals.get(delegate, "acknowledgementMode", ShareAcknowledgementMode.class)
             .equals(ShareAcknowledgementMode.IMPLICIT);
     fetches = new ShareFetchControl(delegate);
-    membership = new ShareMembership(delegate, stage.cluster().groups(), group, rank);
-    view = new ClientView(Internals.get(delegate, "metadata", Metadata.class), stage.cluster());
+    membership = new ShareMembership(delegate, environment.cluster().groups(), group, rank);
+    view =
+        new ClientView(Internals.get(delegate, "metadata", Metadata.class), environment.cluster());
   }
 
   @Override
@@ -162,7 +163,8 @@ final class JavaShareConsumer implements ReaderProcess {
   }
 
   private ShareRounds rounds() {
-    return new ShareRounds(stage.cluster(), stage.plan().group(group), assignment(), fetches);
+    return new ShareRounds(
+        environment.cluster(), environment.plan().group(group), assignment(), fetches);
   }
 
   void acknowledge(TopicPartition partition, List<Long> offsets, AcknowledgeType type) {

@@ -68,7 +68,7 @@ final class LibrdkafkaConsumer implements ConsumerProcess {
   private volatile Map<TopicPartition, Long> positions = Map.of();
 
   LibrdkafkaConsumer(
-      Stage stage,
+      Environment environment,
       Map<String, Object> settings,
       List<String> topics,
       FetchGate gate,
@@ -78,12 +78,12 @@ final class LibrdkafkaConsumer implements ConsumerProcess {
     this.gate = gate;
     this.listener = listener;
     classic = !"consumer".equals(settings.get("group.protocol"));
-    cluster = stage.cluster();
+    cluster = environment.cluster();
     inGroup = settings.containsKey("group.id");
     partitionsAtStart = cluster.topics().partitions(topics);
     own = new SelfAssignment(cluster.topics(), inGroup ? List.of() : topics);
     readCommitted = !"read_uncommitted".equals(settings.get("isolation.level"));
-    python = new PythonClient(stage.librdkafka(), "consumer", settings);
+    python = new PythonClient(environment.librdkafka(), "consumer", settings);
   }
 
   @Override
@@ -136,7 +136,7 @@ final class LibrdkafkaConsumer implements ConsumerProcess {
 
   /** A fetch shows that the library has fixed its position, though it will not say where. */
   @Override
-  public Set<TopicPartition> unplaced() {
+  public Set<TopicPartition> lackingPosition() {
     return assignment().stream()
         .filter(partition -> cluster.topics().leader(partition).isPresent())
         .filter(partition -> !lost.contains(partition) && !isFetching(partition))

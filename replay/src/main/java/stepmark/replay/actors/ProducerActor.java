@@ -25,14 +25,14 @@ public final class ProducerActor extends ClientActor<ProducerProcess>
 
   private static final long LONGEST_AWAITED_ANSWER_MS = 5000;
 
-  private final Cast cast;
+  private final Actors actors;
   private final Poison poison;
   private final List<Delivery> deliveries = new ArrayList<>();
   private volatile String outcome;
 
-  ProducerActor(Plan.Client spec, Stage stage, Cast cast, Poison poison) {
-    super(spec, stage, Obstacle.WRITE);
-    this.cast = cast;
+  ProducerActor(Plan.Client spec, Environment environment, Actors actors, Poison poison) {
+    super(spec, environment, Obstacle.WRITE);
+    this.actors = actors;
     this.poison = poison;
   }
 
@@ -43,10 +43,10 @@ public final class ProducerActor extends ClientActor<ProducerProcess>
 
   /** Whether a partition that its records or markers are bound for cannot take them just now. */
   public boolean cannotWrite() {
-    if (process() instanceof JavaProducer java && java.commitsBehindStrays()) {
+    if (process() instanceof JavaProducer java && java.commitsBehindStranded()) {
       return true;
     }
-    Topics topics = stage.cluster().topics();
+    Topics topics = environment.cluster().topics();
     for (Delivery delivery : deliveries) {
       if (delivery.state() == Delivery.State.PENDING) {
         List<TopicPartition> candidates =
@@ -61,21 +61,21 @@ public final class ProducerActor extends ClientActor<ProducerProcess>
     }
     // Markers share one queue for each broker, so another producer's can keep its own waiting.
     return transaction() != null
-        && cast.all().stream()
+        && actors.all().stream()
             .anyMatch(actor -> actor instanceof ProducerActor other && other.hasStuckMarkers());
   }
 
   private boolean writesToIsolated(TopicPartition partition) {
     Integer broker = link.lastWrittenTo(partition);
-    return broker != null && stage.network().isIsolated(broker);
+    return broker != null && environment.network().isIsolated(broker);
   }
 
   private boolean hasStuckMarkers() {
     String transaction = transaction();
     return transaction != null
         && transaction.startsWith("Prepare")
-        && !stage.cluster().transactionPartitions(setting("transactional.id")).stream()
-            .allMatch(stage.cluster().topics()::takesWrites);
+        && !environment.cluster().transactionPartitions(setting("transactional.id")).stream()
+            .allMatch(environment.cluster().topics()::takesWrites);
   }
 
   @Override
@@ -83,7 +83,7 @@ public final class ProducerActor extends ClientActor<ProducerProcess>
     outcome = null;
     return switch (spec.library()) {
       case JAVA -> new JavaProducer(settings);
-      case LIBRDKAFKA -> new LibrdkafkaProducer(stage.librdkafka(), settings);
+      case LIBRDKAFKA -> new LibrdkafkaProducer(environment.librdkafka(), settings);
     };
   }
 
@@ -108,9 +108,9 @@ public final class ProducerActor extends ClientActor<ProducerProcess>
   @Override
   public void visit(ProducerCall.Forward forward) {
     ProducerProcess producer = running();
-    long nowMs = stage.timeline().nowMs();
+    long nowMs = environment.timeline().nowMs();
     List<Delivery> records =
-        cast.get(forward.consumer(), ReaderActor.class).lastPoll().records().stream()
+        actors.get(forward.consumer(), PollingActor.class).lastPoll().records().stream()
             .map(
                 record ->
                     new Delivery(this, forward.topic(), null, record.key(), record.value(), nowMs))
@@ -138,7 +138,7 @@ public final class ProducerActor extends ClientActor<ProducerProcess>
   @Override
   public void visit(ProducerCall.SendOffsets send) {
     JavaProducer producer = transactional(send);
-    JavaConsumer consumer = cast.get(send.consumer(), ConsumerActor.class).javaProcess();
+    JavaConsumer consumer = actors.get(send.consumer(), ConsumerActor.class).javaProcess();
     var offsets = consumer.offsets();
     var group = consumer.groupMetadata();
     call(
@@ -216,13 +216,13 @@ public final class ProducerActor extends ClientActor<ProducerProcess>
 
   private String transaction() {
     String id = setting("transactional.id");
-    return id == null ? null : stage.cluster().transactionState(id);
+    return id == null ? null : environment.cluster().transactionState(id);
   }
 
   private Delivery delivery(KeyValue record, ProducerCall.Send send) {
     byte[] key = Payloads.bytes(record.key(), null);
     byte[] value = Payloads.bytes(record.value(), send.size());
-    long timestampMs = stage.timeline().nowMs() + send.timestampMs();
+    long timestampMs = environment.timeline().nowMs() + send.timestampMs();
     if (timestampMs <= 0) {
       throw cannot("send a record with a timestamp before 1970");
     }
@@ -236,16 +236,16 @@ public final class ProducerActor extends ClientActor<ProducerProcess>
       throws InterruptedException {
     long everyMs = send.everyMs();
     long scriptMs = Objects.requireNonNullElse(send.scriptEveryMs(), everyMs);
-    var holds = stage.network().holds();
+    var holds = environment.network().holds();
     handOver(List.of(record), false, producer);
     long startMs = Threads.nowMs();
     // The record must be in the log before the clock leaps or a storage task looks at that log.
-    if (scriptMs > producer.lingerMs() && stage.timeline().isEventful(everyMs, scriptMs)) {
+    if (scriptMs > producer.lingerMs() && environment.timeline().isEventful(everyMs, scriptMs)) {
       Threads.await(
           holds.holdsReplicationOrMarkers() ? everyMs : LONGEST_AWAITED_ANSWER_MS,
           () -> holds.holdsMessageOf(name) || record.state() != Delivery.State.PENDING);
     }
-    stage
+    environment
         .timeline()
         .pause(Math.max(0, everyMs - (Threads.nowMs() - startMs)), scriptMs, this::sleep);
     // On a slow machine the next record must not join a batch whose linger has passed.
@@ -258,7 +258,7 @@ public final class ProducerActor extends ClientActor<ProducerProcess>
 
   private void sleep(long ms) throws InterruptedException {
     Thread.sleep(ms);
-    cast.fetchInBackground();
+    actors.fetchInBackground();
   }
 
   private void handOver(List<Delivery> records, boolean flush, ProducerProcess producer) {

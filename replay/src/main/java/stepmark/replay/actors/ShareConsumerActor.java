@@ -9,14 +9,14 @@ import stepmark.replay.plan.Plan;
 import stepmark.replay.support.Threads;
 
 /** A share consumer's own verbs. */
-final class ShareConsumerActor extends ReaderActor<JavaShareConsumer> {
+final class ShareConsumerActor extends PollingActor<JavaShareConsumer> {
   private static final long REJOIN_TURN_MS = 20;
 
   private final Poison poison;
   private volatile boolean stalled;
 
-  ShareConsumerActor(Plan.Client spec, Stage stage, Poison poison) {
-    super(spec, stage);
+  ShareConsumerActor(Plan.Client spec, Environment environment, Poison poison) {
+    super(spec, environment);
     this.poison = poison;
   }
 
@@ -39,7 +39,7 @@ final class ShareConsumerActor extends ReaderActor<JavaShareConsumer> {
   /** Tells whether it fetched. A stall does not stop that, as the network thread does it. */
   boolean fetchInBackground() throws InterruptedException {
     JavaShareConsumer consumer = process();
-    var holds = stage.network().holds();
+    var holds = environment.network().holds();
     return consumer != null
         && !isInCall()
         && !holds.holdsRequests(name, ApiKeys.SHARE_FETCH)
@@ -55,13 +55,14 @@ final class ShareConsumerActor extends ReaderActor<JavaShareConsumer> {
   }
 
   @Override
-  JavaShareConsumer openReader(Map<String, Object> settings) {
+  JavaShareConsumer openConsumer(Map<String, Object> settings) {
     if (spec.library() != Plan.Library.JAVA) {
       throw cannot("start: librdkafka's share consumer is not supported");
     }
     stalled = false;
-    long rank = stage.plan().clients().stream().filter(c -> c.name().compareTo(name) <= 0).count();
-    return new JavaShareConsumer(stage, settings, spec.topics(), rank, poison, this::fail);
+    long rank =
+        environment.plan().clients().stream().filter(c -> c.name().compareTo(name) <= 0).count();
+    return new JavaShareConsumer(environment, settings, spec.topics(), rank, poison, this::fail);
   }
 
   @Override

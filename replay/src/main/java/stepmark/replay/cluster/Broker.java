@@ -109,7 +109,7 @@ public final class Broker extends Node {
             ? new BrokerServer(prepared.server())
             : storage.newBroker(prepared.server());
     prepared.server().startForBroker();
-    PatientQueue.install(prepared.server().raftManager().client());
+    ThrottledRaftQueue.install(prepared.server().raftManager().client());
     server.startup();
     // Only now, as a real broker opens its port last. Callers would otherwise hang in the backlog.
     network.listen(id, prepared.listener().getLocalAddress());

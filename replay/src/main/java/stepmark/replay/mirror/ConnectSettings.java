@@ -18,7 +18,7 @@ final class ConnectSettings {
   /** For the clients that no hold touches. No actor's name has a space. */
   private static final String UNHELD = "stepmark mirror";
 
-  private static final String NEVER = Long.toString(Chore.LONGEST_PERIOD);
+  private static final String NEVER = Long.toString(PeriodicTask.LONGEST_PERIOD);
 
   private final Flow flow;
   private final Map<String, String> planned;
@@ -55,7 +55,7 @@ final class ConnectSettings {
     settings.put("client.id", unheldClientId());
     settings.put("producer.client.id", unheldClientId());
     settings.put("fetch.max.wait.ms", "100");
-    settings.put(Chore.FLUSH_OFFSETS.periodSetting(), NEVER);
+    settings.put(PeriodicTask.FLUSH_OFFSETS.periodSetting(), NEVER);
     // A stop waits 5 s for unanswered writes and then flushes. At the default of 5 s, the worker's
     // patience would run out at the same moment.
     settings.put("task.shutdown.graceful.timeout.ms", "7000");
@@ -67,8 +67,8 @@ final class ConnectSettings {
     String held = new ClientId(flow.name(), process).text();
     settings.put("consumer.client.id", held);
     settings.put("producer.override.client.id", held);
-    settings.put("consumer.interceptor.classes", ReadTap.class.getName());
-    settings.put("consumer." + Probe.SETTING, process);
+    settings.put("consumer.interceptor.classes", ReadInterceptor.class.getName());
+    settings.put("consumer." + ProcessMonitor.SETTING, process);
     return settings;
   }
 
@@ -86,18 +86,18 @@ final class ConnectSettings {
     settings.put(
         "topics",
         flow.spec().topics().stream().map(Pattern::quote).collect(Collectors.joining(",")));
-    for (Chore chore : Chore.values()) {
-      if (chore.switchSetting() != null) {
+    for (PeriodicTask task : PeriodicTask.values()) {
+      if (task.switchSetting() != null) {
         // One that is on still does what it does at start-up.
-        settings.put(chore.switchSetting(), Boolean.toString(chore.periodMs(planned).isPresent()));
-        settings.put(chore.periodSetting(), NEVER);
+        settings.put(task.switchSetting(), Boolean.toString(task.periodMs(planned).isPresent()));
+        settings.put(task.periodSetting(), NEVER);
       }
     }
     for (String client : List.of("admin", "consumer", "producer")) {
       settings.put(client + ".client.id", unheldClientId());
     }
     settings.put("forwarding.admin.class", WatchedAdmin.class.getName());
-    settings.put("admin." + Probe.SETTING, process);
+    settings.put("admin." + ProcessMonitor.SETTING, process);
     return settings;
   }
 }

@@ -33,15 +33,15 @@ import stepmark.replay.support.Threads;
  */
 final class ConnectWorker {
   private final Flow flow;
-  private final Probe probe;
+  private final ProcessMonitor monitor;
   private final SharedTopicAdmin admin;
   private final KafkaOffsetBackingStore offsets;
   private final Worker worker;
   private final StandaloneHerder herder;
 
-  ConnectWorker(Flow flow, ConnectSettings settings, Probe probe) {
+  ConnectWorker(Flow flow, ConnectSettings settings, ProcessMonitor monitor) {
     this.flow = flow;
-    this.probe = probe;
+    this.monitor = monitor;
     Plugins plugins = settings.plugins();
     DistributedConfig config = new DistributedConfig(settings.worker());
     admin = new SharedTopicAdmin(config.originals());
@@ -62,7 +62,7 @@ final class ConnectWorker {
     created.get();
   }
 
-  /** Waits for what connectors and tasks do in the background when they start or after a chore. */
+  /** Waits for what connectors and tasks do in the background, after a start or periodic work. */
   void awaitTasks() throws InterruptedException {
     Threads.require(
         flow.name() + "'s tasks",
@@ -77,7 +77,7 @@ final class ConnectWorker {
         Threads.require(flow.name() + "'s start-up work", scheduler.submit(() -> {})::isDone);
       }
     }
-    Threads.require(flow.name() + "'s admin calls", () -> !probe.awaitsAdminCall());
+    Threads.require(flow.name() + "'s admin calls", () -> !monitor.awaitsAdminCall());
   }
 
   /** Empty if there is nothing to copy, or the task has failed. */

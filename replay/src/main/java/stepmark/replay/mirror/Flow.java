@@ -6,7 +6,7 @@ import org.apache.kafka.connect.mirror.DefaultReplicationPolicy;
 import stepmark.replay.plan.Plan;
 
 /** What a mirror copies, from where to where, and the internal topics that it keeps there. */
-record Flow(Plan.Mirror spec, Side source, Side target) {
+record Flow(Plan.Mirror spec, MirroredCluster source, MirroredCluster target) {
   String name() {
     return spec.name();
   }

@@ -20,16 +20,17 @@ public final class Mirror {
   private static final long RETRY_PAUSE_MS = 20;
 
   private final Flow flow;
-  private final Ledger ledger;
+  private final ReadHistory history;
   private final MirrorSchedule schedule;
 
   /** The latest one, or null. */
   private MirrorProcess process;
 
   /** Puts its periodic work on the timeline. */
-  public Mirror(Plan.Mirror spec, Side source, Side target, Timeline timeline) {
+  public Mirror(
+      Plan.Mirror spec, MirroredCluster source, MirroredCluster target, Timeline timeline) {
     flow = new Flow(spec, source, target);
-    ledger = new Ledger(source.cluster().topics());
+    history = new ReadHistory(source.cluster().topics());
     schedule = new MirrorSchedule(flow, timeline);
     timeline.add(schedule);
     source.network().link(spec.name());
@@ -51,7 +52,7 @@ public final class Mirror {
     if (process != null) {
       process.crash();
     }
-    process = new MirrorProcess(flow, settings, ledger);
+    process = new MirrorProcess(flow, settings, history);
     schedule.follow(process);
   }
 
@@ -74,7 +75,7 @@ public final class Mirror {
     (api == ApiKeys.PRODUCE ? flow.target() : flow.source()).network().holds().add(hold);
   }
 
-  public List<Pending> unfinished() {
+  public List<MirrorWork> unfinished() {
     return process == null ? List.of() : new MirrorBacklog(flow, process).items();
   }
 
@@ -83,7 +84,7 @@ public final class Mirror {
     long deadline = Threads.nowMs() + RETRY_LIMIT_MS;
     while (true) {
       try {
-        new MirrorObserver(flow, ledger).observe(process, values);
+        new MirrorObserver(flow, history).observe(process, values);
         return;
       } catch (IOException | KafkaException failure) {
         if (Threads.nowMs() > deadline) {

@@ -14,8 +14,8 @@ import stepmark.replay.network.Network;
 
 /** Lists what a mirror's process still has to do. It looks in the order in which records travel. */
 record MirrorBacklog(Flow flow, MirrorProcess process) {
-  List<Pending> items() {
-    List<Pending> items = new ArrayList<>();
+  List<MirrorWork> items() {
+    List<MirrorWork> items = new ArrayList<>();
     if (process.isStarting()) {
       // It asks both controllers for its internal topics.
       boolean blocked =
@@ -39,7 +39,7 @@ record MirrorBacklog(Flow flow, MirrorProcess process) {
     return items;
   }
 
-  private void addReads(WatchedSourceTask task, List<Pending> items) {
+  private void addReads(WatchedSourceTask task, List<MirrorWork> items) {
     SubscriptionState subscriptions = task.subscriptions();
     if (!task.resetsPositions() && !subscriptions.initializingPartitions().isEmpty()) {
       // Every poll throws before it fetches anything.
@@ -63,7 +63,7 @@ record MirrorBacklog(Flow flow, MirrorProcess process) {
     }
   }
 
-  private Optional<Pending> read(
+  private Optional<MirrorWork> read(
       WatchedSourceTask task,
       ClientView view,
       Broker broker,
@@ -94,7 +94,7 @@ record MirrorBacklog(Flow flow, MirrorProcess process) {
         : Optional.of(pending("reading of " + partition, false));
   }
 
-  private void addWrites(WatchedSourceTask task, List<Pending> items) {
+  private void addWrites(WatchedSourceTask task, List<MirrorWork> items) {
     if (!task.unwritten().isEmpty()
         && !flow.target().network().holds().holdsMessageOf(flow.name())) {
       // It has one request in flight to a broker, so any partition can keep the others waiting.
@@ -112,7 +112,7 @@ record MirrorBacklog(Flow flow, MirrorProcess process) {
         || (lastBroker != null && network.isIsolated(lastBroker));
   }
 
-  private Pending pending(String what, boolean blocked) {
-    return new Pending(flow.name() + "'s " + what, blocked);
+  private MirrorWork pending(String what, boolean blocked) {
+    return new MirrorWork(flow.name() + "'s " + what, blocked);
   }
 }

@@ -21,7 +21,7 @@ import stepmark.replay.support.Json;
 /**
  * Adds a mirror's subjects to an observation. What it has stored is read from the target's logs.
  */
-record MirrorObserver(Flow flow, Ledger ledger) {
+record MirrorObserver(Flow flow, ReadHistory history) {
 
   /** The process is null before the first start. */
   void observe(MirrorProcess process, ObjectNode values) throws IOException {
@@ -59,9 +59,9 @@ record MirrorObserver(Flow flow, Ledger ledger) {
                   "lag",
                   position == null || highWatermark == null ? null : highWatermark - position)
               .putArray("skipped");
-      ledger.noteLog(partition);
+      history.noteLog(partition);
       if (position != null) {
-        ledger.skipped(partition, position, readCommitted).forEach(skipped::add);
+        history.skipped(partition, position, readCommitted).forEach(skipped::add);
       }
       for (Plan.Group group : flow.source().plan().groups()) {
         values

@@ -15,17 +15,17 @@ final class MirrorProcess {
   private final String id = "process " + COUNT.incrementAndGet();
   private final Flow flow;
   private final Map<String, String> settings;
-  private final Probe probe;
+  private final ProcessMonitor monitor;
   private final CountDownLatch ending = new CountDownLatch(1);
   private volatile boolean starting = true;
   private volatile boolean ended;
   private volatile ConnectWorker worker;
 
   /** It starts, and later stops, in the background. */
-  MirrorProcess(Flow flow, Map<String, String> settings, Ledger ledger) {
+  MirrorProcess(Flow flow, Map<String, String> settings, ReadHistory history) {
     this.flow = flow;
     this.settings = settings;
-    probe = Probe.register(id, ledger, flow.target());
+    monitor = ProcessMonitor.register(id, history, flow.target());
     Threads.start(flow.name(), this::live);
   }
 
@@ -63,10 +63,10 @@ final class MirrorProcess {
   private void live() {
     try {
       ConnectSettings connect = new ConnectSettings(flow, settings, id);
-      worker = new ConnectWorker(flow, connect, probe);
+      worker = new ConnectWorker(flow, connect, monitor);
       worker.add(connect.sourceConnector());
       // Kafka refuses a checkpoint connector that is to emit nothing.
-      if (Chore.EMIT_CHECKPOINTS.periodMs(settings).isPresent()) {
+      if (PeriodicTask.EMIT_CHECKPOINTS.periodMs(settings).isPresent()) {
         worker.add(connect.checkpointConnector());
       }
       worker.awaitTasks();

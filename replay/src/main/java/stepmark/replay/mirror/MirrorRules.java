@@ -70,19 +70,20 @@ public final class MirrorRules {
 
   private static void check(Map<String, String> settings) {
     for (String name : settings.keySet()) {
-      if (!PASSED_ON.contains(name) && !isOfChore(name) && !DROPPED.matcher(name).matches()) {
+      if (!PASSED_ON.contains(name)
+          && !isOfPeriodicTask(name)
+          && !DROPPED.matcher(name).matches()) {
         throw new ReplayException(
             "the setting " + name + " is refused: the replay does not take it for a mirror");
       }
     }
-    for (Chore chore : Chore.values()) {
-      chore.periodMs(settings);
+    for (PeriodicTask task : PeriodicTask.values()) {
+      task.periodMs(settings);
     }
   }
 
-  private static boolean isOfChore(String name) {
-    return Stream.of(Chore.values())
-        .anyMatch(
-            chore -> name.equals(chore.periodSetting()) || name.equals(chore.switchSetting()));
+  private static boolean isOfPeriodicTask(String name) {
+    return Stream.of(PeriodicTask.values())
+        .anyMatch(task -> name.equals(task.periodSetting()) || name.equals(task.switchSetting()));
   }
 }

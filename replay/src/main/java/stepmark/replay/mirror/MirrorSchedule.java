@@ -13,16 +13,22 @@ import stepmark.replay.support.Internals;
 import stepmark.replay.support.ReplayException;
 import stepmark.replay.support.Threads;
 
-/** Runs a mirror's chores with Kafka's own code, at multiples of their periods since its start. */
+/**
+ * Runs a mirror's periodic tasks with Kafka's code, at multiples of their periods since its start.
+ */
 final class MirrorSchedule implements Schedule {
+  private interface Step {
+    void run() throws InterruptedException;
+  }
+
   private static final long LONGEST_TRAVEL_MS = 10_000;
 
   private final Flow flow;
   private final Timeline timeline;
-  private final Map<Chore, Long> periodsMs = new EnumMap<>(Chore.class);
+  private final Map<PeriodicTask, Long> periodsMs = new EnumMap<>(PeriodicTask.class);
 
-  /** What each chore found when it last began. If that still stands, the chore changed nothing. */
-  private final Map<Chore, Object> lastInputs = new EnumMap<>(Chore.class);
+  /** What each one found when it last began. If that still stands, it changed nothing. */
+  private final Map<PeriodicTask, Object> lastInputs = new EnumMap<>(PeriodicTask.class);
 
   private MirrorProcess process;
   private long startMs;
@@ -38,43 +44,43 @@ final class MirrorSchedule implements Schedule {
     startMs = timeline.nowMs();
     lastInputs.clear();
     periodsMs.clear();
-    for (Chore chore : Chore.values()) {
-      chore.periodMs(started.settings()).ifPresent(ms -> periodsMs.put(chore, ms));
+    for (PeriodicTask periodic : PeriodicTask.values()) {
+      periodic.periodMs(started.settings()).ifPresent(ms -> periodsMs.put(periodic, ms));
     }
   }
 
   @Override
   public long nextTurnMs() {
-    return worker().isEmpty() ? NEVER : next(chore -> true);
+    return worker().isEmpty() ? NEVER : next(periodic -> true);
   }
 
   @Override
   public long nextWorkMs() {
     return worker()
         .map(this::inputs)
-        .map(inputs -> next(chore -> !inputs.equals(lastInputs.get(chore))))
+        .map(inputs -> next(periodic -> !inputs.equals(lastInputs.get(periodic))))
         .orElse(NEVER);
   }
 
   @Override
   public List<Turn> turnsNow() {
     return periodsMs.keySet().stream()
-        .filter(chore -> (timeline.nowMs() - startMs) % periodsMs.get(chore) == 0)
-        .<Turn>map(chore -> () -> take(chore))
+        .filter(periodic -> (timeline.nowMs() - startMs) % periodsMs.get(periodic) == 0)
+        .<Turn>map(periodic -> () -> take(periodic))
         .toList();
   }
 
   @Override
   public boolean isAtRest() {
     return process == null
-        || new MirrorBacklog(flow, process).items().stream().allMatch(Pending::blocked);
+        || new MirrorBacklog(flow, process).items().stream().allMatch(MirrorWork::blocked);
   }
 
   private Optional<ConnectWorker> worker() {
     return Optional.ofNullable(process).flatMap(MirrorProcess::worker);
   }
 
-  private long next(Predicate<Chore> which) {
+  private long next(Predicate<PeriodicTask> which) {
     long nowMs = timeline.nowMs();
     return periodsMs.keySet().stream()
         .filter(which)
@@ -84,7 +90,7 @@ final class MirrorSchedule implements Schedule {
         .orElse(NEVER);
   }
 
-  /** All that any chore reads or writes. Tasks count by identity, so a restart is a change. */
+  /** All that any reads or writes. Connect's tasks count by identity, so a restart is a change. */
   private Object inputs(ConnectWorker worker) {
     return List.of(
         worker.sourceTask(),
@@ -100,42 +106,48 @@ final class MirrorSchedule implements Schedule {
         flow.target().internalLog(flow.checkpointsTopic()).logEndOffset());
   }
 
-  private boolean take(Chore chore) throws InterruptedException {
+  private boolean take(PeriodicTask periodic) throws InterruptedException {
     ConnectWorker worker = worker().orElseThrow();
     Object inputs = inputs(worker);
-    if (inputs.equals(lastInputs.put(chore, inputs))) {
+    if (inputs.equals(lastInputs.put(periodic, inputs))) {
       return false;
     }
-    run(chore, worker);
+    work(periodic, worker).run();
     worker.awaitTasks();
     // The controller answers before the brokers have heard of a new topic or setting.
     Threads.await(LONGEST_TRAVEL_MS, flow.target().atRest());
     return true;
   }
 
-  private static void run(Chore chore, ConnectWorker worker) throws InterruptedException {
-    switch (chore) {
-      case FLUSH_OFFSETS -> {
-        WatchedSourceTask task = worker.sourceTask().orElse(null);
-        if (task != null) {
-          task.awaitWholeTurn();
-        }
-        worker.flushOffsets();
-      }
-      case REFRESH_GROUPS -> call(worker.checkpointConnector(), "refreshConsumerGroups");
-      case EMIT_CHECKPOINTS -> {
-        ScriptedCheckpointTask task = worker.checkpointTask().orElse(null);
-        if (task != null) {
-          task.emit();
-        }
-      }
-      case SYNC_GROUP_OFFSETS -> {
-        call(worker.checkpointTask(), "refreshIdleConsumerGroupOffset");
-        call(worker.checkpointTask(), "syncGroupOffset");
-      }
-      case SYNC_TOPIC_CONFIGS -> call(worker.sourceConnector(), "syncTopicConfigs");
-      case REFRESH_TOPICS -> call(worker.sourceConnector(), "refreshTopicPartitions");
+  private static Step work(PeriodicTask periodic, ConnectWorker worker) {
+    return switch (periodic) {
+      case FLUSH_OFFSETS -> () -> flushOffsets(worker);
+      case REFRESH_GROUPS -> () -> call(worker.checkpointConnector(), "refreshConsumerGroups");
+      case EMIT_CHECKPOINTS -> () -> emitCheckpoints(worker);
+      case SYNC_GROUP_OFFSETS -> () -> syncGroupOffsets(worker);
+      case SYNC_TOPIC_CONFIGS -> () -> call(worker.sourceConnector(), "syncTopicConfigs");
+      case REFRESH_TOPICS -> () -> call(worker.sourceConnector(), "refreshTopicPartitions");
+    };
+  }
+
+  private static void flushOffsets(ConnectWorker worker) throws InterruptedException {
+    WatchedSourceTask task = worker.sourceTask().orElse(null);
+    if (task != null) {
+      task.awaitWholeTurn();
     }
+    worker.flushOffsets();
+  }
+
+  private static void emitCheckpoints(ConnectWorker worker) throws InterruptedException {
+    ScriptedCheckpointTask task = worker.checkpointTask().orElse(null);
+    if (task != null) {
+      task.emit();
+    }
+  }
+
+  private static void syncGroupOffsets(ConnectWorker worker) {
+    call(worker.checkpointTask(), "refreshIdleConsumerGroupOffset");
+    call(worker.checkpointTask(), "syncGroupOffset");
   }
 
   private static void call(Optional<?> owner, String method) {

@@ -28,11 +28,11 @@ import stepmark.replay.support.Threads;
 public final class WatchedAdmin extends ForwardingAdmin {
   private static final long LONGEST_CREATION_MS = 15_000;
 
-  private final Probe probe;
+  private final ProcessMonitor monitor;
 
   public WatchedAdmin(Map<String, Object> settings) {
     super(settings);
-    probe = Probe.of(settings);
+    monitor = ProcessMonitor.of(settings);
   }
 
   @Override
@@ -42,7 +42,7 @@ public final class WatchedAdmin extends ForwardingAdmin {
       // A starting connector lists the target's topics next, and would find these only by luck.
       Threads.await(
           LONGEST_CREATION_MS,
-          () -> result.all().isDone() && probe.target().atRest().getAsBoolean());
+          () -> result.all().isDone() && monitor.target().atRest().getAsBoolean());
     } catch (InterruptedException stopped) {
       throw new InterruptException(stopped);
     }
@@ -55,9 +55,9 @@ public final class WatchedAdmin extends ForwardingAdmin {
     Map<String, NewPartitions> placed = new HashMap<>();
     wanted.forEach(
         (topic, added) ->
-            placed.put(topic, probe.placement().newPartitions(topic, added.totalCount())));
+            placed.put(topic, monitor.placement().newPartitions(topic, added.totalCount())));
     var result = super.createPartitions(placed, options);
-    probe.adminCalls().addAll(result.values().values());
+    monitor.adminCalls().addAll(result.values().values());
     return result;
   }
 
@@ -65,7 +65,7 @@ public final class WatchedAdmin extends ForwardingAdmin {
   public AlterConfigsResult incrementalAlterConfigs(
       Map<ConfigResource, Collection<AlterConfigOp>> changes, AlterConfigsOptions options) {
     var result = super.incrementalAlterConfigs(changes, options);
-    probe.adminCalls().addAll(result.values().values());
+    monitor.adminCalls().addAll(result.values().values());
     return result;
   }
 
@@ -75,7 +75,7 @@ public final class WatchedAdmin extends ForwardingAdmin {
       Map<TopicPartition, OffsetAndMetadata> offsets,
       AlterConsumerGroupOffsetsOptions options) {
     var result = super.alterConsumerGroupOffsets(group, offsets, options);
-    probe.adminCalls().add(result.all());
+    monitor.adminCalls().add(result.all());
     return result;
   }
 
@@ -83,9 +83,9 @@ public final class WatchedAdmin extends ForwardingAdmin {
     int factor = topic.replicationFactor();
     if (factor == -1) {
       // It stands for the default of the target.
-      factor = probe.defaultReplicationFactor();
+      factor = monitor.defaultReplicationFactor();
     }
-    return probe
+    return monitor
         .placement()
         .newTopic(topic.name(), topic.numPartitions(), factor)
         .configs(topic.configs());

@@ -62,7 +62,7 @@ public final class Link {
   private final Map<TopicPartition, Integer> lastWrittenTo = new ConcurrentHashMap<>();
   private final FetchGate fetchGate;
   private final Faults faults = new Faults();
-  private final Seat seat = new Seat();
+  private final TrackedMember member = new TrackedMember();
   private volatile Set<ApiKeys> reported = REPORTED_APIS;
   private volatile boolean gated;
   private volatile boolean cut;
@@ -88,8 +88,8 @@ public final class Link {
     reported = api == null ? Set.of() : Set.of(api);
   }
 
-  public Seat seat() {
-    return seat;
+  public TrackedMember member() {
+    return member;
   }
 
   public Faults faults() {
@@ -119,7 +119,7 @@ public final class Link {
     if (cut || !faults.admitRequest(exchange)) {
       return false;
     }
-    seat.noteRequest(exchange);
+    member.noteRequest(exchange);
     return true;
   }
 
@@ -133,7 +133,7 @@ public final class Link {
   }
 
   void note(Exchange exchange, byte[] response) {
-    seat.noteResponse(exchange, response);
+    member.noteResponse(exchange, response);
     if (reported.contains(exchange.api())) {
       exchange.parse(response).errorCounts().keySet().stream()
           .filter(error -> !UNREPORTED.contains(error))

@@ -4,7 +4,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
 import java.util.concurrent.ExecutionException;
 import org.apache.kafka.common.KafkaException;
-import stepmark.replay.actors.Cast;
+import stepmark.replay.actors.Actors;
 import stepmark.replay.actors.ConsumerActor;
 import stepmark.replay.cluster.Cluster;
 import stepmark.replay.plan.ClusterPlan;
@@ -22,16 +22,16 @@ public final class Observer {
   private static final long RETRY_PAUSE_MS = 20;
 
   private final ClusterPlan plan;
-  private final Cast cast;
+  private final Actors actors;
   private final Cluster cluster;
   private final NodeObserver nodes;
   private final TopicObserver topics;
   private final ConsumerGroupObserver consumerGroups;
   private final ShareGroupObserver shareGroups;
 
-  public Observer(ClusterPlan plan, Cluster cluster, Cast cast) {
+  public Observer(ClusterPlan plan, Cluster cluster, Actors actors) {
     this.plan = plan;
-    this.cast = cast;
+    this.actors = actors;
     this.cluster = cluster;
     nodes = new NodeObserver(cluster, plan.cluster().brokers());
     topics = new TopicObserver(cluster);
@@ -57,7 +57,7 @@ public final class Observer {
   /** Call this when the latest observation has been printed: some fields count from there. */
   public void notePrinted() {
     consumerGroups.endSetUp();
-    cast.consumers().forEach(ConsumerActor::forgetShownRevocations);
+    actors.consumers().forEach(ConsumerActor::forgetShownRevocations);
   }
 
   private ObjectNode observeOnce() throws IOException, ExecutionException, InterruptedException {
@@ -66,7 +66,7 @@ public final class Observer {
     for (String topic : plan.topicNames()) {
       topics.observe(topic, values);
     }
-    cast.all().forEach(actor -> actor.observe(values));
+    actors.all().forEach(actor -> actor.observe(values));
     for (Plan.Group group : plan.groups()) {
       if (group.share()) {
         var partitions = plan.partitionsOf(group, cluster.topics()::partitions);

@@ -16,11 +16,11 @@ import stepmark.replay.support.Internals;
 
 /** Kafka's log manager on the script clock. Its retention check and its cleaner wait to be run. */
 final class ScriptedLogManager extends LogManager {
-  private final RetentionCatcher retention;
+  private final RetentionScheduler retention;
   private final ScriptClock clock;
 
   private ScriptedLogManager(
-      LogManager given, BrokerServer broker, RetentionCatcher retention, ScriptClock clock) {
+      LogManager given, BrokerServer broker, RetentionScheduler retention, ScriptClock clock) {
     super(
         given.liveLogDirs(),
         CollectionConverters.asScala(List.of()),
@@ -55,7 +55,7 @@ final class ScriptedLogManager extends LogManager {
     } catch (IOException failure) {
       throw new UncheckedIOException(failure);
     }
-    var retention = new RetentionCatcher(broker.kafkaScheduler());
+    var retention = new RetentionScheduler(broker.kafkaScheduler());
     return new ScriptedLogManager(given, broker, retention, clock);
   }
 

@@ -17,7 +17,7 @@ public final class StorageSchedule implements Schedule {
   private final ScriptClock clock;
   private final Supplier<Collection<BrokerServer>> liveBrokers;
   private final BooleanSupplier replicated;
-  private final Map<Task, Run> lastRuns = new EnumMap<>(Task.class);
+  private final Map<StorageTask, Run> lastRuns = new EnumMap<>(StorageTask.class);
 
   /** {@code replicated} tells whether the followers know all that they can learn by fetching. */
   public StorageSchedule(
@@ -55,7 +55,7 @@ public final class StorageSchedule implements Schedule {
     return replicated.getAsBoolean();
   }
 
-  private boolean run(Task task, List<ScriptedBroker> brokers) {
+  private boolean run(StorageTask task, List<ScriptedBroker> brokers) {
     lastRuns.put(task, new Run(nowMs(), new TaskInputs(task, brokers)));
     task.run(brokers);
     return true;
@@ -66,8 +66,8 @@ public final class StorageSchedule implements Schedule {
   }
 
   /** Those that have a log to work on. */
-  private static Stream<Task> tasks(List<ScriptedBroker> brokers) {
-    return Stream.of(Task.values())
+  private static Stream<StorageTask> tasks(List<ScriptedBroker> brokers) {
+    return Stream.of(StorageTask.values())
         .filter(
             task ->
                 brokers.stream()
@@ -75,12 +75,12 @@ public final class StorageSchedule implements Schedule {
                     .anyMatch(task::concerns));
   }
 
-  private long nextTurn(Task task, List<ScriptedBroker> brokers) {
+  private long nextTurn(StorageTask task, List<ScriptedBroker> brokers) {
     return task.nextAfter(nowMs(), brokers.get(0).config());
   }
 
   /** The task's first turn that would not just repeat a run that changed nothing. */
-  private long nextWork(Task task, List<ScriptedBroker> brokers) {
+  private long nextWork(StorageTask task, List<ScriptedBroker> brokers) {
     Run last = lastRuns.get(task);
     if (last == null || !last.inputs().hasSameState(new TaskInputs(task, brokers))) {
       return nextTurn(task, brokers);

@@ -23,11 +23,11 @@ final class TaskInputs {
 
   private final NavigableSet<Long> limitsMs = new TreeSet<>();
 
-  TaskInputs(Task task, List<ScriptedBroker> brokers) {
+  TaskInputs(StorageTask task, List<ScriptedBroker> brokers) {
     for (ScriptedBroker broker : brokers) {
       broker.storage().logs().stream().filter(task::concerns).forEach(log -> add(broker, log));
-      if (task == Task.TIERING) {
-        Task.REMOTE_TABLES.forEach(table -> state.addAll(broker.remoteTasks(table)));
+      if (task == StorageTask.TIERING) {
+        StorageTask.REMOTE_TABLES.forEach(table -> state.addAll(broker.remoteTasks(table)));
       }
     }
   }

@@ -16,23 +16,24 @@ import stepmark.replay.support.ReplayException;
 class MirrorSettingsTest {
   @Test
   void periodsHaveMirrorMakersDefaultsAndUnits() {
-    assertEquals(OptionalLong.of(60_000), Chore.EMIT_CHECKPOINTS.periodMs(Map.of()));
+    assertEquals(OptionalLong.of(60_000), PeriodicTask.EMIT_CHECKPOINTS.periodMs(Map.of()));
     assertEquals(
         OptionalLong.of(5000),
-        Chore.EMIT_CHECKPOINTS.periodMs(Map.of("emit.checkpoints.interval.seconds", "5")));
+        PeriodicTask.EMIT_CHECKPOINTS.periodMs(Map.of("emit.checkpoints.interval.seconds", "5")));
     assertEquals(
-        OptionalLong.of(5), Chore.FLUSH_OFFSETS.periodMs(Map.of("offset.flush.interval.ms", "5")));
+        OptionalLong.of(5),
+        PeriodicTask.FLUSH_OFFSETS.periodMs(Map.of("offset.flush.interval.ms", "5")));
   }
 
   @Test
   void aSwitchOrANegativePeriodTurnsATaskOff() {
-    assertEquals(OptionalLong.empty(), Chore.SYNC_GROUP_OFFSETS.periodMs(Map.of()));
+    assertEquals(OptionalLong.empty(), PeriodicTask.SYNC_GROUP_OFFSETS.periodMs(Map.of()));
     assertEquals(
         OptionalLong.of(60_000),
-        Chore.SYNC_GROUP_OFFSETS.periodMs(Map.of("sync.group.offsets.enabled", "true")));
+        PeriodicTask.SYNC_GROUP_OFFSETS.periodMs(Map.of("sync.group.offsets.enabled", "true")));
     assertEquals(
         OptionalLong.empty(),
-        Chore.REFRESH_TOPICS.periodMs(Map.of("refresh.topics.interval.seconds", "-1")));
+        PeriodicTask.REFRESH_TOPICS.periodMs(Map.of("refresh.topics.interval.seconds", "-1")));
   }
 
   @Test

@@ -7,20 +7,20 @@ import java.util.concurrent.Future;
 import stepmark.replay.cluster.Placement;
 
 /** What the replay's classes inside one process report to. */
-record Probe(Ledger ledger, Side target, Set<Future<?>> adminCalls) {
+record ProcessMonitor(ReadHistory history, MirroredCluster target, Set<Future<?>> adminCalls) {
   /** The setting that names the process. */
   static final String SETTING = "stepmark.process";
 
   /** Static, because Kafka makes those classes from their names and hands them only settings. */
-  private static final Map<Object, Probe> BY_PROCESS = new ConcurrentHashMap<>();
+  private static final Map<Object, ProcessMonitor> BY_PROCESS = new ConcurrentHashMap<>();
 
-  static Probe register(String process, Ledger ledger, Side target) {
-    Probe probe = new Probe(ledger, target, ConcurrentHashMap.newKeySet());
-    BY_PROCESS.put(process, probe);
-    return probe;
+  static ProcessMonitor register(String process, ReadHistory history, MirroredCluster target) {
+    ProcessMonitor monitor = new ProcessMonitor(history, target, ConcurrentHashMap.newKeySet());
+    BY_PROCESS.put(process, monitor);
+    return monitor;
   }
 
-  static Probe of(Map<String, ?> settings) {
+  static ProcessMonitor of(Map<String, ?> settings) {
     return BY_PROCESS.get(settings.get(SETTING));
   }
 

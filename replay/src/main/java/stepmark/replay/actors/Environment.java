@@ -6,5 +6,5 @@ import stepmark.replay.plan.ClusterPlan;
 import stepmark.replay.storage.Timeline;
 
 /** The surroundings that every actor works in. */
-public record Stage(
+public record Environment(
     ClusterPlan plan, Cluster cluster, Network network, Librdkafka librdkafka, Timeline timeline) {}

@@ -12,7 +12,8 @@ import stepmark.replay.network.Network;
 import stepmark.replay.plan.ClusterPlan;
 
 /** A mirror's source or target. {@code atRest} tells whether its nodes have done all they can. */
-public record Side(ClusterPlan plan, Cluster cluster, Network network, BooleanSupplier atRest) {
+public record MirroredCluster(
+    ClusterPlan plan, Cluster cluster, Network network, BooleanSupplier atRest) {
   String bootstrap() {
     return network.address(Cluster.COORDINATOR_ID);
   }

@@ -10,11 +10,11 @@ import stepmark.replay.support.ReplayException;
 import stepmark.replay.support.Threads;
 
 /** Plays a {@code wait-until}: first in real time, and then from one periodic task to the next. */
-record Vigil(World world, Settler settler, Timeline timeline) {
+record ConditionWaiter(World world, Settler settler, Timeline timeline) {
   private static final long RECHECK_MS = 100;
   private static final long LONGEST_SCRIPT_MS = Duration.ofDays(400).toMillis();
 
-  void keep(Action.WaitUntil action) throws ExecutionException, InterruptedException {
+  void await(Action.WaitUntil action) throws ExecutionException, InterruptedException {
     Condition condition = new Condition(action);
     long realMs = Objects.requireNonNullElse(action.realMs(), action.limitMs());
     long startMs = timeline.nowMs();

@@ -4,13 +4,13 @@ import java.util.concurrent.ScheduledFuture;
 import org.apache.kafka.server.util.Scheduler;
 
 /** A broker's scheduler as its log manager sees it: the retention check is kept, not scheduled. */
-final class RetentionCatcher implements Scheduler {
+final class RetentionScheduler implements Scheduler {
   private static final String TASK_NAME = "kafka-log-retention";
 
   private final Scheduler scheduler;
   private volatile Runnable check = () -> {};
 
-  RetentionCatcher(Scheduler scheduler) {
+  RetentionScheduler(Scheduler scheduler) {
     this.scheduler = scheduler;
   }
 

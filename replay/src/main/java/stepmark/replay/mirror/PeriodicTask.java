@@ -6,7 +6,7 @@ import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigException;
 
 /** MirrorMaker's periodic work, in the order in which it runs at one instant. */
-enum Chore {
+enum PeriodicTask {
   FLUSH_OFFSETS("offset.flush", true, 60),
   REFRESH_GROUPS("refresh.groups", true, 600),
   EMIT_CHECKPOINTS("emit.checkpoints", true, 60),
@@ -21,7 +21,7 @@ enum Chore {
   private final boolean onByDefault;
   private final long defaultSeconds;
 
-  Chore(String stem, boolean onByDefault, long defaultSeconds) {
+  PeriodicTask(String stem, boolean onByDefault, long defaultSeconds) {
     this.stem = stem;
     this.onByDefault = onByDefault;
     this.defaultSeconds = defaultSeconds;

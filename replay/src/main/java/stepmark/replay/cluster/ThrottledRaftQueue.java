@@ -9,12 +9,12 @@ import stepmark.replay.support.Internals;
  * Slows a broker's raft thread, which spins once its fetch timeout has passed without an answer. It
  * would take a whole processor, and the cluster would never be at rest.
  */
-record PatientQueue(RaftMessageQueue queue) implements RaftMessageQueue {
+record ThrottledRaftQueue(RaftMessageQueue queue) implements RaftMessageQueue {
   private static final long SHORTEST_WAIT_MS = 10;
 
   static void install(KafkaRaftClient<?> client) {
     var queue = Internals.get(client, "messageQueue", RaftMessageQueue.class);
-    Internals.set(client, "messageQueue", new PatientQueue(queue));
+    Internals.set(client, "messageQueue", new ThrottledRaftQueue(queue));
   }
 
   @Override

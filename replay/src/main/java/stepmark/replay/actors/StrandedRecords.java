@@ -13,14 +13,14 @@ import stepmark.replay.support.Internals;
  * A Java producer's records whose {@code send} threw after it had put them in the buffer. They stay
  * there until a transaction takes in their partition or they expire.
  */
-final class Strays {
+final class StrandedRecords {
   private static final long SHORTEST_POLL_MS = 20;
 
   private final Set<Delivery> records = ConcurrentHashMap.newKeySet();
   private final Sender sender;
   private boolean calmed;
 
-  Strays(Sender sender) {
+  StrandedRecords(Sender sender) {
     this.sender = sender;
   }
 

@@ -9,25 +9,25 @@ import stepmark.replay.plan.Plan;
 import stepmark.replay.support.ReplayException;
 
 /** The plan's actors, by name. */
-public final class Cast {
-  private final Map<String, Actor> actors = new LinkedHashMap<>();
+public final class Actors {
+  private final Map<String, Actor> byName = new LinkedHashMap<>();
 
-  public Cast(Stage stage) {
+  public Actors(Environment environment) {
     Poison poison = new Poison();
-    for (Plan.Client client : stage.plan().clients()) {
-      actors.put(
+    for (Plan.Client client : environment.plan().clients()) {
+      byName.put(
           client.name(),
           switch (client.role()) {
-            case PRODUCER -> new ProducerActor(client, stage, this, poison);
-            case CONSUMER -> new ConsumerActor(client, stage, poison);
-            case SHARE_CONSUMER -> new ShareConsumerActor(client, stage, poison);
+            case PRODUCER -> new ProducerActor(client, environment, this, poison);
+            case CONSUMER -> new ConsumerActor(client, environment, poison);
+            case SHARE_CONSUMER -> new ShareConsumerActor(client, environment, poison);
           });
     }
-    actors.put(AdminActor.NAME, new AdminActor(stage));
+    byName.put(AdminActor.NAME, new AdminActor(environment));
   }
 
   public Collection<Actor> all() {
-    return actors.values();
+    return byName.values();
   }
 
   public List<ConsumerActor> consumers() {
@@ -51,7 +51,7 @@ public final class Cast {
   }
 
   public <A extends Actor> A get(String name, Class<A> kind) {
-    Actor actor = actors.get(name);
+    Actor actor = byName.get(name);
     if (!kind.isInstance(actor)) {
       throw new ReplayException("the plan has no actor named " + name + " that fits this line");
     }

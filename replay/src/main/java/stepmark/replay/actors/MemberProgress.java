@@ -10,12 +10,12 @@ import org.apache.kafka.common.TopicPartition;
  * @param waiting whether it has sent a join or a sync that has no answer yet
  * @param content whether it sees no reason of its own to join again
  * @param mayStayOut whether it need not be a member, for lack of a topic to read
- * @param unplaced the partitions for which it has yet to find a position
+ * @param lackingPosition the partitions for which it has yet to find a position
  */
-public record Standing(
+public record MemberProgress(
     String memberId,
     boolean waiting,
     boolean content,
     boolean mayStayOut,
     Set<TopicPartition> assignment,
-    Set<TopicPartition> unplaced) {}
+    Set<TopicPartition> lackingPosition) {}

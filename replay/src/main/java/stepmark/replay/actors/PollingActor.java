@@ -15,18 +15,18 @@ import stepmark.replay.support.Partitions;
 import stepmark.replay.support.Payloads;
 
 /** The verbs and fields that consumers and share consumers have in common. */
-public abstract class ReaderActor<P extends ReaderProcess> extends ClientActor<P>
+public abstract class PollingActor<P extends PollingProcess> extends ClientActor<P>
     implements ConsumerCall.Visitor {
   private final List<String> received = new ArrayList<>();
   private final List<String> processed = new ArrayList<>();
   private final Queue<ConsumerRecord<byte[], byte[]>> unprocessed = new ArrayDeque<>();
   private Polled lastPoll = Polled.NOTHING;
 
-  ReaderActor(Plan.Client spec, Stage stage) {
-    super(spec, stage, Obstacle.GROUP);
+  PollingActor(Plan.Client spec, Environment environment) {
+    super(spec, environment, Obstacle.GROUP);
   }
 
-  abstract P openReader(Map<String, Object> settings) throws InterruptedException;
+  abstract P openConsumer(Map<String, Object> settings) throws InterruptedException;
 
   @Override
   public final String group() {
@@ -35,9 +35,9 @@ public abstract class ReaderActor<P extends ReaderProcess> extends ClientActor<P
 
   @Override
   public final boolean lacksLeader() {
-    P reader = process();
-    return reader != null
-        && !reader.assignment().stream().allMatch(stage.cluster().topics()::tellsOffsets);
+    P consumer = process();
+    return consumer != null
+        && !consumer.assignment().stream().allMatch(environment.cluster().topics()::tellsOffsets);
   }
 
   @Override
@@ -46,7 +46,7 @@ public abstract class ReaderActor<P extends ReaderProcess> extends ClientActor<P
       lastPoll = Polled.NOTHING;
       unprocessed.clear();
     }
-    return openReader(settings);
+    return openConsumer(settings);
   }
 
   public final void perform(ConsumerCall call) {
@@ -57,14 +57,14 @@ public abstract class ReaderActor<P extends ReaderProcess> extends ClientActor<P
 
   @Override
   public final void visit(ConsumerCall.Poll poll) {
-    P reader = running();
+    P consumer = running();
     call(
         poll.verb(),
         Obstacle.NONE,
         () -> {
           // A poll that throws or stays pending has returned nothing.
           take(Polled.NOTHING);
-          take(poll(reader));
+          take(poll(consumer));
         });
   }
 
@@ -81,16 +81,16 @@ public abstract class ReaderActor<P extends ReaderProcess> extends ClientActor<P
     received.forEach(fields.putArray("received")::add);
     processed.forEach(fields.putArray("processed")::add);
     ArrayNode assignment = fields.putArray("assignment");
-    P reader = process();
-    if (reader != null) {
-      reader.assignment().stream()
+    P consumer = process();
+    if (consumer != null) {
+      consumer.assignment().stream()
           .sorted(Partitions.ORDER)
           .forEach(partition -> assignment.add(partition.toString()));
     }
   }
 
-  Polled poll(P reader) throws InterruptedException {
-    return reader.poll();
+  Polled poll(P consumer) throws InterruptedException {
+    return consumer.poll();
   }
 
   final synchronized Polled lastPoll() {

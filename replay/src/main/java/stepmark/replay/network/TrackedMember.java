@@ -5,7 +5,7 @@ import org.apache.kafka.common.message.JoinGroupResponseData;
 import org.apache.kafka.common.protocol.ApiKeys;
 
 /** A consumer's place in its group, as its traffic shows it, whichever library it uses. */
-public final class Seat {
+public final class TrackedMember {
   private volatile String memberId;
   private volatile Exchange unanswered;
 
@@ -20,7 +20,7 @@ public final class Seat {
   }
 
   /** Call this before a new process starts. */
-  public void vacate() {
+  public void reset() {
     memberId = null;
     unanswered = null;
   }

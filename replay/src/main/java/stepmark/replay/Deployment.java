@@ -6,14 +6,14 @@ import java.nio.file.Path;
 import java.util.concurrent.ExecutionException;
 import java.util.stream.Stream;
 import stepmark.replay.actors.Actor;
-import stepmark.replay.actors.Cast;
+import stepmark.replay.actors.Actors;
 import stepmark.replay.actors.ConsumerActor;
+import stepmark.replay.actors.Environment;
 import stepmark.replay.actors.Librdkafka;
-import stepmark.replay.actors.Stage;
 import stepmark.replay.cluster.Broker;
 import stepmark.replay.cluster.Cluster;
 import stepmark.replay.cluster.GroupExpiry;
-import stepmark.replay.mirror.Side;
+import stepmark.replay.mirror.MirroredCluster;
 import stepmark.replay.network.Network;
 import stepmark.replay.observe.Observer;
 import stepmark.replay.plan.ClusterPlan;
@@ -24,18 +24,19 @@ import stepmark.replay.storage.Timeline;
 import stepmark.replay.support.Json;
 
 /** One cluster with its proxies and its actors. If it has a name, that goes before its subjects. */
-final class Site {
+final class Deployment {
   private final ClusterPlan plan;
   private final String prefix;
   private final Network network = new Network(Cluster.COORDINATOR_ID);
   private final Cluster cluster;
   private final ClusterBacklog nodes;
-  private final Cast cast;
+  private final Actors actors;
   private final Observer observer;
   private final Backlog backlog;
 
   /** Starts the nodes, and puts their periodic tasks on the timeline. */
-  Site(ClusterPlan plan, Path folder, ScriptClock clock, Librdkafka librdkafka, Timeline timeline)
+  Deployment(
+      ClusterPlan plan, Path folder, ScriptClock clock, Librdkafka librdkafka, Timeline timeline)
       throws InterruptedException {
     this.plan = plan;
     prefix = plan.name() == null ? "" : plan.name() + "/";
@@ -44,9 +45,9 @@ final class Site {
     timeline.add(
         new StorageSchedule(clock, () -> cluster.servers(Broker::isUp), nodes::isReplicated));
     timeline.add(new GroupExpiry(plan, cluster, clock));
-    cast = new Cast(new Stage(plan, cluster, network, librdkafka, timeline));
-    observer = new Observer(plan, cluster, cast);
-    backlog = new Backlog(plan, cluster, network.holds(), cast);
+    actors = new Actors(new Environment(plan, cluster, network, librdkafka, timeline));
+    observer = new Observer(plan, cluster, actors);
+    backlog = new Backlog(plan, cluster, network.holds(), actors);
   }
 
   ClusterPlan plan() {
@@ -61,12 +62,12 @@ final class Site {
     return cluster;
   }
 
-  Cast cast() {
-    return cast;
+  Actors actors() {
+    return actors;
   }
 
-  Side asSide() {
-    return new Side(
+  MirroredCluster asMirrored() {
+    return new MirroredCluster(
         plan, cluster, network, () -> nodes.items().stream().allMatch(Backlog.Item::blocked));
   }
 

@@ -19,7 +19,7 @@ import stepmark.replay.cluster.LogEntry;
 import stepmark.replay.cluster.Topics;
 
 /** What has stood in the source's logs, against what a mirror's consumers have returned. */
-final class Ledger {
+final class ReadHistory {
   /** A truncation lets an offset be used again, but only in a later leader epoch. */
   private record Place(long offset, int epoch) {}
 
@@ -46,7 +46,7 @@ final class Ledger {
   private final Topics topics;
   private final Map<TopicIdPartition, Page> pages = new HashMap<>();
 
-  Ledger(Topics topics) {
+  ReadHistory(Topics topics) {
     this.topics = topics;
   }
 

@@ -5,7 +5,7 @@ import kafka.server.KafkaConfig;
 import org.apache.kafka.storage.internals.log.UnifiedLog;
 
 /** Kafka's periodic work on logs, in the order in which it runs at one instant. */
-enum Task {
+enum StorageTask {
   TIERING("remote.log.manager.task.interval.ms") {
     @Override
     boolean concerns(UnifiedLog log) {
@@ -51,7 +51,7 @@ enum Task {
 
   private final String periodSetting;
 
-  Task(String periodSetting) {
+  StorageTask(String periodSetting) {
     this.periodSetting = periodSetting;
   }
 

@@ -1,4 +1,4 @@
 package stepmark.replay.mirror;
 
 /** Something that a mirror has not finished, and whether anything stands in its way. */
-public record Pending(String description, boolean blocked) {}
+public record MirrorWork(String description, boolean blocked) {}

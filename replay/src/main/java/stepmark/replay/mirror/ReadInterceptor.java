@@ -6,20 +6,20 @@ import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 
-/** Tells the ledger what the source consumer returns. */
-public final class ReadTap implements ConsumerInterceptor<byte[], byte[]> {
-  private Ledger ledger;
+/** Notes in the history what the source consumer returns. */
+public final class ReadInterceptor implements ConsumerInterceptor<byte[], byte[]> {
+  private ReadHistory history;
 
   @Override
   public void configure(Map<String, ?> settings) {
-    ledger = Probe.of(settings).ledger();
+    history = ProcessMonitor.of(settings).history();
   }
 
   @Override
   public ConsumerRecords<byte[], byte[]> onConsume(ConsumerRecords<byte[], byte[]> records) {
     records
         .partitions()
-        .forEach(partition -> ledger.noteReturned(partition, records.records(partition)));
+        .forEach(partition -> history.noteReturned(partition, records.records(partition)));
     return records;
   }
 
@@ -30,6 +30,6 @@ public final class ReadTap implements ConsumerInterceptor<byte[], byte[]> {
 
   @Override
   public void close() {
-    // The ledger outlives the process.
+    // The history outlives the process.
   }
 }
