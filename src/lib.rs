@@ -19,6 +19,7 @@ mod diagnostic;
 mod engine;
 #[warn(clippy::wildcard_enum_match_arm, clippy::match_wildcard_for_single_variants)]
 mod kafka;
+mod narration;
 #[doc(hidden)]
 pub mod playground;
 #[warn(clippy::wildcard_enum_match_arm, clippy::match_wildcard_for_single_variants)]

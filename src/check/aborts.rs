@@ -5,8 +5,9 @@ use std::collections::BTreeSet;
 use super::judge::Witness;
 use super::{Judgement, broken, holds, not_applicable};
 use crate::kafka::{Decision, Name, Offset, Outcome, PartitionId};
+use crate::narration::quote_values;
 use crate::scenario::{Action, Call, Line};
-use crate::trace::{Snapshot, quote_values};
+use crate::trace::Snapshot;
 
 const NO_INPUT: &str = "No transaction with input from a consumer has aborted.";
 

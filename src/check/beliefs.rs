@@ -3,7 +3,8 @@
 use super::judge::Witness;
 use super::{Judgement, broken, holds, not_applicable};
 use crate::kafka::words;
-use crate::trace::{Snapshot, Standing, Status, quote_values};
+use crate::narration::quote_values;
+use crate::trace::{Snapshot, Standing, Status};
 
 #[derive(Default)]
 pub struct AckedWritesSurvive {

@@ -7,7 +7,8 @@ use super::judge::Witness;
 use super::live::{Live, Place, place, place_in_words};
 use super::{Judgement, broken, holds, not_applicable};
 use crate::kafka::{Name, Offset, PartitionId, words};
-use crate::trace::{Record, Snapshot, Trace, after, quote_values};
+use crate::narration::quote_values;
+use crate::trace::{Record, Snapshot, Trace, after};
 
 /// Records by a key that should be unique, each at a place of its own.
 struct Repeats<'a, K, P> {

@@ -6,7 +6,8 @@ use super::judge::Witness;
 use super::live::Live;
 use super::{Judgement, broken, holds, not_applicable};
 use crate::kafka::{Name, PartitionId};
-use crate::trace::{Log, Record, Snapshot, after, quote_values};
+use crate::narration::quote_values;
+use crate::trace::{Log, Record, Snapshot, after};
 
 /// The records among which order is promised: those of a key, or a partition's keyless ones.
 type Lane<'a> = (&'a Name, Result<&'a Name, u32>);

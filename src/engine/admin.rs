@@ -4,11 +4,10 @@
 use super::runtime::{
     Actor, Address, Answer, Context, Exchange, Halt, Progress, Reply, Request, Timer, refusal,
 };
-use crate::kafka::{
-    Duration, ErrorCode, Exception, Isolation, Name, Offset, PartitionId, Time, words,
-};
+use crate::kafka::{Duration, ErrorCode, Exception, Isolation, Name, Offset, PartitionId, Time};
 use crate::scenario::{Operation, Position};
 use crate::trace::Caller;
+use crate::trace::event::{AdminEvent, Insight};
 
 const API_TIMEOUT: Duration = Duration::seconds(60);
 
@@ -34,10 +33,7 @@ impl Admin {
         self.caller.error = None;
         self.pending = Some((operation.clone(), cx.now() + API_TIMEOUT));
         cx.after(API_TIMEOUT, Timer::CallTimeout);
-        cx.tell_caller(
-            format!("Asks to {}", describe(operation)),
-            "Nothing yet. The call has not returned.",
-        );
+        cx.tell_caller(AdminEvent::Asks(Box::new(operation.clone())), Insight::AdminCallPending);
         self.attempt(cx);
         Ok(())
     }
@@ -99,48 +95,12 @@ impl Admin {
     fn finish(&mut self, cx: &mut Context, result: Result<(), ErrorCode>) {
         self.pending = None;
         let Err(code) = result else {
-            return cx.tell_caller("Gets the answer", "The call succeeded.");
+            return cx.tell_caller(AdminEvent::GetsAnswer, Insight::AdminCallSucceeded);
         };
         self.caller.error = Some(code.exception());
         self.caller.response =
             Some(code).filter(|code| !code.is_about_metadata()).or(self.caller.response);
-        let has_member = matches!(code, ErrorCode::UnknownMemberId | ErrorCode::NonEmptyGroup);
-        let action = format!(
-            "Gets {code}{}",
-            if has_member { ", because the group has a member" } else { "" }
-        );
-        cx.tell_caller(action, format!("The call fails with {}.", code.exception()));
-    }
-}
-
-fn describe(operation: &Operation) -> String {
-    match operation {
-        Operation::ResetOffsets { group, partition, to: Position::At(offset) } => {
-            format!("reset {group} to offset {offset} of {partition}")
-        }
-        Operation::ResetOffsets { group, partition, to } => {
-            format!(
-                "reset {group} to the {} offset of {partition}",
-                if *to == Position::End { "latest" } else { "earliest" }
-            )
-        }
-        Operation::CreateTopic(topic) => format!("create the topic {}", topic.name),
-        Operation::DeleteTopic(topic) => format!("delete the topic {topic}"),
-        Operation::AddPartitions { topic, total } => {
-            format!("grow {topic} to {}", words::count(*total as usize, "partition"))
-        }
-        Operation::Set(topic, changes) => {
-            format!("change {} of {topic}", words::list(changes.given().map(|(name, _)| name)))
-        }
-        Operation::DeleteRecords { partition, before } => {
-            format!("delete the records of {partition} before offset {before}")
-        }
-        Operation::Elect(partition, election) => {
-            format!("hold the {election} election for {partition}")
-        }
-        Operation::Reassign(partition, brokers) => {
-            format!("move {partition} to {}", words::list(brokers))
-        }
+        cx.tell_caller(AdminEvent::GetsError(code), Insight::AdminCallFailed(code.exception()));
     }
 }
 
@@ -180,8 +140,8 @@ impl Actor for Admin {
         self.asked.take().into_iter().for_each(|server| cx.hang_up(server));
         self.caller.error = Some(Exception::Timeout);
         cx.tell_caller(
-            format!("Has had no answer within {API_TIMEOUT}, and gives up"),
-            "The call fails with TimeoutException.",
+            AdminEvent::TimesOut(API_TIMEOUT),
+            Insight::AdminCallFailed(Exception::Timeout),
         );
     }
 }

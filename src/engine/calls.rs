@@ -4,9 +4,10 @@ use super::client::Phase;
 use super::producer::Producer;
 use super::runtime::{Address, Context, Halt, refusal};
 use super::world::{Program, World};
-use crate::kafka::Name;
+use crate::kafka::{Method, Name};
 use crate::scenario::Call;
 use crate::trace::ConsumerView;
+use crate::trace::event::ClientEvent;
 
 impl<'a> World<'a> {
     pub fn call(&mut self, name: &Name, call: &Call) -> Result<(), Halt> {
@@ -22,17 +23,17 @@ impl<'a> World<'a> {
         match call {
             Call::Start(settings) => {
                 (app.settings, app.phase) = (settings.clone(), Phase::Running);
-                self.cx.tell("Starts as a new process");
+                self.cx.tell(ClientEvent::Starts);
                 client.start(&mut self.cx);
             }
             Call::Stop => {
                 app.phase = Phase::Closing;
-                self.cx.tell("Calls close()");
+                self.cx.tell(ClientEvent::Calls(Method::Close));
                 client.stop(&mut self.cx);
             }
             Call::Crash => {
                 app.phase = Phase::Stopped;
-                self.cx.tell("Crashes");
+                self.cx.tell(ClientEvent::Crashes);
             }
             Call::Send(send) => {
                 let (producer, cx) = self.producer(name);
@@ -68,7 +69,7 @@ impl<'a> World<'a> {
         let inside = app
             .blocked
             .map(|(method, _)| method)
-            .or((app.phase == Phase::Closing).then_some("close()"));
+            .or((app.phase == Phase::Closing).then_some(Method::Close));
         match (call, app.phase, inside) {
             (Call::Start(_), Phase::Stopped, _) => Ok(()),
             (_, Phase::Stopped, _) => Err(not_running(name)),

@@ -2,9 +2,10 @@
 
 use super::runtime::{Actor, Context, Halt};
 use crate::kafka::settings::{Setting, Settings};
-use crate::kafka::{Duration, Exception, Time};
+use crate::kafka::{Duration, Exception, Method, Time};
 use crate::scenario::Call;
 use crate::trace::Caller;
+use crate::trace::event::{EventKind, Insight};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Phase {
@@ -20,7 +21,7 @@ pub struct Application {
     pub phase: Phase,
     pub caller: Caller,
     /// The call that its thread is inside, and since when.
-    pub blocked: Option<(&'static str, Time)>,
+    pub blocked: Option<(Method, Time)>,
 }
 
 pub trait Client: Actor {
@@ -53,9 +54,9 @@ impl Application {
     }
 
     /// Ends a call with an exception.
-    pub fn throw(&mut self, cx: &mut Context, action: impl Into<String>, exception: Exception) {
+    pub fn throw(&mut self, cx: &mut Context, event: impl Into<EventKind>, exception: Exception) {
         self.caller.error = Some(exception);
-        cx.tell_caller(action, format!("The call throws {exception}."));
+        cx.tell_caller(event, Insight::Throws(exception));
     }
 
     /// The shortest time after which the real client gives up on a request or a call, or is

@@ -10,6 +10,7 @@ use super::runtime::{Address, Timer};
 use super::world::World;
 use crate::kafka::settings::Setting;
 use crate::kafka::{Duration, PartitionId, Time};
+use crate::trace::event::LogEvent;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Chore {
@@ -124,20 +125,15 @@ impl World<'_> {
                     done.extend(log.compact(now));
                     deadlines.push(log.next_cleaning(now));
                 }
-                done.extend(
-                    log.delete_old_segments(now).into_iter().map(|gone| format!("Deletes {gone}")),
-                );
+                done.extend(log.delete_old_segments(now));
                 deadlines.push(log.next_expiry());
                 if done.is_empty() && log.contents().segments.len() > segments {
-                    done.push(format!(
-                        "Closes the expired active segment of {}, so that it can be copied",
-                        log.partition
-                    ));
+                    done.push(LogEvent::RollsExpiredSegment(log.partition.clone()));
                 }
             }
             cx.me = Address::Broker(replica.broker);
             has_worked |= !done.is_empty();
-            done.into_iter().for_each(|action| cx.tell(action));
+            done.into_iter().for_each(|event| cx.tell(event));
             if leads {
                 replica.attend(cx);
             }

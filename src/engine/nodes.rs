@@ -5,6 +5,7 @@ use super::runtime::{Address, Halt, refusal, unmodelled};
 use super::world::World;
 use crate::kafka::{BrokerId, ControllerId};
 use crate::scenario::{BrokerAction, ControllerAction};
+use crate::trace::event::{BrokerEvent, QuorumEvent, Who};
 
 impl World<'_> {
     pub fn operate_broker(&mut self, id: BrokerId, action: BrokerAction) -> Result<(), Halt> {
@@ -16,13 +17,11 @@ impl World<'_> {
             BrokerAction::Stop => broker.stop(&mut self.cx),
             BrokerAction::Crash { lose } => broker.crash(&mut self.cx, lose),
             BrokerAction::Isolate => {
-                self.cx.tell(
-                    "Is cut off from the other brokers and the controllers, but not from clients",
-                );
+                self.cx.tell(BrokerEvent::IsIsolated);
                 self.cx.network.isolate(id);
             }
             BrokerAction::Rejoin => {
-                self.cx.tell("Reaches the other brokers and the controllers again");
+                self.cx.tell(BrokerEvent::Rejoins);
                 self.cx.rejoin(id);
             }
         }
@@ -79,11 +78,11 @@ impl World<'_> {
         let quorum = &mut self.controller.quorum;
         match (action, quorum.alive.contains(&id)) {
             (ControllerAction::Crash, true) => {
-                self.cx.tell_as(id, "Crashes");
+                self.cx.tell_as(Who::Voter(id), QuorumEvent::Crashes);
                 quorum.crash(&mut self.cx, id);
             }
             (ControllerAction::Start, false) => {
-                self.cx.tell_as(id, "Starts, and joins the quorum");
+                self.cx.tell_as(Who::Voter(id), QuorumEvent::Starts);
                 quorum.start(&mut self.cx, id);
             }
             (_, true) => {

@@ -6,8 +6,9 @@ use super::runtime::{Address, Context, Halt, refusal};
 use super::simulation::Simulation;
 use super::world::{Program, World};
 use crate::kafka::settings::Setting;
-use crate::kafka::{Api, Condition, Duration, Fault, Name, Time, Traffic, limits};
+use crate::kafka::{Api, Condition, Duration, Name, Time, Traffic, limits};
 use crate::scenario::{Action, BrokerAction, Call, ControllerAction, Line, Send};
+use crate::trace::event::ScriptEvent;
 
 /// The most model time that a line takes.
 const CAP: Duration = Duration::seconds(1);
@@ -25,25 +26,15 @@ impl<'a> Simulation<'a> {
         let world = &mut self.worlds[here];
         match &line.action {
             Action::Wait(duration) => {
-                self.script().tell(format!("Waits {duration}"));
+                self.script().tell(ScriptEvent::Waits(*duration));
                 self.pass(*duration)?;
                 self.settle(CAP, |_| true)?;
             }
             Action::WaitUntil(condition) => self.wait_until(here, condition)?,
             Action::Fault(fault, client, api) => {
                 world.cx.network.arm(*fault, client.clone(), *api);
-                let api = api.map(|api| format!("{api} ")).unwrap_or_default();
-                self.script().tell(match fault {
-                    Fault::LoseRequest => {
-                        format!("Dooms the next {api}request from {client} to be lost")
-                    }
-                    Fault::LoseResponse => {
-                        format!("Dooms the next {api}response to {client} to be lost")
-                    }
-                    Fault::RefuseRequest => {
-                        format!("Dooms the next {api}request from {client} to be refused")
-                    }
-                });
+                let (fault, client, api) = (*fault, client.clone(), *api);
+                self.script().tell(ScriptEvent::ArmsFault { fault, client, api });
             }
             Action::Hold(traffic) => self.hold(here, traffic)?,
             Action::Allow(traffic) => self.allow(traffic)?,
@@ -176,7 +167,7 @@ impl<'a> Simulation<'a> {
     }
 
     fn wait_until(&mut self, cluster: usize, condition: &Condition) -> Result<(), Halt> {
-        self.script().tell(format!("Waits until {condition}"));
+        self.script().tell(ScriptEvent::WaitsUntil(Box::new(condition.clone())));
         let start = self.snapshots();
         let (query, start) = (&condition.query, &start[cluster]);
         if self.run_until(Time(0) + limits::MODEL_TIME, |simulation| {
@@ -197,7 +188,7 @@ impl<'a> Simulation<'a> {
     }
 
     fn hold(&mut self, cluster: usize, traffic: &Traffic) -> Result<(), Halt> {
-        self.script().tell(format!("Holds back {traffic}"));
+        self.script().tell(ScriptEvent::Holds(traffic.clone()));
         let writer = self.mirrors.iter().find(|mirror| {
             *traffic
                 == Traffic::Requests {
@@ -225,7 +216,7 @@ impl<'a> Simulation<'a> {
                 "`allow` lifts whole holds, so hold each part on its own line",
             ));
         }
-        self.script().tell(format!("Allows {traffic} again"));
+        self.script().tell(ScriptEvent::Allows(traffic.clone()));
         self.worlds.iter_mut().for_each(|world| world.cx.allow(traffic));
         self.let_clients_retry()
     }

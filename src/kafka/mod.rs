@@ -25,7 +25,7 @@ pub use ids::{
 };
 pub use invariants::{Invariant, Verdict};
 pub use protocol::{
-    Acknowledgement, Api, Assignor, BrokerState, Decision, Election, GroupState, Isolation,
+    Acknowledgement, Api, Assignor, BrokerState, Decision, Election, GroupState, Isolation, Method,
     MirrorState, Outcome, RecordKind, ShareState, TransactionState,
 };
 pub use query::{Query, qualified};

@@ -93,6 +93,31 @@ pub enum Decision {
     Abort,
 }
 
+/// A method of the Java clients.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display)]
+#[strum(serialize_all = "camelCase", suffix = "()")]
+pub enum Method {
+    Close,
+    Flush,
+    CommitSync,
+    InitTransactions,
+    BeginTransaction,
+    #[strum(to_string = "sendOffsetsToTransaction")]
+    SendOffsets,
+    CommitTransaction,
+    AbortTransaction,
+}
+
+impl Method {
+    /// The one that ends a transaction in this way.
+    pub fn ending(decision: Decision) -> Method {
+        match decision {
+            Decision::Commit => Method::CommitTransaction,
+            Decision::Abort => Method::AbortTransaction,
+        }
+    }
+}
+
 /// A transaction as its coordinator sees it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Display, VariantNames)]
 pub enum TransactionState {

@@ -11,14 +11,29 @@ pub fn count(count: usize, noun: &str) -> String {
 
 /// `a`, `a and b`, `a, b and c`, `a, b, c and 7 more`.
 pub fn list(items: impl IntoIterator<Item = impl Display>) -> String {
-    const SHOWN: usize = 6;
+    let (first, omitted) = abridge(items);
+    abridged_list(first, omitted)
+}
+
+/// The items that a list shows, and how many it leaves out.
+pub fn abridge<T>(items: impl IntoIterator<Item = T>) -> (Vec<T>, usize) {
+    const IN_FULL: usize = 6;
+    const ABRIDGED: usize = 3;
     let mut items = items.into_iter();
-    let mut shown: Vec<String> = items.by_ref().take(SHOWN).map(|item| item.to_string()).collect();
-    let more = items.count();
-    if more > 0 {
-        shown.truncate(3);
-        shown.push(format!("{} more", more + SHOWN - 3));
+    let mut first: Vec<T> = items.by_ref().take(IN_FULL).collect();
+    match items.count() {
+        0 => (first, 0),
+        more => {
+            first.truncate(ABRIDGED);
+            (first, more + IN_FULL - ABRIDGED)
+        }
     }
+}
+
+/// A list from what [`abridge`] has made of it.
+pub fn abridged_list(first: impl IntoIterator<Item = impl Display>, omitted: usize) -> String {
+    let mut shown: Vec<String> = first.into_iter().map(|item| item.to_string()).collect();
+    shown.extend((omitted > 0).then(|| format!("{omitted} more")));
     match shown.split_last() {
         None => "nothing".to_owned(),
         Some((last, [])) => last.clone(),
@@ -38,12 +53,15 @@ pub fn runs(numbers: impl IntoIterator<Item = i64>) -> Vec<(i64, i64)> {
     runs
 }
 
+/// `3`, `3–5`.
+pub fn run(first: Offset, last: Offset) -> String {
+    if first == last { first.to_string() } else { format!("{first}–{last}") }
+}
+
 /// `3`, `3–5`, `0–1 and 4`.
 pub fn offset_runs(offsets: impl IntoIterator<Item = Offset>) -> String {
-    let run = |(first, last): (i64, i64)| {
-        if first == last { first.to_string() } else { format!("{first}–{last}") }
-    };
-    list(runs(offsets.into_iter().map(|offset| offset.0)).into_iter().map(run))
+    let runs = runs(offsets.into_iter().map(|offset| offset.0));
+    list(runs.into_iter().map(|(first, last)| run(Offset(first), Offset(last))))
 }
 
 /// `offset 3`, `offsets 3–5`.

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 
 use crate::kafka::{Field, Name, Query, Subject, Value, words};
+use crate::narration;
 use crate::scenario::Step;
 use crate::trace::{Event, Snapshot, Status, Trace};
 
@@ -138,8 +139,9 @@ fn in_answers(name: &Name, then: &Snapshot, now: &Snapshot) -> Option<Difference
 fn in_events(old: &[Event], new: &[Event]) -> Option<Difference> {
     let tell = |events: &[Event], nth: usize| match events.get(nth) {
         Some(event) => {
-            let caller = event.caller.as_deref().unwrap_or_default();
-            format!("{} {}. {caller}", event.subject(), event.action).trim_end().to_owned()
+            let (subject, action) = (narration::subject(event), narration::action(event));
+            let caller = narration::caller(event).unwrap_or_default();
+            format!("{subject} {action}. {caller}").trim_end().to_owned()
         }
         None => "nothing more".to_owned(),
     };

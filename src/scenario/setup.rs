@@ -29,7 +29,7 @@ pub struct Cluster {
     pub settings: Settings,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Topic {
     pub name: Name,
     pub partitions: u32,

@@ -6,7 +6,7 @@ use super::Scene;
 use crate::kafka::settings::Settings;
 use crate::kafka::{Exception, Name};
 use crate::scenario::{Action, Call, Client, Line};
-use crate::trace::{Edit, Payload, Record, Sent, Snapshot};
+use crate::trace::{Edit, Event, Payload, Record, Sent, Snapshot};
 
 /// All of a consumer's polls in one step.
 pub struct Polls<'a> {
@@ -44,11 +44,9 @@ impl<'a> Scene<'a> {
         let threw = |nth: usize| {
             let events =
                 self.trace.events_between(self.step.start + nth, self.step.start + nth + 1);
-            events.iter().filter(|event| event.actors.iter().any(|actor| **actor == **name)).any(
-                |event| {
-                    event.caller.as_ref().is_some_and(|told| told.starts_with("The call throws"))
-                },
-            )
+            let is_own =
+                |event: &Event| event.actors.iter().any(|actor| actor.client() == Some(name));
+            events.iter().any(|event| event.throws() && is_own(event))
         };
         let view = |nth: usize| &self.moments()[nth].consumers[name];
         let ends_poll = |nth: &usize| {

@@ -7,7 +7,8 @@ use super::memory::Ever;
 use super::panel::Panel;
 use super::{Scene, clients, outlook};
 use crate::kafka::{Name, PartitionId, words};
-use crate::trace::{GroupView, MemberView, Snapshot};
+use crate::narration;
+use crate::trace::{GroupProtocol, GroupView, MemberView, Snapshot};
 
 const MOST_COLUMNS: usize = 6;
 
@@ -54,8 +55,8 @@ fn panel(scene: Scene, name: &Name) -> Panel {
     let lag = |state: &Snapshot, id| outlook::lag(state, name, [id].into_iter());
     let mut notes: Vec<String> = group
         .into_iter()
-        .flat_map(|group| [group.protocol.clone(), group.state.to_string()])
-        .filter(|part| !part.is_empty())
+        .flat_map(|group| [group.protocol.map(narration::protocol), Some(group.state.to_string())])
+        .flatten()
         .collect();
     let body = if partitions.len() <= MOST_COLUMNS {
         table(scene, name, &members, &partitions)
@@ -176,7 +177,12 @@ fn standing(now: &Snapshot, group: Option<&GroupView>, name: &Name) -> String {
         Some(_) if !consumer.running => "gone, still a member",
         Some(member) if member.is_joining => "waiting to join",
         Some(_) if consumer.stalled => "busy, not polling",
-        Some(member) if group.is_some_and(|group| group.protocol.starts_with("classic")) => {
+        Some(member)
+            if matches!(
+                group.and_then(|group| group.protocol),
+                Some(GroupProtocol::Classic(_))
+            ) =>
+        {
             return format!("generation {}", member.epoch);
         }
         Some(member) => return format!("epoch {}", member.epoch),

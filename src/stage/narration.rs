@@ -5,8 +5,9 @@ use super::calls::Failure;
 use super::captions::cluster;
 use super::markup::{element, escape, text};
 use crate::kafka::words;
+use crate::narration::{self, quote_values};
 use crate::scenario::{Action, Line};
-use crate::trace::{Event, quote_values};
+use crate::trace::event::{Actor, Event, Insight};
 
 const MOST_SENTENCES: usize = 3;
 const MOST_CALLERS: usize = 2;
@@ -28,12 +29,14 @@ pub fn who_knows(scene: Scene) -> String {
 pub fn narrate(scene: Scene) -> String {
     let lines = scene.events.chunk_by(|a, b| a.snapshot == b.snapshot);
     let sentence = |events: &[Event]| {
-        let mut letters = events[0].action.chars();
+        let action = narration::action(&events[0]);
+        let mut letters = action.chars();
         let action: String =
             letters.next().into_iter().flat_map(char::to_lowercase).chain(letters).collect();
-        let actor = match events[0].actors[0].as_str() {
-            actor if actor == "script" || actor.contains(' ') => escape(format!("The {actor}")),
-            actor => text("em", "", actor),
+        let (actor, name) = (&events[0].actors[0], narration::actor(&events[0].actors[0]));
+        let actor = match narration::takes_article(actor) {
+            true => escape(format!("The {name}")),
+            false => text("em", "", name),
         };
         format!("{actor} {}. ", escape(action))
     };
@@ -60,25 +63,24 @@ fn failure(Failure { caller, exceptions, unsent }: Failure) -> String {
 
 /// The last thing that each of the latest callers learnt.
 fn callers(scene: Scene) -> String {
-    let mut latest: Vec<(&Event, &str)> = Vec::new();
+    let mut latest: Vec<(&Event, &Insight)> = Vec::new();
     // Retries go on in the background after a call has thrown, and must not hide that.
-    let has_thrown = |actor: &String| {
-        scene.events.iter().any(|event| {
-            event.actors[0] == *actor
-                && event.caller.as_ref().is_some_and(|caller| caller.starts_with("The call throws"))
-        })
+    let is_hidden = |actor: &Actor, caller: &Insight| {
+        matches!(caller, Insight::RequestRetryUnseen | Insight::ResultUnseen)
+            && scene.events.iter().any(|event| event.throws() && event.actors[0].is(actor))
     };
     for event in scene.events.iter().rev() {
         if let Some(caller) = &event.caller
-            && !(caller.starts_with("Nothing.") && has_thrown(&event.actors[0]))
+            && !is_hidden(&event.actors[0], caller)
             && latest.len() < MOST_CALLERS
-            && latest.iter().all(|(later, _)| later.actors[0] != event.actors[0])
+            && latest.iter().all(|(later, _)| !later.actors[0].is(&event.actors[0]))
         {
             latest.push((event, caller));
         }
     }
-    let line = |(event, caller): &(&Event, &str)| {
-        format!("{}: {}", text("em", "", words::list(&event.actors)), escape(caller))
+    let line = |(event, caller): &(&Event, &Insight)| {
+        let actors = words::list(event.actors.iter().map(narration::actor));
+        format!("{}: {}", text("em", "", actors), escape(narration::insight(caller)))
     };
     let is_call = |line: &Line| matches!(line.action, Action::Call(..) | Action::Admin(_));
     match latest.is_empty() {

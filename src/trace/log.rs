@@ -5,9 +5,7 @@ use std::sync::Arc;
 use imbl::{OrdMap, Vector};
 
 use super::Edit;
-use crate::kafka::{
-    Decision, Epoch, Name, Offset, PartitionId, RecordKind, Stamp, Timestamp, words,
-};
+use crate::kafka::{Decision, Epoch, Name, Offset, PartitionId, RecordKind, Stamp, Timestamp};
 
 /// What one `send` handed over. A marker's is empty.
 #[derive(Clone, Debug, PartialEq)]
@@ -191,12 +189,4 @@ impl Log {
     pub fn fate(&self, record: &Record) -> Fate {
         Fate::of(record, |transaction| self.endings.get(transaction).map(|ending| ending.decision))
     }
-}
-
-/// Values for a sentence: `“paid” and “shipped”`.
-pub fn quote_values<'a>(payloads: impl IntoIterator<Item = &'a Arc<Payload>>) -> String {
-    words::list(payloads.into_iter().map(|payload| match &payload.value {
-        Some(value) => format!("“{}”", words::clip(value, 32)),
-        None => "a tombstone".to_owned(),
-    }))
 }

@@ -3,6 +3,7 @@
 mod audit;
 mod cluster;
 mod edit;
+pub mod event;
 mod handling;
 mod listing;
 mod log;
@@ -15,17 +16,18 @@ mod subjects;
 pub use audit::{Standing, Standings, audit};
 pub use cluster::{BrokerView, PartitionView, QuorumView, ReplicaView};
 pub use edit::{Edit, after};
+pub use event::Event;
 pub use handling::Handling;
 pub use listing::{Listing, Reading};
-pub use log::{Ending, Fate, Log, Payload, Record, Records, Segment, quote_values};
+pub use log::{Ending, Fate, Log, Payload, Record, Records, Segment};
 pub use mirror::{MirrorLane, MirrorView};
 pub use party::Party;
 pub use snapshot::{
-    Caller, ConsumerView, Counts, Delivery, GroupView, MemberView, Participant, ProducerView, Sent,
-    ShareView, ShareWindow, Slot, Snapshot, Status, TransactionView,
+    Caller, ConsumerView, Counts, Delivery, GroupProtocol, GroupView, MemberView, Participant,
+    ProducerView, Sent, ShareView, ShareWindow, Slot, Snapshot, Status, TransactionView,
 };
 
-use crate::kafka::{Query, Time, words};
+use crate::kafka::{Query, Time};
 
 #[derive(Debug)]
 pub struct Trace {
@@ -33,19 +35,6 @@ pub struct Trace {
     pub clusters: Vec<Vec<Snapshot>>,
     pub events: Vec<Event>,
     pub hops: Vec<Hop>,
-}
-
-/// One thing that happened, in words.
-#[derive(Debug)]
-pub struct Event {
-    pub time: Time,
-    /// The index of the first snapshot that comes after it.
-    pub snapshot: usize,
-    /// Several, if they all did the same at the same moment.
-    pub actors: Vec<String>,
-    pub action: String,
-    /// What the application can tell from it, if it can tell anything.
-    pub caller: Option<String>,
 }
 
 /// A message between a client and a server, at the moment when its fate was decided.
@@ -70,14 +59,6 @@ pub enum Passage {
     Refused,
     /// No message: the client closed the connection.
     HungUp,
-}
-
-impl Event {
-    /// Who did it, as the subject of its singular verb.
-    pub fn subject(&self) -> String {
-        let names = words::list(&self.actors);
-        if self.actors.len() > 1 { format!("each of {names}") } else { names }
-    }
 }
 
 impl Trace {

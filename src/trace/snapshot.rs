@@ -1,7 +1,6 @@
 //! The state of the cluster and its clients at one moment.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fmt;
 use std::sync::{Arc, LazyLock};
 
 use imbl::{OrdMap, Vector};
@@ -11,8 +10,8 @@ use super::{
     Records, Standings,
 };
 use crate::kafka::{
-    BrokerId, Decision, Epoch, ErrorCode, ErrorKind, Exception, GroupState, Isolation, Name,
-    Offset, Outcome, PartitionId, ShareState, Stamp, Time, Traffic, TransactionState,
+    Assignor, BrokerId, Decision, Epoch, ErrorCode, ErrorKind, Exception, GroupState, Isolation,
+    Name, Offset, Outcome, PartitionId, ShareState, Stamp, Time, Traffic, TransactionState,
 };
 
 #[derive(Debug)]
@@ -148,14 +147,23 @@ pub enum Participant {
 #[derive(Clone, Debug)]
 pub struct GroupView {
     pub state: GroupState,
-    /// Its protocol and assignor, in a few words.
-    pub protocol: String,
+    /// Absent if only an admin has written its offsets.
+    pub protocol: Option<GroupProtocol>,
     pub members: Vec<MemberView>,
 
     /// Whether an assignment has hung on the order of member ids, which is random in Kafka.
     pub is_arbitrary: bool,
     pub committed: OrdMap<PartitionId, Offset>,
     pub pending: OrdMap<PartitionId, Offset>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum GroupProtocol {
+    /// With the assignor that its members have chosen, once they have.
+    Classic(Option<Assignor>),
+    /// That of KIP-848.
+    Consumer(Assignor),
+    Share,
 }
 
 /// A member as the coordinator sees it.
@@ -331,14 +339,5 @@ impl ShareView {
         let stored = self.stored.as_ref()?;
 
         Some(hw - stored.start - stored.finished as i64).filter(|lag| *lag >= 0)
-    }
-}
-
-impl fmt::Display for Participant {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Participant::Partition(partition) => partition.fmt(formatter),
-            Participant::Offsets(group) => write!(formatter, "the offsets of group {group}"),
-        }
     }
 }

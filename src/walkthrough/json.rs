@@ -8,6 +8,7 @@ use super::Walkthrough;
 use super::runs::Runs;
 use crate::check::Verdicts;
 use crate::kafka::{self, Field, Name, Query, Subject, Value, qualified};
+use crate::narration;
 use crate::scenario::Run;
 use crate::trace::{self, Log, Snapshot, Trace, after};
 
@@ -51,17 +52,17 @@ struct Step<'a> {
     title: &'a str,
     key: bool,
     time: u64,
-    events: Vec<Event<'a>>,
+    events: Vec<Event>,
     state: State,
     invariants: Object<String, Judgement<'a>>,
 }
 
 #[derive(Serialize)]
-struct Event<'a> {
+struct Event {
     time: u64,
-    actors: &'a [String],
-    action: &'a str,
-    caller: Option<&'a str>,
+    actors: Vec<String>,
+    action: String,
+    caller: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -115,9 +116,9 @@ fn played<'a>(run: &'a Run, trace: &'a Trace, verdicts: &'a Verdicts) -> Played<
     let steps = run.steps.iter().enumerate().map(|(index, step)| {
         let events = trace.events_between(step.start, step.end()).iter().map(|event| Event {
             time: event.time.0,
-            actors: &event.actors,
-            action: &event.action,
-            caller: event.caller.as_deref(),
+            actors: event.actors.iter().map(narration::actor).collect(),
+            action: narration::action(event),
+            caller: narration::caller(event),
         });
         let invariants = verdicts.iter().map(|(invariant, judgements)| {
             (

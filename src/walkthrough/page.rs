@@ -7,6 +7,7 @@ use super::facts::{self, Facts, Member};
 use super::prose::{Host, Passage};
 use super::standing::Standing;
 use super::{Walkthrough, invariants};
+use crate::narration;
 use crate::scenario::{self, Reading, Section, Step, TokenKind};
 use crate::stage::{Venue, markup};
 use crate::trace::{Event, Trace};
@@ -186,9 +187,9 @@ impl Walkthrough {
         let events = trace.events_between(step.start, step.end());
         let event = |event: &Event| EventView {
             time: event.time.to_string(),
-            actor: event.subject(),
-            action: event.action.clone(),
-            caller: event.caller.clone(),
+            actor: narration::subject(event),
+            action: narration::action(event),
+            caller: narration::caller(event),
         };
         StepView {
             number: index + 1,

@@ -3,6 +3,7 @@
 use super::Walkthrough;
 use crate::check::Verdicts;
 use crate::kafka::{Query, Subject, Value, Verdict};
+use crate::narration;
 use crate::scenario::Run;
 use crate::stage::Change;
 use crate::trace::Trace;
@@ -109,10 +110,10 @@ fn step(walkthrough: &Walkthrough, nth: usize, index: usize) -> Vec<String> {
         lines.push(format!(
             "  {:>10}  {}: {}",
             event.time.to_string(),
-            event.subject(),
-            event.action
+            narration::subject(event),
+            narration::action(event)
         ));
-        lines.extend(event.caller.iter().map(|caller| format!("  {:>10}    → {caller}", "")));
+        lines.extend(narration::caller(event).map(|caller| format!("  {:>10}    → {caller}", "")));
     }
     let changes = walkthrough.scene(nth, index).changes();
     lines.extend(changes.iter().map(|Change { label, before, after }| {

@@ -5,6 +5,7 @@
 mod authoring;
 mod commands;
 mod consumers;
+mod events;
 mod exactly_once;
 mod exports;
 mod folders;

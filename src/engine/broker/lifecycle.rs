@@ -5,7 +5,7 @@ use crate::engine::log::PartitionLog;
 use crate::engine::replication::Replica;
 use crate::engine::runtime::{Address, Context, Request};
 use crate::kafka::Time;
-use crate::trace::quote_values;
+use crate::trace::event::{BrokerEvent, Values};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Life {
@@ -27,7 +27,7 @@ impl Life {
 impl Broker {
     pub fn start(&mut self, cx: &mut Context) {
         let was_clean = self.life == Life::Down { was_clean: true };
-        cx.tell("Starts as a new process, and asks to register");
+        cx.tell(BrokerEvent::Starts);
         self.life = Life::Starting(cx.now());
         cx.request(Address::Controller, Request::BrokerRegistration { broker: self.id, was_clean });
     }
@@ -39,24 +39,21 @@ impl Broker {
     }
 
     pub fn stop(&mut self, cx: &mut Context) {
-        cx.tell("Asks the controller for a controlled shutdown");
+        cx.tell(BrokerEvent::AsksToShutDown);
         self.life = Life::Stopping;
         cx.request(Address::Controller, Request::ShutDown(self.id));
     }
 
     pub fn crash(&mut self, cx: &mut Context, lose: usize) {
-        cx.tell("Crashes, and tells nobody");
+        cx.tell(BrokerEvent::Crashes);
         for replica in self.replicas.values_mut() {
             let lost = replica.log.lose_tail(lose);
             if !lost.is_empty() {
-                let values = quote_values(
-                    lost.iter().filter(|record| !record.is_marker()).map(|record| &record.payload),
-                );
-                cx.tell(format!(
-                    "Had not flushed {} from offset {} on, and loses {values}",
-                    replica.partition(),
-                    replica.log.end()
-                ));
+                cx.tell(BrokerEvent::LosesUnflushed {
+                    partition: replica.partition().clone(),
+                    from: replica.log.end(),
+                    values: Values::of_records(&lost),
+                });
             }
         }
         self.exit(cx, false);
@@ -64,7 +61,7 @@ impl Broker {
 
     pub(super) fn exit(&mut self, cx: &mut Context, was_clean: bool) {
         if was_clean {
-            cx.tell("Flushes its logs and exits");
+            cx.tell(BrokerEvent::Exits);
         }
         let (replicas, mut shares) =
             (std::mem::take(&mut self.replicas), std::mem::take(&mut self.shares));
@@ -90,7 +87,7 @@ impl Broker {
                 image.partition(id).is_some_and(|partition| partition.replicas.contains(&self.id));
             let stays = is_assigned && image.topic_id(&id.topic) == replica.log.topic_id;
             if !stays {
-                cx.tell(format!("Deletes its replica of {id}"));
+                cx.tell(BrokerEvent::DeletesReplica(id.clone()));
             }
             stays
         });

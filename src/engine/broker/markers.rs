@@ -7,6 +7,7 @@ use super::delayed::Part;
 use crate::engine::runtime::{Context, Exchange, Request};
 use crate::kafka::{ErrorCode, Time};
 use crate::trace::Participant;
+use crate::trace::event::BrokerEvent;
 
 impl Broker {
     /// Since when a marker has been waiting for its followers, if one is.
@@ -21,7 +22,7 @@ impl Broker {
     pub(super) fn write_marker(&mut self, cx: &mut Context, exchange: Rc<Exchange>) {
         // Markers that arrive together travel in one request.
         if self.oldest_marker().is_some_and(|since| since < cx.now()) {
-            cx.tell("Gets no further marker until an earlier one is replicated");
+            cx.tell(BrokerEvent::QueuesMarker);
             return self.queued_markers.push(exchange);
         }
         let Request::WriteTxnMarkers {
@@ -38,7 +39,11 @@ impl Broker {
                 return Err(ErrorCode::NotEnoughReplicas);
             }
             let offset = replica.log.append_marker(*transaction, *decision, cx.payload(None));
-            cx.tell(format!("Appends the {decision} marker to {partition} at offset {offset}"));
+            cx.tell(BrokerEvent::AppendsMarker {
+                partition: partition.clone(),
+                offset,
+                decision: *decision,
+            });
             replica.publish(cx);
             Ok(offset)
         });

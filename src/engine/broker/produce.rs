@@ -8,8 +8,9 @@ use super::delayed::Part;
 use crate::engine::replication::Replica;
 use crate::engine::runtime::{Acks, Address, Batch, Context, Exchange, Request};
 use crate::kafka::settings::LogConfig;
-use crate::kafka::{ErrorCode, Offset, Timestamp, words};
-use crate::trace::{Participant, Payload, quote_values};
+use crate::kafka::{ErrorCode, Offset, Timestamp};
+use crate::trace::event::{BrokerEvent, Values};
+use crate::trace::{Participant, Payload};
 
 impl Broker {
     /// On protocol v2 it is the leader that enrols a partition, at a transaction's first write.
@@ -60,11 +61,11 @@ impl Broker {
                 }
             });
             if let Some(code) = result.err().filter(|_| batch.is_told()) {
-                cx.tell(format!(
-                    "Refuses {} for {} with {code}",
-                    quote_values(&batch.payloads),
-                    batch.partition
-                ));
+                cx.tell(BrokerEvent::RefusesBatch {
+                    partition: batch.partition.clone(),
+                    values: Values::of(&batch.payloads),
+                    code,
+                });
             }
             let end = result
                 .ok()
@@ -111,13 +112,10 @@ fn store(
     transactional: bool,
 ) -> Result<Offset, ErrorCode> {
     let now = Timestamp::of(cx.now(), 0);
-    let (values, partition) = (quote_values(&batch.payloads), &batch.partition);
-    let offsets = |first: Offset| words::offset_range(first..first + batch.payloads.len() as i64);
+    let (values, partition) = (Values::of(&batch.payloads), batch.partition.clone());
+    let offsets = |first: Offset| first..first + batch.payloads.len() as i64;
     if let Some(first) = replica.log.producers.check(batch, transactional)? {
-        cx.tell(format!(
-            "Knows {values} by its sequence, as {} of {partition}, and appends nothing",
-            offsets(first)
-        ));
+        cx.tell(BrokerEvent::FindsDuplicate { partition, offsets: offsets(first), values });
         return Ok(first);
     }
     let restamp = |payload: Arc<Payload>| match replica.log.config.stamps_at_append {
@@ -127,9 +125,8 @@ fn store(
     let payloads = batch.payloads.iter().map(|payload| restamp(cx.store(payload))).collect();
     let segments = replica.log.contents().segments.len();
     let first = replica.log.append_batch(&Batch { payloads, ..batch.clone() }, transactional);
-    let rolled =
-        if replica.log.contents().segments.len() > segments { ", in a new segment" } else { "" };
-    cx.tell(format!("Appends {values} to {partition} at {}{rolled}", offsets(first)));
+    let rolls = replica.log.contents().segments.len() > segments;
+    cx.tell(BrokerEvent::Appends { partition, offsets: offsets(first), values, rolls });
     replica.publish(cx);
     Ok(first)
 }

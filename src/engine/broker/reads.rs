@@ -7,6 +7,7 @@ use super::delayed::Part;
 use crate::engine::log::PartitionLog;
 use crate::engine::runtime::{Answer, Context, Exchange, Fetched, Reply, Wanted};
 use crate::kafka::{Epoch, ErrorCode, Isolation, Offset, PartitionId};
+use crate::trace::event::BrokerEvent;
 use crate::trace::{Fate, Record};
 
 fn readable_end(log: &PartitionLog, isolation: Isolation) -> Offset {
@@ -85,7 +86,7 @@ impl Broker {
                 return Err(ErrorCode::OffsetOutOfRange);
             }
             replica.log.advance_start(before);
-            cx.tell(format!("Moves the log start of {partition} to {}", replica.log.start()));
+            cx.tell(BrokerEvent::MovesLogStart(partition.clone(), replica.log.start()));
             replica.attend(cx);
             Ok(before)
         });

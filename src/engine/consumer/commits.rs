@@ -3,32 +3,29 @@
 use super::Consumer;
 use crate::engine::runtime::{Address, Context, Offsets, Progress, Request, Timer, unmodelled};
 use crate::kafka::settings::{Scope, Setting};
-use crate::kafka::{Duration, ErrorCode, Exception, Offset, PartitionId, Time};
+use crate::kafka::{Duration, ErrorCode, Exception, Method, Offset, PartitionId, Time};
+use crate::trace::event::{ClientEvent, CommitEvent, Insight};
 
 impl Consumer {
     pub(super) fn commit(&mut self, cx: &mut Context, offset: Option<(PartitionId, Offset)>) {
         if self.group().is_none() {
-            return self.app.throw(
-                cx,
-                "Calls commitSync() without a group",
-                Exception::InvalidGroupId,
-            );
+            return self.app.throw(cx, CommitEvent::LacksGroup, Exception::InvalidGroupId);
         }
         let offsets = offset.map_or_else(
             || self.progress(),
             |(partition, offset)| [(partition, Progress::at(offset))].into_iter().collect(),
         );
         if let Some(exception) = self.commit_obstacle().filter(|_| !offsets.is_empty()) {
-            let why = if exception == Exception::CommitFailed {
-                "is no longer a member"
+            let event = if exception == Exception::CommitFailed {
+                CommitEvent::LacksMembership
             } else {
-                "is in the middle of a rebalance"
+                CommitEvent::MeetsRebalance
             };
-            return self.app.throw(cx, format!("Calls commitSync(), but {why}"), exception);
+            return self.app.throw(cx, event, exception);
         }
-        cx.tell("Calls commitSync()");
+        cx.tell(ClientEvent::Calls(Method::CommitSync));
         if !offsets.is_empty() {
-            self.app.blocked = Some(("commitSync()", cx.now()));
+            self.app.blocked = Some((Method::CommitSync, cx.now()));
             self.process.committing = Some(offsets);
             self.retry_commit(cx);
         }
@@ -75,12 +72,11 @@ impl Consumer {
                 } else {
                     code.exception()
                 };
-                self.app.throw(cx, format!("Gets {code} for its commit"), exception);
+                self.app.throw(cx, CommitEvent::GetsError(code), exception);
             }
-            None => cx.tell_caller(
-                "Returns from commitSync()",
-                "After a restart, the group resumes from these offsets.",
-            ),
+            None => {
+                cx.tell_caller(ClientEvent::ReturnsFrom(Method::CommitSync), Insight::Committed)
+            }
         }
         (self.app.blocked, self.process.committing) = (None, None);
     }
@@ -125,7 +121,7 @@ impl Consumer {
             return false;
         }
         if self.process.insists.is_none() {
-            cx.tell("Keeps trying to commit for a topic that no longer exists");
+            cx.tell(CommitEvent::RetriesForDeletedTopic);
             cx.after(patience, Timer::Backoff);
             self.process.insists = Some((self.positions(), cx.now() + patience));
         }

@@ -7,7 +7,8 @@ use crate::engine::client::{Application, Phase};
 use crate::engine::runtime::{Context, Fetched, Halt, Timer, past_limit, refusal};
 use crate::kafka::settings::{Scope, Setting, Settings};
 use crate::kafka::{Duration, Isolation, Name, PartitionId, limits, words};
-use crate::trace::{Caller, ConsumerView, Delivery, Record, quote_values};
+use crate::trace::event::{ConsumerEvent, Excerpt, Insight, OffsetRuns, PollAside, Values};
+use crate::trace::{Caller, ConsumerView, Delivery, Record};
 
 /// How long a poll waits for brokers that do not answer.
 pub const POLL_TIMEOUT: Duration = Duration::seconds(1);
@@ -116,25 +117,16 @@ impl Inbox {
         cx: &mut Context,
         records: Vec<Arc<Record>>,
         isolation: Isolation,
-        aside: &str,
+        aside: Option<PollAside>,
     ) {
-        let of_partition = |records: &[Arc<Record>]| {
-            format!(
-                "{} of {}",
-                words::offsets(records.iter().map(|record| record.offset)),
-                records[0].partition
-            )
-        };
         let places =
-            words::list(records.chunk_by(|a, b| a.partition == b.partition).map(of_partition));
-        let caller = match records.is_empty() {
-            true => "poll() returns no records, just as on a quiet topic.".to_owned(),
-            false => format!(
-                "poll() returns {}.",
-                quote_values(records.iter().map(|record| &record.payload))
-            ),
-        };
-        cx.tell_caller(format!("Polls and gets {places}{aside}"), caller);
+            Excerpt::from_iter(records.chunk_by(|a, b| a.partition == b.partition)).map(|run| {
+                (run[0].partition.clone(), OffsetRuns::of(run.iter().map(|record| record.offset)))
+            });
+        cx.tell_caller(
+            ConsumerEvent::Polls { records: places, aside },
+            Insight::Polled(Values::of_records(&records)),
+        );
         self.view.polls += 1;
         self.view.polled = records.iter().cloned().collect();
         for record in &records {
@@ -158,17 +150,10 @@ impl Inbox {
             ));
         }
         let records: Vec<_> = self.unprocessed.drain(..count).collect();
-        let action =
-            format!("Processes {}", quote_values(records.iter().map(|record| &record.payload)));
+        let event = ConsumerEvent::Processes(Values::of_records(&records));
         match count {
-            0 => cx.tell(action),
-            _ => cx.tell_caller(
-                action,
-                format!(
-                    "{} outside Kafka, which Kafka cannot undo.",
-                    words::count(count, "effect")
-                ),
-            ),
+            0 => cx.tell(event),
+            _ => cx.tell_caller(event, Insight::Effects(count)),
         }
         records.into_iter().for_each(|record| self.view.process(record));
         Ok(())

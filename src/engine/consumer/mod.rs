@@ -21,6 +21,7 @@ use super::runtime::{
 use crate::kafka::settings::{Setting, Settings};
 use crate::kafka::{Exception, Isolation, Name, PartitionId, Time};
 use crate::scenario::Call;
+use crate::trace::event::ConsumerEvent;
 use crate::trace::{ConsumerView, Records};
 use membership::Membership;
 use poll::Poll;
@@ -129,7 +130,7 @@ impl Consumer {
 
     fn resume(&mut self, cx: &mut Context) {
         let Some(since) = self.process.membership.stalled.take() else { return };
-        cx.tell(format!("Calls poll() again after {}", (cx.now() - since).rounded()));
+        cx.tell(ConsumerEvent::ResumesAfter(cx.now() - since));
         self.catch_up_on_auto_commit(cx, since);
     }
 }
@@ -150,7 +151,7 @@ impl Client for Consumer {
         if self.subscribes_by_metadata() && self.inbox.topics.iter().any(is_missing) {
             self.app.throw(
                 cx,
-                "Subscribes to a topic that does not exist",
+                ConsumerEvent::SubscribesToUnknownTopic,
                 Exception::UnknownTopicOrPartition,
             );
         }

@@ -7,7 +7,8 @@ use super::inbox::POLL_TIMEOUT;
 use super::positions::Cursor;
 use crate::engine::runtime::{Address, Context, Fetched, Progress, Request, Timer, Wanted};
 use crate::kafka::settings::{Scope, Setting};
-use crate::kafka::{BrokerId, Decision, ErrorCode, Exception, Isolation, PartitionId, words};
+use crate::kafka::{BrokerId, Decision, ErrorCode, Exception, Isolation, PartitionId};
+use crate::trace::event::{ConsumerEvent, PollAside};
 
 #[derive(Default)]
 pub struct Poll {
@@ -171,26 +172,14 @@ impl Consumer {
         if let Some(exception) = poll.exception.filter(|_| records.is_empty()) {
             self.inbox.view.polls += 1;
             self.inbox.view.polled.clear();
-            let action = match exception {
-                Exception::RecordDeserialization => {
-                    "Polls, cannot deserialize the next record, and stays in front of it"
-                }
-                _ if self.process.membership.fatal.is_some() => {
-                    "Polls, but is shut out of its group"
-                }
-                _ => "Polls, and has no policy for resetting its position",
+            let event = match exception {
+                Exception::RecordDeserialization => ConsumerEvent::PollsPoison,
+                _ if self.process.membership.fatal.is_some() => ConsumerEvent::PollsWhileShutOut,
+                _ => ConsumerEvent::PollsWithoutResetPolicy,
             };
-            return self.app.throw(cx, action, exception);
+            return self.app.throw(cx, event, exception);
         }
-        let skipped = [(aborted, "aborted record"), (markers, "marker")]
-            .into_iter()
-            .filter(|(count, _)| *count > 0);
-        let skipped: Vec<_> = skipped.map(|(count, noun)| words::count(count, noun)).collect();
-        let aside = if skipped.is_empty() {
-            String::new()
-        } else {
-            format!("; steps over {}", words::list(skipped))
-        };
-        self.inbox.deliver(cx, records, isolation, &aside);
+        let aside = (aborted + markers > 0).then_some(PollAside::StepsOver { aborted, markers });
+        self.inbox.deliver(cx, records, isolation, aside);
     }
 }

@@ -6,6 +6,7 @@ use crate::engine::runtime::{Address, Answer, Context, Offsets, Progress, Reply,
 use crate::kafka::settings::Setting;
 use crate::kafka::{BrokerId, Duration, Epoch, ErrorCode, Exception, Offset, PartitionId};
 use crate::scenario::Position;
+use crate::trace::event::{ConsumerEvent, Insight, PositionSource, ResetTo};
 
 const BACKOFF: Duration = Duration(500);
 
@@ -83,13 +84,13 @@ impl Consumer {
         if !self.process.cursors.contains_key(partition) {
             return self.app.throw(
                 cx,
-                format!("Seeks in {partition}, which it does not own"),
+                ConsumerEvent::SeeksUnassigned(partition.clone()),
                 Exception::IllegalState,
             );
         }
         match to {
             Position::At(offset) => {
-                self.place(cx, partition, Progress::at(offset), "as it was told")
+                self.place(cx, partition, Progress::at(offset), PositionSource::Seek)
             }
             Position::Beginning => self.start_over(partition, Need::Earliest, false),
             Position::End => self.start_over(partition, Need::Latest, false),
@@ -98,7 +99,7 @@ impl Consumer {
             }
             Position::Committed => self.app.throw(
                 cx,
-                "Asks for its committed offset without a group",
+                ConsumerEvent::SeeksCommittedWithoutGroup,
                 Exception::InvalidGroupId,
             ),
         }
@@ -132,11 +133,7 @@ impl Consumer {
         let Some(position) = self.process.cursors.get(partition).and_then(Cursor::ready) else {
             return false;
         };
-        cx.tell(format!(
-            "Gets {} for offset {} of {partition}",
-            ErrorCode::OffsetOutOfRange,
-            position.offset
-        ));
+        cx.tell(ConsumerEvent::GetsOutOfRange(partition.clone(), position.offset));
         let Some(need) = self.reset_policy() else {
             self.process
                 .poll
@@ -255,13 +252,11 @@ impl Consumer {
             };
             (cursor.need, cursor.asked) = (None, None);
             match committed.get(partition) {
-                Some(position) => {
-                    self.place(cx, partition, *position, "the group's committed offset")
-                }
+                Some(position) => self.place(cx, partition, *position, PositionSource::Committed),
                 None if cursor.position.is_none() => self.reset(partition),
                 None => cx.tell_caller(
-                    format!("Finds no committed offset for {partition}"),
-                    "There is nowhere to seek to.",
+                    ConsumerEvent::FindsNoCommittedOffset(partition.clone()),
+                    Insight::NowhereToSeek,
                 ),
             }
         }
@@ -270,20 +265,15 @@ impl Consumer {
     pub(super) fn on_lookup(&mut self, cx: &mut Context, partition: &PartitionId, answer: Answer) {
         let Some(cursor) = self.process.cursors.get_mut(partition) else { return };
         cursor.asked.take_if(|asked| matches!(asked, Address::Broker(_)));
-        let policy = if cursor.is_reset { ", as auto.offset.reset says" } else { "" };
+        let source =
+            if cursor.is_reset { PositionSource::ResetPolicy } else { PositionSource::SeekTo };
         match (cursor.need, cursor.position, answer) {
-            (Some(Need::Latest), _, Ok(Reply::Offset(offset))) => self.place(
-                cx,
-                partition,
-                Progress::at(offset),
-                &format!("the end of what it may read{policy}"),
-            ),
-            (Some(Need::Earliest), _, Ok(Reply::Offset(offset))) => self.place(
-                cx,
-                partition,
-                Progress::at(offset),
-                &format!("the start of the log{policy}"),
-            ),
+            (Some(Need::Latest), _, Ok(Reply::Offset(offset))) => {
+                self.place(cx, partition, Progress::at(offset), source(ResetTo::Latest))
+            }
+            (Some(Need::Earliest), _, Ok(Reply::Offset(offset))) => {
+                self.place(cx, partition, Progress::at(offset), source(ResetTo::Earliest))
+            }
             (Some(Need::Validation), Some(position), Ok(Reply::EpochEnd(end))) => {
                 cursor.need = None;
                 self.validate(cx, partition, position.offset, end);
@@ -308,12 +298,7 @@ impl Consumer {
             (Some((_, end)), _) if end >= offset => {}
             (Some((epoch, end)), Some(_)) => {
                 let position = Progress { offset: end, epoch: Some(epoch) };
-                self.place(
-                    cx,
-                    partition,
-                    position,
-                    "because the new leader lacks what it read beyond that",
-                );
+                self.place(cx, partition, position, PositionSource::Truncation);
             }
             (None, Some(need)) => self.start_over(partition, need, true),
             (_, None) => {
@@ -325,15 +310,21 @@ impl Consumer {
         }
     }
 
-    fn place(&mut self, cx: &mut Context, partition: &PartitionId, position: Progress, why: &str) {
+    fn place(
+        &mut self,
+        cx: &mut Context,
+        partition: &PartitionId,
+        position: Progress,
+        source: PositionSource,
+    ) {
         self.process.stored.remove(partition);
         self.process
             .cursors
             .insert(partition.clone(), Cursor { position: Some(position), ..Cursor::default() });
         let offset = position.offset;
         cx.tell_caller(
-            format!("Sets its position in {partition} to {offset}, {why}"),
-            format!("The next poll reads {partition} from offset {offset}."),
+            ConsumerEvent::SetsPosition { partition: partition.clone(), offset, source },
+            Insight::Position(partition.clone(), offset),
         );
         self.arm_auto_commit(cx);
     }

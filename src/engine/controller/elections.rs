@@ -4,6 +4,7 @@
 
 use crate::engine::metadata::Registration;
 use crate::kafka::{BrokerId, Election};
+use crate::trace::event::Grounds;
 
 /// Which election goes with a change.
 #[derive(Clone, Copy, PartialEq)]
@@ -21,17 +22,8 @@ pub struct Rules<'a> {
     pub is_fenced: &'a dyn Fn(&BrokerId) -> bool,
 }
 
-/// On what grounds a broker leads.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Claim {
-    InSync,
-    Eligible,
-    LastLeader,
-    Unclean,
-}
-
 /// Completes `new`, which is `old` with its ISR, ELR or replicas edited.
-pub fn settle(old: &Registration, new: &mut Registration, rules: &Rules) -> Option<Claim> {
+pub fn settle(old: &Registration, new: &mut Registration, rules: &Rules) -> Option<Grounds> {
     complete_reassignment(new);
     new.elr = match rules.has_elr && new.isr.len() < rules.min_isr {
         true => &(&new.elr | &old.isr) - &new.isr,
@@ -40,10 +32,10 @@ pub fn settle(old: &Registration, new: &mut Registration, rules: &Rules) -> Opti
     let winner = elect(new, rules);
     new.leader = winner.map(|(leader, _)| leader);
     match winner {
-        Some((leader, claim)) => {
-            if claim != Claim::InSync {
+        Some((leader, grounds)) => {
+            if grounds != Grounds::InSync {
                 new.isr = [leader].into();
-                new.elr.retain(|other| claim == Claim::Eligible && *other != leader);
+                new.elr.retain(|other| grounds == Grounds::Eligible && *other != leader);
             }
             (new.last_leader, new.trusts_last_leader) = (leader, false);
         }
@@ -57,13 +49,13 @@ pub fn settle(old: &Registration, new: &mut Registration, rules: &Rules) -> Opti
     if new.leader != old.leader || lost_replica {
         new.leader_epoch = old.leader_epoch.next();
     }
-    winner.map(|(_, claim)| claim)
+    winner.map(|(_, grounds)| grounds)
 }
 
-fn elect(partition: &Registration, rules: &Rules) -> Option<(BrokerId, Claim)> {
-    let (pool, claim) = match partition.isr.is_empty() {
-        true => (&partition.elr, Claim::Eligible),
-        false => (&partition.isr, Claim::InSync),
+fn elect(partition: &Registration, rules: &Rules) -> Option<(BrokerId, Grounds)> {
+    let (pool, grounds) = match partition.isr.is_empty() {
+        true => (&partition.elr, Grounds::Eligible),
+        false => (&partition.isr, Grounds::InSync),
     };
     let is_alive = |broker: &&BrokerId| !(rules.is_fenced)(broker);
     let preferred =
@@ -77,9 +69,12 @@ fn elect(partition: &Registration, rules: &Rules) -> Option<(BrokerId, Claim)> {
         .iter()
         .filter(|_| rules.election == Some(Election::Unclean))
         .find(is_alive);
-    let ranked =
-        [(clean, claim), (last.filter(is_alive), Claim::LastLeader), (anyone, Claim::Unclean)];
-    ranked.into_iter().find_map(|(broker, claim)| Some((*broker?, claim)))
+    let ranked = [
+        (clean, grounds),
+        (last.filter(is_alive), Grounds::LastLeader),
+        (anyone, Grounds::Unclean),
+    ];
+    ranked.into_iter().find_map(|(broker, grounds)| Some((*broker?, grounds)))
 }
 
 /// A move ends once every new replica is in sync, and then drops the old ones in one go.

@@ -4,11 +4,12 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use super::Controller;
-use super::elections::{self, Ballot, Claim, Rules};
+use super::elections::{self, Ballot, Rules};
 use crate::engine::metadata::Registration;
 use crate::engine::runtime::{Context, Timer, unmodelled};
 use crate::kafka::settings::Setting;
-use crate::kafka::{BrokerId, Election, ErrorCode, PartitionId, words};
+use crate::kafka::{BrokerId, Election, ErrorCode, PartitionId};
+use crate::trace::event::{Grounds, PartitionEvent};
 
 impl Controller {
     pub(super) fn partitions_where(
@@ -29,7 +30,7 @@ impl Controller {
         id: &PartitionId,
         ballot: Ballot,
         edit: impl FnOnce(&mut Registration),
-    ) -> Option<(Registration, Option<Claim>)> {
+    ) -> Option<(Registration, Option<Grounds>)> {
         let (topic, old) = (self.image.topics.get(&id.topic)?, self.image.partition(id)?);
         let rules = Rules {
             election: match ballot {
@@ -43,8 +44,8 @@ impl Controller {
         };
         let mut new = Registration::clone(old);
         edit(&mut new);
-        let claim = elections::settle(old, &mut new, &rules);
-        (new != **old).then_some((new, claim))
+        let grounds = elections::settle(old, &mut new, &rules);
+        (new != **old).then_some((new, grounds))
     }
 
     /// Edits a partition, holds the election that goes with that, and tells whether anything changed.
@@ -55,9 +56,9 @@ impl Controller {
         ballot: Ballot,
         edit: impl FnOnce(&mut Registration),
     ) -> bool {
-        let Some((mut new, claim)) = self.outcome(cx, id, ballot, edit) else { return false };
+        let Some((mut new, grounds)) = self.outcome(cx, id, ballot, edit) else { return false };
         let stored = &mut self.image.topics[&id.topic].partitions[id.index as usize];
-        describe(cx, id, stored, &new, claim);
+        tell_change(cx, id, stored, &new, grounds);
         new.version += 1;
         *stored = Rc::new(new);
         self.image.version += 1;
@@ -160,7 +161,7 @@ impl Controller {
         for id in
             self.ripe(cx, election).iter().filter(|_| self.quorum.can_decide()).collect::<Vec<_>>()
         {
-            cx.tell(format!("Runs its periodic {election} election for {id}"));
+            cx.tell(PartitionEvent::RunsPeriodicElection(id.clone(), election));
             self.change(cx, id, Ballot::Asked(election), |_| {});
         }
     }
@@ -173,43 +174,30 @@ fn needs(partition: &Registration, election: Election) -> bool {
     }
 }
 
-fn describe(
+fn tell_change(
     cx: &mut Context,
     id: &PartitionId,
     old: &Registration,
     new: &Registration,
-    claim: Option<Claim>,
+    grounds: Option<Grounds>,
 ) {
-    let list = |brokers: &BTreeSet<BrokerId>| {
-        if brokers.is_empty() { "empty".to_owned() } else { words::list(brokers) }
-    };
+    let list = |brokers: &BTreeSet<BrokerId>| brokers.iter().copied().collect();
     if new.replicas != old.replicas {
-        let state = if new.adding.is_empty() && new.removing.is_empty() {
-            ""
-        } else {
-            ", until the move is complete"
-        };
-        cx.tell(format!("Assigns {id} to {}{state}", words::list(&new.replicas)));
+        cx.tell(PartitionEvent::Assigns {
+            partition: id.clone(),
+            replicas: new.replicas.iter().copied().collect(),
+            is_moving: !new.adding.is_empty() || !new.removing.is_empty(),
+        });
     }
     if new.isr != old.isr || new.elr != old.elr {
-        let eligible =
-            if new.elr == old.elr { String::new() } else { format!("; ELR: {}", list(&new.elr)) };
-        cx.tell(format!("Stores the ISR of {id}: {}{eligible}", list(&new.isr)));
+        let elr = (new.elr != old.elr).then(|| list(&new.elr));
+        cx.tell(PartitionEvent::StoresIsr { partition: id.clone(), isr: list(&new.isr), elr });
     }
-    match new.leader.zip(claim) {
-        _ if new.leader == old.leader => {}
-        None => cx.tell(format!("Finds no replica that may lead {id}, which is now offline")),
-        Some((leader, claim)) => {
-            let grounds = match claim {
-                Claim::InSync => "from the ISR",
-                Claim::Eligible => "from the eligible leader replicas",
-                Claim::LastLeader => "because it led last and no replica is eligible",
-                Claim::Unclean => "although it is not in sync",
-            };
-            cx.tell(format!(
-                "Elects {leader} to lead {id} in epoch {}, {grounds}",
-                new.leader_epoch
-            ));
-        }
+    if new.leader != old.leader {
+        let (partition, epoch) = (id.clone(), new.leader_epoch);
+        cx.tell(match new.leader.zip(grounds) {
+            Some((leader, grounds)) => PartitionEvent::Elects { partition, leader, epoch, grounds },
+            None => PartitionEvent::FindsNoLeader(partition),
+        });
     }
 }

@@ -9,6 +9,7 @@ use crate::kafka::settings::Setting;
 use crate::kafka::{ControllerId, Duration, Time};
 use crate::scenario::Setup;
 use crate::trace::QuorumView;
+use crate::trace::event::{QuorumEvent, Who};
 
 pub struct Quorum {
     size: usize,
@@ -76,16 +77,12 @@ impl Quorum {
             return false;
         }
         if let Some(former) = self.active.take() {
-            cx.tell_as(former, "Hears from no majority of the voters, and steps down");
+            cx.tell_as(Who::Voter(former), QuorumEvent::StepsDown);
             return false;
         }
         (self.active, self.since) = (self.alive.first().copied(), cx.now());
-        let votes = format!(
-            "Wins an election among {} of {} voters, and becomes the active controller",
-            self.alive.len(),
-            self.size
-        );
-        self.active.inspect(|winner| cx.tell_as(winner, votes)).is_some()
+        let win = QuorumEvent::WinsElection { alive: self.alive.len(), voters: self.size };
+        self.active.inspect(|winner| cx.tell_as(Who::Voter(*winner), win)).is_some()
     }
 
     pub fn view(&self) -> QuorumView {

@@ -7,6 +7,7 @@ use super::elections::Ballot;
 use crate::engine::runtime::{Context, Timer};
 use crate::kafka::settings::Setting;
 use crate::kafka::{BrokerId, Duration, Time};
+use crate::trace::event::SessionEvent;
 
 fn session_timeout(cx: &Context) -> Duration {
     cx.setup.cluster.settings.duration(Setting::BrokerSessionTimeoutMs)
@@ -56,10 +57,7 @@ impl Controller {
             if self.image.fenced.contains(&broker) {
                 continue;
             }
-            cx.tell(format!(
-                "Has had no heartbeat from {broker} for {}, and fences it",
-                session_timeout(cx)
-            ));
+            cx.tell(SessionEvent::Fences { broker, timeout: session_timeout(cx) });
             self.fence(cx, broker);
         }
     }
@@ -73,7 +71,7 @@ impl Controller {
         let mut silent = self.silent.iter().map(|(silent, _)| *silent);
         let awaited = silent.find(|silent| has_led && !self.image.fenced.contains(silent));
         if is_first {
-            cx.tell(format!("Takes the partitions of {broker} off it before it goes"));
+            cx.tell(SessionEvent::BeginsShutdown(broker));
         }
         let Some(awaited) = awaited else {
             // Its session lasts all the same, and keeps a new process out until it ends.
@@ -84,9 +82,7 @@ impl Controller {
         if is_first {
             self.image.stopping.insert(broker);
             self.withdraw(cx, broker);
-            cx.tell(format!(
-                "Keeps {broker} waiting until {awaited} has heard of that, or is fenced"
-            ));
+            cx.tell(SessionEvent::DelaysShutdown { broker, awaited });
             self.publish(cx);
         }
         false
@@ -110,7 +106,7 @@ impl Controller {
     pub(super) fn unfence_returning(&mut self, cx: &mut Context) {
         for broker in std::mem::take(&mut self.returning) {
             if self.image.fenced.remove(&broker).is_some() {
-                cx.tell(format!("Hears from {broker}, and unfences it"));
+                cx.tell(SessionEvent::Unfences(broker));
                 self.image.version += 1;
                 for id in self.partitions_where(|partition| partition.leader.is_none()) {
                     self.change(cx, &id, Ballot::AsConfigured, |_| {});
@@ -122,14 +118,12 @@ impl Controller {
     /// Takes a broker's new process, unless the old one's session is still running.
     pub(super) fn register(&mut self, cx: &mut Context, broker: BrokerId, was_clean: bool) -> bool {
         if self.is_silent(broker) {
-            cx.tell(format!("Refuses the new {broker} while the old one’s session lasts"));
+            cx.tell(SessionEvent::RefusesRegistration(broker));
             return false;
         }
         if !was_clean && cx.setup.cluster.elr {
             for id in self.partitions_where(|partition| partition.elr.contains(&broker)) {
-                cx.tell(format!(
-                    "Learns that {broker} crashed, so it may have lost records of {id}"
-                ));
+                cx.tell(SessionEvent::LearnsOfUncleanShutdown(broker, id.clone()));
                 self.change(cx, &id, Ballot::AsConfigured, |partition| {
                     _ = partition.elr.remove(&broker)
                 });

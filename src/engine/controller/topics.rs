@@ -10,8 +10,9 @@ use super::Controller;
 use crate::engine::metadata::{Registration, TopicImage};
 use crate::engine::runtime::Context;
 use crate::kafka::settings::{LogConfig, Setting, Settings};
-use crate::kafka::{Epoch, ErrorCode, Name, PartitionId, words};
+use crate::kafka::{Epoch, ErrorCode, Name, PartitionId};
 use crate::scenario::{Operation, Topic};
+use crate::trace::event::TopicEvent;
 
 const UNKNOWN: ErrorCode = ErrorCode::UnknownTopicOrPartition;
 
@@ -21,7 +22,7 @@ impl Controller {
             Operation::CreateTopic(topic) => self.create(cx, topic)?,
             Operation::DeleteTopic(name) => {
                 self.image.topics.remove(name).ok_or(UNKNOWN)?;
-                cx.tell(format!("Deletes the topic {name}"));
+                cx.tell(TopicEvent::Deletes(name.clone()));
             }
             Operation::AddPartitions { topic, total } => self.grow(cx, topic, *total)?,
             Operation::Set(topic, changes) => self.configure(cx, topic, changes)?,
@@ -67,11 +68,7 @@ impl Controller {
         }
         let partitions =
             self.place(cx, &topic.name, 0..topic.partitions, topic.replication_factor)?;
-        cx.tell(format!(
-            "Creates the topic {} with {}",
-            topic.name,
-            words::count(partitions.len(), "partition")
-        ));
+        cx.tell(TopicEvent::Creates { topic: topic.name.clone(), partitions: partitions.len() });
         self.topic_ids += 1;
         let config = Rc::new(LogConfig::of(&topic.settings, &cx.setup.cluster.settings));
         let image = TopicImage {
@@ -90,10 +87,7 @@ impl Controller {
             .filter(|new| !new.is_empty())
             .ok_or(ErrorCode::InvalidPartitions)?;
         let new = self.place(cx, name, indexes, old[0].replicas.len() as u32)?;
-        cx.tell(format!(
-            "Adds {} to {name}, and moves no record",
-            words::count(new.len(), "empty partition")
-        ));
+        cx.tell(TopicEvent::AddsPartitions { topic: name.clone(), added: new.len() });
         self.image.topics[name].partitions.append(new);
         Ok(())
     }
@@ -113,9 +107,7 @@ impl Controller {
         let old_minimum = minimum(&topic.settings);
         Rc::make_mut(&mut topic.settings).merge(changes);
         topic.config = Rc::new(LogConfig::of(&topic.settings, &cx.setup.cluster.settings));
-        let listed =
-            words::list(changes.given().map(|(setting, value)| format!("{setting}={value}")));
-        cx.tell(format!("Sets {listed} for {name}"));
+        cx.tell(TopicEvent::Configures { topic: name.clone(), changes: changes.clone() });
         // Who was eligible was worked out under the old minimum.
         if minimum(&topic.settings) != old_minimum {
             for partition in topic.partitions.iter_mut().map(Rc::make_mut) {

@@ -8,8 +8,9 @@ use crate::engine::runtime::{
     Address, Assignments, Claim, Context, Exchange, Joiner, Partitions, Reply, Timer,
 };
 use crate::kafka::settings::Setting;
-use crate::kafka::{Assignor, ErrorCode, GroupState, MemberId, Name, Time, words};
+use crate::kafka::{Assignor, ErrorCode, GroupState, MemberId, Name, Time};
 use crate::trace::MemberView;
+use crate::trace::event::{Excerpt, GroupEvent, RebalanceReason};
 
 pub struct Classic {
     name: Name,
@@ -103,7 +104,7 @@ impl Classic {
         if let Some(mut old) = old {
             (member.client_id, member.assignment) = (old.client_id, old.assignment);
             if predecessor.is_some() {
-                cx.tell(format!("Knows {process} by its group.instance.id, and gives it the place of the earlier process"));
+                cx.tell(GroupEvent::ReplacesStaticMember(process.clone()));
                 match old.parked {
                     Some(parked) => cx.respond(parked, Err(ErrorCode::FencedInstanceId)),
                     None => old.session.prompt(cx),
@@ -125,7 +126,8 @@ impl Classic {
                 Ok(Reply::Joined { generation: self.generation, assignor, members: None }),
             );
         }
-        self.rebalance(cx, &format!("{process} {}", if is_known { "rejoins" } else { "joins" }));
+        let reason = if is_known { RebalanceReason::Rejoins } else { RebalanceReason::Joins };
+        self.rebalance(cx, reason(process));
         self.members.insert(claim.member, member);
         self.complete_join(cx);
     }
@@ -134,7 +136,7 @@ impl Classic {
         (self.state, self.since) = (state, cx.now());
     }
 
-    fn rebalance(&mut self, cx: &mut Context, reason: &str) {
+    fn rebalance(&mut self, cx: &mut Context, reason: RebalanceReason) {
         if self.state == GroupState::PreparingRebalance {
             return;
         }
@@ -142,15 +144,12 @@ impl Classic {
         self.is_gathering = self.state == GroupState::Empty;
         if self.is_gathering {
             let delay = cx.setup.cluster.settings.duration(Setting::GroupInitialRebalanceDelayMs);
-            cx.tell(format!("Waits {delay} for more members of the empty group {}", self.name));
+            cx.tell(GroupEvent::DelaysFirstRebalance { group: self.name.clone(), delay });
             cx.prompt(Address::GroupCoordinator, delay, timer);
         } else if let Some(timeout) =
             self.members.values().map(|member| member.joiner.rebalance_timeout).max()
         {
-            cx.tell(format!(
-                "Starts a rebalance of {}, because {reason}, and waits for every member to rejoin",
-                self.name
-            ));
+            cx.tell(GroupEvent::StartsRebalance { group: self.name.clone(), reason });
             cx.after(timeout, timer);
         }
         self.enter(cx, GroupState::PreparingRebalance);
@@ -171,10 +170,10 @@ impl Classic {
             member.parked.is_none() && member.joiner.candidate.claim.instance.is_none()
         };
         for (_, late) in self.members.extract_if(.., |_, member| is_late(member)) {
-            cx.tell(format!(
-                "Drops {}, which has not rejoined {} in time",
-                late.session.process, self.name
-            ));
+            cx.tell(GroupEvent::DropsLateMember {
+                group: self.name.clone(),
+                member: late.session.process,
+            });
         }
         if self.members.is_empty() || self.members.values().any(|member| member.parked.is_some()) {
             self.next_generation(cx);
@@ -246,16 +245,13 @@ impl Classic {
             for (id, member) in &mut self.members {
                 member.assignment = assignments.partitions.get(id).cloned().unwrap_or_default();
             }
-            let shares = self
-                .members
-                .values()
-                .map(|member| super::describe_share(&member.session.process, &member.assignment));
-            cx.tell(format!(
-                "Starts generation {} of {}: {}",
-                self.generation,
-                self.name,
-                words::list(shares)
-            ));
+            let assignment = Excerpt::from_iter(self.members.values())
+                .map(|member| member.session.share(&member.assignment));
+            cx.tell(GroupEvent::StartsGeneration {
+                group: self.name.clone(),
+                generation: self.generation,
+                assignment,
+            });
         }
         for member in self.members.values_mut().filter(|_| self.state == GroupState::Stable) {
             let assigned = Reply::Assigned {
@@ -283,8 +279,9 @@ impl Classic {
 
     pub fn leave(&mut self, cx: &mut Context, claim: &Claim) {
         if let Some(member) = self.members.remove(&claim.member) {
-            cx.tell(format!("Lets {} leave {}", member.session.process, self.name));
-            self.rebalance(cx, &format!("{} has left", member.session.process));
+            let member = member.session.process;
+            cx.tell(GroupEvent::LetsLeave { group: self.name.clone(), member: member.clone() });
+            self.rebalance(cx, RebalanceReason::Left(member));
             self.complete_join(cx);
         }
     }
@@ -302,7 +299,7 @@ impl Classic {
             })
             .collect();
         if let Some((_, member)) = dead.first() {
-            self.rebalance(cx, &format!("{} is gone", member.session.process));
+            self.rebalance(cx, RebalanceReason::SessionExpired(member.session.process.clone()));
             self.complete_join(cx);
         }
     }

@@ -6,7 +6,7 @@ use super::offsets::GroupOffsets;
 use super::sharing::Sharing;
 use crate::engine::runtime::{Address, Claim, Context, Offsets};
 use crate::kafka::{Duration, ErrorCode, GroupState, Name, PartitionId, Time};
-use crate::trace::GroupView;
+use crate::trace::{GroupProtocol, GroupView};
 
 #[derive(Default)]
 pub struct Group {
@@ -134,17 +134,17 @@ impl Group {
             offsets.into_iter().map(|(id, progress)| (id, progress.offset)).collect()
         };
         let (protocol, members, is_arbitrary) = match &self.members {
-            Members::Nobody => (String::new(), Vec::new(), false),
+            Members::Nobody => (None, Vec::new(), false),
             Members::Classic(classic) => {
-                let assignor =
-                    classic.assignor.map(|assignor| format!(", {assignor}")).unwrap_or_default();
-                (format!("classic{assignor}"), classic.members(), classic.is_arbitrary)
+                let protocol = GroupProtocol::Classic(classic.assignor);
+                (Some(protocol), classic.members(), classic.is_arbitrary)
             }
             Members::Modern(modern) => {
-                (format!("KIP-848, {}", modern.assignor()), modern.members(), modern.is_arbitrary)
+                let protocol = GroupProtocol::Consumer(modern.assignor());
+                (Some(protocol), modern.members(), modern.is_arbitrary)
             }
             Members::Sharing(sharing) => {
-                ("share".to_owned(), sharing.members(), sharing.is_arbitrary)
+                (Some(GroupProtocol::Share), sharing.members(), sharing.is_arbitrary)
             }
         };
         GroupView {

@@ -20,8 +20,9 @@ use super::runtime::{
     Actor, Address, Answer, Context, Exchange, Partitions, Reply, Request, Timer, unmodelled,
 };
 use crate::kafka::settings::Setting;
-use crate::kafka::{Duration, ErrorCode, Name, Time, words};
+use crate::kafka::{Duration, ErrorCode, Name, Time};
 use crate::trace::Participant;
+use crate::trace::event::OffsetEvent;
 use classic::Classic;
 use group::{Group, Members};
 use modern::Modern;
@@ -35,16 +36,6 @@ pub struct GroupCoordinator {
     metadata: Image,
     /// When it next looks for expired offsets.
     expiry_check: Option<Time>,
-}
-
-fn describe_share(member: &Address, partitions: &Partitions) -> String {
-    match partitions.is_empty() {
-        true => format!("nothing for {member}"),
-        false => format!(
-            "{} for {member}",
-            partitions.iter().map(ToString::to_string).collect::<Vec<_>>().join(" + ")
-        ),
-    }
 }
 
 fn retention(cx: &Context) -> Duration {
@@ -97,7 +88,10 @@ impl GroupCoordinator {
             let expired = group.expiries(retention(cx)).filter(|(_, due)| *due <= cx.now());
             let expired: Partitions = expired.map(|(id, _)| id.clone()).collect();
             if !expired.is_empty() {
-                cx.tell(format!("Deletes what {name} had committed in {}, as offsets.retention.minutes has passed", words::list(&expired)));
+                cx.tell(OffsetEvent::Expires {
+                    group: name.clone(),
+                    partitions: expired.iter().cloned().collect(),
+                });
                 group.offsets.forget(|id| expired.contains(id));
             }
         }
@@ -245,7 +239,10 @@ impl Actor for GroupCoordinator {
             self.update(cx, &name, |cx, group| {
                 for topic in &deleted {
                     if group.offsets.forget(|id| id.topic == **topic) {
-                        cx.tell(format!("Deletes what {name} had committed in {topic}"));
+                        cx.tell(OffsetEvent::DeletesWithTopic {
+                            group: name.clone(),
+                            topic: Name::clone(topic),
+                        });
                     }
                 }
                 match &mut group.members {

@@ -9,8 +9,9 @@ use crate::engine::runtime::{
     Address, Answer, Candidate, Claim, Context, Joiner, Offsets, Partitions, Presence, Reply,
 };
 use crate::kafka::settings::Setting;
-use crate::kafka::{Assignor, ErrorCode, GroupState, MemberId, Name, PartitionId, words};
+use crate::kafka::{Assignor, ErrorCode, GroupState, MemberId, Name, PartitionId};
 use crate::trace::MemberView;
+use crate::trace::event::{Excerpt, GroupEvent, RebalanceReason};
 
 pub struct Modern {
     name: Name,
@@ -130,11 +131,11 @@ impl Modern {
             (joiner.clone(), Session::new(cx, process.clone(), timeout, interval));
         let member = match holder.map(|(id, _)| *id).and_then(|id| self.members.remove(&id)) {
             Some(old) => {
-                cx.tell(format!("Knows {process} by its group.instance.id, and gives it the place of the earlier process"));
+                cx.tell(GroupEvent::ReplacesStaticMember(process.clone()));
                 Member { joiner, session, is_away: false, ..old }
             }
             None => {
-                self.raise_epoch(cx, &format!("{process} joins"));
+                self.raise_epoch(cx, RebalanceReason::Joins(process.clone()));
                 let (target, assigned, revoking) = Default::default();
                 Member { joiner, session, epoch: 0, target, assigned, revoking, is_away: false }
             }
@@ -143,25 +144,23 @@ impl Modern {
         Ok(())
     }
 
-    fn raise_epoch(&mut self, cx: &mut Context, reason: &str) {
+    fn raise_epoch(&mut self, cx: &mut Context, reason: RebalanceReason) {
         self.epoch += 1;
-        cx.tell(format!("Raises the epoch of {} to {}, because {reason}", self.name, self.epoch));
+        cx.tell(GroupEvent::RaisesEpoch { group: self.name.clone(), epoch: self.epoch, reason });
     }
 
     fn leave(&mut self, cx: &mut Context, id: MemberId) {
         let Some(member) = self.members.get_mut(&id) else { return };
         let process = member.session.process.clone();
         if member.joiner.candidate.claim.instance.is_some() {
-            cx.tell(format!(
-                "Keeps the place of the static member {process} while its session lasts"
-            ));
+            cx.tell(GroupEvent::KeepsStaticMember(process));
             member.is_away = true;
             member.revoking.clear();
             member.session.heard(cx);
             member.session.fall_silent(cx, &self.name);
         } else {
             self.members.remove(&id);
-            self.raise_epoch(cx, &format!("{process} has left"));
+            self.raise_epoch(cx, RebalanceReason::Left(process));
         }
         self.prompt_members(cx);
     }
@@ -174,7 +173,7 @@ impl Modern {
     fn update_targets(&mut self, cx: &mut Context) {
         let subscribed = self.subscribed(cx);
         if self.epoch == self.target_epoch && subscribed != self.seen {
-            self.raise_epoch(cx, "the partitions of its topics have changed");
+            self.raise_epoch(cx, RebalanceReason::PartitionsChanged);
         }
         if self.epoch == self.target_epoch {
             return;
@@ -198,16 +197,9 @@ impl Modern {
         for (id, member) in &mut self.members {
             member.target = assignments.partitions.remove(id).unwrap_or_default();
         }
-        let shares = self
-            .members
-            .values()
-            .map(|member| super::describe_share(&member.session.process, &member.target));
-        cx.tell(format!(
-            "Sets the target of {} for epoch {}: {}",
-            self.name,
-            self.epoch,
-            words::list(shares)
-        ));
+        let assignment = Excerpt::from_iter(self.members.values())
+            .map(|member| member.session.share(&member.target));
+        cx.tell(GroupEvent::SetsTarget { group: self.name.clone(), epoch: self.epoch, assignment });
     }
 
     /// The part of a member's target that it lacks and nobody else holds.
@@ -230,16 +222,18 @@ impl Modern {
         member.revoking = &(&member.assigned - &member.target) & owned;
         member.assigned = &member.assigned & &member.target;
         if !member.revoking.is_empty() {
-            return cx.tell(format!(
-                "Asks {} to give up {}",
-                member.session.process,
-                words::list(&member.revoking)
-            ));
+            return cx.tell(GroupEvent::Revokes {
+                member: member.session.process.clone(),
+                partitions: member.revoking.iter().cloned().collect(),
+            });
         }
         let released = self.released(&self.members[&id]);
         self.members.entry(id).and_modify(|member| {
             if !released.is_empty() {
-                cx.tell(format!("Gives {} to {}", words::list(&released), member.session.process));
+                cx.tell(GroupEvent::Assigns {
+                    member: member.session.process.clone(),
+                    partitions: released.iter().cloned().collect(),
+                });
             }
             member.epoch = self.target_epoch;
             member.assigned.extend(released);
@@ -275,7 +269,7 @@ impl Modern {
             .extract_if(.., |_, member| member.session.expires(cx, &self.name))
             .collect();
         for (_, member) in dead {
-            self.raise_epoch(cx, &format!("{} is gone", member.session.process));
+            self.raise_epoch(cx, RebalanceReason::SessionExpired(member.session.process));
         }
         self.prompt_members(cx);
     }

@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use crate::engine::runtime::{Context, Exchange, Offsets, Progress, Reply, Request};
-use crate::kafka::{Decision, Name, PartitionId, Stamp, Time, words};
+use crate::engine::runtime::{Context, Exchange, Offsets, Progress, Reply, Request, excerpt};
+use crate::kafka::{Decision, Name, PartitionId, Stamp, Time};
+use crate::trace::event::OffsetEvent;
 
 #[derive(Default)]
 pub struct GroupOffsets {
@@ -22,14 +23,6 @@ struct Pending {
     offset: Progress,
     /// The later write wins, even if this one's transaction commits after it.
     overtaken: bool,
-}
-
-fn describe<'a>(offsets: impl IntoIterator<Item = (&'a PartitionId, &'a Progress)>) -> String {
-    words::list(
-        offsets
-            .into_iter()
-            .map(|(partition, progress)| format!("{} in {partition}", progress.offset)),
-    )
 }
 
 impl GroupOffsets {
@@ -68,10 +61,9 @@ impl GroupOffsets {
         let moved = offsets.iter().filter(|(partition, offset)| {
             self.committed.get(*partition).map(|old| old.offset) != Some(offset.offset)
         });
-        let moved: Vec<_> = moved.collect();
+        let moved = excerpt(moved);
         if !moved.is_empty() {
-            let cause = if is_automatic { ", from an auto-commit" } else { "" };
-            cx.tell(format!("Stores the committed offset of {group}{cause}: {}", describe(moved)));
+            cx.tell(OffsetEvent::Commits { group: group.clone(), offsets: moved, is_automatic });
         }
         self.committed.extend(offsets.clone());
         self.written.extend(offsets.keys().map(|id| (id.clone(), cx.now())));
@@ -87,7 +79,7 @@ impl GroupOffsets {
         transaction: Stamp,
         offsets: &Offsets,
     ) {
-        cx.tell(format!("Keeps an offset of {group} pending: {}", describe(offsets)));
+        cx.tell(OffsetEvent::KeepsPending { group: group.clone(), offsets: excerpt(offsets) });
         self.pending
             .retain(|old| old.transaction != transaction || !offsets.contains_key(&old.partition));
         let pending =
@@ -116,9 +108,9 @@ impl GroupOffsets {
         }
         self.pending.retain(|pending| pending.transaction != transaction);
         cx.tell(match applied.is_empty() {
-            true => format!("Takes the {decision} marker and drops the pending offsets of {group}"),
+            true => OffsetEvent::DropsPending { group: group.clone(), decision },
             false => {
-                format!("Takes the commit marker, so {group} has committed {}", describe(&applied))
+                OffsetEvent::CommitsPending { group: group.clone(), offsets: excerpt(&applied) }
             }
         });
         self.written.extend(applied.keys().map(|id| (id.clone(), cx.now())));
@@ -131,7 +123,7 @@ impl GroupOffsets {
     pub fn fetch(&mut self, cx: &mut Context, group: &Name, fetch: Rc<Exchange>) {
         let Request::OffsetFetch { partitions, .. } = &fetch.request else { return };
         if self.pending.iter().any(|pending| partitions.contains(&pending.partition)) {
-            cx.tell(format!("Makes {} wait, because an offset of {group} is pending", fetch.from));
+            cx.tell(OffsetEvent::DelaysFetch { group: group.clone(), member: fetch.from.clone() });
             self.fetches.push(fetch);
         } else {
             cx.respond(fetch, Ok(Reply::Offsets(self.committed.clone())));

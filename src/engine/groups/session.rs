@@ -1,7 +1,8 @@
 //! One member's heartbeats. They become messages only when the coordinator has news for it.
 
-use crate::engine::runtime::{Address, Context, Timer};
-use crate::kafka::{Duration, Name, Time};
+use crate::engine::runtime::{Address, Context, Partitions, Timer};
+use crate::kafka::{Duration, Name, PartitionId, Time};
+use crate::trace::event::GroupEvent;
 
 pub struct Session {
     pub process: Address,
@@ -28,6 +29,11 @@ impl Session {
 
     pub fn name(&self) -> Name {
         self.process.to_string().into()
+    }
+
+    /// This member's part of an assignment, as an event tells it.
+    pub fn share(&self, partitions: &Partitions) -> (Address, Vec<PartitionId>) {
+        (self.process.clone(), partitions.iter().cloned().collect())
     }
 
     pub fn is_silent(&self) -> bool {
@@ -61,10 +67,11 @@ impl Session {
     pub fn expires(&self, cx: &mut Context, group: &Name) -> bool {
         let is_over = self.ends.is_some_and(|ends| ends <= cx.now());
         if is_over {
-            cx.tell(format!(
-                "Drops {} from {group} after {} without a heartbeat",
-                self.process, self.timeout
-            ));
+            cx.tell(GroupEvent::ExpiresSession {
+                group: group.clone(),
+                member: self.process.clone(),
+                timeout: self.timeout,
+            });
         }
         is_over
     }

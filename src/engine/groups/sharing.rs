@@ -4,8 +4,9 @@
 use super::session::Session;
 use crate::engine::runtime::{Address, Context, Partitions, Presence, Reply};
 use crate::kafka::settings::Setting;
-use crate::kafka::{GroupState, Name, words};
+use crate::kafka::{GroupState, Name};
 use crate::trace::MemberView;
+use crate::trace::event::GroupEvent;
 
 pub struct Sharing {
     name: Name,
@@ -51,7 +52,10 @@ impl Sharing {
             }
             Presence::Staying => {}
             Presence::Leaving => {
-                cx.tell(format!("Lets {process} leave {}", self.name));
+                cx.tell(GroupEvent::LetsLeave {
+                    group: self.name.clone(),
+                    member: process.clone(),
+                });
                 self.members.retain(|member| member.session.process != *process);
             }
         }
@@ -64,7 +68,11 @@ impl Sharing {
         let reply = own.map_or(Reply::Done, |(member, target)| {
             member.session.heard(cx);
             if member.assigned != target {
-                cx.tell(format!("Lets {process} read {} for {}", words::list(&target), self.name));
+                cx.tell(GroupEvent::AssignsShared {
+                    group: self.name.clone(),
+                    member: process.clone(),
+                    partitions: target.iter().cloned().collect(),
+                });
             }
             member.assigned = target.clone();
             Reply::Assigned { generation: 0, partitions: target }

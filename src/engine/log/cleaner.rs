@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::{PartitionLog, StoredBatch};
-use crate::kafka::{Decision, Name, Offset, RecordKind, Stamp, Time, Timestamp, words};
+use crate::kafka::{Decision, Name, Offset, RecordKind, Stamp, Time, Timestamp};
+use crate::trace::event::{LogEvent, OffsetRuns};
 use crate::trace::{Record, Segment};
 
 /// One cleaning of a log.
@@ -73,7 +74,7 @@ impl PartitionLog {
     }
 
     /// Cleans the log if it is dirty enough, and says what that did.
-    pub fn compact(&mut self, now: Time) -> Option<String> {
+    pub fn compact(&mut self, now: Time) -> Option<LogEvent> {
         let end = self.cleanable_end(now)?;
         let dirty = self.batches(self.dirty_start(), end).filter(|batch| !self.is_aborted(batch));
         let records = dirty
@@ -103,14 +104,9 @@ impl PartitionLog {
         let kept = records.filter(|record| record.offset >= self.log.start).cloned().collect();
         let before = std::mem::replace(&mut self.log.records, kept);
         self.log.markers = self.batches.iter().filter_map(|batch| batch.marker_offset()).collect();
-        let removed: Vec<_> = before
-            .iter()
-            .map(|record| record.offset)
-            .filter(|offset| self.log.at(*offset).is_none())
-            .collect();
-        let removed =
-            if removed.is_empty() { "nothing".to_owned() } else { words::offsets(removed) };
-        Some(format!("Compacts {} below offset {end}, and removes {removed}", self.partition))
+        let offsets = before.iter().map(|record| record.offset);
+        let removed = OffsetRuns::of(offsets.filter(|offset| self.log.at(*offset).is_none()));
+        Some(LogEvent::Compacts { partition: self.partition.clone(), below: end, removed })
     }
 
     /// The cleaner joins neighbouring segments that fitted into one before it began.

@@ -2,8 +2,9 @@
 
 use super::PartitionLog;
 use crate::kafka::settings::Retention;
-use crate::kafka::{Offset, Time, words};
+use crate::kafka::{Offset, Time};
 use crate::trace::Segment;
+use crate::trace::event::{Breach, LogEvent};
 
 impl PartitionLog {
     /// Hides everything before `start`. The segments go at a later check.
@@ -22,26 +23,19 @@ impl PartitionLog {
     }
 
     /// Runs one check, and says what it did.
-    pub fn delete_old_segments(&mut self, now: Time) -> Vec<String> {
+    pub fn delete_old_segments(&mut self, now: Time) -> Vec<LogEvent> {
         let start = self.log.local_start;
-        let hidden = self.delete_while(|_, end, is_active| !is_active && end <= start);
-        let mut done =
-            Vec::from_iter(hidden.map(|gone| format!("{gone}, all before the log start")));
+        let hidden =
+            self.delete_while(Breach::LogStart, |_, end, is_active| !is_active && end <= start);
+        let mut done = Vec::from_iter(hidden);
         let Some(Retention { age, bytes }) = self.local_retention() else { return done };
-        let prefix = if self.config.local_retention.is_some() { "local." } else { "" };
         if let Some(mut surplus) = self.log.bytes().checked_sub(bytes) {
-            let gone = self.delete_while(|segment, _, _| {
+            done.extend(self.delete_while(Breach::RetentionBytes, |segment, _, _| {
                 surplus.checked_sub(segment.bytes).inspect(|rest| surplus = *rest).is_some()
-            });
-            done.extend(
-                gone.map(|gone| format!("{gone}, as the rest still fills {prefix}retention.bytes")),
-            );
+            }));
         }
-        let gone = self.delete_while(|segment, _, _| {
+        done.extend(self.delete_while(Breach::RetentionMs, |segment, _, _| {
             segment.timestamps.is_some_and(|(_, newest)| newest.outlives(age) <= now)
-        });
-        done.extend(gone.map(|gone| {
-            format!("{gone}, as even the newest record there is past {prefix}retention.ms")
         }));
         done
     }
@@ -52,11 +46,12 @@ impl PartitionLog {
         Some(newest.outlives(self.local_retention()?.age))
     }
 
-    /// Deletes segments up to the first that is not `due`, and names them.
+    /// Deletes segments up to the first that is not `due`, and says what it did.
     fn delete_while(
         &mut self,
+        breach: Breach,
         mut due: impl FnMut(&Segment, Offset, bool) -> bool,
-    ) -> Option<String> {
+    ) -> Option<LogEvent> {
         let (is_tiered, all) = (self.config.local_retention.is_some(), self.log.segments.len());
         let (mut count, mut rolls) = (0, false);
         for (segment, end) in self.bounded_segments() {
@@ -86,13 +81,13 @@ impl PartitionLog {
             self.advance_start(start);
         }
         self.forget_batches();
-        let local = if is_tiered { "the local copy of " } else { "" };
-        Some(format!(
-            "{local}{} of {} ({})",
-            words::count(count, "segment"),
-            self.partition,
-            words::offset_range(first..start)
-        ))
+        Some(LogEvent::DeletesSegments {
+            partition: self.partition.clone(),
+            segments: count,
+            offsets: first..start,
+            breach,
+            is_tiered,
+        })
     }
 
     pub(super) fn forget_batches(&mut self) {

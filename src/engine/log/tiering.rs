@@ -4,8 +4,9 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use super::{PartitionLog, StoredBatch};
-use crate::kafka::{Offset, Time, words};
+use crate::kafka::{Offset, Time};
 use crate::trace::Segment;
+use crate::trace::event::LogEvent;
 
 /// One partition's segments in remote storage, each with its end.
 #[derive(Default)]
@@ -16,7 +17,7 @@ pub struct RemoteLog {
 
 impl PartitionLog {
     /// As the leader, copies the closed segments that are stable. Says what it did.
-    pub fn copy_to(&mut self, remote: &mut RemoteLog) -> Option<String> {
+    pub fn copy_to(&mut self, remote: &mut RemoteLog) -> Option<LogEvent> {
         let closed = self.bounded_segments().take(self.log.segments.len() - 1);
         let from = remote.end.max(self.log.start);
         let due: Vec<_> = closed
@@ -25,17 +26,13 @@ impl PartitionLog {
             .collect();
         let offsets = due.first()?.0.base..due.last()?.1;
         remote.end = offsets.end;
-        let count = words::count(due.len(), "closed segment");
+        let segments = due.len();
         remote.segments.extend(due);
-        Some(format!(
-            "Copies {count} of {} ({}) to remote storage",
-            self.partition,
-            words::offset_range(offsets)
-        ))
+        Some(LogEvent::CopiesToRemote { partition: self.partition.clone(), segments, offsets })
     }
 
     /// As the leader, applies total retention, which alone moves a tiered log's start.
-    pub fn expire_in(&mut self, remote: &mut RemoteLog, now: Time) -> Option<String> {
+    pub fn expire_in(&mut self, remote: &mut RemoteLog, now: Time) -> Option<LogEvent> {
         let retention = self.config.retention;
         let local_only = self.log.segments.iter().filter(|segment| segment.base >= remote.end);
         let all = remote.segments.iter().map(|(segment, _)| segment).chain(local_only);
@@ -54,13 +51,8 @@ impl PartitionLog {
             self.advance_start(end);
         }
         self.forget_batches();
-        let offsets = words::offset_range(old_start..self.log.start);
-        (self.log.start > old_start).then(|| {
-            format!(
-                "Deletes {offsets} of {} from remote storage, past total retention",
-                self.partition
-            )
-        })
+        let offsets = old_start..self.log.start;
+        (!offsets.is_empty()).then(|| LogEvent::DeletesFromRemote(self.partition.clone(), offsets))
     }
 
     pub fn next_remote_expiry(&self, remote: &RemoteLog) -> Option<Time> {

@@ -5,8 +5,9 @@ use super::Mirror;
 use crate::engine::runtime::{Address, Halt, Offsets, Progress, Request, unmodelled};
 use crate::engine::world::World;
 use crate::kafka::settings::{Scope, Setting, Settings};
-use crate::kafka::{Duration, MirrorState, Name, Offset, PartitionId, Time, words};
+use crate::kafka::{Duration, MirrorState, Name, Offset, PartitionId, Time};
 use crate::scenario::Operation;
+use crate::trace::event::{Excerpt, MirrorEvent};
 
 #[derive(Clone, Copy)]
 enum Chore {
@@ -130,23 +131,26 @@ impl Mirror<'_> {
             Chore::Flush => self.flush(worlds),
             Chore::FindGroups => {
                 self.process.groups = self.groups(worlds);
-                self.tell(
-                    worlds,
-                    format!(
-                        "Looks for groups that read its topics, and finds {}",
-                        words::list(&self.process.groups)
-                    ),
-                );
+                let groups = self.process.groups.iter().cloned().collect();
+                self.tell(worlds, MirrorEvent::FindsGroups(groups));
             }
             Chore::Checkpoint => {
                 for (id, group, pair @ (offset, translated)) in self.new_checkpoints(worlds) {
-                    self.tell(worlds, format!("Writes a checkpoint: offset {offset} of {group} in {id} becomes {translated} on the target"));
+                    self.tell(
+                        worlds,
+                        MirrorEvent::Checkpoints {
+                            group: group.clone(),
+                            partition: id.clone(),
+                            offset,
+                            translated,
+                        },
+                    );
                     self.lanes.entry(id).or_default().checkpoints.insert(group, pair);
                 }
             }
             Chore::SyncGroups => {
                 for (group, offsets) in self.unsynced(worlds) {
-                    self.tell(worlds, format!("Commits the checkpoints of {group} on the target"));
+                    self.tell(worlds, MirrorEvent::SyncsGroup(group.clone()));
                     let cx = &mut worlds[self.route.target].cx;
                     cx.me = Address::Script;
                     cx.request(
@@ -178,12 +182,12 @@ impl Mirror<'_> {
             moved.extend(
                 lane.copied
                     .filter(|copied| lane.stored.replace(*copied) != Some(*copied))
-                    .map(|copied| format!("{copied} in {id}")),
+                    .map(|copied| (id.clone(), copied)),
             );
             lane.writer.take_unsent().into_iter().for_each(|sync| lane.syncs.add(sync));
         }
         if !moved.is_empty() {
-            self.tell(worlds, format!("Stores its position on the target: {}", words::list(moved)));
+            self.tell(worlds, MirrorEvent::StoresPositions(Excerpt::from_iter(moved)));
         }
     }
 

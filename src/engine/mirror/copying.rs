@@ -10,9 +10,9 @@ use crate::engine::log::PartitionLog;
 use crate::engine::runtime::{Halt, unmodelled};
 use crate::engine::world::{Program, World};
 use crate::kafka::settings::Setting;
-use crate::kafka::{Api, MirrorState, Offset, PartitionId, Stamp, Traffic, words};
-
+use crate::kafka::{Api, MirrorState, Offset, PartitionId, Stamp, Traffic};
 use crate::scenario::{Call, Draft};
+use crate::trace::event::{Insight, MirrorEvent, OffsetRuns, ResetTo};
 use crate::trace::{Fate, Log, Record, Records, Status};
 
 /// All that a fetch's answer hangs on. A real one is parked at the leader until this changes.
@@ -152,18 +152,17 @@ impl Mirror<'_> {
 
     fn report_resets(&mut self, worlds: &mut [World]) {
         for (id, position) in self.out_of_range(worlds) {
-            let (then, seen) = match self.settings.text(Setting::ConsumerAutoOffsetReset) {
+            let (policy, seen) = match self.settings.text(Setting::ConsumerAutoOffsetReset) {
                 "none" if self.route.guard => continue,
-                "none" => (
-                    "has no policy for that".to_owned(),
-                    "A warning in its log at every poll. The task stays RUNNING.",
-                ),
-                policy => (
-                    format!("its consumer moves to the {policy} offset"),
-                    "One INFO line in its log. The task stays RUNNING.",
-                ),
+                "none" => (None, Insight::OutOfRangeLogged),
+                "latest" => (Some(ResetTo::Latest), Insight::OffsetResetLogged),
+                _ => (Some(ResetTo::Earliest), Insight::OffsetResetLogged),
             };
-            self.report(worlds, format!("Finds offset {position} outside {id}, and {then}"), seen);
+            self.report(
+                worlds,
+                MirrorEvent::FindsOutOfRange { partition: id, position, policy },
+                seen,
+            );
         }
     }
 
@@ -183,10 +182,11 @@ impl Mirror<'_> {
             let remote = worlds[self.source].cx.setup.remote_name(&id.topic);
             self.tell(
                 worlds,
-                format!(
-                    "Reads {} of {id}, to copy to {remote}",
-                    words::offsets(run.iter().map(|record| record.offset))
-                ),
+                MirrorEvent::Reads {
+                    partition: id.clone(),
+                    offsets: OffsetRuns::of(run.iter().map(|record| record.offset)),
+                    remote_topic: remote.clone(),
+                },
             );
             let (producer, cx) = worlds[self.route.target].producer(self.name());
             self.process.in_flight.extend((producer.sent().len()..).zip(run.iter().cloned()));

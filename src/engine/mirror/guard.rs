@@ -10,14 +10,19 @@ use crate::kafka::settings::Setting;
 use crate::kafka::{Exception, MirrorState, Offset, PartitionId};
 use crate::scenario::{Call, Position};
 use crate::trace::Records;
+use crate::trace::event::{Insight, MirrorEvent};
 
 impl Mirror<'_> {
     pub(super) fn check_at_start(&mut self, worlds: &mut [World]) -> Result<(), Halt> {
         let gap = self.lanes.iter().filter(|_| self.route.guard).find_map(|(id, lane)| {
             let (stored, start) = (lane.stored?, leaders_log(&worlds[self.source], id)?.start());
-            (start > stored).then(|| format!("Finds that {id} now starts at {start}, beyond its stored position {stored}, and refuses to start"))
+            (start > stored).then(|| MirrorEvent::RefusesToStart {
+                partition: id.clone(),
+                log_start: start,
+                stored,
+            })
         });
-        gap.map_or(Ok(()), |action| self.fail(worlds, action))
+        gap.map_or(Ok(()), |event| self.fail(worlds, event))
     }
 
     /// Takes out of a poll's records those of any partition that it sends back to the beginning.
@@ -52,10 +57,8 @@ impl Mirror<'_> {
         }
         for (id, expected, found) in jumps {
             if found > expected {
-                return self.fail(
-                    worlds,
-                    format!("Expects offset {expected} of {id}, finds {found}, and halts"),
-                );
+                return self
+                    .fail(worlds, MirrorEvent::HaltsAtGap { partition: id, expected, found });
             }
             self.reset(worlds, &id, (expected, found))?;
             records.retain(|record| record.partition != id);
@@ -69,14 +72,8 @@ impl Mirror<'_> {
         id: &PartitionId,
         (expected, found): (Offset, Offset),
     ) -> Result<(), Halt> {
-        let action = format!(
-            "Expects offset {expected} of {id}, finds {found}, and reads that partition from its beginning"
-        );
-        self.report(
-            worlds,
-            action,
-            "A warning in its log that the topic was reset. The task stays RUNNING.",
-        );
+        let event = MirrorEvent::StartsOver { partition: id.clone(), expected, found };
+        self.report(worlds, event, Insight::TopicResetLogged);
         if !self.resets.contains(id) {
             self.resets.push(id.clone());
         }
@@ -86,8 +83,8 @@ impl Mirror<'_> {
     }
 
     /// Connect stores what a failed task had finished copying.
-    fn fail(&mut self, worlds: &mut [World], action: String) -> Result<(), Halt> {
-        self.report(worlds, action, "The task is FAILED, with DataLossException.");
+    fn fail(&mut self, worlds: &mut [World], event: MirrorEvent) -> Result<(), Halt> {
+        self.report(worlds, event, Insight::TaskFailed(Exception::DataLoss));
         self.error = Some(Exception::DataLoss);
         self.flush(worlds);
         self.end(worlds, MirrorState::Failed)

@@ -21,6 +21,7 @@ use super::world::{Host, Program, World};
 use crate::kafka::settings::{Scope, Setting, Settings};
 use crate::kafka::{Exception, MirrorState, Name, Offset, PartitionId, Time};
 use crate::scenario::{Call, Client, Position, Route};
+use crate::trace::event::{Insight, MirrorEvent};
 use crate::trace::{MirrorLane, MirrorView, Record};
 use syncs::{SyncStore, SyncWriter};
 
@@ -117,13 +118,13 @@ impl<'a> Mirror<'a> {
         }
     }
 
-    fn tell(&self, worlds: &mut [World], action: impl Into<String>) {
-        worlds[self.source].cx.tell_as_client(self.name(), action, None);
+    fn tell(&self, worlds: &mut [World], event: MirrorEvent) {
+        worlds[self.source].cx.tell_as_mirror(self.name(), event, None);
     }
 
     /// Tells something that its operator can see.
-    fn report(&self, worlds: &mut [World], action: impl Into<String>, seen: &str) {
-        worlds[self.source].cx.tell_as_client(self.name(), action, Some(seen));
+    fn report(&self, worlds: &mut [World], event: MirrorEvent, seen: Insight) {
+        worlds[self.source].cx.tell_as_mirror(self.name(), event, Some(seen));
     }
 
     pub fn call(&mut self, worlds: &mut [World], call: &Call) -> Result<(), Halt> {
@@ -139,12 +140,12 @@ impl<'a> Mirror<'a> {
                 format!("add `{name} start` before this line"),
             )),
             (Call::Stop, _) => {
-                self.tell(worlds, "Stops cleanly");
+                self.tell(worlds, MirrorEvent::Stops);
                 self.flush(worlds);
                 self.end(worlds, MirrorState::Stopped)
             }
             _ => {
-                self.tell(worlds, "Crashes, without storing its positions");
+                self.tell(worlds, MirrorEvent::Crashes);
                 self.end(worlds, MirrorState::Stopped)
             }
         }
@@ -154,11 +155,11 @@ impl<'a> Mirror<'a> {
         let now = worlds[self.source].cx.now();
         (self.settings, self.state, self.error) = (settings.clone(), MirrorState::Running, None);
         self.process = Process { started: now, last_chores: now, ..Process::default() };
-        self.tell(worlds, "Starts as a new process");
+        self.tell(worlds, MirrorEvent::Starts);
         worlds[self.route.target].call(self.name(), &Call::Start(producer_settings()))?;
         worlds[self.source].call(self.name(), &Call::Start(self.consumer_settings()))?;
         for (id, stored) in self.lanes.iter().filter_map(|(id, lane)| Some((id, lane.stored?))) {
-            self.tell(worlds, format!("Resumes {id} at its stored position, {stored}"));
+            self.tell(worlds, MirrorEvent::Resumes(id.clone(), stored));
             worlds[self.source].call(self.name(), &Call::Seek(id.clone(), Position::At(stored)))?;
         }
         self.lanes.values_mut().for_each(|lane| lane.expected = lane.stored);

@@ -2,8 +2,9 @@
 
 use super::Producer;
 use crate::engine::runtime::{Batch, Context, unmodelled};
-use crate::kafka::{BrokerId, ErrorCode, Exception, Offset, PartitionId, words};
-use crate::trace::{Payload, Status, quote_values};
+use crate::kafka::{BrokerId, ErrorCode, Exception, Offset, PartitionId};
+use crate::trace::event::{Insight, ProducerEvent, Values};
+use crate::trace::{Payload, Status};
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -48,7 +49,10 @@ impl Producer {
                             && self.process.sequencer.is_next(batch),
                     );
                     if batch.is_told() {
-                        cx.tell(format!("Gets {code} for {}", quote_values(&batch.payloads)));
+                        cx.tell(ProducerEvent::GetsRetriableError(
+                            code,
+                            Values::of(&batch.payloads),
+                        ));
                     }
                     self.retry(cx, outgoing, code.exception());
                     if is_gap {
@@ -83,22 +87,19 @@ impl Producer {
             &mut outgoing.batch
         });
         if let Some(epoch) = process.sequencer.renumber(numbered.collect()) {
-            cx.tell(format!(
-                "Moves to epoch {epoch}, and numbers its batches for {partition} from 0 again"
-            ));
+            cx.tell(ProducerEvent::Renumbers(epoch, partition.clone()));
         }
     }
 
     fn acknowledge(&mut self, cx: &mut Context, batch: &Batch, first: Offset) {
-        let offsets = || first.until(first + batch.payloads.len() as i64);
-        for (payload, offset) in batch.payloads.iter().zip(offsets()) {
+        let end = first + batch.payloads.len() as i64;
+        for (payload, offset) in batch.payloads.iter().zip(first.until(end)) {
             self.set_status(payload, Status::Acked(Some(offset)));
             self.sent_mut(payload).into_iter().for_each(|sent| sent.topic_id = batch.topic_id);
         }
-        let action = format!("Gets the acknowledgement for {}", quote_values(&batch.payloads));
         cx.tell_caller(
-            action,
-            format!("The send succeeded: {} of {}.", words::offsets(offsets()), batch.partition),
+            ProducerEvent::GetsAcknowledgement(Values::of(&batch.payloads)),
+            Insight::SendSucceeded(batch.partition.clone(), first..end),
         );
         self.process.sequencer.settle(batch, true);
     }
@@ -136,7 +137,7 @@ impl Producer {
         if self.transactional_id().is_none()
             && let Some(epoch) = self.process.sequencer.resolve()
         {
-            cx.tell(format!("Moves to epoch {epoch}, so that its sequences can start again"));
+            cx.tell(ProducerEvent::BumpsEpoch(epoch));
         }
     }
 
@@ -151,15 +152,9 @@ impl Producer {
         }
         payloads.iter().for_each(|payload| self.set_status(payload, Status::Failed));
         self.app.caller.error = Some(exception);
-        let doubt = match exception {
-            Exception::Timeout | Exception::Network => {
-                ", which does not say whether a broker stored it"
-            }
-            _ => "",
-        };
         cx.tell_caller(
-            format!("Gives up on {}", quote_values(payloads)),
-            format!("The send fails with {exception}{doubt}."),
+            ProducerEvent::GivesUp(Values::of(payloads)),
+            Insight::SendFailed(exception),
         );
     }
 }

@@ -1,12 +1,13 @@
 //! A transactional producer's requests to its coordinators. It repeats one until it has an answer.
 
 use super::Producer;
-use super::transaction::{INIT, SEND_OFFSETS, State, method};
+use super::transaction::State;
 use crate::engine::runtime::{
     Address, Answer, Claim, Context, Offsets, Reply, Request, Timer, refusal,
 };
 use crate::kafka::settings::Setting;
-use crate::kafka::{Decision, Duration, ErrorCode, Exception, Time};
+use crate::kafka::{Api, Decision, Duration, ErrorCode, Exception, Method, Time};
+use crate::trace::event::{ClientEvent, Insight, TransactionalEvent};
 
 #[derive(Clone)]
 pub enum Question {
@@ -52,10 +53,7 @@ impl Producer {
         let errand = &mut self.process.transaction.errand;
         let attempts = errand.as_ref().map_or(1, |earlier| earlier.attempts + 1);
         if (2..=TOLD_ATTEMPTS).contains(&attempts) {
-            cx.tell_caller(
-                format!("Sends the same {} again", request.api()),
-                "Nothing. Retries happen out of the application’s sight.",
-            );
+            cx.tell_caller(TransactionalEvent::Resends(request.api()), Insight::RequestRetryUnseen);
         }
         cx.request(question.server(), request);
         cx.after(self.app.settings.duration(Setting::RequestTimeoutMs), Timer::Backoff);
@@ -115,45 +113,32 @@ impl Producer {
             self.process.sequencer.stamp = Some(stamp);
         }
         match (question, answer) {
-            (question, Err(code)) => self.on_refusal(
-                cx,
-                &question,
-                format!("Gets {code} in answer to {}", request.api()),
-                code,
-            ),
+            (question, Err(code)) => self.on_refusal(cx, &question, request.api(), code),
             (Question::End(decision), _) => {
-                self.finish(cx, decision, &format!("The {decision} is final. The call does not say whether readers can tell yet."));
+                self.finish(cx, decision, Insight::Decided(decision));
             }
             (Question::Init, _) => {
                 let epoch =
                     self.process.sequencer.stamp.map(|stamp| stamp.epoch).unwrap_or_default();
                 self.conclude(
                     cx,
-                    INIT,
-                    Ok(()),
-                    format!("Returns from {INIT} with epoch {epoch}"),
-                    "Any earlier transaction under its id has ended.",
+                    Method::InitTransactions,
+                    TransactionalEvent::Initialises(epoch),
+                    Ok(Insight::EarlierTransactionEnded),
                 );
             }
             (Question::Offsets(..), _) => {
                 self.conclude(
                     cx,
-                    SEND_OFFSETS,
-                    Ok(()),
-                    format!("Returns from {SEND_OFFSETS}"),
-                    "The offsets will count if, and only if, the transaction commits.",
+                    Method::SendOffsets,
+                    ClientEvent::ReturnsFrom(Method::SendOffsets),
+                    Ok(Insight::OffsetsAwaitCommit),
                 );
             }
         }
     }
 
-    fn on_refusal(
-        &mut self,
-        cx: &mut Context,
-        question: &Question,
-        action: String,
-        code: ErrorCode,
-    ) {
+    fn on_refusal(&mut self, cx: &mut Context, question: &Question, api: Api, code: ErrorCode) {
         let state = match code {
             ErrorCode::UnknownMemberId | ErrorCode::IllegalGeneration => {
                 State::Abortable(Exception::CommitFailed)
@@ -167,12 +152,14 @@ impl Producer {
         self.app.caller.response = Some(code);
         self.process.transaction.state = state;
         let method = match question {
-            Question::Init => INIT,
+            Question::Init => Method::InitTransactions,
             // An end that was queued behind it fails with it.
-            Question::Offsets(..) => self.app.blocked.map_or(SEND_OFFSETS, |(inside, _)| inside),
-            Question::End(decision) => method(*decision),
+            Question::Offsets(..) => {
+                self.app.blocked.map_or(Method::SendOffsets, |(inside, _)| inside)
+            }
+            Question::End(decision) => Method::ending(*decision),
         };
-        self.conclude(cx, method, Err(exception), action, "");
+        self.conclude(cx, method, TransactionalEvent::GetsError(code, api), Err(exception));
         self.fail_buffered(cx, exception);
     }
 }

@@ -25,10 +25,11 @@ use super::runtime::{
 };
 use crate::kafka::settings::{Setting, Settings};
 use crate::kafka::{
-    BrokerId, Decision, Duration, ErrorKind, Exception, Name, PartitionId, Time, words,
+    BrokerId, Decision, Duration, ErrorKind, Exception, Method, Name, PartitionId, Time,
 };
 use crate::scenario::{Call, Draft};
-use crate::trace::{Counts, Payload, ProducerView, Records, Sent, Status, quote_values};
+use crate::trace::event::{ClientEvent, Insight, ProducerEvent, Values};
+use crate::trace::{Counts, Payload, ProducerView, Records, Sent, Status};
 use accumulator::Accumulator;
 use coordinator::Question;
 use partitioner::Partitioner;
@@ -141,18 +142,17 @@ impl Producer {
             });
             payloads.push(payload);
         }
-        let action = format!("Calls send() with {} for {}", quote_values(&payloads), topic);
+        let call = |is_too_large| ProducerEvent::CallsSend {
+            values: Values::of(&payloads),
+            topic: topic.clone(),
+            is_too_large,
+        };
         match refusal {
-            Some(exception) => self.app.throw(cx, action, exception),
-            None if oversized.is_empty() => {
-                cx.tell_caller(
-                    action,
-                    "Only that it is in the buffer: send() returns before any broker hears of it.",
-                );
-            }
+            Some(exception) => self.app.throw(cx, call(false), exception),
+            None if oversized.is_empty() => cx.tell_caller(call(false), Insight::Buffered),
             None if !self.is_java() => return Err(unmodelled("librdkafka's own size limit")),
             None => {
-                cx.tell(format!("{action}, and finds it over its own size limit"));
+                cx.tell(call(true));
                 self.fail(cx, &oversized, Exception::RecordTooLarge);
                 self.on_send_failed(cx, Exception::RecordTooLarge);
             }
@@ -305,7 +305,7 @@ impl Client for Producer {
         self.process = Process::default();
         self.process.metadata.refresh(cx);
         if self.transactional_id().is_some() {
-            self.block_in(cx, transaction::INIT);
+            self.block_in(cx, Method::InitTransactions);
             self.ask(cx, Question::Init);
         } else if self.app.settings.is_idempotent() {
             self.ask_for_id(cx);
@@ -332,10 +332,9 @@ impl Client for Producer {
             latest.take(self.counts.pending).map(|sent| sent.payload.clone()).collect();
         pending.reverse();
         if !pending.is_empty() {
-            let action = format!("Dies with {} pending", words::count(pending.len(), "record"));
             cx.tell_caller(
-                action,
-                format!("It will never learn what became of {}.", quote_values(&pending)),
+                ProducerEvent::DiesWithPending(pending.len()),
+                Insight::NeverLearns(Values::of(&pending)),
             );
         }
         pending.iter().for_each(|payload| self.set_status(payload, Status::Abandoned));
@@ -349,10 +348,7 @@ impl Client for Producer {
             Call::CommitTransaction => self.end(cx, Decision::Commit),
             Call::AbortTransaction => self.end(cx, Decision::Abort),
             _ => {
-                cx.tell_caller(
-                    "Calls flush()",
-                    "The call waits until every record sent so far has its answer.",
-                );
+                cx.tell_caller(ClientEvent::Calls(Method::Flush), Insight::Flushing);
                 self.process.buffer.flush(cx.now());
             }
         }
@@ -423,10 +419,7 @@ impl Actor for Producer {
             Timer::Metadata
                 if self.process.metadata.on_timer(cx) && !self.process.topics.is_empty() =>
             {
-                cx.tell(format!(
-                    "Refreshes its metadata, as {} has passed",
-                    self.app.settings.metadata_age()
-                ));
+                cx.tell(ProducerEvent::RefreshesMetadata(self.app.settings.metadata_age()));
             }
             Timer::Metadata => {}
             Timer::CallTimeout => self.on_call_timeout(cx),

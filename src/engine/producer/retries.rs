@@ -6,6 +6,7 @@ use crate::engine::runtime::{Address, Context, Timer, unmodelled};
 use crate::kafka::settings::{Scope, Setting};
 use crate::kafka::{BrokerId, Duration, Exception};
 use crate::trace::Status;
+use crate::trace::event::ProducerEvent;
 
 impl Producer {
     pub fn is_java(&self) -> bool {
@@ -77,7 +78,7 @@ impl Producer {
             requests.front().is_some_and(|oldest| oldest.sent + patience <= now)
         });
         for broker in silent.map(|(broker, _)| *broker).collect::<Vec<_>>() {
-            cx.tell(format!("Has had no answer from {broker} within {patience}, and hangs up"));
+            cx.tell(ProducerEvent::RequestTimesOut(broker, patience));
             cx.hang_up(Address::Broker(broker));
             self.lose_requests(cx, broker, Exception::Timeout);
         }

@@ -6,8 +6,9 @@ use super::accumulator::Outgoing;
 use super::{Process, Producer};
 use crate::engine::runtime::{Acks, Address, Batch, Context, Request};
 use crate::kafka::settings::Setting;
-use crate::kafka::{BrokerId, Time, words};
-use crate::trace::{Status, quote_values};
+use crate::kafka::{BrokerId, Time};
+use crate::trace::Status;
+use crate::trace::event::{Insight, ProducerEvent, Sequence, Values};
 
 /// A request that has no answer yet.
 pub struct InFlight {
@@ -90,34 +91,22 @@ impl Producer {
         self.process.sequencer.number(&mut outgoing.batch);
         let Batch { partition, payloads, sequence, .. } = &outgoing.batch;
         let (status, caller) = match self.acks() {
-            Acks::None => {
-                (Status::Acked(None), "With acks=0 it counts as sent. No answer will come.")
-            }
-            Acks::Leader => (
-                Status::InFlight,
-                "Nothing yet. With acks=1 the answer waits for the leader alone.",
-            ),
-            Acks::All => (
-                Status::InFlight,
-                "Nothing yet. With acks=all the answer waits for every in-sync replica.",
-            ),
+            Acks::None => (Status::Acked(None), Insight::CountsAsSent),
+            Acks::Leader => (Status::InFlight, Insight::AwaitsLeader),
+            Acks::All => (Status::InFlight, Insight::AwaitsIsr),
         };
         payloads.iter().for_each(|payload| self.set_status(payload, status));
         if outgoing.batch.attempts == 1 {
-            let batch = words::count(payloads.len(), "record");
-            cx.tell_caller(format!("Sends a batch of {batch} for {partition} to {broker}"), caller);
+            let (records, partition) = (payloads.len(), partition.clone());
+            cx.tell_caller(ProducerEvent::SendsBatch { records, partition, broker }, caller);
         } else if outgoing.batch.attempts == Batch::TOLD_ATTEMPTS + 1 {
-            cx.tell(format!(
-                "Keeps retrying {}; further attempts are not listed",
-                quote_values(payloads)
-            ));
+            cx.tell(ProducerEvent::KeepsRetrying(Values::of(payloads)));
         } else if outgoing.batch.is_told() {
-            let still = if std::mem::take(&mut outgoing.is_renumbered) { "now" } else { "still" };
-            let numbered = sequence
-                .map(|(_, first)| format!(", {still} as sequence {first}"))
-                .unwrap_or_default();
-            let action = format!("Sends {} to {broker} again{numbered}", quote_values(payloads));
-            cx.tell_caller(action, "Nothing yet. Retries happen out of the application’s sight.");
+            let is_renumbered = std::mem::take(&mut outgoing.is_renumbered);
+            let numbered = if is_renumbered { Sequence::Renumbered } else { Sequence::Kept };
+            let sequence = sequence.map(|(_, first)| numbered(first));
+            let event = ProducerEvent::Retries { values: Values::of(payloads), broker, sequence };
+            cx.tell_caller(event, Insight::BatchRetryUnseen);
         }
         outgoing.batch.clone()
     }

@@ -5,9 +5,10 @@ use std::collections::BTreeSet;
 use super::Producer;
 use super::coordinator::{Errand, Question};
 use crate::engine::client::Phase;
-use crate::engine::runtime::{Claim, Context, Offsets, Timer, unmodelled};
+use crate::engine::runtime::{Claim, Context, Offsets, Timer, excerpt, unmodelled};
 use crate::kafka::settings::Setting;
-use crate::kafka::{Decision, ErrorCode, ErrorKind, Exception, Name, Outcome, PartitionId, words};
+use crate::kafka::{Decision, ErrorCode, ErrorKind, Exception, Method, Name, Outcome, PartitionId};
+use crate::trace::event::{ClientEvent, EventKind, Insight, TransactionalEvent};
 
 #[derive(Default)]
 pub struct Transaction {
@@ -19,7 +20,7 @@ pub struct Transaction {
     /// The one request to a coordinator that it has under way.
     pub errand: Option<Errand>,
     /// A call that timed out, and its result once that has come. Only that call may follow.
-    unfinished: Option<(&'static str, Option<Result<(), Exception>>)>,
+    unfinished: Option<(Method, Option<Result<(), Exception>>)>,
     pub outcome: Option<Outcome>,
     pub end_response: Option<Result<(), ErrorCode>>,
 }
@@ -34,16 +35,6 @@ pub enum State {
     Ending,
     Abortable(Exception),
     Fatal(Exception),
-}
-
-pub const INIT: &str = "initTransactions()";
-pub const SEND_OFFSETS: &str = "sendOffsetsToTransaction()";
-
-pub fn method(decision: Decision) -> &'static str {
-    match decision {
-        Decision::Commit => "commitTransaction()",
-        Decision::Abort => "abortTransaction()",
-    }
 }
 
 impl Transaction {
@@ -91,12 +82,12 @@ impl Producer {
     }
 
     /// Tells whether a call may go ahead in the current state, and throws if not.
-    fn admits(&mut self, cx: &mut Context, method: &str, required: State) -> bool {
+    fn admits(&mut self, cx: &mut Context, method: Method, required: State) -> bool {
         let transaction = &self.process.transaction;
         if let Some((earlier, _)) = transaction.unfinished {
             self.app.throw(
                 cx,
-                format!("Calls {method}, but only {earlier} may follow its timeout"),
+                TransactionalEvent::CallsOutOfTurn { method, timed_out: earlier },
                 Exception::IllegalState,
             );
             return false;
@@ -105,11 +96,11 @@ impl Producer {
             return true;
         }
         let exception = transaction.earlier_error().unwrap_or(Exception::IllegalState);
-        self.app.throw(cx, format!("Calls {method}"), exception);
+        self.app.throw(cx, ClientEvent::Calls(method), exception);
         false
     }
 
-    pub(super) fn block_in(&mut self, cx: &mut Context, method: &'static str) {
+    pub(super) fn block_in(&mut self, cx: &mut Context, method: Method) {
         self.app.blocked = Some((method, cx.now()));
         cx.after(self.app.settings.duration(Setting::MaxBlockMs), Timer::CallTimeout);
     }
@@ -120,94 +111,85 @@ impl Producer {
         else {
             return;
         };
-        self.process.transaction.unfinished = (method != SEND_OFFSETS).then_some((method, None));
+        self.process.transaction.unfinished =
+            (method != Method::SendOffsets).then_some((method, None));
         self.app.caller.error = Some(Exception::Timeout);
-        cx.tell_caller(
-            format!("Has waited {limit} in {method}, and goes on trying in the background"),
-            "The call throws TimeoutException, which says nothing of the outcome.",
-        );
+        cx.tell_caller(TransactionalEvent::CallTimesOut(method, limit), Insight::ThrowsTimeout);
     }
 
     /// Ends a call, or keeps its result for the repeat of one that has timed out.
     pub(super) fn conclude(
         &mut self,
         cx: &mut Context,
-        method: &'static str,
-        result: Result<(), Exception>,
-        action: String,
-        caller: &str,
+        method: Method,
+        event: impl Into<EventKind>,
+        result: Result<Insight, Exception>,
     ) {
         let transaction = &mut self.process.transaction;
         if self.app.blocked.take_if(|(inside, _)| *inside == method).is_none() {
+            let bare = result.map(drop);
             transaction
                 .unfinished
                 .iter_mut()
                 .filter(|(earlier, _)| *earlier == method)
-                .for_each(|(_, kept)| *kept = Some(result));
+                .for_each(|(_, kept)| *kept = Some(bare));
             if self.app.phase == Phase::Running {
                 cx.tell_caller(
-                    format!("Finishes {method} in the background"),
-                    "Nothing. The application has to call again to find out.",
+                    TransactionalEvent::FinishesInBackground(method),
+                    Insight::ResultUnseen,
                 );
             }
             return;
         }
         let decision = [Decision::Commit, Decision::Abort]
             .into_iter()
-            .find(|decision| self::method(*decision) == method);
-        transaction.outcome = match (decision, result, transaction.state) {
-            (Some(Decision::Commit), Ok(()), _) => Some(Outcome::Committed),
-            (Some(Decision::Abort), Ok(()), _) => Some(Outcome::Aborted),
+            .find(|decision| Method::ending(*decision) == method);
+        transaction.outcome = match (decision, &result, transaction.state) {
+            (Some(Decision::Commit), Ok(_), _) => Some(Outcome::Committed),
+            (Some(Decision::Abort), Ok(_), _) => Some(Outcome::Aborted),
             (Some(_), _, State::Abortable(_)) => Some(Outcome::Open),
             _ => transaction.outcome,
         };
         match result {
-            Ok(()) => cx.tell_caller(action, caller),
-            Err(exception) => self.app.throw(cx, action, exception),
+            Ok(caller) => cx.tell_caller(event, caller),
+            Err(exception) => self.app.throw(cx, event, exception),
         }
     }
 
     pub(super) fn begin(&mut self, cx: &mut Context) {
-        if self.admits(cx, "beginTransaction()", State::Ready) {
+        if self.admits(cx, Method::BeginTransaction, State::Ready) {
             self.process.transaction = Transaction {
                 state: State::Open,
                 outcome: Some(Outcome::Open),
                 ..Transaction::default()
             };
-            cx.tell_caller(
-                "Begins a transaction",
-                "Only that the call returned. No request was sent.",
-            );
+            cx.tell_caller(TransactionalEvent::Begins, Insight::BegunLocally);
         }
     }
 
     pub fn send_offsets(&mut self, cx: &mut Context, claim: Claim, offsets: Offsets) {
-        if offsets.is_empty() || !self.admits(cx, SEND_OFFSETS, State::Open) {
+        if offsets.is_empty() || !self.admits(cx, Method::SendOffsets, State::Open) {
             return;
         }
         if self.process.transaction.errand.is_some() {
             return cx.halt(unmodelled("a second `send-offsets` while the first has no answer"));
         }
-        let listed = words::list(
-            offsets
-                .iter()
-                .map(|(partition, progress)| format!("{} in {partition}", progress.offset)),
-        );
-        cx.tell(format!("Calls {SEND_OFFSETS} for group {}: {listed}", claim.group));
+        let group = claim.group.clone();
+        cx.tell(TransactionalEvent::SendsOffsets { group, offsets: excerpt(&offsets) });
         self.process.transaction.started = true;
-        self.block_in(cx, SEND_OFFSETS);
+        self.block_in(cx, Method::SendOffsets);
         self.ask(cx, Question::Offsets(claim, offsets));
     }
 
     pub(super) fn end(&mut self, cx: &mut Context, decision: Decision) {
-        let (method, transaction) = (method(decision), &mut self.process.transaction);
+        let (method, transaction) = (Method::ending(decision), &mut self.process.transaction);
         if let Some((_, result)) = transaction.unfinished.take_if(|(earlier, _)| *earlier == method)
         {
-            cx.tell(format!("Calls {method} again, which only waits for the first attempt"));
+            cx.tell(TransactionalEvent::RepeatsCall(method));
             self.block_in(cx, method);
-            let caller = format!("The {decision} is final.");
             return result.into_iter().for_each(|result| {
-                self.conclude(cx, method, result, format!("Gets the result of {method}"), &caller)
+                let result = result.map(|()| Insight::DecidedEarlier(decision));
+                self.conclude(cx, method, TransactionalEvent::GetsKeptResult(method), result)
             });
         }
         // The caller cannot tell a fatal error that this call met from one that it repeats.
@@ -220,10 +202,7 @@ impl Producer {
         if !recovers && !self.admits(cx, method, State::Open) {
             return;
         }
-        cx.tell_caller(
-            format!("Calls {method}"),
-            "Nothing yet. Until the call returns, the outcome is unknown.",
-        );
+        cx.tell_caller(ClientEvent::Calls(method), Insight::OutcomePending);
         self.process.transaction.state = State::Flushing(decision);
         self.process.transaction.outcome = Some(Outcome::Unknown);
         self.block_in(cx, method);
@@ -235,7 +214,7 @@ impl Producer {
 
     pub(super) fn abort_on_close(&mut self, cx: &mut Context) {
         if matches!(self.process.transaction.state, State::Open | State::Abortable(_)) {
-            cx.tell("Aborts its open transaction as it closes");
+            cx.tell(TransactionalEvent::AbortsOnClose);
             self.process.transaction.state = State::Flushing(Decision::Abort);
         }
     }
@@ -247,22 +226,17 @@ impl Producer {
             return;
         };
         if !transaction.started {
-            return self.finish(cx, decision, "The transaction was empty, so no broker was asked.");
+            return self.finish(cx, decision, Insight::EmptyTransaction);
         }
         transaction.state = State::Ending;
         self.ask(cx, Question::End(decision));
     }
 
-    pub(super) fn finish(&mut self, cx: &mut Context, decision: Decision, caller: &str) {
+    pub(super) fn finish(&mut self, cx: &mut Context, decision: Decision, caller: Insight) {
         self.process.transaction.state = State::Ready;
         self.process.transaction.partitions.clear();
-        self.conclude(
-            cx,
-            method(decision),
-            Ok(()),
-            format!("Returns from {}", method(decision)),
-            caller,
-        );
+        let method = Method::ending(decision);
+        self.conclude(cx, method, ClientEvent::ReturnsFrom(method), Ok(caller));
     }
 
     pub(super) fn fail_buffered(&mut self, cx: &mut Context, exception: Exception) {
@@ -286,10 +260,9 @@ impl Producer {
                 transaction.state = State::Abortable(cause);
                 self.conclude(
                     cx,
-                    method(Decision::Commit),
+                    Method::CommitTransaction,
+                    TransactionalEvent::GivesUpCommit,
                     Err(cause),
-                    "Gives up on commitTransaction()".to_owned(),
-                    "",
                 );
             }
             _ => {}

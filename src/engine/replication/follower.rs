@@ -2,8 +2,8 @@
 
 use super::{Replica, Role};
 use crate::engine::runtime::{Address, Context, Replicate, Replicated, Request};
-use crate::kafka::{Epoch, Offset, words};
-use crate::trace::quote_values;
+use crate::kafka::{Epoch, Offset};
+use crate::trace::event::{ReplicationEvent, Values};
 
 impl Replica {
     pub(super) fn fetch(&self, cx: &mut Context) {
@@ -34,8 +34,8 @@ impl Replica {
         match answer {
             Replicated::Batches { batches, hw, start } => {
                 if let Some((first, last)) = batches.first().zip(batches.last()) {
-                    let offsets = words::offset_range(first.base..last.end);
-                    cx.tell(format!("Copies {offsets} of {} from the leader", self.partition()));
+                    let offsets = first.base..last.end;
+                    cx.tell(ReplicationEvent::Copies(self.partition().clone(), offsets));
                 }
                 batches.into_iter().for_each(|batch| self.log.append(batch));
                 self.log.set_hw(hw);
@@ -44,10 +44,7 @@ impl Replica {
             }
             Replicated::Diverged(epoch, end) => self.diverge(cx, epoch, end),
             Replicated::Behind { start, local_start, remote } => {
-                cx.tell(format!(
-                    "Is too far behind in {}, and starts again at offset {local_start}",
-                    self.partition()
-                ));
+                cx.tell(ReplicationEvent::RestartsAt(self.partition().clone(), local_start));
                 self.log.restart_at(start);
                 self.log.adopt_remote(remote, local_start);
             }
@@ -64,14 +61,13 @@ impl Replica {
         };
         let lost = self.log.truncate(end);
         if !lost.is_empty() {
-            let values = quote_values(
-                lost.iter().filter(|record| !record.is_marker()).map(|record| &record.payload),
-            );
-            cx.tell(format!(
-                "Hears that epoch {epoch} of {} ends at offset {leaders_end}, truncates to {} and drops {values}",
-                self.partition(),
-                self.log.end()
-            ));
+            cx.tell(ReplicationEvent::Truncates {
+                partition: self.partition().clone(),
+                epoch,
+                epoch_end: leaders_end,
+                to: self.log.end(),
+                values: Values::of_records(&lost),
+            });
         }
     }
 }

@@ -6,7 +6,8 @@ use super::Replica;
 use super::leader::Progress;
 use crate::engine::runtime::{Address, Context, Request, Timer};
 use crate::kafka::settings::Setting;
-use crate::kafka::{BrokerId, Duration, Time, words};
+use crate::kafka::{BrokerId, Duration, Time};
+use crate::trace::event::ReplicationEvent;
 
 fn lag_limit(cx: &Context) -> Duration {
     cx.setup.cluster.settings.duration(Setting::ReplicaLagTimeMaxMs)
@@ -65,11 +66,11 @@ impl Replica {
         if late.is_empty() || self.leadership.proposed.is_some() {
             return self.watch_laggards(cx);
         }
-        cx.tell(format!(
-            "Finds {} not caught up with {} for over {limit}, and asks to shrink the ISR",
-            words::list(&late),
-            self.partition()
-        ));
+        cx.tell(ReplicationEvent::AsksToShrinkIsr {
+            partition: self.partition().clone(),
+            laggards: late.iter().copied().collect(),
+            limit,
+        });
         self.propose(cx, &self.registration.isr - &late);
     }
 
@@ -85,11 +86,10 @@ impl Replica {
         let back: BTreeSet<BrokerId> =
             leadership.followers.iter().filter(is_back).map(|(broker, _)| *broker).collect();
         if !back.is_empty() && leadership.proposed.is_none() {
-            cx.tell(format!(
-                "Finds {} up to the high watermark of {}, and asks to grow the ISR",
-                words::list(&back),
-                self.partition()
-            ));
+            cx.tell(ReplicationEvent::AsksToExpandIsr {
+                partition: self.partition().clone(),
+                caught_up: back.iter().copied().collect(),
+            });
             self.propose(cx, &self.registration.isr | &back);
         }
     }

@@ -6,6 +6,7 @@ use super::{Leadership, Replica, Role};
 use crate::engine::metadata::Registration;
 use crate::engine::runtime::{Context, Exchange, Replicate, Replicated, Reply, Request};
 use crate::kafka::{Offset, Time};
+use crate::trace::event::{LsoChange, ReplicationEvent};
 
 /// What a leader knows of one follower.
 pub struct Progress {
@@ -27,12 +28,11 @@ impl Replica {
                 self.leadership = Leadership::default();
             }
             if self.role != Role::Unknown || self.log.end() > Offset(0) {
-                cx.tell(format!(
-                    "Leads {} in epoch {}, from offset {}",
-                    self.partition(),
-                    self.leader_epoch(),
-                    self.log.end()
-                ));
+                cx.tell(ReplicationEvent::Leads {
+                    partition: self.partition().clone(),
+                    epoch: self.leader_epoch(),
+                    from: self.log.end(),
+                });
             }
             self.role = Role::Leader;
             self.log.epochs.begin(self.registration.leader_epoch, self.log.end());
@@ -54,10 +54,7 @@ impl Replica {
         if is_new_epoch || old.version != self.registration.version {
             *proposed = None;
             if self.is_under_min_isr() && (is_new_epoch || old.isr.len() >= self.min_isr()) {
-                cx.tell(format!(
-                    "Freezes the high watermark of {}: the ISR is below min.insync.replicas",
-                    self.partition()
-                ));
+                cx.tell(ReplicationEvent::FreezesHw(self.partition().clone()));
             }
             self.raise_hw(cx);
         }
@@ -110,12 +107,12 @@ impl Replica {
         }
         let (old_lso, old_hw) = (self.log.lso(), self.log.hw());
         self.log.set_hw(hw);
-        let stable = match self.log.lso() {
-            lso if lso == hw && old_lso == old_hw => String::new(),
-            lso if lso == old_lso => format!("; the LSO stays at {lso}"),
-            lso => format!(", and the LSO to {lso}"),
+        let lso = match self.log.lso() {
+            lso if lso == hw && old_lso == old_hw => LsoChange::FollowsHw,
+            lso if lso == old_lso => LsoChange::StaysAt(lso),
+            lso => LsoChange::MovesTo(lso),
         };
-        cx.tell(format!("Moves the high watermark of {} to {hw}{stable}", self.partition()));
+        cx.tell(ReplicationEvent::RaisesHw { partition: self.partition().clone(), hw, lso });
     }
 
     /// Answers the fetches for which there is news, and keeps an eye on the ISR.

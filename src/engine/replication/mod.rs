@@ -15,6 +15,7 @@ use super::log::PartitionLog;
 use super::metadata::Registration;
 use super::runtime::Context;
 use crate::kafka::{BrokerId, Epoch, ErrorCode, Offset, PartitionId};
+use crate::trace::event::ReplicationEvent;
 use leader::Progress;
 
 pub struct Replica {
@@ -103,7 +104,7 @@ impl Replica {
         }
         if is_new_epoch {
             if self.leads() {
-                cx.tell(format!("Learns that it no longer leads {}", self.partition()));
+                cx.tell(ReplicationEvent::StopsLeading(self.partition().clone()));
             }
             (self.role, self.leadership) =
                 (Role::Follower { matched: false }, Leadership::default());

@@ -2,6 +2,7 @@
 
 use super::{Address, Message};
 use crate::kafka::Time;
+use crate::trace::event::{Actor, EventKind, Insight};
 use crate::trace::{Event, Hop, Passage, Trace};
 
 #[derive(Default)]
@@ -17,7 +18,7 @@ impl Journal {
         self.snapshot = snapshot;
     }
 
-    pub fn write(&mut self, time: Time, actor: String, action: String, caller: Option<String>) {
+    pub fn write(&mut self, time: Time, actor: Actor, kind: EventKind, caller: Option<Insight>) {
         if self.snapshot == 0 {
             return;
         }
@@ -25,9 +26,9 @@ impl Journal {
         let recent = self.events.iter_mut().rev().take(32);
         let mut same_moment =
             recent.take_while(|event| (event.time, event.snapshot) == (time, snapshot));
-        match same_moment.find(|event| event.action == action && event.caller == caller) {
+        match same_moment.find(|event| event.kind == kind && event.caller == caller) {
             Some(event) if !event.actors.contains(&actor) => event.actors.push(actor),
-            _ => self.events.push(Event { time, snapshot, actors: vec![actor], action, caller }),
+            _ => self.events.push(Event { time, snapshot, actors: vec![actor], kind, caller }),
         }
     }
 

@@ -2,7 +2,7 @@
 
 use super::{Message, Reply, Request};
 use crate::kafka::{ErrorCode, Offset, words};
-use crate::trace::quote_values;
+use crate::narration::quote_values;
 
 impl Message {
     pub fn label(&self) -> String {

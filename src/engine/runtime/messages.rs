@@ -13,6 +13,7 @@ use crate::kafka::{
     Name, Offset, PartitionId, Stamp,
 };
 use crate::scenario::Operation;
+use crate::trace::event::{Excerpt, PartitionOffsets};
 use crate::trace::{Ending, Participant, Payload, Record, ShareWindow, Slot};
 
 /// How far a reader has come.
@@ -24,6 +25,13 @@ pub struct Progress {
 }
 
 pub type Offsets = OrdMap<PartitionId, Progress>;
+
+/// What an event keeps of some readers' offsets.
+pub fn excerpt<'a>(
+    offsets: impl IntoIterator<Item = (&'a PartitionId, &'a Progress)>,
+) -> PartitionOffsets {
+    Excerpt::from_iter(offsets).map(|(partition, progress)| (partition.clone(), progress.offset))
+}
 
 /// One partition's part of a consumer's fetch.
 #[derive(Debug)]

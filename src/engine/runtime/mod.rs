@@ -16,6 +16,6 @@ pub use halt::{Halt, past_limit, refusal, unmodelled};
 pub use membership::{Assignments, Candidate, Claim, Joiner, Partitions, Presence};
 pub use messages::{
     Acks, Answer, Batch, Exchange, Fetched, Message, Offsets, Progress, Replicate, Replicated,
-    Reply, Request, Wanted,
+    Reply, Request, Wanted, excerpt,
 };
 pub use timers::Timer;

@@ -14,7 +14,8 @@ use crate::engine::broker::Broker;
 use crate::engine::client::Phase;
 use crate::engine::runtime::{Context, Fetched};
 use crate::engine::world::{Program, World};
-use crate::kafka::{Api, BrokerId, Name, Offset, PartitionId, Traffic, words};
+use crate::kafka::{Api, BrokerId, Name, Offset, PartitionId, Traffic};
+use crate::trace::event::{OffsetRuns, ShareConsumerEvent};
 
 /// A partition in which a fetch would acquire records, or have the group's state loaded.
 #[derive(PartialEq)]
@@ -83,10 +84,9 @@ impl ShareConsumer {
             let mut offsets: Vec<_> = part.records.iter().map(|record| record.offset).collect();
             offsets.extend(&part.gaps);
             offsets.sort();
-            cx.tell(format!(
-                "Has gone on fetching since its empty poll, and keeps {} of {} for the next one",
-                words::offsets(offsets),
-                part.partition
+            cx.tell(ShareConsumerEvent::FetchesInBackground(
+                part.partition.clone(),
+                OffsetRuns::of(offsets),
             ));
             self.process.waiting = None;
             let buffer = &mut self.process.buffer;

@@ -16,6 +16,7 @@ use crate::kafka::{
     Acknowledgement, BrokerId, ErrorCode, Exception, Isolation, Name, Offset, PartitionId, Time,
 };
 use crate::scenario::Call;
+use crate::trace::event::{ConsumerEvent, Insight, MemberEvent, PollAside, ShareConsumerEvent};
 use crate::trace::{ConsumerView, Record};
 
 pub struct ShareConsumer {
@@ -85,7 +86,7 @@ impl ShareConsumer {
             self.inbox.view.polled.clear();
             return self.app.throw(
                 cx,
-                "Polls before it has acknowledged every record",
+                ShareConsumerEvent::PollsBeforeAcknowledging,
                 Exception::IllegalState,
             );
         }
@@ -99,7 +100,7 @@ impl ShareConsumer {
             .flat_map(|hand| std::mem::take(&mut hand.renewed))
             .collect();
         if !renewed.is_empty() {
-            return self.hand_over(cx, renewed, ", whose locks it has renewed");
+            return self.hand_over(cx, renewed, Some(PollAside::RenewedLocks));
         }
         self.empty_buffer_or_fetch(cx);
     }
@@ -145,7 +146,7 @@ impl ShareConsumer {
         self.process.buffer.extend(fetched.into_iter().filter(has_acquired));
         if self.process.buffer.is_empty() {
             self.process.waiting = Some(Vec::new());
-            return self.hand_over(cx, Vec::new(), "");
+            return self.hand_over(cx, Vec::new(), None);
         }
         self.empty_buffer_or_fetch(cx);
     }
@@ -162,7 +163,7 @@ impl ShareConsumer {
             return self.inbox.await_fetches(cx, asked);
         }
         let has_more = self.process.buffer.iter().any(|part| !part.records.is_empty());
-        self.hand_over(cx, records, if has_more { ", and keeps the rest for later" } else { "" });
+        self.hand_over(cx, records, has_more.then_some(PollAside::KeepsRest));
     }
 
     /// Takes `max.poll.records`, and the rest of the last one's batch. Gaps on the way are judged.
@@ -183,7 +184,7 @@ impl ShareConsumer {
         records
     }
 
-    fn hand_over(&mut self, cx: &mut Context, records: Vec<Arc<Record>>, aside: &str) {
+    fn hand_over(&mut self, cx: &mut Context, records: Vec<Arc<Record>>, aside: Option<PollAside>) {
         for record in &records {
             self.process
                 .hands
@@ -259,10 +260,7 @@ impl Client for ShareConsumer {
                 self.commit(cx);
             }
             Call::Stall => {
-                cx.tell_caller(
-                    "Stops calling poll()",
-                    "The application is busy. Heartbeats go on, but they renew no lock.",
-                );
+                cx.tell_caller(ConsumerEvent::Stalls, Insight::BusyWithLocks);
                 self.process.stalled.get_or_insert(cx.now());
                 cx.after(
                     self.app.settings.duration(Setting::MaxPollIntervalMs),
@@ -349,9 +347,7 @@ impl Actor for ShareConsumer {
             Timer::PollInterval
                 if self.process.stalled.is_some_and(|since| since + interval <= cx.now()) =>
             {
-                cx.tell(format!(
-                    "Has not polled for {interval}, and takes itself out of the group"
-                ));
+                cx.tell(MemberEvent::LeavesAfter(interval));
                 self.inbox.view.assignment = Arc::default();
                 self.heartbeat(cx, Presence::Leaving);
             }

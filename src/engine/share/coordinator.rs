@@ -7,6 +7,7 @@ use crate::engine::metadata::Image;
 use crate::engine::runtime::{Actor, Address, Context, Exchange, Reply, Request};
 use crate::kafka::{ErrorCode, Name, Offset, PartitionId};
 use crate::trace::ShareWindow;
+use crate::trace::event::ShareEvent;
 
 #[derive(Default)]
 pub struct ShareCoordinator {
@@ -21,7 +22,11 @@ impl Actor for ShareCoordinator {
         let mut reply = Reply::Done;
         match &exchange.request {
             Request::InitializeShareGroupState { group, partition, offset } => {
-                cx.tell(format!("Stores offset {offset} as the start of {group} in {partition}"));
+                cx.tell(ShareEvent::InitialisesState {
+                    group: group.clone(),
+                    partition: partition.clone(),
+                    offset: *offset,
+                });
                 self.writers.remove(&(group.clone(), partition.clone()));
                 self.stored
                     .insert((group.clone(), partition.clone()), ShareWindow::empty_at(*offset));
@@ -29,7 +34,8 @@ impl Actor for ShareCoordinator {
             Request::WriteShareGroupState { group, partition, start, finished, changed } => {
                 let key = (group.clone(), partition.clone());
                 if self.writers.get(&key) != Some(&exchange.from) {
-                    cx.tell(format!("Refuses a former leader’s state of {group} in {partition}"));
+                    let (group, partition) = key;
+                    cx.tell(ShareEvent::FencesFormerLeader { group, partition });
                     return cx.respond(exchange, Err(ErrorCode::FencedLeaderEpoch));
                 }
                 let stored =

@@ -8,7 +8,8 @@ use super::window::{self, Rules};
 use crate::engine::log::PartitionLog;
 use crate::engine::replication::Replica;
 use crate::engine::runtime::{Address, Answer, Context, Exchange, Fetched, Reply, Request, Timer};
-use crate::kafka::{Acknowledgement, ErrorCode, Name, Offset, PartitionId, ShareState, words};
+use crate::kafka::{Acknowledgement, ErrorCode, Name, Offset, PartitionId, ShareState};
+use crate::trace::event::{OffsetRuns, ResetTo, SettleCause, ShareEvent};
 use crate::trace::{Fate, ShareWindow, Slot};
 
 type Key = (Name, PartitionId);
@@ -60,7 +61,9 @@ impl ShareLeader {
                 }
                 match window::acknowledge(window, &rules, (member, cx.now()), verdicts) {
                     Ok(settled) if settled.is_empty() => cx.respond(exchange, Ok(Reply::Done)),
-                    Ok(settled) => self.store(cx, &key, &settled, "Marks", Some(exchange)),
+                    Ok(settled) => {
+                        self.store(cx, &key, &settled, SettleCause::Acknowledgement, Some(exchange))
+                    }
                     Err(code) => cx.respond(exchange, Err(code)),
                 }
             }
@@ -112,10 +115,11 @@ impl ShareLeader {
                     let before = window.start;
                     window::advance_start(window);
                     if window.start > before {
-                        cx.tell(format!(
-                            "Moves the SPSO of {group} in {partition} to {}",
-                            window.start
-                        ));
+                        cx.tell(ShareEvent::MovesSpso {
+                            group: group.clone(),
+                            partition: partition.clone(),
+                            spso: window.start,
+                        });
                     }
                 }
                 cause
@@ -169,7 +173,8 @@ impl ShareLeader {
                 |offset: &Offset| window.slot(*offset).state == ShareState::Available;
             if window.start.until(window.end).find(is_available).unwrap_or(window.end) < log.start()
             {
-                cx.tell(format!("Finds the next record of {partition} deleted, and moves the SPSO of {group} to the log start, {}", log.start()));
+                let (group, partition) = key.clone();
+                cx.tell(ShareEvent::SkipsToLogStart { group, partition, spso: log.start() });
                 window::skip_to(window, log.start());
             }
             let taken =
@@ -177,11 +182,12 @@ impl ShareLeader {
             if taken.is_empty() {
                 break;
             }
-            cx.tell(format!(
-                "Locks {} of {partition} for {member}, for {}",
-                words::offsets(taken.iter().copied()),
-                rules.lock
-            ));
+            cx.tell(ShareEvent::Acquires {
+                partition: partition.clone(),
+                offsets: OffsetRuns::of(taken.iter().copied()),
+                member: member.clone(),
+                lock: rules.lock,
+            });
             cx.after(rules.lock, Timer::LockTimeout(group.clone(), partition.clone()));
             let mut aborted = Vec::new();
             for offset in taken {
@@ -201,10 +207,7 @@ impl ShareLeader {
             });
             // This is not stored, and does not move the SPSO.
             if !aborted.is_empty() {
-                cx.tell(format!(
-                    "Archives {} of {partition}, from an aborted transaction",
-                    words::offsets(aborted)
-                ));
+                cx.tell(ShareEvent::ArchivesAborted(partition.clone(), OffsetRuns::of(aborted)));
             }
         }
         part
@@ -213,7 +216,7 @@ impl ShareLeader {
     /// Stops serving a partition that it no longer leads.
     pub fn unload(&mut self, cx: &mut Context, partition: &PartitionId) {
         for (key, window) in self.windows.extract_if(.., |(_, id), _| id == partition) {
-            cx.tell(format!("Forgets which records of {partition} the members of {} hold", key.0));
+            cx.tell(ShareEvent::Unloads { group: key.0.clone(), partition: partition.clone() });
             self.abandoned.insert(key, window);
         }
     }
@@ -224,7 +227,7 @@ impl ShareLeader {
             return;
         };
         let expired = window::release(window, &rules, |(_, until)| *until <= now);
-        self.store(cx, &key, &expired, "Finds the lock expired and marks", None);
+        self.store(cx, &key, &expired, SettleCause::LockExpiry, None);
     }
 
     pub fn close_sessions(&mut self, cx: &mut Context) {
@@ -243,13 +246,7 @@ impl ShareLeader {
             let released = self.windows.get_mut(&key).map(|window| {
                 window::release(window, &rules, |(owner, _)| Some(owner) == member.client())
             });
-            self.store(
-                cx,
-                &key,
-                &released.unwrap_or_default(),
-                "Sees the session end and marks",
-                None,
-            );
+            self.store(cx, &key, &released.unwrap_or_default(), SettleCause::SessionEnd, None);
             if self.sessions.values().all(|other| *other != group) {
                 self.windows.remove(&key);
             }
@@ -262,7 +259,7 @@ impl ShareLeader {
         cx: &mut Context,
         key: &Key,
         changed: &[Offset],
-        verb: &str,
+        why: SettleCause,
         cause: Option<Rc<Exchange>>,
     ) {
         let window = self.windows.get(key).or(self.abandoned.get(key));
@@ -274,20 +271,18 @@ impl ShareLeader {
                 .copied()
                 .filter(|offset| window.slot(*offset).state == state)
                 .collect();
-            (!offsets.is_empty()).then(|| format!("{} {state}", words::offsets(offsets)))
+            (!offsets.is_empty()).then(|| (state, OffsetRuns::of(offsets)))
         };
         let most = Rules::of(cx.setup, &group).delivery_limit;
         let is_spent = |slot: Slot| slot.state == ShareState::Archived && slot.deliveries >= most;
-        let limit = if changed.iter().any(|offset| is_spent(window.slot(*offset))) {
-            format!(", after the last of {most} deliveries")
-        } else {
-            String::new()
-        };
+        let has_spent = changed.iter().any(|offset| is_spent(window.slot(*offset)));
         let states = [ShareState::Acknowledged, ShareState::Available, ShareState::Archived];
-        cx.tell(format!(
-            "{verb} {} in {partition}{limit}",
-            words::list(states.into_iter().filter_map(in_state))
-        ));
+        cx.tell(ShareEvent::Settles {
+            partition: partition.clone(),
+            cause: why,
+            states: states.into_iter().filter_map(in_state).collect(),
+            spent_limit: has_spent.then_some(most),
+        });
         cx.request_for(
             cause,
             Address::ShareCoordinator,
@@ -308,12 +303,14 @@ fn leads(replicas: &Replicas, partition: &PartitionId) -> bool {
 
 fn first_window(cx: &mut Context, group: &Name, replica: &Replica) -> ShareWindow {
     let (start, policy) = match Rules::of(cx.setup, group).starts_at_earliest {
-        true => (replica.log.contents().start, "earliest"),
-        false => (replica.log.hw(), "latest"),
+        true => (replica.log.contents().start, ResetTo::Earliest),
+        false => (replica.log.hw(), ResetTo::Latest),
     };
-    cx.tell(format!(
-        "Starts {group} at offset {start} of {}, the {policy}, as nothing is stored",
-        replica.partition()
-    ));
+    cx.tell(ShareEvent::StartsGroup {
+        group: group.clone(),
+        partition: replica.partition().clone(),
+        offset: start,
+        policy,
+    });
     ShareWindow::empty_at(start)
 }

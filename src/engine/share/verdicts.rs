@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use super::ShareConsumer;
 use crate::engine::runtime::{Address, Context, Request};
 use crate::kafka::settings::Setting;
-use crate::kafka::{Acknowledgement, Exception, Offset, PartitionId, words};
+use crate::kafka::{Acknowledgement, Exception, Method, Offset, PartitionId};
+use crate::trace::event::{Insight, OffsetRuns, ShareConsumerEvent};
 
 /// The call in which verdicts go out. The client reports a lost broker differently in each.
 #[derive(Clone, Copy)]
@@ -38,12 +39,11 @@ impl ShareConsumer {
         let holds_all =
             offsets.iter().all(|offset| hand.is_some_and(|hand| hand.records.contains_key(offset)));
         if !self.is_explicit() || !holds_all {
-            let why = if self.is_explicit() {
-                "a record that is not in its hands"
-            } else {
-                "by hand in implicit mode"
+            let event = match self.is_explicit() {
+                true => ShareConsumerEvent::AcknowledgesUnheld,
+                false => ShareConsumerEvent::AcknowledgesInImplicitMode,
             };
-            return self.app.throw(cx, format!("Acknowledges {why}"), Exception::IllegalState);
+            return self.app.throw(cx, event, Exception::IllegalState);
         }
         self.judge(cx, verdict, partition, &offsets.iter().copied().collect());
         self.commit(cx);
@@ -60,8 +60,8 @@ impl ShareConsumer {
         else {
             return;
         };
-        let verb = words::capitalise(&verdict.to_string());
-        cx.tell(format!("{verb}s {} of {partition}", words::offsets(offsets.iter().copied())));
+        let runs = OffsetRuns::of(offsets.iter().copied());
+        cx.tell(ShareConsumerEvent::Acknowledges(verdict, partition.clone(), runs));
         let judged: Vec<_> =
             offsets.iter().filter_map(|offset| hand.records.remove(offset)).collect();
         hand.verdicts.extend(judged.iter().map(|record| (record.offset, verdict)));
@@ -71,7 +71,7 @@ impl ShareConsumer {
 
     pub(super) fn commit(&mut self, cx: &mut Context) {
         self.send_verdicts(cx, Occasion::Commit);
-        self.app.blocked = (self.process.unanswered > 0).then(|| ("commitSync()", cx.now()));
+        self.app.blocked = (self.process.unanswered > 0).then(|| (Method::CommitSync, cx.now()));
     }
 
     /// Verdicts go to the broker that handed the records out, or nowhere.
@@ -115,19 +115,13 @@ impl ShareConsumer {
         error: Option<Exception>,
     ) {
         let offsets: BTreeSet<_> = verdicts.iter().map(|(offset, _)| *offset).collect();
-        let action = format!(
-            "Gets the answer for {} of {partition}",
-            words::offsets(offsets.iter().copied())
-        );
+        let runs = OffsetRuns::of(offsets.iter().copied());
+        let event = ShareConsumerEvent::GetsAnswer(partition.clone(), runs);
         let Some(exception) = error else {
             let renews = verdicts.iter().any(|(_, verdict)| *verdict == Acknowledgement::Renew);
             return cx.tell_caller(
-                action,
-                if renews {
-                    "The lock starts afresh."
-                } else {
-                    "The broker has stored its verdict."
-                },
+                event,
+                if renews { Insight::LockRenewed } else { Insight::AcknowledgementStored },
             );
         };
         self.process
@@ -137,6 +131,6 @@ impl ShareConsumer {
             .renewed
             .retain(|record| !offsets.contains(&record.offset));
         self.app.caller.error = Some(exception);
-        cx.tell_caller(action, format!("Nothing is thrown, but the result holds {exception}."));
+        cx.tell_caller(event, Insight::AcknowledgementFailed(exception));
     }
 }

@@ -5,6 +5,7 @@ use super::Transaction;
 use crate::engine::runtime::{Address, Context, Request};
 use crate::kafka::TransactionState;
 use crate::trace::Participant;
+use crate::trace::event::TransactionEvent;
 
 impl Transaction {
     /// Sends each marker that is neither written nor on its way to the present leader.
@@ -16,9 +17,7 @@ impl Transaction {
                 // Kafka takes a partition without a leader for a deleted one. Its transaction hangs.
                 Participant::Partition(partition) if cx.metadata().leader(partition).is_none() => {
                     if cx.metadata().partition(partition).is_some() {
-                        cx.tell(format!(
-                            "Finds no leader for {partition}, and never writes its marker"
-                        ));
+                        cx.tell(TransactionEvent::SkipsMarker(partition.clone()));
                     }
                     self.view.participants.insert(to, true);
                     continue;
@@ -53,7 +52,7 @@ impl Transaction {
             TransactionState::PrepareCommit => TransactionState::CompleteCommit,
             _ => TransactionState::CompleteAbort,
         };
-        cx.tell(format!("Has every marker acknowledged: {} is {}", self.id, self.view.state));
+        cx.tell(TransactionEvent::Completes { id: self.id.clone(), state: self.view.state });
         true
     }
 }

@@ -12,7 +12,8 @@ use imbl::OrdMap;
 
 use super::runtime::{Actor, Address, Answer, Context, Exchange, Reply, Request, Timer};
 use crate::kafka::settings::Setting;
-use crate::kafka::{Decision, Duration, ErrorCode, Name, Stamp, Time, TransactionState, words};
+use crate::kafka::{Decision, Duration, ErrorCode, Name, Stamp, Time, TransactionState};
+use crate::trace::event::{Excerpt, TransactionEvent};
 use crate::trace::{Participant, TransactionView};
 
 #[derive(Default)]
@@ -60,7 +61,7 @@ impl TransactionCoordinator {
         let stamp = match self.transactions.get_mut(id) {
             None => cx.new_producer(),
             Some(old) if old.view.state == TransactionState::Ongoing => {
-                cx.tell(format!("Finds {id} still open as a new producer claims that id"));
+                cx.tell(TransactionEvent::FindsOpenAtInit { id: id.clone() });
                 old.decide(cx, Decision::Abort, &mut self.decisions);
                 return None;
             }
@@ -108,14 +109,9 @@ impl Transaction {
         let new = participants
             .iter()
             .filter(|new| self.view.participants.insert((*new).clone(), false).is_none());
-        let new: Vec<_> = new.collect();
-        if !new.is_empty() {
-            let state = if opens { ", which is now Ongoing" } else { "" };
-            cx.tell(format!(
-                "Enrols {} in the transaction of {}{state}",
-                words::list(new),
-                self.id
-            ));
+        let participants: Excerpt<_> = new.cloned().collect();
+        if !participants.is_empty() {
+            cx.tell(TransactionEvent::Enrols { id: self.id.clone(), participants, opens });
         }
         Some(Ok(Reply::Done))
     }
@@ -143,7 +139,7 @@ impl Transaction {
         } else if is_current || state.decision() != Some(wanted) {
             return Some(Err(ErrorCode::InvalidTxnState));
         } else {
-            cx.tell(format!("Knows the {wanted} of {} by its epoch as one that it has decided, and writes nothing", self.id));
+            cx.tell(TransactionEvent::RecognisesRetry { id: self.id.clone(), decision: wanted });
         }
         Some(Ok(Reply::Stamp(self.current)))
     }
@@ -166,10 +162,12 @@ impl Transaction {
             Decision::Commit => TransactionState::PrepareCommit,
             Decision::Abort => TransactionState::PrepareAbort,
         };
-        cx.tell(format!(
-            "Decides to {decision}: {} is {}, at epoch {}",
-            self.id, self.view.state, self.current.epoch
-        ));
+        cx.tell(TransactionEvent::Decides {
+            id: self.id.clone(),
+            decision,
+            state: self.view.state,
+            epoch: self.current.epoch,
+        });
         self.send_markers(cx);
         self.complete(cx);
     }
@@ -203,10 +201,10 @@ impl Actor for TransactionCoordinator {
         match attempt {
             Some(answer) => cx.respond(exchange, answer),
             None => {
-                cx.tell(format!(
-                    "Makes {} wait until {id} has its markers",
-                    exchange.request.api()
-                ));
+                cx.tell(TransactionEvent::DelaysRequest {
+                    id: id.clone(),
+                    api: exchange.request.api(),
+                });
                 self.transactions.get_mut(id).expect(KNOWN).waiting.push(exchange.clone());
             }
         }
@@ -248,10 +246,7 @@ impl Actor for TransactionCoordinator {
             && let Some(transaction) = self.transactions.get_mut(&id)
             && (transaction.view.state, transaction.current) == (TransactionState::Ongoing, stamp)
         {
-            cx.tell(format!(
-                "Finds {id} open for longer than its timeout of {}",
-                transaction.timeout
-            ));
+            cx.tell(TransactionEvent::FindsTimedOut { id, timeout: transaction.timeout });
             transaction.decide(cx, Decision::Abort, &mut self.decisions);
         }
     }

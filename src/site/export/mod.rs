@@ -21,7 +21,7 @@ use super::options::BuildOptions;
 use super::project::{Listed, Project};
 use super::{files, pages, raster, search, terms};
 use crate::diagnostic::{Report, Severity};
-use crate::stage::{Scene, Scheme};
+use crate::stage::Scene;
 use crate::walkthrough::Walkthrough;
 
 /// Writes the export, and gives the warnings.

@@ -6,6 +6,7 @@ use crate::engine::consumer::Consumer;
 use crate::engine::runtime::{Address, Context, Presence, Timer};
 use crate::kafka::Duration;
 use crate::kafka::settings::Setting;
+use crate::trace::event::{ConsumerEvent, Insight, MemberEvent};
 
 /// How long `close()` goes on trying.
 const CLOSE_TIMEOUT: Duration = Duration::seconds(30);
@@ -18,10 +19,7 @@ impl Membership {
 
 impl Consumer {
     pub(in crate::engine::consumer) fn stall(&mut self, cx: &mut Context) {
-        cx.tell_caller(
-            "Stops calling poll()",
-            "The application is busy. Heartbeats go on from another thread.",
-        );
+        cx.tell_caller(ConsumerEvent::Stalls, Insight::Busy);
         self.process.membership.stalled.get_or_insert(cx.now());
         cx.after(self.app.settings.duration(Setting::MaxPollIntervalMs), Timer::PollInterval);
     }
@@ -35,11 +33,11 @@ impl Consumer {
         }
         // Under KIP-848, librdkafka leaves only after its rebalance listener has run.
         let must_wait = self.is_librdkafka() && self.app.settings.is_modern();
-        let step = if must_wait { "stops its heartbeats" } else { "takes itself out of the group" };
-        cx.tell_caller(
-            format!("Has not polled for {interval}, and {step}"),
-            "Nothing, until its next call. The client logs a warning.",
-        );
+        let event = match must_wait {
+            true => MemberEvent::StopsHeartbeatsAfter(interval),
+            false => MemberEvent::LeavesAfter(interval),
+        };
+        cx.tell_caller(event, Insight::PollTimeoutLogged);
         if must_wait {
             cx.fall_silent();
             self.process.membership.step_out();

@@ -9,7 +9,8 @@ use crate::engine::runtime::{
     Address, Answer, Candidate, Claim, Context, Joiner, Partitions, Presence, Reply, Request,
 };
 use crate::kafka::settings::{Scope, Setting};
-use crate::kafka::{Assignor, ErrorCode, Exception, MemberId, Name, PartitionId, Time, words};
+use crate::kafka::{Assignor, ErrorCode, Exception, MemberId, Name, PartitionId, Time};
+use crate::trace::event::{Insight, MemberEvent, Revocation};
 
 #[derive(Default)]
 pub struct Membership {
@@ -167,7 +168,7 @@ impl Consumer {
             .is_some()
             && membership.standing == Standing::Stable
         {
-            cx.tell("Finds that the partitions of the group’s topics have changed");
+            cx.tell(MemberEvent::SeesPartitionsChange);
             membership.standing = Standing::MustRejoin;
         }
         let patience = self.app.settings.duration(Setting::MaxPollIntervalMs);
@@ -185,7 +186,7 @@ impl Consumer {
         let membership = &mut self.process.membership;
         match (membership.standing, membership.offered.take()) {
             (Standing::Outside, _) => {
-                self.give_up(cx, &self.held(), "Learns that it has lost");
+                self.give_up(cx, &self.held(), Revocation::Lost);
                 if std::mem::take(&mut self.process.membership.owes_leave) {
                     self.announce(cx, Presence::Leaving);
                 }
@@ -193,7 +194,7 @@ impl Consumer {
             }
             (Standing::MustRejoin, _) => {
                 if !self.is_cooperative() {
-                    self.give_up(cx, &self.held(), "Stops reading, to rejoin, and gives up");
+                    self.give_up(cx, &self.held(), Revocation::Eager);
                 }
             }
             (_, Some(offered)) if offered != self.held() => {
@@ -216,13 +217,13 @@ impl Consumer {
         }
     }
 
-    fn give_up(&mut self, cx: &mut Context, partitions: &Partitions, how: &str) {
+    fn give_up(&mut self, cx: &mut Context, partitions: &Partitions, how: Revocation) {
         if partitions.is_empty() {
             return;
         }
         cx.tell_caller(
-            format!("{how} {}", words::list(partitions)),
-            "Its rebalance listener is called.",
+            MemberEvent::GivesUp(how, partitions.iter().cloned().collect()),
+            Insight::ListenerCalled,
         );
         self.inbox.view.revoked.extend(partitions.iter().cloned());
         for partition in partitions {
@@ -238,7 +239,7 @@ impl Consumer {
         if !surplus.is_empty() && self.app.settings.scope == Scope::RdkafkaConsumer {
             self.auto_commit(cx);
         }
-        self.give_up(cx, &surplus, "Keeps the rest, and gives up");
+        self.give_up(cx, &surplus, Revocation::Incremental);
         self.process.membership.last_held = partitions.clone();
         self.assign(cx, &Vec::from_iter(new));
         !surplus.is_empty()
@@ -268,12 +269,7 @@ impl Consumer {
             (Request::Heartbeat(_), Err(ErrorCode::RebalanceInProgress))
                 if membership.standing == Standing::Joining => {}
             (_, Err(ErrorCode::RebalanceInProgress)) => {
-                let aside = if membership.stalled.is_some() {
-                    ", but cannot rejoin until its application polls"
-                } else {
-                    ""
-                };
-                cx.tell(format!("Hears of the rebalance{aside}"));
+                cx.tell(MemberEvent::HearsOfRebalance { is_stalled: membership.stalled.is_some() });
                 membership.standing = Standing::MustRejoin;
             }
             (_, Err(ErrorCode::UnknownMemberId | ErrorCode::IllegalGeneration)) => {
@@ -284,8 +280,8 @@ impl Consumer {
                     (Some(code.exception()), None, Standing::Outside);
                 self.app.caller.error = Some(code.exception());
                 cx.tell_caller(
-                    format!("Gets {code} from the coordinator"),
-                    format!("poll() throws {}.", code.exception()),
+                    MemberEvent::GetsFatalError(code),
+                    Insight::PollThrows(code.exception()),
                 );
             }
         }

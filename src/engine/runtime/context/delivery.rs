@@ -4,7 +4,8 @@ use super::{Context, Due, Task};
 use crate::engine::runtime::past_limit;
 use crate::engine::runtime::{Message, Reply, Request};
 use crate::kafka::{Duration, ErrorCode, Fault, Time, limits};
-use crate::trace::{Passage, quote_values};
+use crate::trace::Passage;
+use crate::trace::event::{ScriptEvent, Values, Who};
 
 impl Context<'_> {
     /// Works through one entry of the queue, which may or may not give an actor a task.
@@ -43,24 +44,21 @@ impl Context<'_> {
         self.journal.note_message(self.now(), &message, passage);
         let exchange = message.exchange().clone();
         let Some(fault) = fault else { return Some(Task::Deliver(message)) };
-        let (what, refusal) = match &exchange.request {
+        let (event, refusal) = match &exchange.request {
             Request::Produce { batches, .. } => {
-                let values = quote_values(batches.iter().flat_map(|batch| &batch.payloads));
+                let values = Values::of(batches.iter().flat_map(|batch| &batch.payloads));
                 let refusals = vec![Err(ErrorCode::NotEnoughReplicas); batches.len()];
-                (values, Ok(Reply::Produced(refusals, Vec::new())))
+                (
+                    ScriptEvent::FaultStrikesProduce(fault, values),
+                    Ok(Reply::Produced(refusals, Vec::new())),
+                )
             }
-            request => (request.api().to_string(), Err(ErrorCode::CoordinatorLoadInProgress)),
+            request => (
+                ScriptEvent::FaultStrikes(fault, request.api()),
+                Err(ErrorCode::CoordinatorLoadInProgress),
+            ),
         };
-        self.tell_as(
-            "network",
-            match fault {
-                Fault::RefuseRequest => {
-                    format!("Has the request with {what} refused with a retriable error")
-                }
-                Fault::LoseRequest => format!("Loses the request with {what}, and the connection"),
-                Fault::LoseResponse => format!("Loses the response for {what}, and the connection"),
-            },
-        );
+        self.tell_as(Who::Network, event);
         if fault == Fault::RefuseRequest {
             self.respond(exchange, refusal);
             return None;

@@ -1,7 +1,7 @@
 //! An actor's view of the world: it can send, answer, set a timer and tell what it did.
 
 mod delivery;
-mod narration;
+mod telling;
 
 use std::collections::BTreeSet;
 use std::rc::Rc;
@@ -58,7 +58,7 @@ pub struct Context<'a> {
     pub setup: &'a Setup,
     pub network: Network,
     pub journal: Journal,
-    /// The clients inside mirrors, whose doings the mirror tells in its own words.
+    /// The clients inside mirrors, whose doings the mirror tells as its own.
     pub muted: BTreeSet<Name>,
     /// What the controller has committed.
     metadata: Image,

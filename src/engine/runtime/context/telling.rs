@@ -1,0 +1,41 @@
+//! How an actor tells the trace what it did.
+
+use super::Context;
+use crate::kafka::Name;
+use crate::trace::event::{Actor, EventKind, Insight, MirrorEvent, Who};
+
+impl Context<'_> {
+    pub fn is_muted(&self) -> bool {
+        self.me.client().is_some_and(|name| self.muted.contains(name))
+    }
+
+    /// Adds to the trace something that no application sees.
+    pub fn tell(&mut self, event: impl Into<EventKind>) {
+        self.tell_own(event.into(), None);
+    }
+
+    /// Adds to the trace what a client did and what its application can tell from that.
+    pub fn tell_caller(&mut self, event: impl Into<EventKind>, caller: Insight) {
+        self.tell_own(event.into(), Some(caller));
+    }
+
+    /// Tells for somebody other than the actor whose turn it is.
+    pub fn tell_as(&mut self, who: Who, event: impl Into<EventKind>) {
+        self.write(who, event.into(), None);
+    }
+
+    pub fn tell_as_mirror(&mut self, mirror: &Name, event: MirrorEvent, seen: Option<Insight>) {
+        self.write(Who::Mirror(mirror.clone()), event.into(), seen);
+    }
+
+    fn tell_own(&mut self, event: EventKind, caller: Option<Insight>) {
+        if !self.is_muted() {
+            self.write(Who::Party(self.me.clone()), event, caller);
+        }
+    }
+
+    fn write(&mut self, who: Who, event: EventKind, caller: Option<Insight>) {
+        let actor = Actor { cluster: self.setup.name.clone(), who };
+        self.journal.write(self.now(), actor, event, caller);
+    }
+}

@@ -1,0 +1,65 @@
+//! As much of a list as an event keeps, so that its size does not grow with a batch or a log.
+
+use std::sync::Arc;
+
+use crate::kafka::{Name, Offset, PartitionId, words};
+use crate::trace::{Payload, Record};
+
+/// The most characters that are kept of a record's value.
+const VALUE_LENGTH: usize = 32;
+
+/// A short list in full, or the start of a long one.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Excerpt<T> {
+    pub first: Vec<T>,
+    pub omitted: usize,
+}
+
+/// Records by their values. A tombstone has none.
+pub type Values = Excerpt<Option<Name>>;
+
+/// Ascending offsets, as the first and last of each unbroken run.
+pub type OffsetRuns = Excerpt<(Offset, Offset)>;
+
+/// An offset in each of some partitions.
+pub type PartitionOffsets = Excerpt<(PartitionId, Offset)>;
+
+impl<T> FromIterator<T> for Excerpt<T> {
+    fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
+        let (first, omitted) = words::abridge(items);
+        Excerpt { first, omitted }
+    }
+}
+
+impl<T> Excerpt<T> {
+    pub fn is_empty(&self) -> bool {
+        self.first.is_empty()
+    }
+
+    pub fn map<U>(self, convert: impl FnMut(T) -> U) -> Excerpt<U> {
+        Excerpt { first: self.first.into_iter().map(convert).collect(), omitted: self.omitted }
+    }
+}
+
+impl Values {
+    pub fn of<'a>(payloads: impl IntoIterator<Item = &'a Arc<Payload>>) -> Values {
+        let clip = |value: &Name| match value.len() <= VALUE_LENGTH {
+            true => value.clone(),
+            false => words::clip(value, VALUE_LENGTH).into(),
+        };
+        Excerpt::from_iter(payloads).map(|payload| payload.value.as_ref().map(clip))
+    }
+
+    /// Passes over markers.
+    pub fn of_records<'a>(records: impl IntoIterator<Item = &'a Arc<Record>>) -> Values {
+        let data = records.into_iter().filter(|record| !record.is_marker());
+        Values::of(data.map(|record| &record.payload))
+    }
+}
+
+impl OffsetRuns {
+    pub fn of(offsets: impl IntoIterator<Item = Offset>) -> OffsetRuns {
+        let runs = words::runs(offsets.into_iter().map(|offset| offset.0));
+        Excerpt::from_iter(runs).map(|(first, last)| (Offset(first), Offset(last)))
+    }
+}

@@ -1,0 +1,15 @@
+//! The script's own lines, and the faults that they put in the network.
+
+use super::Values;
+use crate::kafka::{Api, Condition, Duration, Fault, Name, Traffic};
+
+#[derive(Debug, PartialEq)]
+pub enum ScriptEvent {
+    Waits(Duration),
+    WaitsUntil(Box<Condition>),
+    Holds(Traffic),
+    Allows(Traffic),
+    ArmsFault { fault: Fault, client: Name, api: Option<Api> },
+    FaultStrikes(Fault, Api),
+    FaultStrikesProduce(Fault, Values),
+}

@@ -1,0 +1,70 @@
+//! Share groups: a member's acknowledgements, the leader's locks, and the stored state.
+
+use super::{OffsetRuns, ResetTo};
+use crate::kafka::{Acknowledgement, Duration, Name, Offset, PartitionId, ShareState};
+
+#[derive(Debug, PartialEq)]
+pub enum ShareConsumerEvent {
+    FetchesInBackground(PartitionId, OffsetRuns),
+    PollsBeforeAcknowledging,
+    Acknowledges(Acknowledgement, PartitionId, OffsetRuns),
+    AcknowledgesUnheld,
+    AcknowledgesInImplicitMode,
+    GetsAnswer(PartitionId, OffsetRuns),
+}
+
+/// What a partition's leader or the share coordinator does.
+#[derive(Debug, PartialEq)]
+pub enum ShareEvent {
+    StartsGroup {
+        group: Name,
+        partition: PartitionId,
+        offset: Offset,
+        policy: ResetTo,
+    },
+    Acquires {
+        partition: PartitionId,
+        offsets: OffsetRuns,
+        member: Name,
+        lock: Duration,
+    },
+    ArchivesAborted(PartitionId, OffsetRuns),
+    Settles {
+        partition: PartitionId,
+        cause: SettleCause,
+        states: Vec<(ShareState, OffsetRuns)>,
+        /// The delivery limit, if an archived record had reached it.
+        spent_limit: Option<u32>,
+    },
+    MovesSpso {
+        group: Name,
+        partition: PartitionId,
+        spso: Offset,
+    },
+    SkipsToLogStart {
+        group: Name,
+        partition: PartitionId,
+        spso: Offset,
+    },
+    Unloads {
+        group: Name,
+        partition: PartitionId,
+    },
+    InitialisesState {
+        group: Name,
+        partition: PartitionId,
+        offset: Offset,
+    },
+    FencesFormerLeader {
+        group: Name,
+        partition: PartitionId,
+    },
+}
+
+/// Why locks end.
+#[derive(Debug, PartialEq)]
+pub enum SettleCause {
+    Acknowledgement,
+    LockExpiry,
+    SessionEnd,
+}
