@@ -214,7 +214,7 @@ impl Host for Linker<'_> {
         if language != "figure" {
             return highlight::code_block(language, code);
         }
-        let drawn = legend::render(code.trim()).or_else(|| {
+        let drawn = legend::render(code.trim(), None).or_else(|| {
             let figure = self.figure(code.trim(), span)?;
             let link = format!("<a href=\"{}\">{}</a>", markup::escape(&figure.address), markup::escape(&figure.scenario.meta.title));
             Some(format!("<figure><div class=\"state\">{}</div><figcaption>From {link}</figcaption></figure>\n", figure.scene().diagrams()))

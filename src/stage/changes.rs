@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::Scene;
-use super::markup::{element, text};
+use super::panel::Item;
+use super::panel::phrase::{Style, Tone, plain, strong, styled, toned};
 use crate::kafka::{
     BrokerId, Field, Name, Offset, PartitionId, Query, Subject, Value, qualified, words,
 };
@@ -238,20 +239,23 @@ fn merge(changes: Vec<Change>) -> Vec<Change> {
     merged
 }
 
-pub fn render(changes: &[Change]) -> String {
+pub const LABEL: &str = "What changed";
+
+/// The first few, and how many more there are.
+pub fn list(changes: &[Change]) -> Vec<Item> {
     const SHOWN: usize = 10;
     let item = |Change { label, before, after }: &Change| {
-        let (before, after) =
-            (text("span", "was", format!("{} →", before.prose())), text("b", "", after.prose()));
-        element("li", "", format!("{} {before} {after}", text("span", "", label)))
+        let before = styled(Style::Was, format!("{} →", before.prose()));
+        let words = toned(Tone::Plain, label) + " " + before + " " + strong(after.prose());
+        Item { tone: Tone::Plain, words }
     };
-    let mut items: String = changes.iter().take(SHOWN).map(item).collect();
-    match changes.len() {
-        0 => items += &text("li", "aside", "No offset or state moved."),
-        1..=SHOWN => {}
-        all => items += &text("li", "aside", format!("and {} more", all - SHOWN)),
-    }
-    element("div", "pane changes", text("p", "label", "What changed") + &element("ul", "", items))
+    let remark = match changes.len() {
+        0 => Some(plain("No offset or state moved.")),
+        1..=SHOWN => None,
+        all => Some(plain(format!("and {} more", all - SHOWN))),
+    };
+    let remark = remark.map(|words| Item { tone: Tone::Aside, words });
+    changes.iter().take(SHOWN).map(item).chain(remark).collect()
 }
 
 fn field_label(field: Field) -> String {

@@ -1,8 +1,9 @@
 //! The key to the diagrams, drawn by the code that draws them.
 
-use super::cells::{self, Absence, Cell};
+use super::Paint;
+use super::drawing::{Canvas, Drawing, Glyph, Rect};
 use super::markup::{element, text};
-use super::svg::{Glyph, Rect, Svg};
+use super::tape::cells::{self, Absence, Cell};
 use crate::kafka::{Offset, RecordKind, ShareState};
 use crate::trace::Fate;
 
@@ -10,32 +11,43 @@ pub const NAMES: [&str; 2] = ["records", "share-states"];
 
 const SWATCH: Rect = Rect { x: 0, y: 0, width: 60, height: 44 };
 
-/// The HTML of the legend with this name.
-pub fn render(name: &str) -> Option<String> {
+struct Entry {
+    swatch: Drawing,
+    name: &'static str,
+    look: &'static str,
+}
+
+/// The HTML of the legend with this name. With `paint`, its drawings need no style sheet.
+pub fn render(name: &str, paint: Option<&Paint>) -> Option<String> {
     let entries = match name {
         "records" => records(),
         "share-states" => share_states(),
         _ => return None,
     };
-    Some(element("ul", "legend", entries.concat()))
+    let item = |Entry { swatch, name, look }: &Entry| {
+        let swatch =
+            paint.map_or_else(|| swatch.svg(), |paint| swatch.styled_svg(&mut paint.painter()));
+        let words = format!("{} {}", text("b", "", name), text("small", "", look));
+        element("li", "", swatch + &element("span", "", words))
+    };
+    Some(element("ul", "legend", entries.iter().map(item).collect::<String>()))
 }
 
-fn entry(name: &str, look: &str, draw: impl FnOnce(&mut Svg)) -> String {
-    let mut svg = Svg::default();
-    draw(&mut svg);
-    let words = element("span", "", format!("{} {}", text("b", "", name), text("small", "", look)));
-    element("li", "", svg.finish(SWATCH.width, SWATCH.height, "") + &words)
+fn entry(name: &'static str, look: &'static str, draw: impl FnOnce(&mut Canvas)) -> Entry {
+    let mut canvas = Canvas::default();
+    draw(&mut canvas);
+    Entry { swatch: canvas.finish(SWATCH.width, SWATCH.height, ""), name, look }
 }
 
-fn sample(name: &str, look: &str, mut cell: Cell) -> String {
+fn sample(name: &'static str, look: &'static str, mut cell: Cell) -> Entry {
     cell.offset = Offset(7);
     if !cell.is_marker && cell.glyph != Some(Glyph::Tombstone) {
         cell.value = "value".to_owned();
     }
-    entry(name, look, |svg| cell.draw(svg, SWATCH))
+    entry(name, look, |canvas| cell.draw(canvas, SWATCH))
 }
 
-fn records() -> Vec<String> {
+fn records() -> Vec<Entry> {
     let data = |fate| Cell::new(RecordKind::Data, fate);
     let tombstone = Cell::new(RecordKind::Tombstone, Fate::Plain);
     vec![
@@ -45,8 +57,8 @@ fn records() -> Vec<String> {
             Cell { unreplicated: true, ..data(Fate::Plain) },
         ),
         sample("Replicated", "solid, filled", data(Fate::Plain)),
-        entry("Elided run", "torn edges, a range", |svg| {
-            cells::elided(svg, SWATCH, &(Offset(12)..Offset(98)))
+        entry("Elided run", "torn edges, a range", |canvas| {
+            cells::elided(canvas, SWATCH, &(Offset(12)..Offset(98)))
         }),
         sample("Transaction open", "half circle", data(Fate::Open)),
         sample("Transaction committed", "tick", data(Fate::Committed)),
@@ -69,16 +81,16 @@ fn records() -> Vec<String> {
         ),
         sample("Duplicate", "double outline, equals", data(Fate::Plain).duplicate()),
         sample("Lost by truncation", "dashed and slashed", data(Fate::Plain).lost()),
-        entry("Compacted away", "flattened to a bar", |svg| {
-            cells::absent(svg, SWATCH, &(Offset(7)..Offset(8)), Absence::Compacted)
+        entry("Compacted away", "flattened to a bar", |canvas| {
+            cells::absent(canvas, SWATCH, &(Offset(7)..Offset(8)), Absence::Compacted)
         }),
-        entry("Deleted", "dotted and hatched", |svg| {
-            cells::absent(svg, SWATCH, &(Offset(7)..Offset(8)), Absence::Deleted)
+        entry("Deleted", "dotted and hatched", |canvas| {
+            cells::absent(canvas, SWATCH, &(Offset(7)..Offset(8)), Absence::Deleted)
         }),
     ]
 }
 
-fn share_states() -> Vec<String> {
+fn share_states() -> Vec<Entry> {
     let state = |name, look, state| sample(name, look, Cell::default().in_share_state(state));
     vec![
         state("Available", "ring", ShareState::Available),

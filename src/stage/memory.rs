@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::{Mutex, OnceLock, PoisonError};
 
 use super::Scene;
-use super::story::Story;
+use super::tape::story::Story;
 use crate::kafka::{Name, Offset, PartitionId, limits};
 
 /// Answers by cluster and by what they are about.

@@ -5,34 +5,17 @@
 
 mod calls;
 mod captions;
-mod cells;
 mod changes;
-mod clients;
-mod cluster;
-mod coordinator;
-mod effects;
-mod flags;
-mod grid;
-mod group;
+mod drawing;
+mod facts;
 pub mod legend;
 pub mod markup;
 mod memory;
-mod metrics;
-mod mirror;
-mod narration;
-mod outlook;
-mod overview;
 mod panel;
-mod partition;
 mod picture;
-mod producers;
-mod readers;
-mod replicas;
-mod segments;
 mod sequence;
-mod share;
-mod story;
-mod svg;
+mod tape;
+mod telling;
 mod thumbnail;
 
 pub use changes::Change;
@@ -44,10 +27,12 @@ use std::collections::BTreeSet;
 use crate::kafka::{Name, PartitionId};
 use crate::scenario::{Line, Run, Setup, Step};
 use crate::trace::{Event, Hop, Snapshot, Trace};
-use grid::Frame;
+use facts::{clients, cluster, coordinator, group, metrics, producers};
 use memory::Ever;
-use panel::Panel;
-use partition::Detail;
+use panel::{Panel, html};
+use tape::grid::Frame;
+use tape::partition::{self, Detail};
+use tape::{effects, mirror, overview, readers, share};
 
 /// More tapes than this in one step would push the lesson off the screen.
 const MOST_PARTITIONS: usize = 4;
@@ -252,37 +237,38 @@ impl<'a> Scene<'a> {
     }
 
     fn frame_panels(self, panels: &[Panel], venue: Venue) -> String {
-        let mut html: String = panels.iter().map(Panel::render).collect();
+        let mut html: String = panels.iter().map(Panel::html).collect();
         if venue == Venue::Page {
-            html += &changes::render(&self.changes());
-            html += &narration::who_knows(self);
+            html += &html::changes(changes::LABEL, &changes::list(&self.changes()));
+            html += &html::viewpoints(&telling::who_knows(self));
         }
         html
     }
 
     /// Just the diagrams of logs and their readers, for use as a figure.
     pub fn diagrams(self) -> String {
-        self.panels(Venue::Page).iter().filter(|panel| panel.is_tape).map(Panel::render).collect()
+        self.panels(Venue::Page).iter().filter(|panel| panel.is_tape()).map(Panel::html).collect()
     }
 
     /// The tape of the partition in focus alone, `width` pixels wide.
     pub fn summary(self, width: i32) -> String {
         if let Some(tapes) = mirror::summary(self, Frame::bare(width)) {
-            return tapes;
+            return tapes.svg();
         }
         let Some(id) = self.focus() else { return String::new() };
-        match self.share_groups(id).first() {
+        let tape = match self.share_groups(id).first() {
             Some(group) => share::draw(self, group, id, Frame::bare(width), false),
             None => partition::draw(self, id, Frame::bare(width), Detail::Summary),
-        }
+        };
+        tape.svg()
     }
 
     pub fn thumbnail(self) -> String {
-        self.focus().map(|id| thumbnail::draw(self, id)).unwrap_or_default()
+        self.focus().map(|id| thumbnail::draw(self, id).svg()).unwrap_or_default()
     }
 
     /// The step in words, as HTML, for when the author's own no longer apply.
     pub fn caption(self) -> String {
-        narration::narrate(self)
+        markup::element("p", "", telling::narrate(self).html())
     }
 }

@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use super::Scene;
-use super::grid::Frame;
-use super::panel::Panel;
-use super::svg::{Glyph, Svg, fit, text_width};
+use super::drawing::{Canvas, Drawing, Glyph, fit, text_width};
+use super::panel::{Panel, PanelId};
+use super::tape::grid::Frame;
 use crate::kafka::words;
 use crate::trace::{Hop, Passage};
 
@@ -19,8 +19,10 @@ const MOST_PARTIES: usize = 4;
 pub fn panel(scene: Scene) -> Option<Panel> {
     let went_astray = |hop: &Hop| !matches!(hop.passage, Passage::Delivered | Passage::Held);
     let is_wanted = scene.step.sequence || scene.hops.iter().any(went_astray);
-    let panel =
-        Panel::new("Sequence").note("solid: request · dashed: response").brief().changed(true);
+    let panel = Panel::new(PanelId::Sequence, "Sequence")
+        .note("solid: request · dashed: response")
+        .brief()
+        .changed(true);
     (is_wanted && !scene.hops.is_empty()).then(|| panel.tape(|frame| draw(scene.hops, frame)))
 }
 
@@ -37,7 +39,7 @@ fn telling(hops: &[Hop]) -> Vec<&Hop> {
     hops.iter().filter(|hop| keeps_all || troubled.contains(&hop.client)).collect()
 }
 
-fn draw(all: &[Hop], frame: Frame) -> String {
+fn draw(all: &[Hop], frame: Frame) -> Drawing {
     let hops = telling(all);
     let mut parties: Vec<&str> = Vec::new();
     for party in hops.iter().map(|hop| &*hop.client).chain(hops.iter().map(|hop| &*hop.server)) {
@@ -65,34 +67,38 @@ fn draw(all: &[Hop], frame: Frame) -> String {
         .collect();
     let bottom = 34 + ROW * rows.len() as i32;
 
-    let mut svg = Svg::default();
+    let mut canvas = Canvas::default();
     for (party, x) in parties.iter().zip((left..).step_by(pitch.max(1) as usize)) {
         let room = if frame.is_wide() { pitch.min(200) } else { 60 };
         let short = party.rsplit(' ').next().filter(|_| text_width(party, 12) > room);
-        svg.text("name middle", (x, 13), fit(short.unwrap_or(party), 12, room).unwrap_or_default());
-        svg.path("track", format!("M{} 20.5h28", x - 14));
-        svg.path("rule", format!("M{x}.5 21V{bottom}"));
+        canvas.text(
+            "name middle",
+            (x, 13),
+            fit(short.unwrap_or(party), 12, room).unwrap_or_default(),
+        );
+        canvas.path("track", format!("M{} 20.5h28", x - 14));
+        canvas.path("rule", format!("M{x}.5 21V{bottom}"));
     }
     for ((hop, client, server), y) in rows.iter().zip((48..).step_by(ROW as usize)) {
         let (from, to) = if hop.is_response { (*server, *client) } else { (*client, *server) };
         match hop.passage {
-            Passage::HungUp => hang_up(&mut svg, hop, (from, to), y),
-            _ => arrow(&mut svg, hop, (from, to), y),
+            Passage::HungUp => hang_up(&mut canvas, hop, (from, to), y),
+            _ => arrow(&mut canvas, hop, (from, to), y),
         }
         if frame.is_wide() {
-            svg.text("setting", (0, y + 4), hop.time);
+            canvas.text("setting", (0, y + 4), hop.time);
         }
     }
     let more = all.len() - rows.len();
     if more > 0 {
-        svg.text(
+        canvas.text(
             "aside middle",
             ((left + right) / 2, bottom + 14),
             format!("and {}", words::count(more, "more message")),
         );
     }
     let description: Vec<_> = rows.iter().map(|(hop, ..)| describe(hop)).collect();
-    svg.finish(frame.width, bottom + if more > 0 { 18 } else { 0 }, &description.join(" "))
+    canvas.finish(frame.width, bottom + if more > 0 { 18 } else { 0 }, &description.join(" "))
 }
 
 fn label(hop: &Hop) -> String {
@@ -105,17 +111,17 @@ fn label(hop: &Hop) -> String {
 }
 
 /// No message travels, so this is a mark on the client's own line.
-fn hang_up(svg: &mut Svg, hop: &Hop, (from, to): (i32, i32), y: i32) {
+fn hang_up(canvas: &mut Canvas, hop: &Hop, (from, to): (i32, i32), y: i32) {
     let direction = (to - from).signum();
-    svg.group("hop loss", "", |svg| {
-        svg.glyph(Glyph::Cross, (from - 6, y - 8));
+    canvas.group("hop loss", |canvas| {
+        canvas.glyph(Glyph::Cross, (from - 6, y - 8));
         let text = fit(&hop.label, 12, (to - from).abs() - 18).unwrap_or_default();
-        svg.text(if direction > 0 { "" } else { "end" }, (from + direction * 12, y + 2), text);
+        canvas.text(if direction > 0 { "" } else { "end" }, (from + direction * 12, y + 2), text);
     });
 }
 
 /// A message that does not arrive ends in a glyph, well short of its receiver.
-fn arrow(svg: &mut Svg, hop: &Hop, (from, to): (i32, i32), y: i32) {
+fn arrow(canvas: &mut Canvas, hop: &Hop, (from, to): (i32, i32), y: i32) {
     let (tone, glyph) = match hop.passage {
         Passage::Delivered => ("", None),
         Passage::Refused => ("loss", None),
@@ -124,17 +130,17 @@ fn arrow(svg: &mut Svg, hop: &Hop, (from, to): (i32, i32), y: i32) {
     };
     let direction = (to - from).signum();
     let end = if glyph.is_some() { to - direction * ((to - from).abs() / 4).min(60) } else { to };
-    svg.group(&format!("hop {tone}"), "", |svg| {
-        svg.path(
+    canvas.group(&format!("hop {tone}"), |canvas| {
+        canvas.path(
             if hop.is_response { "line dashed" } else { "line" },
             format!("M{from} {y}.5H{}", end - direction * 7),
         );
         match glyph {
-            Some(glyph) => svg.glyph(glyph, (end - 6, y - 6)),
-            None => svg.path("head", format!("M{end} {y}.5l{} -3.5v7z", -7 * direction)),
+            Some(glyph) => canvas.glyph(glyph, (end - 6, y - 6)),
+            None => canvas.path("head", format!("M{end} {y}.5l{} -3.5v7z", -7 * direction)),
         }
         let text = fit(&label(hop), 12, (to - from).abs() - 12).unwrap_or_default();
-        svg.text(if direction > 0 { "" } else { "end" }, (from + direction * 8, y - 7), text);
+        canvas.text(if direction > 0 { "" } else { "end" }, (from + direction * 8, y - 7), text);
     });
 }
 

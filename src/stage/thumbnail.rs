@@ -1,14 +1,14 @@
 //! A partition in miniature, for the list of scenarios: its last cells and one flag.
 
 use super::Scene;
-use super::cells::{self, Absence, Cell};
-use super::svg::{Rect, Svg};
+use super::drawing::{Canvas, Drawing, Rect};
+use super::tape::cells::{self, Absence, Cell};
 use crate::kafka::{Offset, PartitionId};
 
 const CELLS: i64 = 7;
 const PITCH: i32 = 26;
 
-pub fn draw(scene: Scene, id: &PartitionId) -> String {
+pub fn draw(scene: Scene, id: &PartitionId) -> Drawing {
     let view = scene.after.partition(id);
     let share = scene.share_groups(id).first().and_then(|group| scene.after.share(group, id));
     let behind = scene
@@ -25,7 +25,7 @@ pub fn draw(scene: Scene, id: &PartitionId) -> String {
     };
     let first = (view.log.end + -CELLS).min(flag).max(Offset(0));
     let x_of = |offset: Offset| 1 + (offset - first) as i32 * PITCH;
-    let mut svg = Svg::default();
+    let mut canvas = Canvas::default();
     for record in view.log.between(first, first + CELLS) {
         let cell = Cell {
             unreplicated: record.offset >= view.hw,
@@ -36,7 +36,7 @@ pub fn draw(scene: Scene, id: &PartitionId) -> String {
             Some(share) => cell.in_share_state(share.window.slot(record.offset).state),
             None => cell,
         };
-        cell.draw(&mut svg, Rect { x: x_of(record.offset) + 3, y: 19, width: 20, height: 20 });
+        cell.draw(&mut canvas, Rect { x: x_of(record.offset) + 3, y: 19, width: 20, height: 20 });
     }
     for offset in first
         .until((first + CELLS).min(view.log.end))
@@ -44,15 +44,15 @@ pub fn draw(scene: Scene, id: &PartitionId) -> String {
     {
         let why = if offset < view.log.start { Absence::Deleted } else { Absence::Compacted };
         cells::absent(
-            &mut svg,
+            &mut canvas,
             Rect { x: x_of(offset) + 3, y: 19, width: 20, height: 20 },
             &(offset..offset + 1),
             why,
         );
     }
     let x = x_of(flag);
-    svg.path(&format!("pole thin {tone}"), format!("M{x} 2V42"));
+    canvas.path(&format!("pole thin {tone}"), format!("M{x} 2V42"));
     let (anchor, text_x) = if x > 128 { ("end", x - 4) } else { ("", x + 4) };
-    svg.text(&format!("setting {anchor} {tone}"), (text_x, 12), name);
-    svg.finish(192, 42, "")
+    canvas.text(&format!("setting {anchor} {tone}"), (text_x, 12), name);
+    canvas.finish(192, 42, "")
 }

@@ -20,8 +20,7 @@
    * @returns {Piece[]}
    */
   function piecesOf(pane) {
-    const heading = pane.querySelectorAll(".pane-head > :not(.note)");
-    const title = Array.from(heading, (part) => part.textContent).join();
+    const panel = pane.getAttribute("data-panel");
     /** @type {Map<string, number>} */
     const seen = new Map();
     return Array.from(pane.querySelectorAll("[data-record], [data-flag]")).flatMap((element) => {
@@ -29,9 +28,9 @@
       const frame = element.closest("svg")?.getBoundingClientRect();
       if (!frame?.width) return [];
       const part = element.matches("g") ? "" : element.classList[0];
-      const names = element.getAttribute("data-flag")?.replace(/ at$/, "").split(/·|, /);
+      const names = element.getAttribute("data-flag")?.split(" ");
       const keys = (names ?? [`#${element.getAttribute("data-record")}`]).map((name) => {
-        const key = `${title} ${part} ${name}`;
+        const key = `${panel} ${part} ${name}`;
         seen.set(key, (seen.get(key) ?? 0) + 1);
         return `${key} ${seen.get(key)}`;
       });

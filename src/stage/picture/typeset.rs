@@ -1,274 +1,139 @@
-//! Lays out a panel's HTML as SVG, doing for facts, rows and tables what a browser does on a page.
+//! Lays a panel out as a drawing, doing for facts, rows and tables what a browser does on a page.
 
-use roxmltree::{Document, Node};
-
-use super::Band;
+use super::lines::{self, flow, line, words_of, words_of_news};
 use crate::kafka::words;
-use crate::stage::grid::Frame;
-use crate::stage::markup::escape;
-use crate::stage::svg::{Rect, Svg, text_width};
+use crate::stage::drawing::{Canvas, Drawing, Rect};
+use crate::stage::panel::phrase::{Phrase, Span, Style, Tone, plain, strong, styled};
+use crate::stage::panel::{
+    Block, ClientRow, Columns, Fact, FactValue, Item, Panel, Server, ServerState, Table,
+};
+use crate::stage::tape::grid::Frame;
 
 pub const WIDTH: i32 = Frame::WIDE.width;
-const LINE: i32 = 19;
-const TONES: [&str; 6] = ["now", "open", "done", "loss", "muted", "aside"];
+const BETWEEN_BLOCKS: i32 = 6;
 
-fn parse(html: &str) -> Document<'_> {
-    Document::parse(html).expect("the stage writes well-formed markup")
-}
-
-fn has(node: Node, class: &str) -> bool {
-    node.attribute("class").is_some_and(|classes| classes.split(' ').any(|own| own == class))
-}
-
-fn elements<'a, 'i>(node: Node<'a, 'i>) -> impl Iterator<Item = Node<'a, 'i>> + Clone {
-    node.children().filter(Node::is_element)
-}
-
-fn drawing<'a, 'i>(node: Node<'a, 'i>) -> Option<Node<'a, 'i>> {
-    node.descendants().find(|node| has(*node, "diagram"))
-}
-
-/// A panel in sentences: its drawings' descriptions, and its other words as they stand.
-pub fn describe(html: &str) -> String {
-    fn tell(node: Node, told: &mut String) {
-        match node.attribute("aria-label") {
-            _ if has(node, "narrow") || node.has_attribute("aria-hidden") => {}
-            Some(label) => *told += label,
-            None if node.is_text() => *told += node.text().unwrap_or_default(),
-            None => node.children().for_each(|child| tell(child, told)),
-        }
-        let ending = match node.tag_name().name() {
-            "p" | "dt" | "th" => ": ",
-            "dd" | "li" | "tr" | "svg" => ". ",
-            "td" => ", ",
-            _ => return,
-        };
-        if !has(node, "glyph") && !told.trim().is_empty() {
-            told.truncate(told.trim_end_matches([' ', '.', ',', ':']).len());
-            *told += ending;
-        }
-    }
-    let mut told = String::new();
-    tell(parse(html).root_element(), &mut told);
-    told.split_whitespace().collect::<Vec<_>>().join(" ")
-}
-
-pub fn band(html: &str) -> Band {
-    let document = parse(html);
-    let mut svg = Svg::default();
-    let mut y = 0;
-    for block in elements(document.root_element()).filter(|block| !has(*block, "narrow")) {
-        let svg = &mut svg;
-        y = 6 + match block.tag_name().name() {
-            "p" => heading(svg, block, y),
-            "dl" => facts(svg, block, y),
-            "table" => table(svg, block, y),
-            "ul" if has(block, "nodes") => nodes(svg, block, y),
-            "ul" if has(block, "clients") => rows(svg, block, y),
-            "ul" => run_on(svg, block, y),
-            _ => drawing(block).map_or(y, |drawing| insert(svg, drawing, (0, y))),
-        };
-    }
-    Band { svg, height: y - 6 }
-}
-
-/// Copies a drawing to a place, and returns where it ends.
-fn insert(svg: &mut Svg, drawing: Node, (x, y): (i32, i32)) -> i32 {
-    let class = drawing.attribute("class").unwrap_or_default().replace("diagram", "");
-    svg.group(&class, &format!(r#" transform="translate({x} {y})""#), |svg| {
-        drawing.children().for_each(|part| svg.raw(&part.document().input_text()[part.range()]))
-    });
-    y + drawing.attribute("height").and_then(|height| height.parse().ok()).unwrap_or(0)
-}
-
-/// Text in one style, which stays on one line.
-struct Word {
-    text: String,
-    class: String,
-    /// The space before it.
-    gap: i32,
-}
-
-impl Word {
-    fn width(&self) -> i32 {
-        match self.class.contains("mono") || self.class.contains("label") {
-            true => 8 * self.text.chars().count() as i32,
-            false => text_width(&self.text, 12),
-        }
-    }
-}
-
-fn words_of(node: Node) -> Vec<Word> {
-    let mut found = Vec::new();
-    let mut gap = 0;
-    for text in node.descendants().filter(Node::is_text) {
-        let class = style(text);
-        let is_chip = text.ancestors().any(|element| has(element, "chip"));
-        // A page sets a row's remark apart from its news.
-        if text.parent().is_some_and(|own| {
-            has(own, "aside") && own.parent().is_some_and(|row| has(row, "what"))
-        }) {
-            gap = 12;
-        }
-        let whole = text.text().unwrap_or_default();
-        let whole = if class.contains("label") { whole.to_uppercase() } else { whole.to_owned() };
-        let parts = if is_chip { vec![&*whole] } else { whole.split(' ').collect() };
-        for (nth, part) in parts.into_iter().enumerate() {
-            gap = if nth > 0 { gap.max(4) } else { gap };
-            if !part.is_empty() {
-                found.push(Word { text: words::clip(part, 60), class: class.clone(), gap });
-                gap = if is_chip || class.contains("label") { 8 } else { 0 };
+pub fn panel(panel: &Panel) -> Drawing {
+    let mut canvas = Canvas::default();
+    let mut end = heading(&mut canvas, &panel.title(), &panel.note);
+    for block in &panel.blocks {
+        let (canvas, y) = (&mut canvas, end + BETWEEN_BLOCKS);
+        end = match block {
+            Block::Tape { wide, .. } => {
+                canvas.insert(wide.clone(), (0, y));
+                y + wide.height
             }
-        }
+            Block::Facts(columns, all) => facts(canvas, *columns, all, y),
+            Block::Clients(rows) => rows.iter().fold(y, |y, row| client(canvas, row, y)),
+            Block::Servers(all) => servers(canvas, all, y),
+            Block::Table(members) => table(canvas, members, y),
+        };
     }
-    found
+    canvas.finish(WIDTH, end, "")
 }
 
 /// A list in one paragraph. A line breaks between two items, if it can.
-fn run_on(svg: &mut Svg, list: Node, mut y: i32) -> i32 {
-    let width = |words: &[Word]| words.iter().map(|word| word.gap + word.width()).sum::<i32>();
+pub fn run_on(label: &str, items: &[Item]) -> Drawing {
+    let mut canvas = Canvas::default();
+    let mut y =
+        heading(&mut canvas, &styled(Style::Label, label), &Phrase::default()) + BETWEEN_BLOCKS;
     let mut row = Vec::new();
-    for mut words in elements(list).map(words_of) {
+    for mut words in items.iter().map(|item| words_of(&item.words, item.tone)) {
         words.iter_mut().take(1).for_each(|first| first.gap = 22);
-        if width(&row) + width(&words) > WIDTH + 22 {
-            y = flow(svg, &std::mem::take(&mut row), (0, y), WIDTH);
+        if lines::width(&row) + lines::width(&words) > WIDTH + 22 {
+            y = flow(&mut canvas, &std::mem::take(&mut row), (0, y), WIDTH);
         }
         row.extend(words);
     }
-    flow(svg, &row, (0, y), WIDTH)
+    let end = flow(&mut canvas, &row, (0, y), WIDTH);
+    canvas.finish(WIDTH, end, "")
 }
 
-/// The diagram's classes that come nearest to how a page shows this text.
-fn style(text: Node) -> String {
-    let mut classes: Vec<&&str> = Vec::new();
-    for element in text.ancestors().take(3) {
-        classes.extend(TONES.iter().filter(|tone| has(element, tone)));
-        classes.extend(match element.tag_name().name() {
-            "b" => Some(&"name"),
-            "code" => Some(&"mono aside"),
-            "dt" | "small" => Some(&"aside"),
-            _ if has(element, "label") => Some(&"label aside"),
-            _ if has(element, "was") => Some(&"mono aside"),
-            _ if has(element, "note") && classes.is_empty() => Some(&"aside"),
-            _ if has(element, "chip") || has(element, "number") => Some(&"mono"),
-            _ => None,
-        });
+fn heading(canvas: &mut Canvas, title: &Phrase, note: &Phrase) -> i32 {
+    let (title, note) = (words_of(title, Tone::Plain), words_of(note, Tone::Aside));
+    let end = flow(canvas, &title, (0, 0), WIDTH);
+    if lines::width(&title) + lines::width(&note) + 16 > WIDTH {
+        return flow(canvas, &note, (0, end), WIDTH);
     }
-    classes.into_iter().copied().collect::<Vec<_>>().join(" ")
-}
-
-/// One line. Its words share an element, so that the viewer's font spaces them.
-fn line(svg: &mut Svg, class: &str, words: &[Word], (x, y): (i32, i32)) {
-    svg.raw(format!(r#"<text class="{class}" x="{x}" y="{}">"#, y + 13));
-    for (nth, Word { text, class, gap }) in words.iter().enumerate() {
-        let space = match gap {
-            0 => String::new(),
-            _ if nth == 0 => String::new(),
-            1..=4 => " ".to_owned(),
-            _ => "\u{a0}".repeat(*gap as usize / 4),
-        };
-        svg.raw(format!(r#"{space}<tspan class="word {class}">{}</tspan>"#, escape(text)));
-    }
-    svg.raw("</text>");
-}
-
-/// Wraps words to a width, and returns where they end.
-fn flow(svg: &mut Svg, mut words: &[Word], (x, mut y): (i32, i32), width: i32) -> i32 {
-    while !words.is_empty() {
-        let ends = words.iter().scan(-words[0].gap, |end, word| {
-            *end += word.gap + word.width();
-            Some(*end)
-        });
-        let (first, rest) = words.split_at(ends.take_while(|end| *end <= width).count().max(1));
-        line(svg, "", first, (x, y));
-        (words, y) = (rest, y + LINE);
-    }
-    y
-}
-
-fn heading(svg: &mut Svg, head: Node, y: i32) -> i32 {
-    let mut left = words_of(head);
-    let note = elements(head).find(|part| has(*part, "note")).map(words_of).unwrap_or_default();
-    left.truncate(left.len() - note.len());
-    let width: i32 = left.iter().chain(&note).map(|word| word.gap + word.width()).sum();
-    let end = flow(svg, &left, (0, y), WIDTH);
-    if width + 16 > WIDTH {
-        return flow(svg, &note, (0, end), WIDTH);
-    }
-    line(svg, "end", &note, (WIDTH, y));
+    line(canvas, "end", &note, (WIDTH, 0));
     end
 }
 
-fn facts(svg: &mut Svg, list: Node, mut y: i32) -> i32 {
-    let edges: &[i32] = match () {
-        _ if has(list, "five") => &[0, 135, 270, 405, 540, WIDTH + 12],
-        _ if has(list, "transaction") => &[0, 196, 392, WIDTH + 12],
-        _ => &[0, 228, 456, WIDTH + 12],
+fn facts(canvas: &mut Canvas, columns: Columns, facts: &[Fact], mut y: i32) -> i32 {
+    let edges: &[i32] = match columns {
+        Columns::Five => &[0, 135, 270, 405, 540, WIDTH + 12],
+        Columns::Transaction => &[0, 196, 392, WIDTH + 12],
+        Columns::Three | Columns::Metrics => &[0, 228, 456, WIDTH + 12],
     };
-    for row in elements(list).collect::<Vec<_>>().chunks(edges.len() - 1) {
-        let column = |(fact, edge): (&Node, &[i32])| {
-            elements(*fact).fold(y, |y, part| match drawing(part) {
-                Some(drawing) => insert(svg, drawing, (edge[0], y + 2)),
-                None => flow(svg, &words_of(part), (edge[0], y), edge[1] - edge[0] - 12),
-            })
-        };
-        y = row.iter().zip(edges.windows(2)).map(column).max().unwrap_or(y) + 6;
+    for row in facts.chunks(edges.len() - 1) {
+        let ends = row.iter().zip(edges.windows(2));
+        let ends = ends.map(|(one, edge)| fact(canvas, one, (edge[0], y), edge[1] - edge[0] - 12));
+        y = ends.max().unwrap_or(y) + 6;
     }
     y - 6
 }
 
-fn rows(svg: &mut Svg, list: Node, y: i32) -> i32 {
-    elements(list).fold(y, |y, row| {
-        let cells = elements(row).zip([(0, 200), (216, WIDTH - 216)]);
-        let ends = cells.map(|(cell, (x, width))| flow(svg, &words_of(cell), (x, y), width));
-        ends.max().unwrap_or(y) + 3
+fn fact(canvas: &mut Canvas, fact: &Fact, (x, y): (i32, i32), width: i32) -> i32 {
+    let y = flow(canvas, &words_of(&plain(&fact.name), Tone::Aside), (x, y), width);
+    fact.values.iter().fold(y, |y, value| match value {
+        FactValue::Words(item) => flow(canvas, &words_of(&item.words, item.tone), (x, y), width),
+        FactValue::Number { text, is_new } => {
+            let number = styled(Style::Number { is_new: *is_new }, text);
+            flow(canvas, &words_of(&number, Tone::Plain), (x, y), width)
+        }
+        FactValue::Drawing(drawing) => {
+            canvas.insert(drawing.clone(), (x, y + 2));
+            y + 2 + drawing.height
+        }
     })
 }
 
-fn nodes(svg: &mut Svg, list: Node, top: i32) -> i32 {
+fn client(canvas: &mut Canvas, row: &ClientRow, y: i32) -> i32 {
+    let who = strong(&row.name) + " " + styled(Style::Code, &row.setting);
+    let end = flow(canvas, &words_of(&who, Tone::Plain), (0, y), 200);
+    end.max(flow(canvas, &words_of_news(&row.news), (216, y), WIDTH - 216)) + 3
+}
+
+fn servers(canvas: &mut Canvas, servers: &[Server], top: i32) -> i32 {
     let mut end = top;
-    for (node, nth) in elements(list).zip(0..) {
+    for (server, nth) in servers.iter().zip(0..) {
         let area = Rect { x: nth % 5 * 136, y: top + nth / 5 * 52, width: 128, height: 44 };
-        let look = [("down", "unreplicated"), ("moved", "now")];
-        let look: Vec<_> =
-            look.iter().filter(|(own, _)| has(node, own)).map(|(_, look)| *look).collect();
-        svg.group(&format!("cell {}", look.join(" ")), "", |svg| svg.rect("body", area));
-        for (part, y) in elements(node).zip([area.y + 4, area.y + 21]) {
-            let glyph = elements(part).find(|child| has(*child, "glyph"));
-            glyph.into_iter().for_each(|glyph| _ = insert(svg, glyph, (area.x + 8, y + 3)));
-            line(svg, "", &words_of(part), (area.x + if glyph.is_some() { 24 } else { 8 }, y));
-        }
+        let down = if server.is_down() { "unreplicated" } else { "" };
+        let changed = if server.has_changed { "now" } else { "" };
+        canvas.group(&format!("cell {down} {changed}"), |canvas| canvas.rect("body", area));
+        line(canvas, "", &words_of(&strong(&server.name), Tone::Plain), (area.x + 8, area.y + 4));
+        let ServerState { glyph, tone, word } = server.state;
+        canvas.toned_glyph(tone, glyph, (area.x + 8, area.y + 24));
+        line(canvas, "", &words_of(&plain(word), tone), (area.x + 24, area.y + 21));
         end = area.y + area.height;
     }
     end
 }
 
-fn table(svg: &mut Svg, table: Node, top: i32) -> i32 {
+fn table(canvas: &mut Canvas, table: &Table, top: i32) -> i32 {
+    let y = table_row(canvas, &[], &table.columns, top);
+    table.rows.iter().fold(y, |y, row| {
+        canvas.path("rule", format!("M0 {y}.5H{WIDTH}"));
+        table_row(canvas, &row.head, &row.cells, y)
+    })
+}
+
+fn table_row(canvas: &mut Canvas, head: &[Phrase], cells: &[Phrase], y: i32) -> i32 {
     let gutter = Frame::WIDE.gutter;
-    let mut y = top;
-    for row in table.descendants().filter(|node| node.has_tag_name("tr")) {
-        if y > top {
-            svg.path("rule", format!("M0 {y}.5H{WIDTH}"));
+    let end = head
+        .iter()
+        .fold(y + 3, |y, part| flow(canvas, &words_of(part, Tone::Plain), (0, y), gutter + 24) - 4);
+    let end = end.max(y + 18) + 6;
+    let (pitch, middle) = ((WIDTH - gutter) / (cells.len() as i32).max(1), (y + end) / 2);
+    for (cell, x) in cells.iter().zip((gutter + pitch / 2..).step_by(pitch as usize)) {
+        let mut words = words_of(cell, Tone::Plain);
+        words.iter_mut().for_each(|word| word.text = words::clip(&word.text, pitch as usize / 8));
+        if let [Span::Text(Style::Pill { tone, is_dashed }, _)] = cell.spans() {
+            let class =
+                format!("cell pill {tone} {}", if *is_dashed { "unreplicated" } else { "" });
+            let area = Rect { x: x - 36, y: middle - 10, width: 72, height: 21 };
+            canvas.group(&class, |canvas| canvas.rect("body", area));
         }
-        let cells: Vec<_> = elements(row).collect();
-        let end = elements(cells[0])
-            .fold(y + 3, |y, part| flow(svg, &words_of(part), (0, y), gutter + 24) - 4);
-        let end = end.max(y + 18) + 6;
-        let (pitch, middle) = ((WIDTH - gutter) / (cells.len() as i32 - 1).max(1), (y + end) / 2);
-        for (cell, x) in cells[1..].iter().zip((gutter + pitch / 2..).step_by(pitch as usize)) {
-            let mut words = words_of(*cell);
-            words
-                .iter_mut()
-                .for_each(|word| word.text = words::clip(&word.text, pitch as usize / 8));
-            if let Some(pill) = elements(*cell).find(|part| has(*part, "pill")) {
-                let look =
-                    pill.attribute("class").unwrap_or_default().replace("dashed", "unreplicated");
-                let area = Rect { x: x - 36, y: middle - 10, width: 72, height: 21 };
-                svg.group(&format!("cell {look}"), "", |svg| svg.rect("body", area));
-            }
-            line(svg, "middle", &words, (x, middle - 9));
-        }
-        y = end;
+        line(canvas, "middle", &words, (x, middle - 9));
     }
-    y
+    end
 }

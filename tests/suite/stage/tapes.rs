@@ -112,7 +112,7 @@ pub fn flags(step: &Step) -> Faults {
     for pane in step.panels("Partition") {
         let id = name(pane);
         for flag in all(pane, "flag") {
-            let names = flag.attribute("data-flag").unwrap();
+            let names = tags(flag, "text").next().unwrap().text().unwrap().trim_end();
             let offset = tags(flag, "tspan").next().and_then(|offset| text(offset).parse().ok());
             let truth = |name: &str| match name {
                 "LEO" | "HW" | "LSO" | "log start" | "local start" => {

@@ -112,10 +112,7 @@ impl Host for Scribe<'_> {
             let figure = scribe.linker.figure(code.trim(), span)?;
             Some(scribe.picture(figure.scene(), &figure.scenario.meta.title))
         };
-        legend::render(code.trim())
-            .map(|html| self.paint.apply(&html))
-            .or_else(|| figure(self))
-            .unwrap_or_default()
+        legend::render(code.trim(), Some(self.paint)).or_else(|| figure(self)).unwrap_or_default()
     }
 
     /// A book must be valid XML, which an author's HTML seldom is, so only its words stay.

@@ -1,12 +1,12 @@
 //! How often a group has processed each record: once, twice, or never although it has moved on.
 
-use super::Scene;
 use super::cells::{self, Cell};
 use super::grid::Frame;
-use super::panel::Panel;
-use super::svg::{Glyph, Svg, fit};
 use crate::kafka::{Name, Offset, PartitionId, words};
 use crate::scenario::{Action, Call};
+use crate::stage::Scene;
+use crate::stage::drawing::{Canvas, Drawing, Glyph, fit};
+use crate::stage::panel::{Panel, PanelId};
 use crate::trace::{ConsumerView, Fate, Record, Snapshot};
 
 const HEIGHT: i32 = 44;
@@ -24,7 +24,7 @@ pub fn panels(scene: Scene, partitions: &[&PartitionId]) -> Vec<Panel> {
         let effects = |state: &Snapshot| {
             members.iter().map(|name| state.consumers[*name].processed.len()).sum::<usize>()
         };
-        let panel = Panel::new("Processed by")
+        let panel = Panel::new(PanelId::Effects(group.clone()), "Processed by")
             .name(group)
             .note(format!("{} outside Kafka", words::count(effects(scene.after), "effect")));
         let changed = effects(scene.before) != effects(scene.after);
@@ -82,29 +82,29 @@ fn draw(
     members: &[&Name],
     partitions: &[&PartitionId],
     frame: Frame,
-) -> String {
-    let mut svg = Svg::default();
+) -> Drawing {
+    let mut canvas = Canvas::default();
     let mut description = String::new();
     for (id, y) in partitions.iter().zip((0..).step_by(HEIGHT as usize + 6)) {
         let (grid, log) = (scene.grid(id, frame), &scene.after.partition(id).log);
         let progress = Progress::of(scene, Some(group), members, id);
         match frame.is_wide() {
-            true => svg.text(
+            true => canvas.text(
                 "name",
                 (0, y + 26),
                 fit(&id.to_string(), 13, frame.gutter - 8).unwrap_or_default(),
             ),
-            false => svg.text(
+            false => canvas.text(
                 "name end",
                 (frame.width, y + 26),
                 fit(&id.to_string(), 13, 66).unwrap_or_default(),
             ),
         }
-        grid.draw_break(&mut svg, Offset(0), y, HEIGHT);
+        grid.draw_break(&mut canvas, Offset(0), y, HEIGHT);
         for column in grid.columns_until(log.end) {
             let area = grid.area(&column, y, HEIGHT);
             if column.end - column.start > 1 {
-                cells::elided(&mut svg, area, &column);
+                cells::elided(&mut canvas, area, &column);
                 description += &format!(
                     "{} of {id}: not shown. ",
                     words::capitalise(&words::offset_range(column.clone()))
@@ -142,11 +142,11 @@ fn draw(
                 0 => Cell { tone: "muted", unreplicated: true, value: "not yet".into(), ..cell },
             };
             description += &format!("Offset {} of {id}: {}. ", record.offset, cell.value);
-            cell.draw(&mut svg, area);
+            cell.draw(&mut canvas, area);
         }
     }
     if description.is_empty() {
         description += "There is no record to process yet.";
     }
-    svg.finish(frame.width, partitions.len() as i32 * (HEIGHT + 6) - 4, description.trim_end())
+    canvas.finish(frame.width, partitions.len() as i32 * (HEIGHT + 6) - 4, description.trim_end())
 }

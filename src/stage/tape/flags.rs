@@ -1,14 +1,16 @@
 //! Flags stand on the boundaries between cells: the cluster's fly above, readers' hang below.
 
 use super::grid::Grid;
-use super::markup::escape;
-use super::svg::{Svg, text_width};
 use crate::kafka::Offset;
+use crate::stage::drawing::{Boundary, Piece, Run};
+use crate::stage::drawing::{Canvas, text_width};
 
 pub const LANE: i32 = 24;
 
 #[derive(Clone)]
 pub struct Flag {
+    /// Several, if flags were merged.
+    pub boundaries: Vec<Boundary>,
     pub name: String,
     pub offset: Offset,
     /// Where it stood before this step, if it moved.
@@ -20,14 +22,32 @@ pub struct Flag {
 }
 
 impl Flag {
-    pub fn new(name: impl Into<String>, before: Option<Offset>, offset: Offset) -> Flag {
+    pub fn new(boundary: Boundary, before: Option<Offset>, offset: Offset) -> Flag {
+        let name = match boundary {
+            Boundary::LogStart => "log start",
+            Boundary::LocalStart => "local start",
+            Boundary::Lso => "LSO",
+            Boundary::Hw => "HW",
+            Boundary::Leo => "LEO",
+            Boundary::Spso => "SPSO",
+            Boundary::Speo => "SPEO",
+            Boundary::Position(_) => "position",
+            Boundary::Stored(_) => "stored",
+            Boundary::Committed(_) => "committed",
+            Boundary::Checkpoint(_) => "checkpoint",
+        };
         Flag {
-            name: name.into(),
+            boundaries: vec![boundary],
+            name: name.to_owned(),
             offset,
             was: before.filter(|was| *was != offset),
             pinned: false,
             committed: false,
         }
+    }
+
+    pub fn named(self, name: String) -> Flag {
+        Flag { name, ..self }
     }
 
     fn width(&self) -> i32 {
@@ -54,6 +74,7 @@ pub fn merge(flags: Vec<Flag>, separator: &str) -> Vec<Flag> {
         match merged.last_mut() {
             Some(last) if state(last) == state(&flag) && last.name.len() + flag.name.len() < 24 => {
                 last.name = format!("{}{separator}{}", last.name, flag.name);
+                last.boundaries.extend(flag.boundaries);
             }
             _ => merged.push(flag),
         }
@@ -104,11 +125,11 @@ impl Flags {
     }
 
     /// Draws pointed flags above a tape that spans `top` to `bottom`.
-    pub fn fly(&self, svg: &mut Svg, grid: &Grid, top: i32, bottom: i32) {
+    pub fn fly(&self, canvas: &mut Canvas, grid: &Grid, top: i32, bottom: i32) {
         let y_of = |placed: &Placed| top - (placed.lane + 1) * LANE - 3;
         for placed in self.0.iter().rev() {
             let class = if placed.flag.pinned { "pole open" } else { "pole" };
-            placed.part(svg, class, format!("M{} {}V{bottom}", placed.pole, y_of(placed)));
+            placed.part(canvas, class, format!("M{} {}V{bottom}", placed.pole, y_of(placed)));
         }
         for placed in &self.0 {
             let (y, length) = (y_of(placed), placed.right - placed.left - 7);
@@ -116,16 +137,20 @@ impl Flags {
                 true => format!("M{} {y}.5h-{length}l-6 9.5l6 9.5h{length}z", placed.pole),
                 false => format!("M{} {y}.5h{length}l6 9.5l-6 9.5h-{length}z", placed.pole),
             };
-            placed.draw(svg, shape, y);
-            self.trail(svg, grid, placed, y + 10);
+            placed.draw(canvas, shape, y);
+            self.trail(canvas, grid, placed, y + 10);
         }
     }
 
     /// Draws rounded flags whose poles start at `top` and whose lanes start at `below`.
-    pub fn hang(&self, svg: &mut Svg, top: i32, below: i32) {
+    pub fn hang(&self, canvas: &mut Canvas, top: i32, below: i32) {
         let y_of = |placed: &Placed| below + placed.lane * LANE;
         for placed in &self.0 {
-            placed.part(svg, "pole", format!("M{} {}V{}", placed.pole, top + 4, y_of(placed) + 20));
+            placed.part(
+                canvas,
+                "pole",
+                format!("M{} {}V{}", placed.pole, top + 4, y_of(placed) + 20),
+            );
         }
         for placed in &self.0 {
             let (x, y, length) = (placed.pole, y_of(placed), placed.right - placed.left - 10);
@@ -134,17 +159,17 @@ impl Flags {
             } else {
                 format!("M{x} {}l5 9h-10z", top - 1)
             };
-            placed.part(svg, "tip", tip);
+            placed.part(canvas, "tip", tip);
             let shape = match placed.left < x {
                 true => format!("M{x} {y}.5h-{length}a9.5 9.5 0 0 0 0 19h{length}z"),
                 false => format!("M{x} {y}.5h{length}a9.5 9.5 0 0 1 0 19h-{length}z"),
             };
-            placed.draw(svg, shape, y);
+            placed.draw(canvas, shape, y);
         }
     }
 
     /// A dotted line from where a flag was, if nothing stands in the way.
-    fn trail(&self, svg: &mut Svg, grid: &Grid, placed: &Placed, y: i32) {
+    fn trail(&self, canvas: &mut Canvas, grid: &Grid, placed: &Placed, y: i32) {
         let Some(was) = placed.flag.was.filter(|was| *was < placed.flag.offset && grid.shows(*was))
         else {
             return;
@@ -161,36 +186,31 @@ impl Flags {
         if to - from < 16 || self.0.iter().any(blocks) {
             return;
         }
-        svg.group("trail", "", |svg| {
-            svg.raw(format!(r#"<circle cx="{from}" cy="{y}" r="2.5"/>"#));
-            svg.path("dotted", format!("M{} {y}H{}", from + 7, to - 7));
-            svg.path("head", format!("M{to} {y}l-5 -3v6z"));
+        canvas.group("trail", |canvas| {
+            canvas.circle("", (from, y), 2.5);
+            canvas.path("dotted", format!("M{} {y}H{}", from + 7, to - 7));
+            canvas.path("head", format!("M{to} {y}l-5 -3v6z"));
             if left >= if grid.has_heading { grid.frame.gutter - 1 } else { 0 } {
-                svg.text("end", (from - 7, y + 4), label);
+                canvas.text("end", (from - 7, y + 4), label);
             }
         });
     }
 }
 
 impl Placed {
-    /// What tells a script that the parts of one flag move together.
-    fn mark(&self) -> String {
-        format!(r#" data-flag="{}""#, escape(&self.flag.name))
+    fn part(&self, canvas: &mut Canvas, class: &str, path: String) {
+        canvas.path(class, path);
+        canvas.identify(Piece::Flag(self.flag.boundaries.clone()));
     }
 
-    fn part(&self, svg: &mut Svg, class: &str, path: String) {
-        svg.raw(format!(r#"<path class="{class}" d="{path}"{}/>"#, self.mark()));
-    }
-
-    fn draw(&self, svg: &mut Svg, shape: String, y: i32) {
+    fn draw(&self, canvas: &mut Canvas, shape: String, y: i32) {
         let x = self.left + if self.left < self.pole { 11 } else { 6 };
-        svg.group(self.flag.tone(), &self.mark(), |svg| {
-            svg.path("body", shape);
-            let (name, offset) = (escape(&self.flag.name), self.flag.offset);
-            svg.raw(format!(
-                r#"<text x="{x}" y="{}">{name} <tspan>{offset}</tspan></text>"#,
-                y + 14
-            ));
+        let name = Run::Plain(format!("{} ", self.flag.name));
+        let offset = Run::Styled(String::new(), self.flag.offset.to_string());
+        canvas.group(self.flag.tone(), |canvas| {
+            canvas.path("body", shape);
+            canvas.runs("", (x, y + 14), vec![name, offset]);
         });
+        canvas.identify(Piece::Flag(self.flag.boundaries.clone()));
     }
 }

@@ -2,12 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::markup::{element, escape, text};
-use super::memory::Ever;
-use super::panel::Panel;
-use super::{Scene, clients, outlook};
+use super::outlook;
 use crate::kafka::{Name, PartitionId, words};
 use crate::narration;
+use crate::stage::Scene;
+use crate::stage::memory::Ever;
+use crate::stage::panel::phrase::{Phrase, Style, Tone, plain, strong, styled, toned};
+use crate::stage::panel::{Block, ClientRow, Panel, PanelId, Table, TableRow};
 use crate::trace::{GroupProtocol, GroupView, MemberView, Snapshot};
 
 const MOST_COLUMNS: usize = 6;
@@ -33,7 +34,7 @@ pub fn panels(scene: Scene) -> Vec<Panel> {
 
 impl<'a> Scene<'a> {
     /// The consumers that run in a group at some step, in the order of the file.
-    pub(super) fn consumers_of(self, group: &Name) -> Vec<&'a Name> {
+    pub(in crate::stage) fn consumers_of(self, group: &Name) -> Vec<&'a Name> {
         let belongs = |name: &&Name| {
             let mut views = self.states().filter_map(|state| state.consumers.get(*name));
             self.ever(Ever::Member((*name).clone(), group.clone()), || {
@@ -70,64 +71,40 @@ fn panel(scene: Scene, name: &Name) -> Panel {
     let changed = old.map(|group| (&group.members, group.state))
         != group.map(|group| (&group.members, group.state))
         || partitions.iter().any(|id| lag(scene.before, id) != lag(scene.after, id));
-    Panel::new("Consumer group")
+    Panel::new(PanelId::Group(name.clone()), "Consumer group")
         .name(name)
         .note(notes.join(" · "))
         .changed(changed)
         .leading()
-        .html(body)
+        .with(body)
 }
 
 /// A row for each member and a column for each partition.
-fn table(scene: Scene, name: &Name, members: &[&Name], columns: &[&PartitionId]) -> String {
+fn table(scene: Scene, name: &Name, members: &[&Name], columns: &[&PartitionId]) -> Block {
     let group = scene.after.groups.get(name);
-    let row = |head: String, cells: Vec<String>| {
-        element(
-            "tr",
-            "",
-            format!(r#"<th scope="row">{head}</th>"#)
-                + &cells.iter().map(|cell| element("td", "", cell)).collect::<String>(),
-        )
+    let cell = |holding: Option<Holding>| holding.map_or(styled(Style::Filler, "·"), Holding::pill);
+    let row = |member: &&Name| TableRow {
+        head: vec![strong(member), styled(Style::Small, membership(scene.after, group, member))],
+        cells: holdings(scene, group, member, columns).into_iter().map(cell).collect(),
     };
-    let heads: String = columns
-        .iter()
-        .map(|id| format!(r#"<th scope="col">{}</th>"#, text("code", "", id)))
-        .collect();
-    let mut rows = String::new();
-    for member in members {
-        let head = format!(
-            "{} {}",
-            text("b", "", member),
-            text("small", "", standing(scene.after, group, member))
-        );
-        let cell = |holding: Option<Holding>| match holding {
-            Some(holding) => pill(holding),
-            None => r#"<span class="aside" aria-hidden="true">·</span>"#.to_owned(),
-        };
-        rows += &row(head, holdings(scene, group, member, columns).into_iter().map(cell).collect());
-    }
+    let mut rows: Vec<_> = members.iter().map(row).collect();
     let committed = |state: &Snapshot, id| state.committed(name, id).map(|offset| offset.0);
     let lag = |state: &Snapshot, id| Some(state.online(id)?.hw.0 - committed(state, id)?);
     for (label, read) in [("committed", &committed as &dyn Fn(_, _) -> _), ("lag", &lag)] {
         let number = |id| {
             let (old, new) = (read(scene.before, id), read(scene.after, id));
-            text(
-                "span",
-                if old == new { "number" } else { "number now" },
-                new.map_or("–".to_owned(), |number| number.to_string()),
-            )
+            let digits = new.map_or("–".to_owned(), |number| number.to_string());
+            styled(Style::Number { is_new: old != new }, digits)
         };
         if scene.states().any(|state| columns.iter().any(|id| committed(state, id).is_some())) {
-            rows +=
-                &row(text("span", "aside", label), columns.iter().copied().map(number).collect());
+            let cells = columns.iter().copied().map(number).collect();
+            rows.push(TableRow { head: vec![toned(Tone::Aside, label)], cells });
         }
     }
-    element(
-        "table",
-        "members",
-        element("thead", "", element("tr", "", "<td></td>".to_owned() + &heads))
-            + &element("tbody", "", rows),
-    )
+    Block::Table(Table {
+        columns: columns.iter().map(|id| styled(Style::Code, id)).collect(),
+        rows,
+    })
 }
 
 /// Each member with its partitions by number, where they are too many for a column each.
@@ -136,7 +113,7 @@ fn list(
     group: Option<&GroupView>,
     members: &[&Name],
     partitions: &[&PartitionId],
-) -> String {
+) -> Block {
     let row = |member: &&Name| {
         let mut alike: BTreeMap<(Holding, &Name), Vec<i64>> = BTreeMap::new();
         for (holding, id) in holdings(scene, group, member, partitions).into_iter().zip(partitions)
@@ -150,15 +127,15 @@ fn list(
         };
         let part = |((holding, topic), indices): ((Holding, &Name), Vec<i64>)| {
             let runs: Vec<String> = words::runs(indices).into_iter().map(run).collect();
-            format!("{} {} {}", pill(holding), escape(topic), runs.join(", "))
+            holding.pill() + plain(format!(" {topic} {}", runs.join(", ")))
         };
         let share = match Vec::from_iter(alike.into_iter().map(part)) {
-            parts if parts.is_empty() => text("span", "aside", "no partitions"),
-            parts => parts.join(" · "),
+            parts if parts.is_empty() => toned(Tone::Aside, "no partitions"),
+            parts => Phrase::join(parts, " · "),
         };
-        clients::row(member, standing(scene.after, group, member), &share)
+        ClientRow::new(member, membership(scene.after, group, member), share)
     };
-    element("ul", "clients", members.iter().map(row).collect::<String>())
+    Block::Clients(members.iter().map(row).collect())
 }
 
 fn memberships<'a>(
@@ -168,7 +145,7 @@ fn memberships<'a>(
     group.into_iter().flat_map(|group| &group.members).filter(move |member| member.name == *name)
 }
 
-fn standing(now: &Snapshot, group: Option<&GroupView>, name: &Name) -> String {
+fn membership(now: &Snapshot, group: Option<&GroupView>, name: &Name) -> String {
     let consumer = &now.consumers[name];
     let words = match memberships(group, name).last() {
         None if !consumer.running => "not running",
@@ -190,11 +167,35 @@ fn standing(now: &Snapshot, group: Option<&GroupView>, name: &Name) -> String {
     words.to_owned()
 }
 
-/// How a member stands to a partition: a class and a word.
-type Holding = (&'static str, &'static str);
+/// How a member stands to a partition.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Holding {
+    Owns,
+    Waiting,
+    /// It is silent, and nobody else may read.
+    Unread,
+    /// It has not heard that the partition is no longer its own.
+    Lost,
+    Gained,
+    Regained,
+    Revoking,
+    GaveUp,
+}
 
-fn pill((class, word): Holding) -> String {
-    text("span", &format!("pill {class}"), word)
+impl Holding {
+    fn pill(self) -> Phrase {
+        let (word, tone, is_dashed) = match self {
+            Holding::Owns => ("owns", Tone::Plain, false),
+            Holding::Waiting => ("waiting", Tone::Plain, true),
+            Holding::Unread => ("unread", Tone::Loss, false),
+            Holding::Lost => ("lost", Tone::Loss, true),
+            Holding::Gained => ("owns", Tone::Now, false),
+            Holding::Regained => ("regained", Tone::Now, false),
+            Holding::Revoking => ("revoking", Tone::Open, false),
+            Holding::GaveUp => ("gave up", Tone::Open, true),
+        };
+        styled(Style::Pill { tone, is_dashed }, word)
+    }
 }
 
 fn holdings(
@@ -212,17 +213,18 @@ fn holdings(
             member.is_silent && (member.owns.contains(*id) || member.revoking.contains(*id))
         });
         Some(match holds(scene.after) {
-            _ if is_unread => ("loss", "unread"),
-            true if any(&|member| member.revoking.contains(*id)) => ("open", "revoking"),
-            true if !any(&|member| member.owns.contains(*id)) => ("loss dashed", "lost"),
-            true if was_revoked => ("now", "regained"),
-            true => (if holds(scene.before) { "" } else { "now" }, "owns"),
+            _ if is_unread => Holding::Unread,
+            true if any(&|member| member.revoking.contains(*id)) => Holding::Revoking,
+            true if !any(&|member| member.owns.contains(*id)) => Holding::Lost,
+            true if was_revoked => Holding::Regained,
+            true if holds(scene.before) => Holding::Owns,
+            true => Holding::Gained,
             _ if any(&|member| member.awaits.contains(*id) || member.owns.contains(*id)) => {
-                ("dashed", "waiting")
+                Holding::Waiting
             }
-            _ if was_revoked => ("open dashed", "gave up"),
+            _ if was_revoked => Holding::GaveUp,
             _ if any(&|member| member.is_joining || member.revoking.contains(*id)) => {
-                ("dashed", "waiting")
+                Holding::Waiting
             }
             _ => return None,
         })

@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use super::markup::escape;
-use super::svg::{Glyph, Rect, Svg, fit, text_width};
 use crate::kafka::{Name, Offset, RecordKind, ShareState};
+use crate::stage::drawing::Piece;
+use crate::stage::drawing::{Canvas, Glyph, Rect, fit, text_width};
 use crate::trace::{Fate, Log, Payload, Record};
 
 #[derive(Clone, Default)]
@@ -20,7 +20,7 @@ pub struct Cell {
     pub is_duplicate: bool,
     pub is_lost: bool,
     /// Stays the same from step to step.
-    pub id: Option<String>,
+    pub id: Option<u32>,
 }
 
 impl Cell {
@@ -42,7 +42,7 @@ impl Cell {
         cell.key.clone_from(&record.payload.key);
         cell.glyph = if record.payload.poison { Some(Glyph::Poison) } else { cell.glyph };
         record.payload.value.iter().for_each(|value| cell.value = value.to_string());
-        Cell { offset: record.offset, id: Some(record.payload.id.to_string()), ..cell }
+        Cell { offset: record.offset, id: Some(record.payload.id), ..cell }
     }
 
     /// A record as it stands in a log, marked if it repeats one shortly before it.
@@ -81,70 +81,74 @@ impl Cell {
     }
 
     /// Draws as much as the area has room for: the shape, then offset and glyph, then a lower line.
-    pub fn draw(&self, svg: &mut Svg, area: Rect) {
-        let Rect { x, y, width, height } = area;
+    pub fn draw(&self, canvas: &mut Canvas, area: Rect) {
         let marker = if self.is_marker { " marker" } else { "" };
         let class = format!(
             "cell {}{marker}{}",
             self.tone,
             if self.unreplicated { " unreplicated" } else { "" }
         );
-        let id = self.id.as_ref().map(|id| format!(r#" data-record="{}""#, escape(id)));
-        svg.group(&class, &id.unwrap_or_default(), |svg| {
-            if self.is_marker {
-                let cut = (height / 3).min(7);
-                svg.path(
-                    "body",
-                    format!("M{x}.5 {y}.5h{}v{}l-{cut} {cut}H{x}.5z", width - 1, height - 1 - cut),
-                );
-            } else {
-                svg.rect("body", area);
-            }
-            if self.is_lost {
-                svg.path(
-                    "slash",
-                    format!("M{} {}L{} {}", x + width / 2, y + height - 2, x + width - 2, y + 2),
-                );
-            }
-            if self.is_duplicate && height >= 20 {
-                svg.rect(
-                    "inner",
-                    Rect { x: x + 2, y: y + 2, width: width - 4, height: height - 4 },
-                );
-            }
-            let is_tall = height >= 44;
-            let pad = if width >= 60 { 7 } else { 4 };
-            let middle = if is_tall { y + 14 } else { y + height / 2 };
-            if height < 20 {
-                return;
-            }
-            if width < 30 {
-                return self
-                    .glyph
-                    .into_iter()
-                    .for_each(|glyph| svg.glyph(glyph, (x + width / 2 - 6, middle - 6)));
-            }
-            svg.text(
-                if is_tall && width >= 70 { "offset large" } else { "offset" },
-                (x + pad, middle + 5),
-                self.offset,
+        canvas.group(&class, |canvas| self.draw_parts(canvas, area));
+        self.id.into_iter().for_each(|id| canvas.identify(Piece::Record(id)));
+    }
+
+    fn draw_parts(&self, canvas: &mut Canvas, area: Rect) {
+        let Rect { x, y, width, height } = area;
+        if self.is_marker {
+            let cut = (height / 3).min(7);
+            canvas.path(
+                "body",
+                format!("M{x}.5 {y}.5h{}v{}l-{cut} {cut}H{x}.5z", width - 1, height - 1 - cut),
             );
-            if let Some(glyph) = self.glyph {
-                svg.glyph(glyph, (x + width - 11 - pad, middle - 6));
+        } else {
+            canvas.rect("body", area);
+        }
+        if self.is_lost {
+            canvas.path(
+                "slash",
+                format!("M{} {}L{} {}", x + width / 2, y + height - 2, x + width - 2, y + 2),
+            );
+        }
+        if self.is_duplicate && height >= 20 {
+            canvas.rect("inner", Rect { x: x + 2, y: y + 2, width: width - 4, height: height - 4 });
+        }
+        let is_tall = height >= 44;
+        let pad = if width >= 60 { 7 } else { 4 };
+        let middle = if is_tall { y + 14 } else { y + height / 2 };
+        if height < 20 {
+            return;
+        }
+        if width < 30 {
+            return self
+                .glyph
+                .into_iter()
+                .for_each(|glyph| canvas.glyph(glyph, (x + width / 2 - 6, middle - 6)));
+        }
+        canvas.text(
+            if is_tall && width >= 70 { "offset large" } else { "offset" },
+            (x + pad, middle + 5),
+            self.offset,
+        );
+        if let Some(glyph) = self.glyph {
+            canvas.glyph(glyph, (x + width - 11 - pad, middle - 6));
+        }
+        if is_tall {
+            self.label(canvas, area, pad);
+        } else if self.glyph.is_none() && !self.is_marker {
+            let room = width - 2 * pad - 4 - 8 * self.offset.to_string().len() as i32;
+            if text_width(&self.value, 11) <= room {
+                canvas.text("small end", (x + width - pad, middle + 4), &self.value);
             }
-            if is_tall {
-                self.label(svg, area, pad);
-            } else if self.glyph.is_none() && !self.is_marker {
-                let room = width - 2 * pad - 4 - 8 * self.offset.to_string().len() as i32;
-                if text_width(&self.value, 11) <= room {
-                    svg.text("small end", (x + width - pad, middle + 4), &self.value);
-                }
-            }
-        });
+        }
     }
 
     /// Its key and value, faintly, in the place that it has left.
-    pub fn draw_trace(&self, svg: &mut Svg, Rect { x, y, width, height }: Rect, why: Absence) {
+    pub fn draw_trace(
+        &self,
+        canvas: &mut Canvas,
+        Rect { x, y, width, height }: Rect,
+        why: Absence,
+    ) {
         let pad = if width >= 60 { 7 } else { 4 };
         let (class, place, room) = match why {
             Absence::Compacted => ("small aside", (x + pad, y + height - 8), width - pad - 2),
@@ -158,17 +162,17 @@ impl Cell {
         lines
             .find(|line| text_width(line, 11) <= room)
             .into_iter()
-            .for_each(|line| svg.text(class, place, line));
+            .for_each(|line| canvas.text(class, place, line));
     }
 
     /// The value goes below. The key goes in the glyph's corner, or else before the value.
-    fn label(&self, svg: &mut Svg, Rect { x, y, width, height }: Rect, pad: i32) {
+    fn label(&self, canvas: &mut Canvas, Rect { x, y, width, height }: Rect, pad: i32) {
         let room = width - pad - 2;
         let corner = room - pad + 2 - 8 * self.offset.to_string().len() as i32;
         let mut line = self.value.clone();
         match &self.key {
             Some(key) if self.glyph.is_none() && text_width(key, 11) <= corner => {
-                svg.text("small aside end", (x + width - pad, y + 18), key);
+                canvas.text("small aside end", (x + width - pad, y + 18), key);
             }
             Some(key) if text_width(&format!("{key}: {line}"), 11) <= room => {
                 line = format!("{key}: {line}")
@@ -179,7 +183,7 @@ impl Cell {
         }
         fit(&line, 11, room)
             .into_iter()
-            .for_each(|line| svg.text("small", (x + pad, y + height - 8), line));
+            .for_each(|line| canvas.text("small", (x + pad, y + height - 8), line));
     }
 }
 
@@ -199,17 +203,17 @@ fn span(offsets: &Range<Offset>) -> String {
 }
 
 /// Offsets whose records are gone: flattened to a bar, or dotted and hatched.
-pub fn absent(svg: &mut Svg, area: Rect, offsets: &Range<Offset>, why: Absence) {
+pub fn absent(canvas: &mut Canvas, area: Rect, offsets: &Range<Offset>, why: Absence) {
     let Rect { x, y, width, height } = area;
-    svg.group("cell muted absent", "", |svg| {
+    canvas.group("cell muted absent", |canvas| {
         let band = if height >= 20 { height * 2 / 5 } else { height };
         match why {
             Absence::Compacted => {
-                svg.path("bar", format!("M{} {}h{}", x + 2, y + height - 2, width - 4))
+                canvas.path("bar", format!("M{} {}h{}", x + 2, y + height - 2, width - 4))
             }
             Absence::Deleted => {
-                svg.rect("body", area);
-                svg.hatch(Rect {
+                canvas.rect("body", area);
+                canvas.hatch(Rect {
                     x: x + 1,
                     y: y + height - band,
                     width: width - 2,
@@ -219,7 +223,7 @@ pub fn absent(svg: &mut Svg, area: Rect, offsets: &Range<Offset>, why: Absence) 
         }
         let label = span(offsets);
         if height >= 32 && 8 * label.chars().count() as i32 + 6 <= width {
-            svg.text(
+            canvas.text(
                 "offset",
                 (x + if width >= 60 { 7 } else { 4 }, y + if height >= 44 { 19 } else { 15 }),
                 label,
@@ -229,15 +233,15 @@ pub fn absent(svg: &mut Svg, area: Rect, offsets: &Range<Offset>, why: Absence) 
 }
 
 /// A run of records that has no room for a cell each.
-pub fn elided(svg: &mut Svg, area: Rect, offsets: &Range<Offset>) {
+pub fn elided(canvas: &mut Canvas, area: Rect, offsets: &Range<Offset>) {
     let Rect { x, y, width, height } = area;
     let teeth = (height / 11).max(1);
     let drop = f64::from(height) / f64::from(teeth * 2);
     let edge = format!("l3 {drop:.1}l-3 {drop:.1}").repeat(teeth as usize);
-    svg.path("torn", format!("M{x}.5 {y}{edge}M{}.5 {y}{edge}", x + width - 4));
+    canvas.path("torn", format!("M{x}.5 {y}{edge}M{}.5 {y}{edge}", x + width - 4));
     let middle = x + width / 2;
     if height >= 20 && width >= 20 {
-        svg.path(
+        canvas.path(
             "dots",
             format!(
                 "M{} {}h.1m6 0h.1m6 0h.1",
@@ -250,6 +254,6 @@ pub fn elided(svg: &mut Svg, area: Rect, offsets: &Range<Offset>) {
     if let Some(label) =
         labels.iter().find(|label| height >= 44 && text_width(label, 11) <= width - 8)
     {
-        svg.text("small middle", (middle, y + height - 8), label);
+        canvas.text("small middle", (middle, y + height - 8), label);
     }
 }

@@ -1,13 +1,13 @@
 //! What has become of each producer's records, as far as it knows, and which of them are lost.
 
-use super::Scene;
-use super::clients::{chips, row};
-use super::markup::{element, text};
-use super::memory::Ever;
-use super::panel::Panel;
+use super::clients::chips;
 use crate::kafka::settings::Setting;
 use crate::kafka::{Field, Name};
 use crate::scenario::{Claim, Library};
+use crate::stage::Scene;
+use crate::stage::memory::Ever;
+use crate::stage::panel::phrase::{Phrase, Tone, plain, toned};
+use crate::stage::panel::{Block, ClientRow, Panel, PanelId};
 use crate::trace::{ProducerView, Standing};
 
 /// For a run without transactions that compares producers, or in which their answers matter.
@@ -22,9 +22,9 @@ pub fn panel(scene: Scene) -> Option<Panel> {
     let is_wanted = shown.len() > 1
         || (shown.len() == 1 && scene.ever(Ever::AnswersMatter, || answers_matter(scene)));
     (is_wanted && scene.last().transactions.is_empty()).then(|| {
-        let rows: String = shown.iter().map(|(name, view)| describe(scene, name, view)).collect();
+        let rows = shown.iter().map(|(name, view)| describe(scene, name, view)).collect();
         let label = if shown.len() == 1 { "Producer" } else { "Producers" };
-        Panel::new(label).html(element("ul", "clients", rows))
+        Panel::new(PanelId::Producers, label).with(Block::Clients(rows))
     })
 }
 
@@ -39,29 +39,29 @@ fn answers_matter(scene: Scene) -> bool {
 }
 
 /// The words for how a record stands, in the order in which they are shown, each with its tone.
-const STANDINGS: [(Standing, &str, &str); 8] = [
-    (Standing::Acked, "acknowledged", "done"),
-    (Standing::Lost, "acknowledged, then lost", "loss"),
-    (Standing::Unconfirmed, "counted as sent", ""),
-    (Standing::InFlight, "awaiting an answer", "open"),
-    (Standing::Retrying, "about to retry", "open"),
-    (Standing::Buffered, "in the buffer", ""),
-    (Standing::Failed, "failed", "loss"),
-    (Standing::Abandoned, "pending when it died", "loss"),
+const STANDINGS: [(Standing, &str, Tone); 8] = [
+    (Standing::Acked, "acknowledged", Tone::Done),
+    (Standing::Lost, "acknowledged, then lost", Tone::Loss),
+    (Standing::Unconfirmed, "counted as sent", Tone::Plain),
+    (Standing::InFlight, "awaiting an answer", Tone::Open),
+    (Standing::Retrying, "about to retry", Tone::Open),
+    (Standing::Buffered, "in the buffer", Tone::Plain),
+    (Standing::Failed, "failed", Tone::Loss),
+    (Standing::Abandoned, "pending when it died", Tone::Loss),
 ];
 
-fn describe(scene: Scene, name: &Name, view: &ProducerView) -> String {
+fn describe(scene: Scene, name: &Name, view: &ProducerView) -> ClientRow {
     let groups = STANDINGS.iter().filter_map(|(standing, label, tone)| {
         let payloads = view.standing(*standing).map(|sent| &sent.payload);
-        (payloads.len() > 0).then(|| format!("{label} {}", chips(payloads, tone)))
+        (payloads.len() > 0).then(|| plain(label) + " " + chips(payloads, *tone))
     });
     let mut parts: Vec<_> = groups.collect();
     let is_retrying = view.standing(Standing::Retrying).len() > 0;
     let refusal = view.caller.response.filter(|_| is_retrying).map(|code| code.to_string());
     let cause = view.caller.error.map(|exception| exception.to_string()).or(refusal);
-    parts.extend(cause.map(|cause| text("span", "loss", cause)));
+    parts.extend(cause.map(|cause| toned(Tone::Loss, cause)));
     if parts.is_empty() {
-        parts.push(text("span", "aside", "nothing sent"));
+        parts.push(toned(Tone::Aside, "nothing sent"));
     }
     let setting = match scene.setup.client(name) {
         Some(client) if client.library == Library::Java => {
@@ -69,5 +69,5 @@ fn describe(scene: Scene, name: &Name, view: &ProducerView) -> String {
         }
         _ => "librdkafka".to_owned(),
     };
-    row(name, setting, &parts.join(" · "))
+    ClientRow::new(name, setting, Phrase::join(parts, " · "))
 }

@@ -1,11 +1,12 @@
 //! A transaction: what its coordinator decided, where its markers are, and what its producer knows.
 
-use super::Scene;
-use super::markup::{element, text};
-use super::memory::Ever;
-use super::panel::{Panel, fact};
-use super::svg::{Glyph, Svg};
 use crate::kafka::{Decision, Name, Outcome, TransactionState, words};
+use crate::stage::Scene;
+use crate::stage::drawing::Drawing;
+use crate::stage::drawing::{Canvas, Glyph};
+use crate::stage::memory::Ever;
+use crate::stage::panel::phrase::{Tone, plain, toned};
+use crate::stage::panel::{Block, Columns, Fact, FactValue, Item, Panel, PanelId};
 use crate::trace::{Participant, ProducerView, Snapshot, TransactionView};
 
 pub fn panels(scene: Scene) -> Vec<Panel> {
@@ -19,28 +20,28 @@ pub fn panels(scene: Scene) -> Vec<Panel> {
     ids.filter_map(|id| Some(panel(scene, id, scene.after.transactions.get(id)?))).collect()
 }
 
-fn tone(decision: Option<Decision>) -> &'static str {
+fn tone(decision: Option<Decision>) -> Tone {
     match decision {
-        Some(Decision::Commit) => "done",
-        Some(Decision::Abort) => "loss",
-        None => "open",
+        Some(Decision::Commit) => Tone::Done,
+        Some(Decision::Abort) => Tone::Loss,
+        None => Tone::Open,
     }
 }
 
 fn panel(scene: Scene, id: &Name, transaction: &TransactionView) -> Panel {
     let state = transaction.state;
-    let state_tone = if state == TransactionState::Empty { "" } else { tone(state.decision()) };
+    let state_tone =
+        if state == TransactionState::Empty { Tone::Plain } else { tone(state.decision()) };
     let decision = match state.decision() {
         Some(decision) => decision.to_string(),
         None if state == TransactionState::Ongoing => "undecided".to_owned(),
         None => "none".to_owned(),
     };
-    let mut facts = fact("State", state, state_tone) + &fact("Decision", decision, "");
-    facts += &element(
-        "div",
-        "",
-        text("dt", "", "Progress") + &element("dd", "", track(state, state_tone)),
-    );
+    let mut facts = vec![
+        Fact::new("State", state, state_tone),
+        Fact::new("Decision", decision, Tone::Plain),
+        Fact::of("Progress", FactValue::Drawing(track(state, state_tone))),
+    ];
     let is_known = |view: &ProducerView| view.epoch.is_some() || view.outcome.is_some();
     let mut producers: Vec<_> = scene
         .after
@@ -59,23 +60,20 @@ fn panel(scene: Scene, id: &Name, transaction: &TransactionView) -> Panel {
         .is_none_or(|old| (old.state, old.stamp) != (state, transaction.stamp));
     for (nth, (name, producer)) in producers.into_iter().enumerate() {
         changed |= scene.before.producers[name].outcome != producer.outcome;
-        facts += &knowledge(name, producer);
-        if nth == 0 {
-            facts +=
-                &element("div", "", text("dt", "", "Markers") + &markers(scene.after, transaction));
-        }
+        facts.extend(knowledge(name, producer));
+        facts.extend((nth == 0).then(|| markers(scene.after, transaction)));
     }
     // Each decision raises the epoch.
     let epoch = transaction.stamp.epoch;
     let epoch = if state.decision().is_some() { epoch.next() } else { epoch };
-    Panel::new("Transaction coordinator")
+    Panel::new(PanelId::Transaction(id.clone()), "Transaction coordinator")
         .name(id)
         .note(format!("epoch {epoch}"))
         .changed(changed)
-        .html(element("dl", "facts transaction", facts))
+        .with(Block::Facts(Columns::Transaction, facts))
 }
 
-fn knowledge(name: &Name, producer: &ProducerView) -> String {
+fn knowledge(name: &Name, producer: &ProducerView) -> [Fact; 2] {
     let response = match (producer.end_response, producer.outcome) {
         (Some(Ok(())), _) => "success".to_owned(),
         (Some(Err(code)), _) => code.to_string(),
@@ -83,17 +81,19 @@ fn knowledge(name: &Name, producer: &ProducerView) -> String {
         (None, _) => "none".to_owned(),
     };
     let (outcome, tone) = match producer.outcome {
-        None => ("none is open", ""),
-        Some(Outcome::Open) => ("it is open", "open"),
-        Some(Outcome::Unknown) => ("it could go either way", "open"),
-        Some(Outcome::Committed) => ("it committed", "done"),
-        Some(Outcome::Aborted) => ("it aborted", "loss"),
+        None => ("none is open", Tone::Plain),
+        Some(Outcome::Open) => ("it is open", Tone::Open),
+        Some(Outcome::Unknown) => ("it could go either way", Tone::Open),
+        Some(Outcome::Committed) => ("it committed", Tone::Done),
+        Some(Outcome::Aborted) => ("it aborted", Tone::Loss),
     };
-    fact(format!("{} believes", words::clip(name, 14)), outcome, tone)
-        + &fact("EndTxn response", response, "")
+    [
+        Fact::new(format!("{} believes", words::clip(name, 14)), outcome, tone),
+        Fact::new("EndTxn response", response, Tone::Plain),
+    ]
 }
 
-fn markers(now: &Snapshot, transaction: &TransactionView) -> String {
+fn markers(now: &Snapshot, transaction: &TransactionView) -> Fact {
     let marker = |(participant, acknowledged): (&Participant, &bool)| {
         let (name, place) = match participant {
             Participant::Offsets(group) => {
@@ -116,27 +116,22 @@ fn markers(now: &Snapshot, transaction: &TransactionView) -> String {
             Some(_) => "on its way",
             None => "none yet",
         };
-        element(
-            "dd",
-            "",
-            format!(
-                "{} {}",
-                text("span", "aside", name),
-                text("span", "", place.as_deref().unwrap_or(waiting))
-            ),
-        )
+        let place = toned(Tone::Plain, place.as_deref().unwrap_or(waiting));
+        Item { tone: Tone::Plain, words: toned(Tone::Aside, name) + " " + place }
     };
-    let mut markers: Vec<String> = transaction.participants.iter().take(4).map(marker).collect();
+    let mut markers: Vec<Item> = transaction.participants.iter().take(4).map(marker).collect();
     match transaction.participants.len() {
-        0 => markers.push(text("dd", "", "none")),
-        all @ 5.. => markers.push(text("dd", "aside", format!("and {} more", all - 4))),
+        0 => markers.push(Item { tone: Tone::Plain, words: plain("none") }),
+        all @ 5.. => {
+            markers.push(Item { tone: Tone::Aside, words: plain(format!("and {} more", all - 4)) })
+        }
         _ => {}
     }
-    markers.concat()
+    Fact { name: "Markers".to_owned(), values: markers.into_iter().map(FactValue::Words).collect() }
 }
 
 /// The coordinator's four stages, with the current one marked.
-fn track(state: TransactionState, tone: &str) -> String {
+fn track(state: TransactionState, tone: Tone) -> Drawing {
     const STAGES: [&str; 4] = ["Empty", "Ongoing", "Prepare", "Complete"];
     const PITCH: i32 = 72;
     let (current, glyph) = match state {
@@ -147,11 +142,11 @@ fn track(state: TransactionState, tone: &str) -> String {
         }
         _ => (3 - i32::from(state.is_completing()), Glyph::Cross),
     };
-    let mut svg = Svg::default();
+    let mut canvas = Canvas::default();
     for (stage, nth) in STAGES.iter().zip(0..) {
         let x = nth * PITCH;
         if nth < 3 {
-            svg.path(
+            canvas.path(
                 if nth < current { "track" } else { "track ahead" },
                 format!("M{} 7.5h{}", x + 16, PITCH - 20),
             );
@@ -161,12 +156,12 @@ fn track(state: TransactionState, tone: &str) -> String {
             std::cmp::Ordering::Equal => (format!("role current {tone}"), glyph),
             std::cmp::Ordering::Greater => ("role muted".to_owned(), Glyph::Ring),
         };
-        svg.group(&class, "", |svg| {
-            svg.glyph(glyph, (x, 1));
-            svg.text("small", (x, 28), stage);
+        canvas.group(&class, |canvas| {
+            canvas.glyph(glyph, (x, 1));
+            canvas.text("small", (x, 28), stage);
         });
     }
-    svg.finish(
+    canvas.finish(
         3 * PITCH + 60,
         32,
         &format!("Stage {} of 4: {}", current + 1, STAGES[current as usize]),

@@ -3,7 +3,7 @@
 use super::Scene;
 use super::calls::Failure;
 use super::captions::cluster;
-use super::markup::{element, escape, text};
+use super::panel::phrase::{Phrase, Span, Style, plain, styled};
 use crate::kafka::words;
 use crate::narration::{self, quote_values};
 use crate::scenario::{Action, Line};
@@ -13,20 +13,15 @@ const MOST_SENTENCES: usize = 3;
 const MOST_CALLERS: usize = 2;
 const MOST_LINES: usize = 8;
 
-pub fn who_knows(scene: Scene) -> String {
-    let half = |label: &str, html: String| {
-        element("div", "", text("p", "label", label) + &element("p", "", html))
-    };
-    element(
-        "div",
-        "pane knows",
-        half("What the cluster knows", escape(cluster(scene, MOST_SENTENCES)))
-            + &half("What the caller knows", callers(scene)),
-    )
+pub fn who_knows(scene: Scene) -> [(&'static str, Phrase); 2] {
+    [
+        ("What the cluster knows", plain(cluster(scene, MOST_SENTENCES))),
+        ("What the caller knows", callers(scene)),
+    ]
 }
 
 /// What each line of the step did, what failed, and where that leaves the cluster.
-pub fn narrate(scene: Scene) -> String {
+pub fn narrate(scene: Scene) -> Phrase {
     let lines = scene.events.chunk_by(|a, b| a.snapshot == b.snapshot);
     let sentence = |events: &[Event]| {
         let action = narration::action(&events[0]);
@@ -35,34 +30,31 @@ pub fn narrate(scene: Scene) -> String {
             letters.next().into_iter().flat_map(char::to_lowercase).chain(letters).collect();
         let (actor, name) = (&events[0].actors[0], narration::actor(&events[0].actors[0]));
         let actor = match narration::takes_article(actor) {
-            true => escape(format!("The {name}")),
-            false => text("em", "", name),
+            true => plain(format!("The {name}")),
+            false => styled(Style::Actor, name),
         };
-        format!("{actor} {}. ", escape(action))
+        actor + plain(format!(" {action}."))
     };
-    let mut told: String = lines.clone().take(MOST_LINES).map(sentence).collect();
-    if lines.count() > MOST_LINES {
-        told += "The script goes on. ";
-    }
+    let mut told: Vec<Phrase> = lines.clone().take(MOST_LINES).map(sentence).collect();
+    told.extend((lines.count() > MOST_LINES).then(|| plain("The script goes on.")));
     told.extend(scene.every_cluster().flat_map(Scene::failures).map(failure));
-    element("p", "", told + &escape(cluster(scene, 1)))
+    told.push(plain(cluster(scene, 1)));
+    Phrase::join(told, " ")
 }
 
-fn failure(Failure { caller, exceptions, unsent }: Failure) -> String {
-    let (caller, exceptions) = (text("em", "", caller), words::list(exceptions));
-    let sends = if unsent.len() == 1 { "send" } else { "sends" };
-    let verb = if unsent.len() == 1 { "fails" } else { "fail" };
-    match unsent.is_empty() {
-        true => format!("{caller} gets {exceptions}. "),
-        false => {
-            let values = escape(quote_values(unsent));
-            format!("The {sends} of {values} {verb}: {caller} gets {exceptions}. ")
-        }
-    }
+fn failure(Failure { caller, exceptions, unsent }: Failure) -> Phrase {
+    let sends = match unsent.len() {
+        0 => String::new(),
+        1 => format!("The send of {} fails: ", quote_values(unsent)),
+        _ => format!("The sends of {} fail: ", quote_values(unsent)),
+    };
+    plain(sends)
+        + styled(Style::Actor, caller)
+        + plain(format!(" gets {}.", words::list(exceptions)))
 }
 
 /// The last thing that each of the latest callers learnt.
-fn callers(scene: Scene) -> String {
+fn callers(scene: Scene) -> Phrase {
     let mut latest: Vec<(&Event, &Insight)> = Vec::new();
     // Retries go on in the background after a call has thrown, and must not hide that.
     let is_hidden = |actor: &Actor, caller: &Insight| {
@@ -80,12 +72,12 @@ fn callers(scene: Scene) -> String {
     }
     let line = |(event, caller): &(&Event, &Insight)| {
         let actors = words::list(event.actors.iter().map(narration::actor));
-        format!("{}: {}", text("em", "", actors), escape(narration::insight(caller)))
+        styled(Style::Actor, actors) + ": " + plain(narration::insight(caller))
     };
     let is_call = |line: &Line| matches!(line.action, Action::Call(..) | Action::Admin(_));
     match latest.is_empty() {
-        true if scene.step.actions.iter().any(is_call) => "Nothing new.".to_owned(),
-        true => "Nothing new. No call was made, and none returned.".to_owned(),
-        false => latest.iter().rev().map(line).collect::<Vec<_>>().join("<br/>"),
+        true if scene.step.actions.iter().any(is_call) => plain("Nothing new."),
+        true => plain("Nothing new. No call was made, and none returned."),
+        false => Phrase::join(latest.iter().rev().map(line), Span::LineBreak),
     }
 }

@@ -1,9 +1,8 @@
 //! The metrics that an operator would see move, summed over the cluster.
 
-use super::Scene;
-use super::markup::element;
-use super::memory::Ever;
-use super::panel::{Panel, changing_fact};
+use crate::stage::Scene;
+use crate::stage::memory::Ever;
+use crate::stage::panel::{Block, Columns, Fact, Panel, PanelId};
 use crate::trace::{PartitionView, Snapshot};
 
 type Metric = (&'static str, fn(&Snapshot) -> Option<i64>);
@@ -48,10 +47,14 @@ pub fn panel(scene: Scene) -> Option<Panel> {
         return None;
     }
     shown.extend(Some(LAG).filter(moves));
-    let facts: String = shown
+    let facts = shown
         .iter()
-        .map(|(name, read)| changing_fact(name, read(scene.before), read(scene.after)))
+        .map(|(name, read)| Fact::changing(name, read(scene.before), read(scene.after)))
         .collect();
     let changed = shown.iter().any(|(_, read)| read(scene.before) != read(scene.after));
-    Some(Panel::new("Metrics").changed(changed).html(element("dl", "facts metrics", facts)))
+    Some(
+        Panel::new(PanelId::Metrics, "Metrics")
+            .changed(changed)
+            .with(Block::Facts(Columns::Metrics, facts)),
+    )
 }

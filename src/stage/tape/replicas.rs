@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::Scene;
 use super::cells::{self, Absence, Cell};
 use super::grid::{Grid, within};
-use super::svg::{Glyph, Rect, Svg, fit};
 use crate::kafka::{BrokerId, BrokerState, Offset, PartitionId, Traffic, words};
 use crate::scenario::{Action, BrokerAction, Line};
+use crate::stage::Scene;
+use crate::stage::drawing::{Canvas, Glyph, Rect, fit};
 use crate::trace::{Fate, Log, PartitionView, Record, Snapshot};
 
 pub struct Role {
@@ -78,15 +78,15 @@ pub fn lost<'a>(scene: Scene<'a>, id: &PartitionId, broker: BrokerId) -> Vec<&'a
 
 impl Row<'_> {
     /// Draws the row from `y` down, and returns where it ends.
-    pub fn draw(&self, svg: &mut Svg, y: i32, height: i32) -> i32 {
+    pub fn draw(&self, canvas: &mut Canvas, y: i32, height: i32) -> i32 {
         let view = self.scene.after.partition(self.id);
         if self.grid.frame.has_labels {
-            self.label(svg, y, height);
+            self.label(canvas, y, height);
         }
         let Some(log) = logs(self.scene, self.id, self.broker)[1] else { return y + height };
-        self.grid.draw_break(svg, Offset(0), y, height);
+        self.grid.draw_break(canvas, Offset(0), y, height);
         for column in self.grid.columns_until(log.end) {
-            self.cell(svg, (view, log), &column, (y, height));
+            self.cell(canvas, (view, log), &column, (y, height));
         }
         let lost = lost(self.scene, self.id, self.broker);
         if log.end == Offset(0)
@@ -95,7 +95,7 @@ impl Row<'_> {
             && lost.is_empty()
         {
             let words = if log.discarded.is_empty() { "no records yet" } else { "no records left" };
-            svg.text("aside", (self.grid.frame.gutter + 12, y + 27), words);
+            canvas.text("aside", (self.grid.frame.gutter + 12, y + 27), words);
         }
         // Lost records whose offsets are in use again get a line of their own.
         let is_overwritten = lost.iter().any(|record| record.offset < log.end);
@@ -103,13 +103,13 @@ impl Row<'_> {
         let lost: BTreeMap<Offset, &Record> =
             lost.into_iter().map(|record| (record.offset, record)).collect();
         if let Some(first) = lost.keys().next().filter(|_| is_overwritten) {
-            self.grid.draw_break(svg, *first, y_lost, height);
+            self.grid.draw_break(canvas, *first, y_lost, height);
         }
         for column in &self.grid.columns {
             let area = self.grid.area(column, y_lost, height);
             match (within(&lost, column), lost.get(&column.start)) {
                 (_, Some(record)) if column.end - column.start == 1 => {
-                    Cell::of(record, log.fate(record)).lost().draw(svg, area)
+                    Cell::of(record, log.fate(record)).lost().draw(canvas, area)
                 }
                 (Some(run), _) => {
                     let area = if is_overwritten {
@@ -117,14 +117,14 @@ impl Row<'_> {
                     } else {
                         self.grid.area(&(column.start.max(log.end)..column.end), y, height)
                     };
-                    svg.group("loss", "", |svg| cells::elided(svg, area, &run))
+                    canvas.group("loss", |canvas| cells::elided(canvas, area, &run))
                 }
                 (None, _) => {}
             }
         }
         if is_overwritten && self.grid.frame.is_wide() && height >= 32 {
-            svg.group("role loss", "", |svg| {
-                svg.text("small", (16, y_lost + height / 2 + 4), "discarded")
+            canvas.group("role loss", |canvas| {
+                canvas.text("small", (16, y_lost + height / 2 + 4), "discarded")
             });
         }
         y_lost + height
@@ -132,7 +132,7 @@ impl Row<'_> {
 
     pub fn cell(
         &self,
-        svg: &mut Svg,
+        canvas: &mut Canvas,
         (view, log): (&PartitionView, &Log),
         column: &Range<Offset>,
         (y, height): (i32, i32),
@@ -150,46 +150,48 @@ impl Row<'_> {
             false => record.offset < view.hw,
         };
         match log.at(column.start) {
-            _ if column.end <= log.local_start => self.absent(svg, area, column, Absence::Deleted),
-            _ if column.end - column.start > 1 => cells::elided(svg, area, column),
+            _ if column.end <= log.local_start => {
+                self.absent(canvas, area, column, Absence::Deleted)
+            }
+            _ if column.end - column.start > 1 => cells::elided(canvas, area, column),
             Some(record) => {
                 Cell { unreplicated: !is_replicated(record), ..Cell::in_log(record, log) }
-                    .draw(svg, area)
+                    .draw(canvas, area)
             }
-            None => self.absent(svg, area, column, Absence::Compacted),
+            None => self.absent(canvas, area, column, Absence::Compacted),
         }
     }
 
     /// A record that has gone still says which it was.
-    fn absent(&self, svg: &mut Svg, area: Rect, column: &Range<Offset>, why: Absence) {
-        cells::absent(svg, area, column, why);
+    fn absent(&self, canvas: &mut Canvas, area: Rect, column: &Range<Offset>, why: Absence) {
+        cells::absent(canvas, area, column, why);
         let was = self.scene.record_ever_at(self.id, column.start);
         if let Some(record) = was.filter(|_| column.end - column.start == 1 && area.height >= 44) {
-            Cell::of(record, Fate::Plain).draw_trace(svg, area, why);
+            Cell::of(record, Fate::Plain).draw_trace(canvas, area, why);
         }
     }
 
-    fn label(&self, svg: &mut Svg, y: i32, height: i32) {
+    fn label(&self, canvas: &mut Canvas, y: i32, height: i32) {
         let frame = self.grid.frame;
         let Role { glyph, tone, long, short } = role(self.scene, self.id, self.broker);
         let (name, word) = (self.broker.to_string(), if frame.is_wide() { long } else { short });
         let x = if frame.is_wide() { 0 } else { frame.width - 62 };
         let middle = y + height / 2;
         if height >= 32 {
-            svg.text("name", (x, middle - 3), &name);
+            canvas.text("name", (x, middle - 3), &name);
         }
-        svg.group(&format!("role {tone}"), "", |svg| {
+        canvas.group(&format!("role {tone}"), |canvas| {
             if height >= 32 {
-                svg.glyph(glyph, (x, middle + 2));
-                svg.text("small", (x + 16, middle + 12), word);
+                canvas.glyph(glyph, (x, middle + 2));
+                canvas.text("small", (x + 16, middle + 12), word);
             } else {
-                svg.glyph(glyph, (x, middle - 6));
+                canvas.glyph(glyph, (x, middle - 6));
                 let text = if frame.is_wide() { format!("{name} {word}") } else { name };
-                svg.text("small", (x + if frame.is_wide() { 16 } else { 13 }, middle + 4), text);
+                canvas.text("small", (x + if frame.is_wide() { 16 } else { 13 }, middle + 4), text);
             }
         });
         if let Some(news) = self.news().filter(|_| frame.is_wide() && height >= 32) {
-            svg.text(
+            canvas.text(
                 "aside end",
                 (frame.width, middle + 4),
                 fit(&news, 12, 110).unwrap_or_default(),
@@ -225,25 +227,25 @@ impl Row<'_> {
 }
 
 /// Draws what remote storage holds from `y` down, and returns where that ends.
-pub fn remote(svg: &mut Svg, grid: &Grid, view: &PartitionView, y: i32) -> i32 {
+pub fn remote(canvas: &mut Canvas, grid: &Grid, view: &PartitionView, y: i32) -> i32 {
     const HEIGHT: i32 = 44;
     let log = &view.log;
     if log.copied_end > Offset(0) {
-        grid.draw_break(svg, Offset(0), y, HEIGHT);
+        grid.draw_break(canvas, Offset(0), y, HEIGHT);
     }
     for column in grid.columns_until(log.copied_end) {
         let area = grid.area(&column, y, HEIGHT);
         match log.at(column.start).filter(|_| column.end - column.start == 1) {
-            _ if column.end <= log.start => cells::absent(svg, area, &column, Absence::Deleted),
-            Some(record) => Cell::in_log(record, log).draw(svg, area),
-            None => cells::elided(svg, area, &column),
+            _ if column.end <= log.start => cells::absent(canvas, area, &column, Absence::Deleted),
+            Some(record) => Cell::in_log(record, log).draw(canvas, area),
+            None => cells::elided(canvas, area, &column),
         }
     }
     let x = if grid.frame.is_wide() { 0 } else { grid.frame.width - 62 };
-    svg.text("name", (x, y + 19), "remote");
-    svg.group("role", "", |svg| {
-        svg.glyph(Glyph::Archive, (x, y + 24));
-        svg.text("small", (x + 16, y + 34), "storage");
+    canvas.text("name", (x, y + 19), "remote");
+    canvas.group("role", |canvas| {
+        canvas.glyph(Glyph::Archive, (x, y + 24));
+        canvas.text("small", (x + 16, y + 34), "storage");
     });
     y + HEIGHT
 }

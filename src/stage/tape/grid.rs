@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use super::cells;
-use super::svg::{Rect, Svg};
 use crate::kafka::Offset;
+use crate::stage::drawing::{Canvas, Rect};
 
 /// The room for the mark that stands for the offsets before the first column.
 const BREAK: i32 = 8;
@@ -94,10 +94,10 @@ impl Grid {
     }
 
     /// Marks that a row which begins at `first` has offsets before the first column.
-    pub fn draw_break(&self, svg: &mut Svg, first: Offset, y: i32, height: i32) {
+    pub fn draw_break(&self, canvas: &mut Canvas, first: Offset, y: i32, height: i32) {
         if first < self.start {
             let area = Rect { x: self.frame.gutter, y, width: BREAK, height };
-            cells::elided(svg, area, &(first..self.start));
+            cells::elided(canvas, area, &(first..self.start));
         }
     }
 

@@ -1,15 +1,18 @@
 //! A partition: each replica's log, under the leader's flags.
 
-use super::Scene;
 use super::flags::{self, Flag, Flags};
 use super::grid::{Frame, Grid};
-use super::markup::{escape, text};
-use super::panel::Panel;
+use super::readers;
+use super::replicas;
 use super::replicas::Row;
+use super::segments;
 use super::story::Story;
-use super::svg::{Glyph, Svg, text_width};
-use super::{readers, replicas, segments};
 use crate::kafka::{BrokerId, Offset, PartitionId, words};
+use crate::stage::Scene;
+use crate::stage::drawing::Boundary;
+use crate::stage::drawing::{Canvas, Drawing, Glyph, text_width};
+use crate::stage::panel::phrase::{Phrase, Span, Tone, plain, strong, toned};
+use crate::stage::panel::{Panel, PanelId};
 use crate::trace::{Fate, PartitionView, Snapshot};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -52,7 +55,7 @@ impl Scene<'_> {
     }
 
     /// How much the step did to a partition and its readers.
-    pub(super) fn activity(self, id: &PartitionId) -> usize {
+    pub(in crate::stage) fn activity(self, id: &PartitionId) -> usize {
         let [before, after] =
             [self.before, self.after].map(|state| Scene::marks(state, id, &Story::default()));
         let moved = before.iter().zip(&after).filter(|(before, after)| before != after).count();
@@ -79,12 +82,12 @@ impl Scene<'_> {
     }
 
     /// The columns that a partition and its readers share.
-    pub(super) fn grid(self, id: &PartitionId, frame: Frame) -> Grid {
+    pub(in crate::stage) fn grid(self, id: &PartitionId, frame: Frame) -> Grid {
         self.grid_for(id, frame, self.story(id))
     }
 
     /// The same with the start of the log in sight, also where no flag stands on it.
-    pub(super) fn grid_from_start(self, id: &PartitionId, frame: Frame) -> Grid {
+    pub(in crate::stage) fn grid_from_start(self, id: &PartitionId, frame: Frame) -> Grid {
         self.grid_for(id, frame, Story { moves_start: true, ..self.story(id) })
     }
 
@@ -134,21 +137,27 @@ impl Scene<'_> {
         let Some(after) = self.after.online(id) else { return Vec::new() };
         let before =
             Some(self.before.partition(id)).filter(|before| before.topic_id == after.topic_id);
-        let flag = |name, read: fn(&PartitionView) -> Offset| {
-            Flag::new(name, before.map(read), read(after))
+        let flag = |boundary, read: fn(&PartitionView) -> Offset| {
+            Flag::new(boundary, before.map(read), read(after))
         };
         let flags = [
-            (story.moves_start || story.is_tiered, flag("log start", |view| view.log.start)),
+            (story.moves_start || story.is_tiered, flag(Boundary::LogStart, |view| view.log.start)),
             (
                 after.log.local_start > after.log.start,
-                flag("local start", |view| view.log.local_start),
+                flag(Boundary::LocalStart, |view| view.log.local_start),
             ),
             (
                 story.has_transactions,
-                Flag { pinned: after.lso < after.hw, ..flag("LSO", |view| view.lso) },
+                Flag { pinned: after.lso < after.hw, ..flag(Boundary::Lso, |view| view.lso) },
             ),
-            (true, Flag { pinned: after.isr.len() < after.min_isr, ..flag("HW", |view| view.hw) }),
-            (true, flag("LEO", |view| view.log.end)),
+            (
+                true,
+                Flag {
+                    pinned: after.isr.len() < after.min_isr,
+                    ..flag(Boundary::Hw, |view| view.hw)
+                },
+            ),
+            (true, flag(Boundary::Leo, |view| view.log.end)),
         ];
         let flags = flags.into_iter().filter_map(|(shown, flag)| shown.then_some(flag)).collect();
         if merged { flags::merge(flags, "·") } else { flags }
@@ -157,7 +166,9 @@ impl Scene<'_> {
 
 pub fn panel(scene: Scene, id: &PartitionId, detail: Detail) -> Panel {
     let (view, story) = (scene.after.partition(id), scene.story(id));
-    let panel = Panel::new("Partition").name(id).changed(scene.activity(id) > 0);
+    let panel = Panel::new(PanelId::Partition(id.clone()), "Partition")
+        .name(id)
+        .changed(scene.activity(id) > 0);
     if !view.exists() {
         return panel.note(if scene.before.partition(id).exists() {
             "deleted with its topic"
@@ -169,7 +180,7 @@ pub fn panel(scene: Scene, id: &PartitionId, detail: Detail) -> Panel {
     let panel =
         match detail == Detail::Compact && fits_gutter && !story.has_faults && !story.changes_isr {
             true => panel.slim(),
-            false => panel.note_html(
+            false => panel.styled_note(
                 instability(view)
                     .or_else(|| (story.has_faults || story.changes_isr).then(|| leadership(view)))
                     .unwrap_or_default(),
@@ -179,51 +190,45 @@ pub fn panel(scene: Scene, id: &PartitionId, detail: Detail) -> Panel {
 }
 
 /// What holds the LSO back, if something does.
-fn instability(view: &PartitionView) -> Option<String> {
+fn instability(view: &PartitionView) -> Option<Phrase> {
     let record = view
         .log
         .at(view.lso)
         .filter(|record| record.transaction.is_some() && !record.is_marker())?;
-    let sender = escape(words::clip(record.payload.sender.as_deref().unwrap_or_default(), 24));
+    let sender = words::clip(record.payload.sender.as_deref().unwrap_or_default(), 24);
     Some(match view.log.fate(record) {
-        Fate::Open => format!("{} open transaction of {sender}", Glyph::Open.inline("open")),
-        _ => format!("the marker of {sender} is not replicated"),
+        Fate::Open => {
+            Phrase::from(Span::Glyph(Glyph::Open, Tone::Open))
+                + plain(format!(" open transaction of {sender}"))
+        }
+        Fate::Plain | Fate::Committed | Fate::Aborted => {
+            plain(format!("the marker of {sender} is not replicated"))
+        }
     })
 }
 
 /// The controller's record, in a few words.
-fn leadership(view: &PartitionView) -> String {
-    let list = |name: &str, brokers: &[BrokerId]| {
+fn leadership(view: &PartitionView) -> Phrase {
+    let set = |brokers: &[BrokerId]| {
         let numbers: Vec<_> = brokers.iter().map(|broker| broker.0.to_string()).collect();
-        format!(
-            " · {name} {}",
-            text(
-                "b",
-                "",
-                if brokers.is_empty() {
-                    "empty".to_owned()
-                } else {
-                    format!("{{{}}}", numbers.join(", "))
-                }
-            )
-        )
-    };
-    let offline = if view.leader.is_none() {
-        text("span", "loss", "offline: no leader") + " · "
-    } else {
-        String::new()
+        if brokers.is_empty() {
+            strong("empty")
+        } else {
+            strong(format!("{{{}}}", numbers.join(", ")))
+        }
     };
     let least =
         if view.min_isr > 1 { format!(", minimum {}", view.min_isr) } else { String::new() };
-    let eligible = if view.elr.is_empty() { String::new() } else { list("ELR", &view.elr) };
-    format!(
-        "{offline}leader epoch {}{}{least}{eligible}",
-        text("b", "", view.leader_epoch),
-        list("ISR", &view.isr)
-    )
+    let parts = [
+        view.leader.is_none().then(|| toned(Tone::Loss, "offline: no leader")),
+        Some(plain("leader epoch ") + strong(view.leader_epoch)),
+        Some(plain("ISR ") + set(&view.isr) + plain(least)),
+        (!view.elr.is_empty()).then(|| plain("ELR ") + set(&view.elr)),
+    ];
+    Phrase::join(parts.into_iter().flatten(), " · ")
 }
 
-pub fn draw(scene: Scene, id: &PartitionId, frame: Frame, detail: Detail) -> String {
+pub fn draw(scene: Scene, id: &PartitionId, frame: Frame, detail: Detail) -> Drawing {
     let (view, story) = (scene.after.partition(id), scene.story(id));
     let mut grid = scene.grid(id, frame);
     grid.has_heading = detail == Detail::Compact && !story.has_faults && !story.changes_isr;
@@ -240,27 +245,27 @@ pub fn draw(scene: Scene, id: &PartitionId, frame: Frame, detail: Detail) -> Str
         _ => flags.height(),
     };
     let top = lanes + 4;
-    let mut svg = Svg::default();
+    let mut canvas = Canvas::default();
     let mut y = top;
     for (broker, height) in rows(view, &story, detail) {
-        y = Row { scene, id, broker, grid: &grid }.draw(&mut svg, y, height)
+        y = Row { scene, id, broker, grid: &grid }.draw(&mut canvas, y, height)
             + if detail == Detail::Full { 8 } else { 5 };
     }
     if story.is_tiered && detail != Detail::Summary {
-        y = replicas::remote(&mut svg, &grid, view, y) + 8;
+        y = replicas::remote(&mut canvas, &grid, view, y) + 8;
     }
     let bottom = y - 2;
-    flags.fly(&mut svg, &grid, top, bottom);
+    flags.fly(&mut canvas, &grid, top, bottom);
     let mut height = bottom;
     if story.has_segments && detail != Detail::Summary {
-        height = segments::draw(&mut svg, &grid, &view.log, scene.after.time, bottom + 6);
+        height = segments::draw(&mut canvas, &grid, &view.log, scene.after.time, bottom + 6);
     }
     if detail != Detail::Full && !is_card {
         let readers = Flags::place(readers::named_flags(scene, id), &grid);
-        readers.hang(&mut svg, height, height + 11);
+        readers.hang(&mut canvas, height, height + 11);
         height += if readers.height() > 0 { readers.height() + 8 } else { 0 };
     }
-    svg.finish(frame.width, height, &describe(scene, id))
+    canvas.finish(frame.width, height, &describe(scene, id))
 }
 
 /// Which brokers get a row, and how tall each is. Rows keep their places when the leader changes.

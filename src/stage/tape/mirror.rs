@@ -2,15 +2,16 @@
 
 use std::ops::Range;
 
-use super::Scene;
 use super::flags::{self, Flag, Flags};
 use super::grid::{Frame, Grid};
-use super::markup::{escape, text};
-use super::panel::Panel;
 use super::readers;
 use super::replicas::Row;
-use super::svg::{Svg, fit, text_width};
 use crate::kafka::{MirrorState, Name, Offset, PartitionId, words};
+use crate::stage::Scene;
+use crate::stage::drawing::Boundary;
+use crate::stage::drawing::{Canvas, Drawing, fit, text_width};
+use crate::stage::panel::phrase::{Phrase, Tone, plain, strong, toned};
+use crate::stage::panel::{Panel, PanelId};
 use crate::trace::{MirrorLane, Snapshot};
 
 const MOST_PANELS: usize = 3;
@@ -63,37 +64,33 @@ pub fn panels(scene: Scene) -> Vec<Panel> {
         let [before, after] =
             [link.source.before, link.source.after].map(|state| &state.mirrors[link.mirror]);
         let state = match (after.state, after.error) {
-            (MirrorState::Running, _) => text("b", "", after.state),
-            (_, Some(error)) => text("span", "loss", format!("failed: {error}")),
-            _ => text("span", "open", after.state),
+            (MirrorState::Running, _) => strong(after.state),
+            (_, Some(error)) => toned(Tone::Loss, format!("failed: {error}")),
+            _ => toned(Tone::Open, after.state),
         };
         let lag = link
             .lane(link.source.after)
             .position
             .zip(link.source.after.online(link.id))
-            .map(|(position, view)| format!(" · lag {}", text("b", "", view.hw - position)));
+            .map(|(position, view)| plain("lag ") + strong(view.hw - position));
         let is_guarded = link
             .source
             .setup
             .mirrors()
             .any(|(mirror, route)| mirror.name == *link.mirror && route.guard);
-        let guard = if is_guarded {
-            escape("with a guard that is not part of Kafka · ")
-        } else {
-            String::new()
-        };
+        let guard = is_guarded.then(|| plain("with a guard that is not part of Kafka"));
         let changed = before.state != after.state
             || link.source.activity(link.id) + link.target.activity(&link.remote) > 0;
-        Panel::new("Mirror")
+        Panel::new(PanelId::Mirror(link.mirror.clone(), link.id.clone()), "Mirror")
             .name(link.mirror)
-            .note_html(guard + &state + &lag.unwrap_or_default())
+            .styled_note(Phrase::join([guard, Some(state), lag].into_iter().flatten(), " · "))
             .changed(changed)
             .tape(|frame| link.draw(frame))
     };
     links(scene).iter().map(panel).collect()
 }
 
-pub fn summary(scene: Scene, frame: Frame) -> Option<String> {
+pub fn summary(scene: Scene, frame: Frame) -> Option<Drawing> {
     let link = links(scene).into_iter().next()?;
     // A card shows a result, not a move.
     let [source, target] =
@@ -111,20 +108,24 @@ impl Link<'_> {
         let (before, after) =
             (self.source.before.partition(self.id), self.source.after.partition(self.id));
         let start = (after.log.start.0 > 0)
-            .then(|| Flag::new("log start", Some(before.log.start), after.log.start));
+            .then(|| Flag::new(Boundary::LogStart, Some(before.log.start), after.log.start));
         let stored = lane
             .stored
             .filter(|stored| Some(*stored) != lane.position)
-            .map(|stored| Flag::new("stored", old.stored, stored));
-        let position = lane.position.map(|position| Flag::new("position", old.position, position));
-        let groups = self.source.after.groups.keys().filter_map(|group| {
-            Some(Flag::new(
-                words::clip(group, 10),
-                self.source.before.committed(group, self.id),
-                self.source.after.committed(group, self.id)?,
-            ))
+            .map(|stored| Flag::new(Boundary::Stored(self.mirror.clone()), old.stored, stored));
+        let position = lane.position.map(|position| {
+            Flag::new(Boundary::Position(self.mirror.clone()), old.position, position)
         });
-        let end = after.is_online.then(|| Flag::new("LEO", Some(before.log.end), after.log.end));
+        let groups = self.source.after.groups.keys().filter_map(|group| {
+            let [old, offset] = [self.source.before, self.source.after]
+                .map(|state| state.committed(group, self.id));
+            Some(
+                Flag::new(Boundary::Committed(group.clone()), old, offset?)
+                    .named(words::clip(group, 10)),
+            )
+        });
+        let end =
+            after.is_online.then(|| Flag::new(Boundary::Leo, Some(before.log.end), after.log.end));
         flags::merge(
             start.into_iter().chain(groups).chain(stored).chain(position).chain(end).collect(),
             "·",
@@ -136,7 +137,7 @@ impl Link<'_> {
         let checkpoints = lane.checkpoints.iter().map(|(group, offset)| Flag {
             committed: true,
             ..Flag::new(
-                "checkpoint",
+                Boundary::Checkpoint(group.clone()),
                 old.checkpoints.get(group).copied().or(Some(Offset(-1))),
                 *offset,
             )
@@ -144,7 +145,7 @@ impl Link<'_> {
         checkpoints.chain(readers::named_flags(self.target, &self.remote)).collect()
     }
 
-    fn draw(&self, frame: Frame) -> String {
+    fn draw(&self, frame: Frame) -> Drawing {
         let mut grids =
             [self.source.grid(self.id, frame), self.target.grid_from_start(&self.remote, frame)];
         let pitch = grids[0].pitch.min(grids[1].pitch);
@@ -153,20 +154,20 @@ impl Link<'_> {
         let flags = Flags::place(self.source_flags(), above);
         let top = flags.height() + 4;
         let lower = top + TAPE + BETWEEN;
-        let mut svg = Svg::default();
-        self.draw_copies(&mut svg, &grids, top + TAPE);
-        tape(&mut svg, self.source, self.id, above, top);
-        tape(&mut svg, self.target, &self.remote, below, lower);
-        flags.fly(&mut svg, above, top, top + TAPE + 3);
-        self.draw_skipped(&mut svg, above, top + TAPE + 6);
+        let mut canvas = Canvas::default();
+        self.draw_copies(&mut canvas, &grids, top + TAPE);
+        tape(&mut canvas, self.source, self.id, above, top);
+        tape(&mut canvas, self.target, &self.remote, below, lower);
+        flags.fly(&mut canvas, above, top, top + TAPE + 3);
+        self.draw_skipped(&mut canvas, above, top + TAPE + 6);
         let hanging = Flags::place(self.target_flags(), below);
-        hanging.hang(&mut svg, lower + TAPE + 3, lower + TAPE + 14);
+        hanging.hang(&mut canvas, lower + TAPE + 3, lower + TAPE + 14);
         let height = lower + TAPE + if hanging.height() > 0 { hanging.height() + 12 } else { 2 };
-        svg.finish(frame.width, height, &self.describe())
+        canvas.finish(frame.width, height, &self.describe())
     }
 
     /// Joins each copy to its original, where both have a cell of their own.
-    fn draw_copies(&self, svg: &mut Svg, [above, below]: &[Grid; 2], y: i32) {
+    fn draw_copies(&self, canvas: &mut Canvas, [above, below]: &[Grid; 2], y: i32) {
         let (copies, known) =
             (&self.lane(self.source.after).copies, self.lane(self.source.before).copies.len());
         let middle = |grid: &Grid, offset: Offset| {
@@ -184,8 +185,8 @@ impl Link<'_> {
                 continue;
             };
             let (bend, end) = (y + BETWEEN * 2 / 3, y + BETWEEN - 2);
-            svg.group(if nth < known { "hop copy" } else { "hop copy now" }, "", |svg| {
-                svg.path(
+            canvas.group(if nth < known { "hop copy" } else { "hop copy now" }, |canvas| {
+                canvas.path(
                     "line",
                     format!(
                         "M{from}.5 {y}v16C{from}.5 {bend} {to}.5 {} {to}.5 {}",
@@ -193,12 +194,12 @@ impl Link<'_> {
                         end - 5
                     ),
                 );
-                svg.path("head", format!("M{to}.5 {end}l-3.5 -6h7z"));
+                canvas.path("head", format!("M{to}.5 {end}l-3.5 -6h7z"));
             });
         }
     }
 
-    fn draw_skipped(&self, svg: &mut Svg, grid: &Grid, y: i32) {
+    fn draw_skipped(&self, canvas: &mut Canvas, grid: &Grid, y: i32) {
         for (first, last) in
             words::runs(self.lane(self.source.after).skipped.iter().map(|offset| offset.0))
         {
@@ -208,12 +209,12 @@ impl Link<'_> {
                 format!("skipped {}", words::offset_runs(offsets.start.until(offsets.end))),
                 "skipped".to_owned(),
             ];
-            svg.group("bracket locked loss", "", |svg| {
-                svg.path("line", format!("M{}.5 {y}v5.5h{}v-5.5", area.x, area.width - 1));
+            canvas.group("bracket locked loss", |canvas| {
+                canvas.path("line", format!("M{}.5 {y}v5.5h{}v-5.5", area.x, area.width - 1));
                 let label =
                     labels.into_iter().find(|label| text_width(label, 11) <= area.width + 12);
                 label.into_iter().for_each(|label| {
-                    svg.text("small middle", (area.x + area.width / 2, y + 19), label)
+                    canvas.text("small middle", (area.x + area.width / 2, y + 19), label)
                 });
             });
         }
@@ -241,27 +242,27 @@ impl Link<'_> {
 }
 
 /// One cluster's log, under the cluster's name.
-fn tape(svg: &mut Svg, scene: Scene, id: &PartitionId, grid: &Grid, y: i32) {
+fn tape(canvas: &mut Canvas, scene: Scene, id: &PartitionId, grid: &Grid, y: i32) {
     let (view, frame) = (scene.after.partition(id), grid.frame);
     let cluster = scene.setup.name.as_deref().unwrap_or_default();
     let (x, room) = if frame.is_wide() { (0, frame.gutter - 8) } else { (frame.width - 62, 62) };
-    svg.text("name", (x, y + 19), fit(cluster, 13, room).unwrap_or_default());
+    canvas.text("name", (x, y + 19), fit(cluster, 13, room).unwrap_or_default());
     let so_far = &scene.trace.clusters[scene.cluster][..=scene.step.end()];
     let has_existed = || so_far.iter().any(|then| then.partition(id).exists());
     match (view.is_online, view.exists()) {
         (true, _) => {
-            svg.text("small", (x, y + 34), fit(&id.to_string(), 11, room).unwrap_or_default())
+            canvas.text("small", (x, y + 34), fit(&id.to_string(), 11, room).unwrap_or_default())
         }
-        _ if !has_existed() => svg.text("small", (x, y + 34), "no topic"),
-        (_, exists) => svg.group("role loss", "", |svg| {
-            svg.text("small", (x, y + 34), if exists { "down" } else { "deleted" })
+        _ if !has_existed() => canvas.text("small", (x, y + 34), "no topic"),
+        (_, exists) => canvas.group("role loss", |canvas| {
+            canvas.text("small", (x, y + 34), if exists { "down" } else { "deleted" })
         }),
     }
     let Some(replica) = view.replicas.first() else { return };
-    grid.draw_break(svg, Offset(0), y, TAPE);
+    grid.draw_break(canvas, Offset(0), y, TAPE);
     for column in grid.columns_until(view.log.end) {
         Row { scene, id, broker: replica.broker, grid }.cell(
-            svg,
+            canvas,
             (view, &view.log),
             &column,
             (y, TAPE),

@@ -2,32 +2,27 @@
 
 use std::sync::Arc;
 
-use super::calls::Polls;
-use super::markup::{element, text};
-use super::panel::{Panel, changing_fact, fact};
-use super::{Scene, outlook};
+use super::outlook;
 use crate::kafka::{Name, PartitionId, Traffic, words};
 use crate::scenario::{Action, Call};
+use crate::stage::Scene;
+use crate::stage::calls::Polls;
+use crate::stage::panel::phrase::{Phrase, Style, Tone, plain, styled, toned};
+use crate::stage::panel::{Block, ClientRow, Columns, Fact, Panel, PanelId};
 use crate::trace::{ConsumerView, Payload, Snapshot};
 
 const MOST_ROWS: usize = 6;
 
 /// Values as chips, in order.
-pub fn chips<'a>(payloads: impl ExactSizeIterator<Item = &'a Arc<Payload>>, tone: &str) -> String {
+pub fn chips<'a>(payloads: impl ExactSizeIterator<Item = &'a Arc<Payload>>, tone: Tone) -> Phrase {
     let all = payloads.len();
     let values = payloads.map(|payload| payload.value.as_deref().unwrap_or("null"));
-    let chip = |value: &str| text("span", &format!("chip {tone}"), words::clip(value, 20));
-    let mut shown: Vec<String> = values.take(6).map(chip).collect();
+    let chip = |value: &str| styled(Style::Chip(tone), words::clip(value, 20));
+    let mut shown: Vec<Phrase> = values.take(6).map(chip).collect();
     if all > shown.len() {
-        shown.push(text("span", "aside", format!("and {} more", all - shown.len())));
+        shown.push(toned(Tone::Aside, format!("and {} more", all - shown.len())));
     }
-    shown.join(" ")
-}
-
-pub fn row(name: &str, setting: impl std::fmt::Display, rest: &str) -> String {
-    let who =
-        element("span", "who", format!("{} {}", text("b", "", name), text("code", "", setting)));
-    element("li", "", format!("{who} {}", element("span", "what", rest)))
+    Phrase::join(shown, " ")
 }
 
 /// Each consumer's polls and what is left for it, where there is no room to draw that.
@@ -47,27 +42,27 @@ pub fn consumers(scene: Scene) -> Option<Panel> {
     let describe = |(name, view, polls): &(&Name, &ConsumerView, Option<Polls>)| {
         let polls = polls.as_ref().map(polled).unwrap_or_default();
         let outlook = if view.share { String::new() } else { outlook::describe(scene.after, view) };
-        row(
+        ClientRow::new(
             name,
             reader_setting(view, has_transactions),
-            &format!("{polls} {}", text("span", "aside", outlook)),
+            polls + " " + toned(Tone::Aside, outlook),
         )
     };
-    let rows: String = consumers.iter().map(describe).collect();
+    let rows = Block::Clients(consumers.iter().map(describe).collect());
     let changed = consumers.iter().any(|(.., polls)| polls.is_some());
     let label = if consumers.len() == 1 { "Consumer" } else { "Consumers" };
     (!consumers.is_empty())
-        .then(|| Panel::new(label).brief().changed(changed).html(element("ul", "clients", rows)))
+        .then(|| Panel::new(PanelId::Consumers, label).brief().changed(changed).with(rows))
 }
 
-fn polled(Polls { records, thrown }: &Polls) -> String {
-    let values = chips(records.iter().map(|record| &record.payload), "now");
-    let throws = |exception| text("span", "loss", format!("poll throws {exception}"));
+fn polled(Polls { records, thrown }: &Polls) -> Phrase {
+    let values = plain("polled ") + chips(records.iter().map(|record| &record.payload), Tone::Now);
+    let throws = |exception| toned(Tone::Loss, format!("poll throws {exception}"));
     match (records.is_empty(), thrown) {
-        (true, None) => text("span", "now", "polled nothing"),
+        (true, None) => toned(Tone::Now, "polled nothing"),
         (true, Some(exception)) => throws(exception),
-        (false, None) => format!("polled {values}"),
-        (false, Some(exception)) => format!("polled {values} then {}", throws(exception)),
+        (false, None) => values,
+        (false, Some(exception)) => values + " then " + throws(exception),
     }
 }
 
@@ -102,11 +97,14 @@ pub fn input_progress(scene: Scene) -> Vec<Panel> {
         let (before, after) = (progress(scene.before, name, id), progress(scene.after, name, id));
         let names = ["Position", "Committed", "Pending", "Attempts", "Outside effects"];
         let processes = !scene.last().consumers[name].processed.is_empty();
-        let (class, count) = if processes { ("facts five", 5) } else { ("facts", 3) };
-        let facts = (0..count).map(|nth| changing_fact(names[nth], before[nth], after[nth]));
-        let panel =
-            Panel::new("Input progress").brief().name(name).note(id).changed(before != after);
-        panel.html(element("dl", class, facts.collect::<String>()))
+        let (columns, count) = if processes { (Columns::Five, 5) } else { (Columns::Three, 3) };
+        let facts = (0..count).map(|nth| Fact::changing(names[nth], before[nth], after[nth]));
+        Panel::new(PanelId::InputProgress(name.clone(), id.clone()), "Input progress")
+            .brief()
+            .name(name)
+            .note(id)
+            .changed(before != after)
+            .with(Block::Facts(columns, facts.collect()))
     };
     pairs.filter(|(_, id)| used.contains(id)).take(MOST_ROWS).map(panel).collect()
 }
@@ -126,11 +124,14 @@ pub fn network(scene: Scene) -> Option<Panel> {
     let holds =
         scene.after.holds.iter().filter(|hold| !matches!(hold, Traffic::Replication { .. }));
     let shown = holds.clone().take(MOST_ROWS);
-    let mut facts: String = shown.map(|hold| fact("Held back", hold, "open")).collect();
+    let mut facts: Vec<_> = shown.map(|hold| Fact::new("Held back", hold, Tone::Open)).collect();
     if let more @ 1.. = holds.skip(MOST_ROWS).count() {
-        facts += &fact("Held back", format!("and {more} more"), "aside");
+        facts.push(Fact::new("Held back", format!("and {more} more"), Tone::Aside));
     }
     let changed = scene.before.holds != scene.after.holds;
-    (!facts.is_empty())
-        .then(|| Panel::new("Network").changed(changed).html(element("dl", "facts", facts)))
+    (!facts.is_empty()).then(|| {
+        Panel::new(PanelId::Network, "Network")
+            .changed(changed)
+            .with(Block::Facts(Columns::Three, facts))
+    })
 }

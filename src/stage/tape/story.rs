@@ -1,7 +1,7 @@
 //! What a whole run does to one partition, which decides how every step draws it.
 
-use super::Scene;
 use crate::kafka::{BrokerId, BrokerState, Offset, PartitionId};
+use crate::stage::Scene;
 use crate::trace::{PartitionView, Record};
 
 #[derive(Clone, Debug, Default)]
@@ -21,7 +21,11 @@ pub struct Story {
 
 impl<'a> Scene<'a> {
     /// The record at an offset, also if it has since been deleted or compacted away.
-    pub(super) fn record_ever_at(self, id: &PartitionId, offset: Offset) -> Option<&'a Record> {
+    pub(in crate::stage) fn record_ever_at(
+        self,
+        id: &PartitionId,
+        offset: Offset,
+    ) -> Option<&'a Record> {
         let now = self.after.partition(id);
         let is_cleaned = now.log.has_cleaned(offset);
         let earlier = self.states().take_while(|_| is_cleaned).map(|state| state.partition(id));
@@ -33,12 +37,12 @@ impl<'a> Scene<'a> {
             .map(|record| &**record)
     }
 
-    pub(super) fn story(self, id: &PartitionId) -> Story {
+    pub(in crate::stage) fn story(self, id: &PartitionId) -> Story {
         self.recall(|memory| &memory.stories, id.clone(), || self.find_story(id))
     }
 
     /// The furthest that the leader's log ever reaches.
-    pub(super) fn length(self, id: &PartitionId) -> Offset {
+    pub(in crate::stage) fn length(self, id: &PartitionId) -> Offset {
         let ends = self.states().map(|state| state.partition(id).log.end);
         self.recall(|memory| &memory.lengths, id.clone(), || ends.max().unwrap_or_default())
     }
@@ -67,7 +71,7 @@ impl<'a> Scene<'a> {
         story
     }
 
-    pub(super) fn is_transactional(self, id: &PartitionId) -> bool {
+    pub(in crate::stage) fn is_transactional(self, id: &PartitionId) -> bool {
         self.story(id).has_transactions
     }
 }

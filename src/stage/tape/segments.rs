@@ -1,17 +1,17 @@
 //! Brackets beneath a tape, one for each of the leader's segments.
 
 use super::grid::Grid;
-use super::svg::{Svg, text_width};
 use crate::kafka::{Duration, Time, Timestamp, words};
+use crate::stage::drawing::{Canvas, text_width};
 use crate::trace::{Log, Segment};
 
 const HEIGHT: i32 = 36;
 
 /// Draws from `y` down, and returns where it ends.
-pub fn draw(svg: &mut Svg, grid: &Grid, log: &Log, now: Time, y: i32) -> i32 {
+pub fn draw(canvas: &mut Canvas, grid: &Grid, log: &Log, now: Time, y: i32) -> i32 {
     if grid.frame.is_wide() {
-        svg.text("name", (0, y + 17), words::count(log.segments.len(), "segment"));
-        svg.text("small", (0, y + 31), format!("{} on disk", words::bytes(log.bytes())));
+        canvas.text("name", (0, y + 17), words::count(log.segments.len(), "segment"));
+        canvas.text("small", (0, y + 31), format!("{} on disk", words::bytes(log.bytes())));
     }
     let ends = log.segments.iter().skip(1).map(|next| Some(next.base)).chain([None]);
     let mut drawn_until = i32::MIN;
@@ -31,8 +31,8 @@ pub fn draw(svg: &mut Svg, grid: &Grid, log: &Log, now: Time, y: i32) -> i32 {
             Some(_) => [format!("segment {}", segment.base), "closed".to_owned()],
             None => ["active segment".to_owned(), "active".to_owned()],
         };
-        svg.group("bracket", "", |svg| {
-            svg.path(
+        canvas.group("bracket", |canvas| {
+            canvas.path(
                 "line",
                 format!("M{left}.5 {y}v5.5H{right}.5{}", if next.is_some() { "v-5.5" } else { "" }),
             );
@@ -42,7 +42,7 @@ pub fn draw(svg: &mut Svg, grid: &Grid, log: &Log, now: Time, y: i32) -> i32 {
             let lines = [names.into_iter().find(fits), facts.find(fits)];
             for (line, baseline) in lines.into_iter().zip([y + 19, y + 32]) {
                 line.into_iter().for_each(|line| {
-                    svg.text("small middle", ((left + right) / 2, baseline), line)
+                    canvas.text("small middle", ((left + right) / 2, baseline), line)
                 });
             }
         });

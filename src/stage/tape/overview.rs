@@ -1,10 +1,10 @@
 //! Many partitions at a glance: a bar for each log, on one scale.
 
-use super::Scene;
 use super::grid::Frame;
-use super::panel::Panel;
-use super::svg::{Rect, Svg, fit};
 use crate::kafka::{Offset, PartitionId, words};
+use crate::stage::Scene;
+use crate::stage::drawing::{Canvas, Drawing, Rect, fit};
+use crate::stage::panel::{Panel, PanelId};
 
 const MOST_ROWS: usize = 16;
 const PITCH: i32 = 18;
@@ -29,10 +29,13 @@ pub fn panel(scene: Scene, partitions: &[&PartitionId]) -> Panel {
     };
     shown.sort();
     let changed = shown.iter().any(|id| scene.activity(id) > 0);
-    Panel::new("Partitions").note(note).changed(changed).tape(|frame| draw(scene, &shown, frame))
+    Panel::new(PanelId::Overview, "Partitions")
+        .note(note)
+        .changed(changed)
+        .tape(|frame| draw(scene, &shown, frame))
 }
 
-fn draw(scene: Scene, partitions: &[&PartitionId], frame: Frame) -> String {
+fn draw(scene: Scene, partitions: &[&PartitionId], frame: Frame) -> Drawing {
     let longest = partitions.iter().map(|id| scene.length(id).0).max().unwrap_or(0).max(1);
     let (left, room) = if frame.is_wide() { (frame.gutter, 300) } else { (84, 88) };
     let x = |offset: Offset| left + (offset.0 * i64::from(room) / longest) as i32;
@@ -40,16 +43,16 @@ fn draw(scene: Scene, partitions: &[&PartitionId], frame: Frame) -> String {
         true => &[("LEO", 484), ("ISR", 540), ("leader", 608), ("lag", 672)],
         false => &[("LEO", 226), ("ISR", 258), ("lead", 296)],
     };
-    let mut svg = Svg::default();
+    let mut canvas = Canvas::default();
     let mut description = String::new();
     let has_lag = partitions.iter().any(|id| lag(scene, id).is_some());
     columns
         .iter()
         .filter(|(name, _)| has_lag || *name != "lag")
-        .for_each(|(name, x)| svg.text("small aside end", (*x, 10), name));
+        .for_each(|(name, x)| canvas.text("small aside end", (*x, 10), name));
     for (id, y) in partitions.iter().zip((18..).step_by(PITCH as usize)) {
         let (old, view) = (scene.before.partition(id), scene.after.partition(id));
-        svg.text("name", (0, y + 11), fit(&id.to_string(), 13, left - 6).unwrap_or_default());
+        canvas.text("name", (0, y + 11), fit(&id.to_string(), 13, left - 6).unwrap_or_default());
         let grown_from = old.log.end.clamp(view.log.start, view.hw.max(view.log.start));
         for (class, from, to) in [
             ("", view.log.start, grown_from),
@@ -57,8 +60,8 @@ fn draw(scene: Scene, partitions: &[&PartitionId], frame: Frame) -> String {
             ("unreplicated", view.hw, view.log.end),
         ] {
             if from < to {
-                svg.group(&format!("cell {class}"), "", |svg| {
-                    svg.rect(
+                canvas.group(&format!("cell {class}"), |canvas| {
+                    canvas.rect(
                         "body",
                         Rect { x: x(from), y, width: (x(to) - x(from)).max(3), height: 13 },
                     )
@@ -89,10 +92,10 @@ fn draw(scene: Scene, partitions: &[&PartitionId], frame: Frame) -> String {
         description +=
             &format!("{id}: log end {}, {} in sync, leader {leader}. ", values[0].0, values[1].0);
         for ((value, tone), (_, x)) in values.into_iter().zip(columns) {
-            svg.text(&format!("setting end {tone}"), (*x, y + 11), value);
+            canvas.text(&format!("setting end {tone}"), (*x, y + 11), value);
         }
     }
-    svg.finish(frame.width, 16 + PITCH * partitions.len() as i32, description.trim_end())
+    canvas.finish(frame.width, 16 + PITCH * partitions.len() as i32, description.trim_end())
 }
 
 /// That of the group which is furthest behind.

@@ -4,12 +4,16 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::cells::{self, Cell};
+use super::effects;
 use super::flags::{self, Flag, Flags};
 use super::grid::{Frame, Grid, within};
-use super::panel::Panel;
-use super::svg::{Rect, Svg, fit, text_width};
-use super::{Scene, clients, effects, outlook};
 use crate::kafka::{Name, Offset, PartitionId, words};
+use crate::stage::Scene;
+use crate::stage::drawing::Boundary;
+use crate::stage::drawing::{Canvas, Drawing, Rect, fit, text_width};
+use crate::stage::facts::clients;
+use crate::stage::facts::outlook;
+use crate::stage::panel::{Panel, PanelId};
 use crate::trace::{ConsumerView, Fate, Record};
 
 /// Where a flag stood before it existed, so that its arrival counts as a move.
@@ -17,7 +21,7 @@ const NOWHERE: Option<Offset> = Some(Offset(-1));
 
 impl<'a> Scene<'a> {
     /// The consumers that read a partition by position, which share consumers do not.
-    pub(super) fn readers(
+    pub(in crate::stage) fn readers(
         self,
         id: &PartitionId,
     ) -> impl Iterator<Item = (&'a Name, &'a ConsumerView)> {
@@ -31,12 +35,15 @@ impl<'a> Scene<'a> {
 
     fn position_flag(self, name: &Name, id: &PartitionId, label: String) -> Option<Flag> {
         let before = self.before.consumers[name].positions.get(id).copied().or(NOWHERE);
-        Some(Flag::new(label, before, *self.after.consumers[name].positions.get(id)?))
+        let position = *self.after.consumers[name].positions.get(id)?;
+        Some(Flag::new(Boundary::Position(name.clone()), before, position).named(label))
     }
 
-    fn committed_flag(self, group: &str, id: &PartitionId, label: String) -> Option<Flag> {
+    fn committed_flag(self, group: &Name, id: &PartitionId, label: String) -> Option<Flag> {
         let before = self.before.committed(group, id).or(NOWHERE);
-        Some(Flag { committed: true, ..Flag::new(label, before, self.after.committed(group, id)?) })
+        let flag =
+            Flag::new(Boundary::Committed(group.clone()), before, self.after.committed(group, id)?);
+        Some(Flag { committed: true, ..flag.named(label) })
     }
 }
 
@@ -69,22 +76,23 @@ pub fn panel(scene: Scene, id: &PartitionId) -> Option<Panel> {
     let count = scene.readers(id).count();
     let polled = scene.readers(id).any(|(name, _)| scene.polls(name).is_some());
     let label = if count == 1 { "Consumer" } else { "Consumers" };
-    (count > 0 && scene.after.partition(id).exists())
-        .then(|| Panel::new(label).changed(polled).tape(|frame| draw(scene, id, frame)))
+    (count > 0 && scene.after.partition(id).exists()).then(|| {
+        Panel::new(PanelId::Consumers, label).changed(polled).tape(|frame| draw(scene, id, frame))
+    })
 }
 
-fn draw(scene: Scene, id: &PartitionId, frame: Frame) -> String {
+fn draw(scene: Scene, id: &PartitionId, frame: Frame) -> Drawing {
     let grid = scene.grid(id, frame);
-    let mut svg = Svg::default();
+    let mut canvas = Canvas::default();
     let mut description = String::new();
     let mut y = 0;
     for (name, view) in scene.readers(id) {
         if y > 0 {
-            svg.path("rule", format!("M0 {}.5H{}", y + 4, frame.width));
+            canvas.path("rule", format!("M0 {}.5H{}", y + 4, frame.width));
             y += 14;
         }
         let row = Row { scene, id, name, view, grid: &grid };
-        y = row.draw(&mut svg, y);
+        y = row.draw(&mut canvas, y);
         let position = view
             .positions
             .get(id)
@@ -95,7 +103,7 @@ fn draw(scene: Scene, id: &PartitionId, frame: Frame) -> String {
             row.news().map_or(String::new(), |news| format!(", {news}"))
         );
     }
-    svg.finish(frame.width, y - 3, description.trim_end())
+    canvas.finish(frame.width, y - 3, description.trim_end())
 }
 
 struct Row<'a> {
@@ -136,28 +144,28 @@ impl Row<'_> {
     }
 
     /// Draws the row from `y` down, and returns where it ends.
-    fn draw(&self, svg: &mut Svg, mut y: i32) -> i32 {
+    fn draw(&self, canvas: &mut Canvas, mut y: i32) -> i32 {
         let frame = self.grid.frame;
         let name = fit(self.name, 13, 116).unwrap_or_default();
         let news = self.news();
         let setting = clients::reader_setting(self.view, self.scene.is_transactional(self.id));
         if frame.is_wide() {
-            svg.text("name", (0, y + 13), name);
-            svg.text("setting", (0, y + 28), setting);
-            news.into_iter().for_each(|news| svg.text("aside end", (frame.width, y + 20), news));
+            canvas.text("name", (0, y + 13), name);
+            canvas.text("setting", (0, y + 28), setting);
+            news.into_iter().for_each(|news| canvas.text("aside end", (frame.width, y + 20), news));
         } else {
-            svg.text("name", (0, y + 12), name);
-            svg.text("setting end", (frame.width, y + 12), setting);
+            canvas.text("name", (0, y + 12), name);
+            canvas.text("setting end", (frame.width, y + 12), setting);
             y += 20;
             for (line, nth) in news.iter().flat_map(|news| news.splitn(2, ' ')).zip(0..) {
-                svg.text(
+                canvas.text(
                     "aside end",
                     (frame.width, y + 13 + 14 * nth),
                     fit(line, 12, 62).unwrap_or_default(),
                 );
             }
         }
-        self.draw_records(svg, y);
+        self.draw_records(canvas, y);
         let position = self.scene.position_flag(self.name, self.id, "position".into());
         let committed = self
             .view
@@ -165,15 +173,15 @@ impl Row<'_> {
             .as_ref()
             .and_then(|group| self.scene.committed_flag(group, self.id, "committed".into()));
         let flags = Flags::place(committed.into_iter().chain(position).collect(), self.grid);
-        flags.hang(svg, y + 26, y + 38);
+        flags.hang(canvas, y + 26, y + 38);
         if let Some(lag) = self.lag().filter(|lag| *lag > 0 && frame.is_wide()) {
-            svg.text("setting", (0, y + 52), format!("lag {lag}"));
+            canvas.text("setting", (0, y + 52), format!("lag {lag}"));
         }
         y + 38 + flags.height()
     }
 
     /// The records that it has moved past, and that no member of its group was handed.
-    fn draw_skipped(&self, svg: &mut Svg, y: i32) {
+    fn draw_skipped(&self, canvas: &mut Canvas, y: i32) {
         let (scene, log) = (self.scene, &self.scene.after.partition(self.id).log);
         let group = self.view.group.as_ref();
         let members = group.map_or(vec![self.name], |group| scene.consumers_of(group));
@@ -188,13 +196,13 @@ impl Row<'_> {
                 let area = self.grid.area(column, y, 32);
                 let cell =
                     Cell { offset: column.start, value: "skipped".into(), ..Cell::default() };
-                svg.rect("backing", area);
-                Cell { tone: "loss", unreplicated: true, ..cell }.draw(svg, area);
+                canvas.rect("backing", area);
+                Cell { tone: "loss", unreplicated: true, ..cell }.draw(canvas, area);
             }
         }
     }
 
-    fn draw_records(&self, svg: &mut Svg, y: i32) {
+    fn draw_records(&self, canvas: &mut Canvas, y: i32) {
         let (grid, partition) = (self.grid, self.scene.after.partition(self.id));
         let received = self.received();
         let position = self.view.positions.get(self.id).copied();
@@ -202,46 +210,46 @@ impl Row<'_> {
         if let Some(end) =
             behind.map(|offset| grid.x(offset) - 6).filter(|end| *end > grid.frame.gutter + 6)
         {
-            svg.path("passed", format!("M{} {}.5H{end}", grid.frame.gutter + 4, y + 16));
+            canvas.path("passed", format!("M{} {}.5H{end}", grid.frame.gutter + 4, y + 16));
         }
         let is_behind =
             |column: &Range<Offset>| position.is_none_or(|position| column.end <= position);
-        received.keys().take(1).for_each(|first| grid.draw_break(svg, *first, y, 32));
+        received.keys().take(1).for_each(|first| grid.draw_break(canvas, *first, y, 32));
         for column in grid.columns.iter().filter(|column| is_behind(column)) {
             let Some(run) = within(&received, column) else { continue };
             let area = grid.area(column, y, 32);
             match received.get(&column.start).filter(|_| column.end - column.start == 1) {
-                Some(record) => Cell::in_log(record, &partition.log).draw(svg, area),
-                None => cells::elided(svg, area, &run),
+                Some(record) => Cell::in_log(record, &partition.log).draw(canvas, area),
+                None => cells::elided(canvas, area, &run),
             }
         }
-        self.draw_skipped(svg, y);
+        self.draw_skipped(canvas, y);
         let Some(position) = position.filter(|_| partition.is_online) else { return };
         let position = position.max(partition.log.start);
         let readable = partition.readable_end(self.view.isolation);
         if position < readable {
             let area = grid.area(&(position..readable), y, 32);
-            svg.rect("readable", area);
-            label(svg, area, "aside", "unread");
+            canvas.rect("readable", area);
+            label(canvas, area, "aside", "unread");
         }
         if position.max(readable) < partition.hw {
-            held_back(svg, grid.area(&(position.max(readable)..partition.hw), y, 32));
+            held_back(canvas, grid.area(&(position.max(readable)..partition.hw), y, 32));
         }
     }
 }
 
-fn label(svg: &mut Svg, area: Rect, class: &str, text: &str) {
+fn label(canvas: &mut Canvas, area: Rect, class: &str, text: &str) {
     if text_width(text, 12) + 6 <= area.width {
-        svg.text(&format!("{class} middle"), (area.x + area.width / 2, area.y + 20), text);
+        canvas.text(&format!("{class} middle"), (area.x + area.width / 2, area.y + 20), text);
     }
 }
 
 /// Hatches the records that are replicated but beyond the last stable offset.
-fn held_back(svg: &mut Svg, area: Rect) {
+fn held_back(canvas: &mut Canvas, area: Rect) {
     let Rect { x, y, width, .. } = area;
-    svg.group("open", "", |svg| svg.hatch(area));
+    canvas.group("open", |canvas| canvas.hatch(area));
     if width >= 80 {
-        svg.rect("backing", Rect { x: x + width / 2 - 35, y: y + 7, width: 70, height: 18 });
-        label(svg, area, "held", "held back");
+        canvas.rect("backing", Rect { x: x + width / 2 - 35, y: y + 7, width: 70, height: 18 });
+        label(canvas, area, "held", "held back");
     }
 }

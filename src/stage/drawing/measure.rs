@@ -1,0 +1,42 @@
+//! Knows roughly how wide text is.
+
+use crate::kafka::words;
+
+/// A generous guess at the width of text in the reader's sans-serif font.
+pub fn text_width(text: &str, size: i32) -> i32 {
+    let hundredths = |letter: char| match letter {
+        'i' | 'j' | 'l' | 'I' | '.' | ',' | ':' | '\'' | ' ' => 31,
+        'f' | 'r' | 't' | '-' | '"' | '{' | '}' | '(' | ')' => 43,
+        'm' | 'w' | 'M' | 'W' | '@' | '%' => 96,
+        'A'..='Z' => 74,
+        _ if letter.is_ascii() => 61,
+        _ => 105,
+    };
+    text.chars().take(500).map(hundredths).sum::<i32>() * size / 100
+}
+
+/// The text, cut to fit `width`, or nothing if too little of it would be left.
+pub fn fit(text: &str, size: i32, width: i32) -> Option<String> {
+    if text_width(text, size) <= width {
+        return Some(text.to_owned());
+    }
+    (4..=(width / 4).max(39) as usize)
+        .rev()
+        .map(|most| words::clip(text, most))
+        .find(|cut| text_width(cut, size) <= width)
+}
+
+/// The text in at most `most` lines that fit `width`.
+pub fn wrap(text: &str, size: i32, width: i32, most: usize) -> Vec<String> {
+    let mut lines: Vec<String> = Vec::new();
+    for word in text.split_whitespace() {
+        let is_last = lines.len() == most;
+        match lines.last_mut() {
+            Some(line) if is_last || text_width(&format!("{line} {word}"), size) <= width => {
+                *line += &format!(" {word}")
+            }
+            _ => lines.push(word.to_owned()),
+        }
+    }
+    lines.iter().filter_map(|line| fit(line, size, width)).collect()
+}

@@ -1,0 +1,143 @@
+//! A drawing as shapes with classes, before it is any markup.
+
+mod glyph;
+mod measure;
+mod piece;
+pub mod svg;
+
+pub use glyph::Glyph;
+pub use measure::{fit, text_width, wrap};
+pub use piece::{Boundary, Piece};
+
+use std::fmt::Display;
+
+pub type Point = (i32, i32);
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Rect {
+    pub x: i32,
+    pub y: i32,
+    pub width: i32,
+    pub height: i32,
+}
+
+#[derive(Clone, PartialEq)]
+pub struct Drawing {
+    pub width: i32,
+    pub height: i32,
+    /// What it shows, in words. Without any it is decoration.
+    pub description: String,
+    shapes: Vec<Shape>,
+}
+
+#[derive(Clone, PartialEq)]
+struct Shape {
+    class: String,
+    piece: Option<Piece>,
+    form: Form,
+}
+
+#[derive(Clone, PartialEq)]
+enum Form {
+    Box { area: Rect, radius: i32 },
+    Circle { centre: Point, radius: f32 },
+    Path(String),
+    Text(Point, Vec<Run>),
+    Glyph(Point, Glyph),
+    Group(Placement, Vec<Shape>),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Placement {
+    InPlace,
+    Moved(Point),
+    Scaled(Point, f64),
+}
+
+/// A stretch of one line of text.
+#[derive(Clone, PartialEq)]
+pub enum Run {
+    Plain(String),
+    /// With its classes.
+    Styled(String, String),
+}
+
+/// Collects shapes, the hindmost first.
+#[derive(Default)]
+pub struct Canvas(Vec<Shape>);
+
+impl Canvas {
+    fn add(&mut self, class: &str, form: Form) {
+        self.0.push(Shape { class: class.trim().to_owned(), piece: None, form });
+    }
+
+    /// Says what the latest shape stands for.
+    pub fn identify(&mut self, piece: Piece) {
+        if let Some(shape) = self.0.last_mut() {
+            shape.piece = Some(piece);
+        }
+    }
+
+    pub fn group(&mut self, class: &str, draw: impl FnOnce(&mut Canvas)) {
+        let mut inner = Canvas::default();
+        draw(&mut inner);
+        self.add(class, Form::Group(Placement::InPlace, inner.0));
+    }
+
+    /// Puts another canvas's shapes in front of its own.
+    pub fn append(&mut self, front: Canvas) {
+        self.0.extend(front.0);
+    }
+
+    /// Puts a finished drawing with its top left corner at a point.
+    pub fn insert(&mut self, drawing: Drawing, at: Point) {
+        self.add("", Form::Group(Placement::Moved(at), drawing.shapes));
+    }
+
+    pub fn insert_scaled(&mut self, drawing: Drawing, at: Point, scale: f64) {
+        self.add("", Form::Group(Placement::Scaled(at, scale), drawing.shapes));
+    }
+
+    /// A box whose 1 px outline lies just inside `area`.
+    pub fn rect(&mut self, class: &str, area: Rect) {
+        self.add(class, Form::Box { area, radius: 3 });
+    }
+
+    pub fn circle(&mut self, class: &str, centre: Point, radius: f32) {
+        self.add(class, Form::Circle { centre, radius });
+    }
+
+    pub fn path(&mut self, class: &str, path: impl Into<String>) {
+        self.add(class, Form::Path(path.into()));
+    }
+
+    /// Fills an area with slanted lines.
+    pub fn hatch(&mut self, Rect { x, y, width, height }: Rect) {
+        let stroke = |start: i32| {
+            let (from, to) = (start.max(0), (start + height).min(width));
+            format!("M{} {}l{run} -{run}", x + from, y + height - (from - start), run = to - from)
+        };
+        self.path("hatch", (6 - height..width).step_by(6).map(stroke).collect::<String>());
+    }
+
+    pub fn text(&mut self, class: &str, at: Point, text: impl Display) {
+        self.runs(class, at, vec![Run::Plain(text.to_string())]);
+    }
+
+    /// One line in several styles, which the viewer's font spaces.
+    pub fn runs(&mut self, class: &str, at: Point, runs: Vec<Run>) {
+        self.add(class, Form::Text(at, runs));
+    }
+
+    pub fn glyph(&mut self, glyph: Glyph, at: Point) {
+        self.toned_glyph("", glyph, at);
+    }
+
+    pub fn toned_glyph(&mut self, tone: impl Display, glyph: Glyph, at: Point) {
+        self.add(&format!("glyph {tone}"), Form::Glyph(at, glyph));
+    }
+
+    pub fn finish(self, width: i32, height: i32, description: &str) -> Drawing {
+        Drawing { width, height, description: description.to_owned(), shapes: self.0 }
+    }
+}
