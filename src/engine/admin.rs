@@ -2,12 +2,14 @@
 //! `default.api.timeout.ms` while no controller or leader answers.
 
 use super::runtime::{
-    Actor, Address, Answer, Context, Exchange, Halt, Progress, Reply, Request, Timer, refusal,
+    Actor, Address, Alarm, Answer, Context, Countdown, Exchange, Halt, Progress, Reply, Request,
+    refusal,
 };
+use crate::kafka::settings::Setting;
 use crate::kafka::{Duration, ErrorCode, Exception, Isolation, Name, Offset, PartitionId, Time};
 use crate::scenario::{Operation, Position};
-use crate::trace::Caller;
 use crate::trace::event::{AdminEvent, Insight};
+use crate::trace::{Caller, TimerKind};
 
 const API_TIMEOUT: Duration = Duration::seconds(60);
 
@@ -32,10 +34,15 @@ impl Admin {
         }
         self.caller.error = None;
         self.pending = Some((operation.clone(), cx.now() + API_TIMEOUT));
-        cx.after(API_TIMEOUT, Timer::CallTimeout);
+        cx.after(API_TIMEOUT, Alarm::CallTimeout);
         cx.tell_caller(AdminEvent::Asks(Box::new(operation.clone())), Insight::AdminCallPending);
         self.attempt(cx);
         Ok(())
+    }
+
+    pub fn timer(&self) -> Option<Countdown> {
+        let ((_, deadline), setting) = (self.pending.as_ref()?, Setting::DefaultApiTimeoutMs);
+        Some(Countdown::until(*deadline, TimerKind::AdminCall, setting, API_TIMEOUT))
     }
 
     fn attempt(&mut self, cx: &mut Context) {
@@ -116,7 +123,7 @@ impl Actor for Admin {
                 if matches!(exchange.to, Address::Broker(_))
                     && (code.is_about_metadata() || code == ErrorCode::OffsetNotAvailable) =>
             {
-                cx.after(Duration(500), Timer::Backoff);
+                cx.after(Duration(500), Alarm::Backoff);
             }
             (_, answer) => self.finish(cx, answer.map(drop)),
         }
@@ -133,10 +140,11 @@ impl Actor for Admin {
         }
     }
 
-    fn on_timer(&mut self, cx: &mut Context, _timer: Timer) {
+    fn on_alarm(&mut self, cx: &mut Context, _alarm: Alarm) {
         if self.pending.take_if(|(_, deadline)| *deadline <= cx.now()).is_none() {
             return self.on_news(cx);
         }
+        cx.fire(TimerKind::AdminCall);
         self.asked.take().into_iter().for_each(|server| cx.hang_up(server));
         self.caller.error = Some(Exception::Timeout);
         cx.tell_caller(

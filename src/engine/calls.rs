@@ -17,6 +17,7 @@ impl<'a> World<'a> {
             *process += 1;
         }
         self.cx.me = host.address.clone();
+        host.has_crashed = matches!(call, Call::Crash);
         let client = host.client_mut();
         let app = client.application_mut();
         app.caller.error = None;

@@ -1,11 +1,11 @@
 //! What producers, consumers and share consumers have in common: a process that takes calls.
 
-use super::runtime::{Actor, Context, Halt};
+use super::runtime::{Actor, Address, Context, Countdown, Halt};
 use crate::kafka::settings::{Setting, Settings};
 use crate::kafka::{Duration, Exception, Method, Time};
 use crate::scenario::Call;
-use crate::trace::Caller;
 use crate::trace::event::{EventKind, Insight};
+use crate::trace::{Caller, TimerKind};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Phase {
@@ -37,6 +37,8 @@ pub trait Client: Actor {
     fn call(&mut self, cx: &mut Context, call: &Call) -> Result<(), Halt>;
     /// Whether the effects of `call` are still playing out, as far as this client knows.
     fn is_busy(&self, call: &Call) -> bool;
+    /// Those that its process, `me`, has running.
+    fn timers(&self, me: &Address) -> Vec<Countdown>;
     /// Whether it is waiting to try something again.
     fn is_backing_off(&self, _now: Time) -> bool {
         false
@@ -51,6 +53,12 @@ impl Application {
             caller: Caller::default(),
             blocked: None,
         }
+    }
+
+    /// The timer of a member that has not polled since `stalled`.
+    pub fn poll_interval(&self, me: &Address, stalled: Time) -> Countdown {
+        let (kind, setting) = (TimerKind::PollInterval(me.clone()), Setting::MaxPollIntervalMs);
+        Countdown::since(stalled, kind, setting, self.settings.duration(setting))
     }
 
     /// Ends a call with an exception.

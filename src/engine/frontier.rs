@@ -35,7 +35,7 @@ impl World<'_> {
     fn check_brokers(&self) -> Result<(), Halt> {
         let limit =
             self.cx.setup.cluster.settings.duration(Setting::InitialBrokerRegistrationTimeoutMs);
-        for (id, broker) in &self.brokers {
+        for (id, broker) in self.brokers.iter() {
             if let Life::Starting(since) = broker.life {
                 self.within(since, limit, || {
                     let why = format!("`initial.broker.registration.timeout.ms` runs out: {id} has found no controller");
@@ -94,7 +94,7 @@ impl World<'_> {
                 ("a marker that is sent again".to_owned(), why)
             })?;
         }
-        for (id, transaction) in &self.transactions.transactions {
+        for (id, transaction) in self.transactions.transactions.iter() {
             self.within(
                 transaction.updated,
                 settings.duration(Setting::TransactionalIdExpirationMs),

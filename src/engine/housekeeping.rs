@@ -6,11 +6,13 @@
 use std::collections::BTreeMap;
 
 use super::log::{PartitionLog, RemoteLog};
-use super::runtime::{Address, Timer};
+use super::replication::Replica;
+use super::runtime::{Address, Alarm, Countdown};
 use super::world::World;
 use crate::kafka::settings::Setting;
 use crate::kafka::{Duration, PartitionId, Time};
-use crate::trace::event::LogEvent;
+use crate::trace::TimerKind;
+use crate::trace::event::{Breach, LogEvent};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Chore {
@@ -57,7 +59,7 @@ impl World<'_> {
         if self.housekeeping.due[chore].is_none_or(|due| turn < due) {
             self.housekeeping.due[chore] = Some(turn);
             self.cx.me = Address::Script;
-            self.cx.after(turn - self.cx.now(), Timer::Housekeeping);
+            self.cx.after(turn - self.cx.now(), Alarm::Housekeeping);
         }
     }
 
@@ -95,6 +97,50 @@ impl World<'_> {
         }
     }
 
+    /// The timer of a segment that is too old from `expiry` on, which is a millisecond past its limit.
+    fn expiry_timer(
+        &self,
+        task: Chore,
+        expiry: Time,
+        timer: (TimerKind, Setting, Duration),
+    ) -> Countdown {
+        let (index, deadline) = (task as usize, Time(expiry.0.saturating_sub(1)));
+        let first = deadline.next_tick(Time(0), self.period(index));
+        // One that a check has passed over waits for a change to its log.
+        let planned = self.housekeeping.due[index].filter(|_| first <= self.cx.now());
+        let due = planned.or((first > self.cx.now()).then_some(first));
+        Countdown::until(deadline, timer.0, timer.1, timer.2).checked_at(due)
+    }
+
+    /// Those of a leader's log. A follower's are the same.
+    pub fn retention_timers(&self, Replica { broker, log, .. }: &Replica) -> Vec<Countdown> {
+        let (id, config) = (&log.partition, &log.config);
+        let local = log.next_expiry().zip(log.local_retention()).map(|(expiry, retention)| {
+            let is_tiered = config.local_retention.is_some();
+            let setting = if is_tiered { Setting::LocalRetentionMs } else { Setting::RetentionMs };
+            let task = if config.compacts { Chore::Cleaner } else { Chore::Retention };
+            let kind = TimerKind::Retention(id.clone(), *broker);
+            self.expiry_timer(task, expiry, (kind, setting, retention.age))
+        });
+        let remote = self.housekeeping.remote.get(&(log.topic_id, id.clone()));
+        let remote = remote.filter(|_| config.deletes && config.local_retention.is_some());
+        let remote = remote.and_then(|remote| log.next_remote_expiry(remote)).map(|expiry| {
+            let kind = TimerKind::RemoteRetention(id.clone(), *broker);
+            self.expiry_timer(
+                Chore::Tiering,
+                expiry,
+                (kind, Setting::RetentionMs, config.retention.age),
+            )
+        });
+        let tombstone = log.tombstone_expiry().filter(|_| config.compacts).map(|expiry| {
+            let kind = TimerKind::TombstoneRetention(id.clone(), *broker);
+            Countdown::until(expiry, kind, Setting::DeleteRetentionMs, config.tombstone_life)
+                .checked_at(None)
+        });
+        let timers = [local, remote, tombstone].into_iter().flatten();
+        timers.filter(|timer| timer.limit < Duration(u64::MAX)).collect()
+    }
+
     /// Tells whether it changed a log, and when time alone will next give it work.
     fn run_chore(&mut self, chore: Chore) -> (bool, Option<Time>) {
         let (now, cx) = (self.cx.now(), &mut self.cx);
@@ -106,6 +152,7 @@ impl World<'_> {
             .collect();
         replicas.sort_by_key(|replica| !replica.leads());
         for replica in replicas {
+            let (id, broker) = (replica.partition().clone(), replica.broker);
             let (leads, log) = (replica.leads(), &mut replica.log);
             let (segments, mut done) = (log.contents().segments.len(), Vec::new());
             if chore == Chore::Tiering {
@@ -116,16 +163,29 @@ impl World<'_> {
                     .or_default();
                 if leads {
                     done.extend(log.copy_to(remote));
+                    if log.next_remote_expiry(remote).is_some_and(|expiry| expiry <= now) {
+                        cx.fire(TimerKind::RemoteRetention(id.clone(), broker));
+                    }
                     done.extend(log.expire_in(remote, now));
                     deadlines.push(log.next_remote_expiry(remote));
                 }
                 log.learn_of_copies(remote);
             } else {
                 if chore == Chore::Cleaner {
+                    let is_ripe = log.tombstone_expiry().is_some_and(|expiry| expiry <= now);
                     done.extend(log.compact(now));
+                    if is_ripe && !done.is_empty() {
+                        cx.fire(TimerKind::TombstoneRetention(id.clone(), broker));
+                    }
                     deadlines.push(log.next_cleaning(now));
                 }
-                done.extend(log.delete_old_segments(now));
+                let deletions = log.delete_old_segments(now);
+                if let [LogEvent::DeletesSegments { breach: Breach::RetentionMs, .. }] =
+                    deletions[..]
+                {
+                    cx.fire(TimerKind::Retention(id, broker));
+                }
+                done.extend(deletions);
                 deadlines.push(log.next_expiry());
                 if done.is_empty() && log.contents().segments.len() > segments {
                     done.push(LogEvent::RollsExpiredSegment(log.partition.clone()));

@@ -8,9 +8,10 @@ use std::rc::Rc;
 
 use imbl::{OrdMap, OrdSet, Vector};
 
-use super::runtime::{Context, Timer};
+use super::runtime::{Address, Alarm, Context, Countdown};
 use crate::kafka::settings::{LogConfig, Settings};
 use crate::kafka::{BrokerId, Epoch, Name, PartitionId, Time};
+use crate::trace::TimerKind;
 
 #[derive(Clone, Default)]
 pub struct Image {
@@ -95,6 +96,8 @@ pub struct MetadataCache {
     refreshed: Time,
     /// When the timer for its next unprompted refresh is due.
     due: Option<Time>,
+    /// Whether that would bring another leader for a partition that its client uses.
+    has_stale_leader: bool,
     /// Whether every broker was down when it last asked.
     is_unanswered: bool,
 }
@@ -108,6 +111,7 @@ impl MetadataCache {
             image: cx.metadata().clone(),
             refreshed: cx.now(),
             due: None,
+            has_stale_leader: false,
             is_unanswered,
         };
         is_new
@@ -127,21 +131,44 @@ impl MetadataCache {
     }
 
     /// Sets the timer for the next periodic refresh, if that would bring news.
-    pub fn age(&mut self, cx: &mut Context, settings: &Settings) {
+    pub fn age<'a>(
+        &mut self,
+        cx: &mut Context,
+        settings: &Settings,
+        topics: impl IntoIterator<Item = &'a Name>,
+    ) {
+        let has_moved = |name: &Name| {
+            let both = self.image.topics.get(name).zip(cx.metadata().topics.get(name));
+            both.is_some_and(|(known, now)| {
+                known.partitions.iter().zip(&now.partitions).any(|(a, b)| a.leader != b.leader)
+            })
+        };
+        self.has_stale_leader = topics.into_iter().any(has_moved);
         if self.due.is_none() && self.image.version != cx.metadata().version {
             let due =
                 cx.now().next_tick(self.refreshed, settings.duration(settings.metadata_age()));
             self.due = Some(due);
-            cx.after(due - cx.now(), Timer::Metadata);
+            cx.after(due - cx.now(), Alarm::Metadata);
         }
     }
 
+    /// That timer, while a leader is at stake.
+    pub fn timer(&self, me: &Address, settings: &Settings) -> Option<Countdown> {
+        let (due, setting) = (self.due.filter(|_| self.has_stale_leader)?, settings.metadata_age());
+        let kind = TimerKind::MetadataAge(me.clone());
+        Some(Countdown::until(due, kind, setting, settings.duration(setting)))
+    }
+
     /// Takes that timer, and tells whether it brought other leaders or partitions.
-    pub fn on_timer(&mut self, cx: &Context) -> bool {
+    pub fn on_alarm(&mut self, cx: &mut Context) -> bool {
+        if self.due != Some(cx.now()) {
+            return false;
+        }
+        cx.fire(TimerKind::MetadataAge(cx.me.clone()));
         let leaders = |image: &Image| {
             image.partitions().map(|(id, partition)| (id, partition.leader)).collect::<Vec<_>>()
         };
         let known = leaders(&self.image);
-        self.due == Some(cx.now()) && self.refresh(cx) && known != leaders(&self.image)
+        self.refresh(cx) && known != leaders(&self.image)
     }
 }

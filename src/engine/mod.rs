@@ -19,6 +19,7 @@ mod metadata;
 mod mirror;
 mod nodes;
 mod producer;
+mod recorder;
 mod replication;
 mod runtime;
 mod script;
@@ -38,15 +39,17 @@ use simulation::Simulation;
 pub fn run(run: &Run) -> Result<Trace, Diagnostic> {
     let mut simulation = Simulation::new(&run.setups);
     simulation.set_up()?;
-    let mut clusters: Vec<_> =
-        simulation.snapshots().into_iter().map(|first| vec![first]).collect();
-    for (line, after) in run.actions().zip(1..) {
-        simulation.worlds.iter_mut().for_each(|world| world.cx.journal.lead_to(after));
+    let mut clusters: Vec<_> = simulation.end_line().into_iter().map(|first| vec![first]).collect();
+    for line in run.actions() {
         simulation.play(line).map_err(|error| Diagnostic { span: line.span, ..error })?;
-        clusters.iter_mut().zip(simulation.snapshots()).for_each(|(states, now)| states.push(now));
+        clusters.iter_mut().zip(simulation.end_line()).for_each(|(states, now)| states.push(now));
     }
     clusters.iter_mut().for_each(|states| audit(states));
-    let mut trace = Trace { clusters, events: Vec::new(), hops: Vec::new() };
-    simulation.worlds.into_iter().for_each(|world| world.cx.journal.add_to(&mut trace));
+    let mut trace = Trace { clusters, events: Vec::new(), histories: Vec::new() };
+    for (world, recorder) in simulation.worlds.into_iter().zip(simulation.recorders) {
+        trace.events.extend(world.cx.journal.events);
+        trace.histories.push(recorder.finish(world.cx.journal.messages.finish()));
+    }
+    trace.events.sort_by_key(|event| (event.snapshot, event.time));
     Ok(trace)
 }

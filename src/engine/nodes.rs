@@ -18,7 +18,7 @@ impl World<'_> {
             BrokerAction::Crash { lose } => broker.crash(&mut self.cx, lose),
             BrokerAction::Isolate => {
                 self.cx.tell(BrokerEvent::IsIsolated);
-                self.cx.network.isolate(id);
+                self.cx.isolate(id);
             }
             BrokerAction::Rejoin => {
                 self.cx.tell(BrokerEvent::Rejoins);
@@ -104,7 +104,7 @@ impl World<'_> {
 
     /// A fetch that is already parked at a leader would carry the next record past a new fault.
     pub fn release_parked_fetches(&mut self) {
-        for (id, broker) in &mut self.brokers {
+        for (id, broker) in self.brokers.iter_mut() {
             self.cx.me = Address::Broker(*id);
             broker.release_parked_fetches(&mut self.cx);
         }

@@ -197,7 +197,7 @@ impl<'a> Simulation<'a> {
                 }
         });
         let world = &mut self.worlds[writer.map_or(cluster, |mirror| mirror.route.target)];
-        world.cx.network.hold(traffic.clone(), world.cx.now());
+        world.cx.hold(traffic.clone());
         if let Traffic::Replication { .. } = traffic {
             world.release_parked_fetches();
         }
@@ -205,8 +205,11 @@ impl<'a> Simulation<'a> {
     }
 
     fn allow(&mut self, traffic: &Traffic) -> Result<(), Halt> {
-        let mut holds =
-            self.worlds.iter().flat_map(|world| world.cx.network.holds()).map(|(hold, _)| hold);
+        let mut holds = self
+            .worlds
+            .iter()
+            .flat_map(|world| world.cx.network.holds().iter())
+            .map(|(hold, _)| hold);
         if !holds.clone().any(|hold| traffic.covers(hold))
             && let Some(wider) = holds.find(|hold| hold.covers(traffic))
         {

@@ -1,6 +1,7 @@
 //! A run's clusters and the mirrors between them, on one clock.
 
 use super::mirror::Mirror;
+use super::recorder::Recorder;
 use super::runtime::Halt;
 use super::world::World;
 use crate::kafka::Time;
@@ -10,6 +11,8 @@ use crate::trace::Snapshot;
 pub struct Simulation<'a> {
     pub worlds: Vec<World<'a>>,
     pub mirrors: Vec<Mirror<'a>>,
+    /// One for each world.
+    pub recorders: Vec<Recorder>,
 }
 
 impl<'a> Simulation<'a> {
@@ -22,14 +25,36 @@ impl<'a> Simulation<'a> {
         let mirrors = declared
             .map(|(source, client, route)| Mirror::new(&mut worlds, source, client, route))
             .collect();
-        Simulation { worlds, mirrors }
+        Simulation { worlds, mirrors, recorders: (0..setups.len()).map(Recorder::new).collect() }
     }
 
     pub fn now(&self) -> Time {
         self.worlds[0].cx.now()
     }
 
+    /// Brings the histories up to date.
+    fn survey(&mut self) {
+        for (index, (world, recorder)) in
+            self.worlds.iter_mut().zip(&mut self.recorders).enumerate()
+        {
+            recorder.survey(world, self.mirrors.iter().filter(|mirror| mirror.source == index));
+        }
+    }
+
+    /// Ends a script line, or set-up, with each cluster's snapshot.
+    pub fn end_line(&mut self) -> Vec<Snapshot> {
+        self.survey();
+        let now = self.now();
+        self.worlds.iter_mut().for_each(|world| world.cx.journal.end_line(now));
+        self.recorders.iter_mut().for_each(Recorder::end_line);
+        self.snapshots()
+    }
+
+    /// The only way in which the clock moves.
     pub fn skip_to(&mut self, time: Time) -> Result<(), Halt> {
+        if time > self.now() && self.worlds[0].cx.has_started() {
+            self.survey();
+        }
         self.worlds.iter_mut().try_for_each(|world| world.cx.skip_to(time))
     }
 

@@ -6,7 +6,7 @@ use super::metadata::Registration;
 use super::replication::Replica;
 use super::share::load;
 use super::world::{Host, Program, World};
-use crate::kafka::{BrokerId, BrokerState, Name, PartitionId};
+use crate::kafka::{BrokerId, BrokerState, Name, Offset, PartitionId};
 use crate::trace::{
     BrokerView, ConsumerView, PartitionView, ProducerView, ReplicaView, ShareView, Snapshot,
 };
@@ -78,15 +78,32 @@ impl World<'_> {
         BrokerView { state, fenced, isolated: self.cx.network.is_isolated(id) }
     }
 
+    /// A broker's replica of the topic that now has this name.
+    pub fn replica(&self, id: &PartitionId, broker: BrokerId) -> Option<&Replica> {
+        let replica = self.brokers[&broker].replicas.get(id);
+        replica.filter(|replica| replica.log.topic_id == self.cx.metadata().topic_id(&id.topic))
+    }
+
+    fn live_leader(&self, id: &PartitionId, registration: &Registration) -> Option<&Replica> {
+        let leader = registration.leader.filter(|leader| self.brokers[leader].life.serves())?;
+        self.replica(id, leader)
+    }
+
+    pub fn is_online(&self, id: &PartitionId, registration: &Registration) -> bool {
+        self.live_leader(id, registration).is_some()
+    }
+
+    /// The leader's or, while it is not online, the highest that any replica knows.
+    pub fn hw(&self, id: &PartitionId, registration: &Registration) -> Offset {
+        let replicas = registration.replicas.iter().filter_map(|broker| self.replica(id, *broker));
+        let highest = || replicas.map(|replica| replica.log.hw()).max().unwrap_or_default();
+        self.live_leader(id, registration).map_or_else(highest, |leader| leader.log.hw())
+    }
+
     fn partition_view(&self, id: &PartitionId, registration: &Registration) -> PartitionView {
         let topic = &self.cx.metadata().topics[&id.topic];
         let serves = |broker: BrokerId| self.brokers[&broker].life.serves();
-        let replica = |broker: BrokerId| {
-            self.brokers[&broker]
-                .replicas
-                .get(id)
-                .filter(|replica| replica.log.topic_id == topic.id)
-        };
+        let replica = |broker: BrokerId| self.replica(id, broker);
         let view = |broker: &BrokerId| ReplicaView {
             broker: *broker,
             log: replica(*broker).map(|replica| replica.log.contents().clone()),
@@ -96,12 +113,6 @@ impl World<'_> {
                 .is_some_and(|replica| replica.is_current(registration.leader_epoch)),
         };
         let log = replica(registration.last_leader).map(|replica| &replica.log);
-        let is_online = registration.leader.is_some_and(serves) && log.is_some();
-        let highest_hw = registration
-            .replicas
-            .iter()
-            .filter_map(|broker| Some(replica(*broker)?.log.hw()))
-            .max();
         let list = |brokers: &BTreeSet<BrokerId>| brokers.iter().copied().collect();
         PartitionView {
             topic_id: topic.id,
@@ -113,9 +124,9 @@ impl World<'_> {
             replicas: registration.replicas.iter().map(view).collect(),
             adding: list(&registration.adding),
             removing: list(&registration.removing),
-            is_online,
+            is_online: self.is_online(id, registration),
             log: log.map(|log| log.contents().clone()).unwrap_or_default(),
-            hw: if is_online { log.map(|log| log.hw()) } else { highest_hw }.unwrap_or_default(),
+            hw: self.hw(id, registration),
             lso: log.map(|log| log.lso()).unwrap_or_default(),
         }
     }

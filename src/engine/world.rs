@@ -1,6 +1,6 @@
 //! Every actor of one cluster, and how each gets its turn.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use super::admin::Admin;
 use super::broker::{Broker, Life};
@@ -10,23 +10,24 @@ use super::controller::Controller;
 use super::groups::GroupCoordinator;
 use super::housekeeping::Housekeeping;
 use super::producer::Producer;
-use super::runtime::{Actor, Address, Context, Halt, Message, Task, Timer};
+use super::runtime::{Actor, Address, Alarm, Context, Halt, Packet, Task, Watched, WatchedMap};
 use super::share::{ShareConsumer, ShareCoordinator};
 use super::transactions::TransactionCoordinator;
 use crate::kafka::verbs::Role;
 use crate::kafka::{BrokerId, Name, Time};
 use crate::scenario::Setup;
+use crate::trace::message::MessageFate;
 
 pub struct World<'a> {
     pub cx: Context<'a>,
-    pub brokers: BTreeMap<BrokerId, Broker>,
-    pub controller: Controller,
+    pub brokers: WatchedMap<BrokerId, Broker>,
+    pub controller: Watched<Controller>,
     pub housekeeping: Housekeeping,
     pub transactions: TransactionCoordinator,
     pub groups: GroupCoordinator,
     pub shares: ShareCoordinator,
-    pub admin: Admin,
-    pub hosts: BTreeMap<Name, Host>,
+    pub admin: Watched<Admin>,
+    pub hosts: WatchedMap<Name, Host>,
 }
 
 /// The place where one client's processes run, one after another.
@@ -36,6 +37,8 @@ pub struct Host {
     pub address: Address,
     /// Whether it is the consumer or the producer inside a mirror.
     pub is_mirror: bool,
+    /// Whether its last process ended without `close()`.
+    pub has_crashed: bool,
 }
 
 pub enum Program {
@@ -46,7 +49,7 @@ pub enum Program {
 
 impl Host {
     pub fn new(name: &Name, program: Program, is_mirror: bool) -> Host {
-        Host { program, address: Address::Client(name.clone(), 0), is_mirror }
+        Host { program, address: Address::Client(name.clone(), 0), is_mirror, has_crashed: false }
     }
 
     pub fn client(&self) -> &dyn Client {
@@ -88,12 +91,12 @@ impl<'a> World<'a> {
         World {
             cx: Context::new(setup, index),
             brokers: setup.brokers().map(|id| (id, Broker::new(id))).collect(),
-            controller: Controller::new(setup),
+            controller: Watched::new(Controller::new(setup)),
             housekeeping: Housekeeping::default(),
             transactions: TransactionCoordinator::default(),
             groups: GroupCoordinator::default(),
             shares: ShareCoordinator::default(),
-            admin: Admin::default(),
+            admin: Watched::default(),
             hosts: setup.clients.iter().map(host).collect(),
         }
     }
@@ -102,7 +105,7 @@ impl<'a> World<'a> {
     pub fn step(&mut self, due: Time) -> Result<bool, Halt> {
         let Some(task) = self.cx.advance(due).flatten() else { return Ok(false) };
         // Something that the model lacks may have come due before this timer.
-        if matches!(task, Task::Wake(_, Timer::IsrCheck(_) | Timer::TransactionTimeout(..))) {
+        if matches!(task, Task::Wake(_, Alarm::IsrCheck(_) | Alarm::TransactionTimeout(..))) {
             self.check_frontier()?;
         }
         self.perform(task);
@@ -110,11 +113,16 @@ impl<'a> World<'a> {
     }
 
     fn perform(&mut self, task: Task) {
+        if let Task::Deliver(packet) = &task {
+            let is_heard = self.is_running(packet.receiver());
+            let fate = if is_heard { MessageFate::Delivered } else { MessageFate::Unheard };
+            self.cx.note_fate(packet, fate);
+        }
         match task {
-            Task::Deliver(Message::Request(exchange)) => {
+            Task::Deliver(Packet::Request(exchange)) => {
                 self.give_turn(&exchange.to.clone(), |actor, cx| actor.on_request(cx, exchange));
             }
-            Task::Deliver(Message::Response(exchange, answer)) => {
+            Task::Deliver(Packet::Response(exchange, answer)) => {
                 self.give_turn(&exchange.from, |actor, cx| {
                     actor.on_response(cx, &exchange, answer)
                 });
@@ -122,9 +130,9 @@ impl<'a> World<'a> {
             Task::Disconnect { client, server } => {
                 self.give_turn(&client, |actor, cx| actor.on_disconnect(cx, &server))
             }
-            Task::Wake(_, Timer::Housekeeping) => self.keep_house(),
-            Task::Wake(address, timer) => {
-                self.give_turn(&address, |actor, cx| actor.on_timer(cx, timer))
+            Task::Wake(_, Alarm::Housekeeping) => self.keep_house(),
+            Task::Wake(address, alarm) => {
+                self.give_turn(&address, |actor, cx| actor.on_alarm(cx, alarm))
             }
             Task::Silence(process) => {
                 self.cx.me = Address::GroupCoordinator;
@@ -149,25 +157,27 @@ impl<'a> World<'a> {
         }
     }
 
+    fn is_running(&self, address: &Address) -> bool {
+        match address {
+            Address::Broker(id) => !matches!(self.brokers[id].life, Life::Down { .. }),
+            Address::Client(name, _) => (self.hosts.get(name))
+                .is_some_and(|host| host.address == *address && host.phase() != Phase::Stopped),
+            _ => true,
+        }
+    }
+
     /// Lets an actor act, if its process is running.
     fn give_turn(&mut self, address: &Address, act: impl FnOnce(&mut dyn Actor, &mut Context)) {
         let actor: Option<&mut dyn Actor> = match address {
-            Address::Script => None,
-            Address::Admin => Some(&mut self.admin),
-            Address::Controller => Some(&mut self.controller),
+            _ if !self.is_running(address) => None,
+            Address::Script | Address::MirrorAdmin(_) => None,
+            Address::Admin => Some(&mut *self.admin),
+            Address::Controller => Some(&mut *self.controller),
             Address::TransactionCoordinator => Some(&mut self.transactions),
             Address::GroupCoordinator => Some(&mut self.groups),
             Address::ShareCoordinator => Some(&mut self.shares),
-            Address::Broker(id) => self
-                .brokers
-                .get_mut(id)
-                .filter(|broker| !matches!(broker.life, Life::Down { .. }))
-                .map(|broker| broker as _),
-            Address::Client(name, _) => {
-                let host = self.hosts.get_mut(name).filter(|host| host.address == *address);
-                host.filter(|host| host.phase() != Phase::Stopped)
-                    .map(|host| host.client_mut() as _)
-            }
+            Address::Broker(id) => self.brokers.get_mut(id).map(|broker| broker as _),
+            Address::Client(name, _) => self.hosts.get_mut(name).map(|host| host.client_mut() as _),
         };
         let Some(actor) = actor else { return };
         self.cx.me = address.clone();
@@ -188,10 +198,10 @@ impl<'a> World<'a> {
         let process = host.address.clone();
         host.client_mut().exit(&mut self.cx);
         host.client_mut().application_mut().blocked = None;
-        self.cx.network.disconnect(&process);
+        self.cx.client_down(&process);
         self.cx.me = Address::GroupCoordinator;
         self.groups.heartbeats_stopped(&mut self.cx, &process);
-        for (id, broker) in &mut self.brokers {
+        for (id, broker) in self.brokers.iter_mut() {
             self.cx.me = Address::Broker(*id);
             broker.connection_closed(&mut self.cx, &process);
         }

@@ -25,8 +25,8 @@ pub use ids::{
 };
 pub use invariants::{Invariant, Verdict};
 pub use protocol::{
-    Acknowledgement, Api, Assignor, BrokerState, Decision, Election, GroupState, Isolation, Method,
-    MirrorState, Outcome, RecordKind, ShareState, TransactionState,
+    Acknowledgement, Acks, Api, Assignor, BrokerState, Decision, Election, GroupState, Isolation,
+    Method, MirrorState, Outcome, RecordKind, ShareState, TransactionState,
 };
 pub use query::{Query, qualified};
 pub use subjects::{Subject, SubjectKind};

@@ -2,7 +2,7 @@
 
 use strum::{Display, EnumString, VariantNames};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, VariantNames)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Display, EnumString, VariantNames)]
 pub enum Api {
     Produce,
     Fetch,
@@ -62,6 +62,13 @@ pub enum MirrorState {
     Failed,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Acks {
+    None,
+    Leader,
+    All,
+}
+
 /// An election that somebody has to ask for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Display, EnumString, VariantNames)]
 #[strum(serialize_all = "lowercase")]
@@ -94,7 +101,7 @@ pub enum Decision {
 }
 
 /// A method of the Java clients.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Display)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Display)]
 #[strum(serialize_all = "camelCase", suffix = "()")]
 pub enum Method {
     Close,

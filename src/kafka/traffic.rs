@@ -13,7 +13,7 @@ pub enum Fault {
 }
 
 /// Messages that a script holds or allows. An absent part matches everything.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Traffic {
     Replication { follower: Option<BrokerId>, partition: Option<PartitionId> },
     Markers { partition: Option<PartitionId> },

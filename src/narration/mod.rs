@@ -13,6 +13,7 @@ mod group;
 mod insight;
 mod lists;
 mod log;
+pub mod message;
 mod mirror;
 mod producer;
 mod replication;

@@ -8,6 +8,7 @@ mod captions;
 mod changes;
 mod drawing;
 mod facts;
+mod hops;
 pub mod legend;
 pub mod markup;
 mod memory;
@@ -26,7 +27,7 @@ use std::collections::BTreeSet;
 
 use crate::kafka::{Name, PartitionId};
 use crate::scenario::{Line, Run, Setup, Step};
-use crate::trace::{Event, Hop, Snapshot, Trace};
+use crate::trace::{Event, Snapshot, Trace};
 use facts::{clients, cluster, coordinator, group, metrics, producers};
 use memory::Ever;
 use panel::{Panel, html};
@@ -57,7 +58,6 @@ pub struct Scene<'a> {
     after: &'a Snapshot,
     step: &'a Step,
     events: &'a [Event],
-    hops: &'a [Hop],
     memory: Option<&'a Memory>,
 }
 
@@ -77,7 +77,6 @@ impl<'a> Scene<'a> {
             after: &states[end],
             step,
             events: trace.events_between(start, end),
-            hops: trace.hops_between(start, end),
             memory: None,
         }
     }

@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 
 use super::Scene;
 use super::drawing::{Canvas, Drawing, Glyph, fit, text_width};
+use super::hops::{self, Hop, Passage};
 use super::panel::{Panel, PanelId};
 use super::tape::grid::Frame;
 use crate::kafka::words;
-use crate::trace::{Hop, Passage};
 
 const ROW: i32 = 30;
 const MOST_ROWS: usize = 10;
@@ -17,13 +17,14 @@ const MOST_PARTIES: usize = 4;
 
 /// Drawn where the author asks for it, and wherever a message goes astray.
 pub fn panel(scene: Scene) -> Option<Panel> {
+    let hops = hops::of(scene);
     let went_astray = |hop: &Hop| !matches!(hop.passage, Passage::Delivered | Passage::Held);
-    let is_wanted = scene.step.sequence || scene.hops.iter().any(went_astray);
+    let is_wanted = scene.step.sequence || hops.iter().any(went_astray);
     let panel = Panel::new(PanelId::Sequence, "Sequence")
         .note("solid: request · dashed: response")
         .brief()
         .changed(true);
-    (is_wanted && !scene.hops.is_empty()).then(|| panel.tape(|frame| draw(scene.hops, frame)))
+    (is_wanted && !hops.is_empty()).then(|| panel.tape(|frame| draw(&hops, frame)))
 }
 
 /// Where not all fit, those of the clients that meet a fault are the story.

@@ -5,19 +5,32 @@ mod cluster;
 mod edit;
 pub mod event;
 mod handling;
+#[allow(dead_code)]
+mod history;
+#[allow(dead_code)]
+mod interval;
 mod listing;
 mod log;
+#[allow(dead_code)]
+pub mod message;
 mod mirror;
 mod party;
 mod read;
 mod snapshot;
 mod subjects;
+#[allow(dead_code)]
+mod timer;
 
 pub use audit::{Standing, Standings, audit};
 pub use cluster::{BrokerView, PartitionView, QuorumView, ReplicaView};
 pub use edit::{Edit, after};
 pub use event::Event;
 pub use handling::Handling;
+pub use history::{
+    Append, BrokerProcess, BrokerStatus, ClientState, ControllerRole, Heartbeats, History,
+    Leadership, Lock, Membership, Readers, ReplicaRole,
+};
+pub use interval::{Interval, Intervals, Moment};
 pub use listing::{Listing, Reading};
 pub use log::{Ending, Fate, Log, Payload, Record, Records, Segment};
 pub use mirror::{MirrorLane, MirrorView};
@@ -26,39 +39,18 @@ pub use snapshot::{
     Caller, ConsumerView, Counts, Delivery, GroupProtocol, GroupView, MemberView, Participant,
     ProducerView, Sent, ShareView, ShareWindow, Slot, Snapshot, Status, TransactionView,
 };
+pub use timer::{MirrorTask, Timer, TimerEnd, TimerKind, Timers};
 
 use crate::kafka::{Query, Time};
+use message::{HangUp, Message};
 
 #[derive(Debug)]
 pub struct Trace {
     /// For each cluster, its state after set-up and then after each action.
     pub clusters: Vec<Vec<Snapshot>>,
     pub events: Vec<Event>,
-    pub hops: Vec<Hop>,
-}
-
-/// A message between a client and a server, at the moment when its fate was decided.
-#[derive(Debug)]
-pub struct Hop {
-    pub time: Time,
-    /// The index of the first snapshot that comes after it.
-    pub snapshot: usize,
-    pub client: String,
-    pub server: String,
-    pub is_response: bool,
-    pub label: String,
-    pub passage: Passage,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Passage {
-    Delivered,
-    /// It appears again if it is allowed.
-    Held,
-    Lost,
-    Refused,
-    /// No message: the client closed the connection.
-    HungUp,
+    /// For each cluster.
+    pub histories: Vec<History>,
 }
 
 impl Trace {
@@ -76,10 +68,17 @@ impl Trace {
         self.clusters[0][after].time
     }
 
-    /// The messages that lead from one snapshot to a later one.
-    pub fn hops_between(&self, before: usize, after: usize) -> &[Hop] {
-        let count_until = |index| self.hops.partition_point(|hop| hop.snapshot <= index);
-        &self.hops[count_until(before)..count_until(after)]
+    /// Every cluster's messages to which anything happened from one snapshot to a later one, in
+    /// the order in which they left.
+    pub fn messages_between(&self, before: usize, after: usize) -> Vec<&Message> {
+        let all = self.histories.iter().flat_map(|each| each.messages.between(before, after));
+        let mut all = Vec::from_iter(all);
+        all.sort_by_key(|message| (message.left.snapshot, message.left.time));
+        all
+    }
+
+    pub fn hang_ups_between(&self, before: usize, after: usize) -> impl Iterator<Item = &HangUp> {
+        self.histories.iter().flat_map(move |each| each.messages.hang_ups_between(before, after))
     }
 
     /// The events that lead from one snapshot to a later one.

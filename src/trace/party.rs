@@ -16,11 +16,13 @@ pub enum Party {
     ShareCoordinator,
     /// One process of a client. What is meant for an earlier one is dropped.
     Client(Name, u32),
+    /// A mirror's admin client, on its target.
+    MirrorAdmin(Name),
 }
 
 impl Party {
     pub fn is_server(&self) -> bool {
-        !matches!(self, Party::Client(..) | Party::Admin)
+        !matches!(self, Party::Client(..) | Party::Admin | Party::MirrorAdmin(_))
     }
 
     pub fn client(&self) -> Option<&Name> {
@@ -32,7 +34,7 @@ impl fmt::Display for Party {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         formatter.write_str(match self {
             Party::Broker(broker) => return broker.fmt(formatter),
-            Party::Client(name, _) => name,
+            Party::Client(name, _) | Party::MirrorAdmin(name) => name,
             Party::Script => "script",
             Party::Admin => "admin",
             Party::Controller => "controller",

@@ -6,7 +6,7 @@
 use super::script::Script;
 use crate::kafka::{Duration, Field, Query, Value};
 use crate::scenario::Action;
-use crate::trace::{Passage, Trace};
+use crate::trace::Trace;
 
 /// How many milliseconds longer a real line may take.
 const OVERRUN: u64 = 1000;
@@ -49,8 +49,7 @@ pub fn are_kept(script: &Script, trace: &Trace, place: usize) -> bool {
 fn settled(trace: &Trace, before: usize, after: usize) -> (Vec<(Query, Value)>, usize) {
     let mut values = values(trace, before, after);
     values.retain(|(query, _)| !matches!(query.field, Field::Committed | Field::Lag));
-    let hops = trace.hops_between(0, after).iter();
-    (values, hops.filter(|hop| hop.passage == Passage::HungUp).count())
+    (values, trace.hang_ups_between(0, after).count())
 }
 
 /// Every field after `after` actions, in a step that began after `before` of them.

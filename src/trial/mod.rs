@@ -8,6 +8,8 @@ mod theme;
 
 pub use compose::compose;
 pub use script::{Script, verbs};
+#[cfg(test)]
+pub use theme::{Theme, fill};
 
 use std::time::{Duration, Instant};
 

@@ -4,9 +4,10 @@ use std::collections::BTreeSet;
 
 use super::recording::Timing;
 use crate::kafka::settings::{Scope, Setting, Settings};
-use crate::kafka::{Duration, Field, Name, Query, Subject, Time, Value};
+use crate::kafka::{Duration, ErrorCode, Field, Name, Query, Subject, Time, Value};
 use crate::scenario::{Action, Call, Run, Setup};
-use crate::trace::{Hop, Passage, Snapshot};
+use crate::trace::message::HangUp;
+use crate::trace::{Party, Snapshot};
 
 const KEYLESS: &str = "Kafka picks the partition of a keyless record at random";
 const AUTO_COMMIT: &str = "it depends on the moment at which auto-commit’s timer fires";
@@ -29,7 +30,7 @@ pub struct Freedoms<'a> {
     /// Groups, and their consumers, from the first assignment that could have gone another way.
     shuffled: BTreeSet<Name>,
     /// Clients that have hung up on a request since a broker last sent them a new error code.
-    timed_out: BTreeSet<String>,
+    timed_out: BTreeSet<Subject>,
 }
 
 /// A consumer process that auto-commits.
@@ -43,6 +44,12 @@ struct Committer<'a> {
     stalled: bool,
     /// Whether it has certainly committed since its positions last moved.
     settled: bool,
+}
+
+/// The last error code that a broker sent to a producer or to the admin.
+fn response(state: &Snapshot, caller: &Subject) -> Option<ErrorCode> {
+    let Subject::Producer(name) = caller else { return state.admin.response };
+    state.producers[name].caller.response
 }
 
 impl<'a> Freedoms<'a> {
@@ -145,15 +152,19 @@ impl<'a> Freedoms<'a> {
     }
 
     /// Takes in what happened during that action.
-    pub fn follow_timeouts(&mut self, hops: &[Hop], before: &Snapshot, after: &Snapshot) {
-        let hang_ups = hops
+    pub fn follow_timeouts(&mut self, hang_ups: &[HangUp], before: &Snapshot, after: &Snapshot) {
+        let on_brokers = hang_ups
             .iter()
-            .filter(|hop| hop.passage == Passage::HungUp && !hop.server.ends_with("coordinator"));
-        self.timed_out.extend(hang_ups.map(|hop| hop.client.clone()));
-        let response = |state: &Snapshot, name: &str| {
-            state.callers().find(|(caller, _)| *caller == name).map(|(_, caller)| caller.response)
+            .filter(|hang_up| matches!(hang_up.server, Party::Broker(_) | Party::Controller));
+        // Nobody else times out in the model, and a mirror's producer has no fields.
+        let caller = |hang_up: &HangUp| match hang_up.client.client() {
+            Some(name) => {
+                after.producers.contains_key(name).then(|| Subject::Producer(name.clone()))
+            }
+            None => Some(Subject::Admin),
         };
-        self.timed_out.retain(|name| response(before, name) == response(after, name));
+        self.timed_out.extend(on_brokers.filter_map(caller));
+        self.timed_out.retain(|caller| response(before, caller) == response(after, caller));
     }
 
     pub fn follow_assignments(&mut self, now: &Snapshot) {
@@ -222,7 +233,7 @@ impl<'a> Freedoms<'a> {
         }
         if query.field == Field::Response {
             let broker_was_first = *cluster == Value::text("REQUEST_TIMED_OUT");
-            return (broker_was_first && self.timed_out.contains(&query.subject.to_string()))
+            return (broker_was_first && self.timed_out.contains(&query.subject))
                 .then_some(TIMEOUT_RACE);
         }
         let (Value::List(model), Value::List(cluster)) = (model, cluster) else { return None };

@@ -95,7 +95,7 @@ pub fn compare(run: &Run, trace: &Trace, recorded: &RecordedRun) -> Comparison {
             }
             freedoms.follow_assignments(now);
             freedoms.follow_timeouts(
-                trace.hops_between(after.saturating_sub(1), after),
+                trace.histories[cluster].messages.hang_ups_between(after.saturating_sub(1), after),
                 before,
                 now,
             );

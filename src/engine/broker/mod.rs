@@ -12,11 +12,12 @@ mod reads;
 
 pub use lifecycle::Life;
 
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::replication::Replica;
-use super::runtime::{Actor, Address, Answer, Context, Exchange, Reply, Request, Timer};
+use super::runtime::{
+    Actor, Address, Alarm, Answer, Context, Exchange, Reply, Request, WatchedMap,
+};
 use super::share::ShareLeader;
 use crate::kafka::{BrokerId, Epoch, ErrorCode, PartitionId};
 use crate::scenario::Operation;
@@ -24,7 +25,7 @@ use crate::scenario::Operation;
 pub struct Broker {
     id: BrokerId,
     pub life: Life,
-    pub replicas: BTreeMap<PartitionId, Replica>,
+    pub replicas: WatchedMap<PartitionId, Replica>,
     pub shares: ShareLeader,
     delayed: Vec<delayed::Delayed>,
     /// The coordinator has one marker request in flight to a broker, so these wait for that one.
@@ -36,7 +37,7 @@ impl Broker {
         Broker {
             id,
             life: Life::Running,
-            replicas: BTreeMap::new(),
+            replicas: WatchedMap::default(),
             shares: ShareLeader::default(),
             delayed: Vec::new(),
             queued_markers: Vec::new(),
@@ -130,10 +131,10 @@ impl Actor for Broker {
         }
     }
 
-    fn on_timer(&mut self, cx: &mut Context, timer: Timer) {
-        match timer {
-            Timer::LockTimeout(group, partition) => self.shares.expire_locks(cx, group, partition),
-            Timer::IsrCheck(partition) => {
+    fn on_alarm(&mut self, cx: &mut Context, alarm: Alarm) {
+        match alarm {
+            Alarm::LockTimeout(group, partition) => self.shares.expire_locks(cx, group, partition),
+            Alarm::IsrCheck(partition) => {
                 self.led(&partition, None).into_iter().for_each(|replica| replica.drop_laggards(cx))
             }
             _ => {}

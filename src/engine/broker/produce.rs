@@ -6,9 +6,9 @@ use std::sync::Arc;
 use super::Broker;
 use super::delayed::Part;
 use crate::engine::replication::Replica;
-use crate::engine::runtime::{Acks, Address, Batch, Context, Exchange, Request};
+use crate::engine::runtime::{Address, Batch, Context, Exchange, Request};
 use crate::kafka::settings::LogConfig;
-use crate::kafka::{ErrorCode, Offset, Timestamp};
+use crate::kafka::{Acks, ErrorCode, Offset, Timestamp};
 use crate::trace::event::{BrokerEvent, Values};
 use crate::trace::{Participant, Payload};
 

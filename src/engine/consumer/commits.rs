@@ -1,9 +1,12 @@
 //! Committing offsets, by hand and on a timer.
 
 use super::Consumer;
-use crate::engine::runtime::{Address, Context, Offsets, Progress, Request, Timer, unmodelled};
+use crate::engine::runtime::{
+    Address, Alarm, Context, Countdown, Offsets, Progress, Request, unmodelled,
+};
 use crate::kafka::settings::{Scope, Setting};
 use crate::kafka::{Duration, ErrorCode, Exception, Method, Offset, PartitionId, Time};
+use crate::trace::TimerKind;
 use crate::trace::event::{ClientEvent, CommitEvent, Insight};
 
 impl Consumer {
@@ -122,7 +125,7 @@ impl Consumer {
         }
         if self.process.insists.is_none() {
             cx.tell(CommitEvent::RetriesForDeletedTopic);
-            cx.after(patience, Timer::Backoff);
+            cx.after(patience, Alarm::Backoff);
             self.process.insists = Some((self.positions(), cx.now() + patience));
         }
         self.process.insists.take_if(|(_, until)| *until <= cx.now()).is_none()
@@ -151,16 +154,23 @@ impl Consumer {
     /// consumer makes no events until the script or a new position arms the timer again.
     pub fn arm_auto_commit(&mut self, cx: &mut Context) {
         if let Some(due) =
-            self.next_auto_commit(cx.now()).filter(|_| !self.process.auto_commit_armed)
+            self.next_auto_commit(cx.now()).filter(|_| self.process.next_auto_commit.is_none())
         {
-            self.process.auto_commit_armed = true;
-            cx.after(due - cx.now(), Timer::AutoCommit);
+            self.process.next_auto_commit = Some(due);
+            cx.after(due - cx.now(), Alarm::AutoCommit);
         }
+    }
+
+    pub(super) fn auto_commit_timer(&self, me: &Address) -> Option<Countdown> {
+        let (due, setting) = (self.process.next_auto_commit?, Setting::AutoCommitIntervalMs);
+        let kind = TimerKind::AutoCommit(me.clone());
+        Some(Countdown::until(due, kind, setting, self.app.settings.duration(setting)))
     }
 
     /// Java commits from inside `poll()`. librdkafka has a thread for it.
     pub(super) fn on_auto_commit_timer(&mut self, cx: &mut Context) {
-        self.process.auto_commit_armed = false;
+        self.process.next_auto_commit = None;
+        cx.fire(TimerKind::AutoCommit(cx.me.clone()));
         if self.is_looping() || self.is_librdkafka() {
             self.auto_commit(cx);
         }
@@ -178,6 +188,6 @@ impl Consumer {
 
     /// Forgets a timer that set-up left behind, because the clock starts anew.
     pub fn disarm_auto_commit(&mut self) {
-        self.process.auto_commit_armed = false;
+        self.process.next_auto_commit = None;
     }
 }

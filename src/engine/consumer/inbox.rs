@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
 use crate::engine::client::{Application, Phase};
-use crate::engine::runtime::{Context, Fetched, Halt, Timer, past_limit, refusal};
+use crate::engine::runtime::{Alarm, Context, Fetched, Halt, past_limit, refusal};
 use crate::kafka::settings::{Scope, Setting, Settings};
 use crate::kafka::{Duration, Isolation, Name, PartitionId, limits, words};
 use crate::trace::event::{ConsumerEvent, Excerpt, Insight, OffsetRuns, PollAside, Values};
@@ -94,7 +94,7 @@ impl Inbox {
         self.poll = Some(Poll { awaited, fetched: BTreeMap::new() });
         cx.after(
             if awaited == 0 { Duration::ZERO } else { POLL_TIMEOUT },
-            Timer::PollTimeout(self.poll_number()),
+            Alarm::PollTimeout(self.poll_number()),
         );
     }
 

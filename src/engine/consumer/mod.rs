@@ -12,17 +12,19 @@ mod positions;
 pub use inbox::Inbox;
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use super::client::{Application, Client, Phase};
 use super::metadata::MetadataCache;
 use super::runtime::{
-    Actor, Address, Answer, Context, Exchange, Halt, Offsets, Reply, Request, Timer, unmodelled,
+    Actor, Address, Alarm, Answer, Context, Countdown, Exchange, Halt, Offsets, Reply, Request,
+    unmodelled,
 };
 use crate::kafka::settings::{Setting, Settings};
 use crate::kafka::{Exception, Isolation, Name, PartitionId, Time};
 use crate::scenario::Call;
 use crate::trace::event::ConsumerEvent;
-use crate::trace::{ConsumerView, Records};
+use crate::trace::{ClientState, ConsumerView, Records};
 use membership::Membership;
 use poll::Poll;
 use positions::Cursor;
@@ -57,7 +59,8 @@ struct Process {
     insists: Option<(Offsets, Time)>,
     /// Whether the auto-commit before a rebalance is on its way.
     awaits_last_commit: bool,
-    auto_commit_armed: bool,
+    /// When its alarm for an auto-commit is due.
+    next_auto_commit: Option<Time>,
     unanswered_commits: usize,
 }
 
@@ -68,7 +71,7 @@ impl Consumer {
 
     pub fn view(&self) -> ConsumerView {
         ConsumerView {
-            assignment: self.process.cursors.keys().cloned().collect(),
+            assignment: self.assignment(),
             positions: self
                 .positions()
                 .into_iter()
@@ -76,6 +79,19 @@ impl Consumer {
                 .collect(),
             stalled: self.process.membership.stalled.is_some(),
             ..self.inbox.view(&self.app)
+        }
+    }
+
+    pub fn assignment(&self) -> Arc<[PartitionId]> {
+        self.process.cursors.keys().cloned().collect()
+    }
+
+    /// That of a process that runs.
+    pub fn state(&self) -> ClientState {
+        match &self.process.membership {
+            Membership { stalled: Some(_), .. } => ClientState::Stalled,
+            Membership { fatal: Some(_), .. } => ClientState::ShutOut,
+            _ => ClientState::Running,
         }
     }
 
@@ -205,6 +221,11 @@ impl Client for Consumer {
         }
     }
 
+    fn timers(&self, me: &Address) -> Vec<Countdown> {
+        let metadata = self.process.metadata.timer(me, &self.app.settings);
+        [self.poll_timer(me), self.auto_commit_timer(me), metadata].into_iter().flatten().collect()
+    }
+
     fn is_backing_off(&self, now: Time) -> bool {
         self.process.backs_off_until > now
     }
@@ -259,16 +280,16 @@ impl Actor for Consumer {
             self.process.metadata.refresh(cx);
         }
         self.proceed(cx);
-        self.process.metadata.age(cx, &self.app.settings);
+        self.process.metadata.age(cx, &self.app.settings, &self.inbox.topics);
     }
 
-    fn on_timer(&mut self, cx: &mut Context, timer: Timer) {
-        match timer {
-            Timer::PollTimeout(poll) if poll == self.inbox.poll_number() => self.finish_poll(cx),
-            Timer::Metadata => _ = self.process.metadata.on_timer(cx),
-            Timer::AutoCommit => self.on_auto_commit_timer(cx),
-            Timer::Heartbeat => self.heartbeat(cx),
-            Timer::PollInterval => self.on_poll_interval(cx),
+    fn on_alarm(&mut self, cx: &mut Context, alarm: Alarm) {
+        match alarm {
+            Alarm::PollTimeout(poll) if poll == self.inbox.poll_number() => self.finish_poll(cx),
+            Alarm::Metadata => _ = self.process.metadata.on_alarm(cx),
+            Alarm::AutoCommit => self.on_auto_commit_timer(cx),
+            Alarm::Heartbeat => self.heartbeat(cx),
+            Alarm::PollInterval => self.on_poll_interval(cx),
             _ => {}
         }
         self.proceed(cx);

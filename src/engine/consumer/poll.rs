@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::Consumer;
 use super::inbox::POLL_TIMEOUT;
 use super::positions::Cursor;
-use crate::engine::runtime::{Address, Context, Fetched, Progress, Request, Timer, Wanted};
+use crate::engine::runtime::{Address, Alarm, Context, Fetched, Progress, Request, Wanted};
 use crate::kafka::settings::{Scope, Setting};
 use crate::kafka::{BrokerId, Decision, ErrorCode, Exception, Isolation, PartitionId};
 use crate::trace::event::{ConsumerEvent, PollAside};
@@ -29,7 +29,7 @@ impl Consumer {
 
     pub(super) fn begin_poll(&mut self, cx: &mut Context) {
         self.process.poll = Some(Poll::default());
-        cx.after(POLL_TIMEOUT, Timer::PollTimeout(self.inbox.poll_number()));
+        cx.after(POLL_TIMEOUT, Alarm::PollTimeout(self.inbox.poll_number()));
     }
 
     /// Fetches what has become ready, and ends the poll once nothing more can.

@@ -2,7 +2,7 @@
 //! of leader it checks that the log still reaches that far (KIP-320).
 
 use super::Consumer;
-use crate::engine::runtime::{Address, Answer, Context, Offsets, Progress, Reply, Request, Timer};
+use crate::engine::runtime::{Address, Alarm, Answer, Context, Offsets, Progress, Reply, Request};
 use crate::kafka::settings::Setting;
 use crate::kafka::{BrokerId, Duration, Epoch, ErrorCode, Exception, Offset, PartitionId};
 use crate::scenario::Position;
@@ -280,7 +280,7 @@ impl Consumer {
             }
             (.., Err(_)) if !self.process.metadata.refresh(cx) => {
                 self.process.backs_off_until = cx.now() + BACKOFF;
-                cx.after(BACKOFF, Timer::Backoff);
+                cx.after(BACKOFF, Alarm::Backoff);
             }
             _ => {}
         }

@@ -15,7 +15,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use super::metadata::Image;
-use super::runtime::{Actor, Context, Exchange, Reply, Request, Timer};
+use super::runtime::{Actor, Alarm, Context, Countdown, Exchange, Reply, Request};
 use crate::kafka::{BrokerId, Election, Time};
 use crate::scenario::Setup;
 
@@ -23,8 +23,8 @@ pub struct Controller {
     pub quorum: Quorum,
     image: Image,
     topic_ids: u32,
-    /// Brokers whose heartbeats have stopped, each with the end of its session, in that order.
-    silent: Vec<(BrokerId, Time)>,
+    /// Brokers whose heartbeats have stopped, in that order.
+    silent: Vec<sessions::Silence>,
     /// Requests that wait for a majority, or for a broker's session to end.
     waiting: Vec<Rc<Exchange>>,
     /// The periodic elections whose timer is set.
@@ -52,6 +52,15 @@ impl Controller {
             cx.publish(self.image.clone());
         }
         self.schedule_elections(cx);
+    }
+
+    pub fn timers(&self, cx: &Context) -> impl Iterator<Item = Countdown> {
+        let decisions = self.session_timers(cx).chain(self.election_timers(cx));
+        let decisions = decisions.map(|timer| {
+            let due = timer.due.filter(|_| self.quorum.can_decide());
+            timer.checked_at(due)
+        });
+        decisions.chain(self.quorum.timer(cx))
     }
 
     /// Does what had to wait.
@@ -89,10 +98,10 @@ impl Actor for Controller {
         cx.respond(exchange, answer.map(|()| Reply::Done));
     }
 
-    fn on_timer(&mut self, cx: &mut Context, timer: Timer) {
-        match timer {
-            Timer::Quorum if self.quorum.on_timer(cx) => self.restart_sessions(cx),
-            Timer::Elections(kind) => self.hold_elections(cx, kind),
+    fn on_alarm(&mut self, cx: &mut Context, alarm: Alarm) {
+        match alarm {
+            Alarm::Quorum if self.quorum.on_alarm(cx) => self.restart_sessions(cx),
+            Alarm::Elections(kind) => self.hold_elections(cx, kind),
             _ => {}
         }
         self.catch_up(cx);

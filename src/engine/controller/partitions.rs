@@ -6,9 +6,10 @@ use std::rc::Rc;
 use super::Controller;
 use super::elections::{self, Ballot, Rules};
 use crate::engine::metadata::Registration;
-use crate::engine::runtime::{Context, Timer, unmodelled};
+use crate::engine::runtime::{Alarm, Context, Countdown, unmodelled};
 use crate::kafka::settings::Setting;
 use crate::kafka::{BrokerId, Election, ErrorCode, PartitionId};
+use crate::trace::TimerKind;
 use crate::trace::event::{Grounds, PartitionEvent};
 
 impl Controller {
@@ -139,18 +140,23 @@ impl Controller {
     }
 
     pub(super) fn schedule_elections(&mut self, cx: &mut Context) {
-        let settings = &cx.setup.cluster.settings;
-        let periods = [
-            (Election::Preferred, settings.duration(Setting::LeaderImbalanceCheckIntervalSeconds)),
-            (Election::Unclean, settings.duration(Setting::UncleanLeaderElectionIntervalMs)),
-        ];
-        for (election, period) in periods {
+        for election in [Election::Preferred, Election::Unclean] {
             if !self.scheduled.contains_key(&election) && !self.ripe(cx, election).is_empty() {
+                let period = cx.setup.cluster.settings.duration(period(election));
                 let due = cx.now().next_tick(self.quorum.since, period);
                 self.scheduled.insert(election, due);
-                cx.after(due - cx.now(), Timer::Elections(election));
+                cx.after(due - cx.now(), Alarm::Elections(election));
             }
         }
+    }
+
+    pub(super) fn election_timers(&self, cx: &Context) -> impl Iterator<Item = Countdown> {
+        let ripe =
+            self.scheduled.iter().filter(|(election, _)| !self.ripe(cx, **election).is_empty());
+        ripe.map(|(election, due)| {
+            let (kind, setting) = (TimerKind::LeaderElection(*election), period(*election));
+            Countdown::until(*due, kind, setting, cx.setup.cluster.settings.duration(setting))
+        })
     }
 
     pub(super) fn hold_elections(&mut self, cx: &mut Context, election: Election) {
@@ -161,9 +167,17 @@ impl Controller {
         for id in
             self.ripe(cx, election).iter().filter(|_| self.quorum.can_decide()).collect::<Vec<_>>()
         {
+            cx.fire(TimerKind::LeaderElection(election));
             cx.tell(PartitionEvent::RunsPeriodicElection(id.clone(), election));
             self.change(cx, id, Ballot::Asked(election), |_| {});
         }
+    }
+}
+
+fn period(election: Election) -> Setting {
+    match election {
+        Election::Preferred => Setting::LeaderImbalanceCheckIntervalSeconds,
+        Election::Unclean => Setting::UncleanLeaderElectionIntervalMs,
     }
 }
 

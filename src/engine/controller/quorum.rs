@@ -4,12 +4,12 @@
 
 use std::collections::BTreeSet;
 
-use crate::engine::runtime::{Context, Timer};
+use crate::engine::runtime::{Alarm, Context, Countdown};
 use crate::kafka::settings::Setting;
 use crate::kafka::{ControllerId, Duration, Time};
 use crate::scenario::Setup;
-use crate::trace::QuorumView;
 use crate::trace::event::{QuorumEvent, Who};
+use crate::trace::{QuorumView, TimerKind};
 
 pub struct Quorum {
     size: usize,
@@ -18,7 +18,13 @@ pub struct Quorum {
     /// When the active one took over, which is when its periodic tasks began.
     pub since: Time,
     /// When it steps down or, if there is none, when one is elected.
-    due: Option<Time>,
+    wait: Option<Wait>,
+}
+
+struct Wait {
+    started: Time,
+    due: Time,
+    setting: Setting,
 }
 
 impl Quorum {
@@ -29,7 +35,7 @@ impl Quorum {
             active: alive.first().copied(),
             alive,
             since: Time(0),
-            due: None,
+            wait: None,
         }
     }
 
@@ -44,38 +50,49 @@ impl Quorum {
     pub fn crash(&mut self, cx: &mut Context, controller: ControllerId) {
         self.alive.remove(&controller);
         self.active.take_if(|active| *active == controller);
-        let patience = cx.setup.cluster.settings.duration(Setting::ControllerQuorumFetchTimeoutMs);
         match (self.active, self.has_majority()) {
-            (None, true) => self.expect(cx, patience),
-            (Some(_), false) => self.expect(cx, Duration(patience.0 + patience.0 / 2)),
-            _ => self.due = None,
+            (None, true) | (Some(_), false) => {
+                self.expect(cx, Setting::ControllerQuorumFetchTimeoutMs)
+            }
+            _ => self.wait = None,
         }
     }
 
     pub fn start(&mut self, cx: &mut Context, controller: ControllerId) {
         self.alive.insert(controller);
         match (self.active, self.has_majority()) {
-            (None, true) => self.expect(
-                cx,
-                cx.setup.cluster.settings.duration(Setting::ControllerQuorumElectionTimeoutMs),
-            ),
-            (Some(_), true) => self.due = None,
+            (None, true) => self.expect(cx, Setting::ControllerQuorumElectionTimeoutMs),
+            (Some(_), true) => self.wait = None,
             _ => {}
         }
     }
 
-    fn expect(&mut self, cx: &mut Context, delay: Duration) {
-        if self.due.is_none() {
-            self.due = Some(cx.now() + delay);
-            cx.after(delay, Timer::Quorum);
+    /// An active controller is half as patient again as a voter.
+    fn expect(&mut self, cx: &mut Context, setting: Setting) {
+        if self.wait.is_none() {
+            let patience = cx.setup.cluster.settings.duration(setting).0;
+            let delay = Duration(patience + self.active.map_or(0, |_| patience / 2));
+            self.wait = Some(Wait { started: cx.now(), due: cx.now() + delay, setting });
+            cx.after(delay, Alarm::Quorum);
         }
     }
 
+    fn timer_kind(&self) -> TimerKind {
+        self.active.map_or(TimerKind::ControllerElection, |_| TimerKind::ControllerResignation)
+    }
+
+    pub fn timer(&self, cx: &Context) -> Option<Countdown> {
+        let &Wait { started, due, setting } = self.wait.as_ref()?;
+        let limit = cx.setup.cluster.settings.duration(setting);
+        Some(Countdown { started, ..Countdown::until(due, self.timer_kind(), setting, limit) })
+    }
+
     /// Tells whether a controller has just become active.
-    pub fn on_timer(&mut self, cx: &mut Context) -> bool {
-        if self.due.take_if(|due| *due == cx.now()).is_none() {
+    pub fn on_alarm(&mut self, cx: &mut Context) -> bool {
+        if self.wait.take_if(|wait| wait.due == cx.now()).is_none() {
             return false;
         }
+        cx.fire(self.timer_kind());
         if let Some(former) = self.active.take() {
             cx.tell_as(Who::Voter(former), QuorumEvent::StepsDown);
             return false;

@@ -4,10 +4,19 @@
 
 use super::Controller;
 use super::elections::Ballot;
-use crate::engine::runtime::{Context, Timer};
+use crate::engine::runtime::{Alarm, Context, Countdown};
 use crate::kafka::settings::Setting;
 use crate::kafka::{BrokerId, Duration, Time};
+use crate::trace::TimerKind;
 use crate::trace::event::SessionEvent;
+
+/// The session of a broker whose heartbeats have stopped.
+pub struct Silence {
+    broker: BrokerId,
+    last_contact: Time,
+    /// The check that will find it expired.
+    ends: Time,
+}
 
 fn session_timeout(cx: &Context) -> Duration {
     cx.setup.cluster.settings.duration(Setting::BrokerSessionTimeoutMs)
@@ -26,34 +35,45 @@ impl Controller {
     }
 
     pub fn heartbeats_resumed(&mut self, cx: &mut Context, broker: BrokerId) {
-        self.silent.retain(|(silent, _)| *silent != broker);
+        self.silent.retain(|silent| silent.broker != broker);
         self.returning.insert(broker);
         self.catch_up(cx);
     }
 
     fn is_silent(&self, broker: BrokerId) -> bool {
-        self.silent.iter().any(|(silent, _)| *silent == broker)
+        self.silent.iter().any(|silent| silent.broker == broker)
     }
 
     /// Sessions are checked eight times in each timeout.
     fn watch(&mut self, cx: &mut Context, broker: BrokerId, last_contact: Time) {
         let timeout = session_timeout(cx);
         let check = (last_contact + timeout).next_tick(self.quorum.since, Duration(timeout.0 / 8));
-        self.silent.push((broker, check));
-        cx.after(check - cx.now(), Timer::Sessions);
+        self.silent.push(Silence { broker, last_contact, ends: check });
+        cx.after(check - cx.now(), Alarm::Sessions);
+    }
+
+    pub(super) fn session_timers(&self, cx: &Context) -> impl Iterator<Item = Countdown> {
+        self.silent.iter().map(|Silence { broker, last_contact, ends }| {
+            let (kind, setting) =
+                (TimerKind::BrokerSession(*broker), Setting::BrokerSessionTimeoutMs);
+            Countdown::since(*last_contact, kind, setting, session_timeout(cx))
+                .checked_at(Some(*ends))
+        })
     }
 
     /// A controller that takes over gives every broker a whole session.
     pub(super) fn restart_sessions(&mut self, cx: &mut Context) {
         self.scheduled.clear();
-        for (broker, _) in std::mem::take(&mut self.silent) {
+        for Silence { broker, .. } in std::mem::take(&mut self.silent) {
             self.watch(cx, broker, cx.now());
         }
     }
 
     pub(super) fn fence_expired(&mut self, cx: &mut Context) {
-        let expired: Vec<_> = self.silent.extract_if(.., |(_, end)| *end <= cx.now()).collect();
-        for (broker, _) in expired {
+        let expired: Vec<_> =
+            self.silent.extract_if(.., |silent| silent.ends <= cx.now()).collect();
+        for Silence { broker, .. } in expired {
+            cx.fire(TimerKind::BrokerSession(broker));
             if self.image.fenced.contains(&broker) {
                 continue;
             }
@@ -68,7 +88,7 @@ impl Controller {
         let is_first = !self.image.stopping.contains(&broker);
         let has_led = !is_first
             || self.image.partitions().any(|(_, partition)| partition.leader == Some(broker));
-        let mut silent = self.silent.iter().map(|(silent, _)| *silent);
+        let mut silent = self.silent.iter().map(|silent| silent.broker);
         let awaited = silent.find(|silent| has_led && !self.image.fenced.contains(silent));
         if is_first {
             cx.tell(SessionEvent::BeginsShutdown(broker));

@@ -5,12 +5,12 @@ use std::rc::Rc;
 
 use super::session::Session;
 use crate::engine::runtime::{
-    Address, Assignments, Claim, Context, Exchange, Joiner, Partitions, Reply, Timer,
+    Address, Alarm, Assignments, Claim, Context, Countdown, Exchange, Joiner, Partitions, Reply,
 };
 use crate::kafka::settings::Setting;
-use crate::kafka::{Assignor, ErrorCode, GroupState, MemberId, Name, Time};
-use crate::trace::MemberView;
+use crate::kafka::{Assignor, Duration, ErrorCode, GroupState, MemberId, Name, Time};
 use crate::trace::event::{Excerpt, GroupEvent, RebalanceReason};
+use crate::trace::{MemberView, TimerKind};
 
 pub struct Classic {
     name: Name,
@@ -23,6 +23,8 @@ pub struct Classic {
     leader: MemberId,
     /// Whether it was empty a moment ago, and waits for more members.
     is_gathering: bool,
+    /// How long it stays in that state at most, until that time is over.
+    patience: Option<Duration>,
     members: BTreeMap<MemberId, Member>,
 }
 
@@ -47,6 +49,7 @@ impl Classic {
             is_arbitrary: false,
             leader: MemberId(0),
             is_gathering: false,
+            patience: None,
             members: BTreeMap::new(),
         }
     }
@@ -94,7 +97,7 @@ impl Classic {
             session: Session::new(
                 cx,
                 process.clone(),
-                joiner.session_timeout,
+                (Setting::SessionTimeoutMs, joiner.session_timeout),
                 joiner.heartbeat_interval,
             ),
             joiner: joiner.clone(),
@@ -133,26 +136,28 @@ impl Classic {
     }
 
     fn enter(&mut self, cx: &Context, state: GroupState) {
-        (self.state, self.since) = (state, cx.now());
+        (self.state, self.since, self.patience) = (state, cx.now(), None);
     }
 
     fn rebalance(&mut self, cx: &mut Context, reason: RebalanceReason) {
         if self.state == GroupState::PreparingRebalance {
             return;
         }
-        let timer = Timer::Rebalance(self.name.clone(), self.generation);
+        let alarm = Alarm::Rebalance(self.name.clone(), self.generation);
         self.is_gathering = self.state == GroupState::Empty;
+        self.enter(cx, GroupState::PreparingRebalance);
         if self.is_gathering {
             let delay = cx.setup.cluster.settings.duration(Setting::GroupInitialRebalanceDelayMs);
             cx.tell(GroupEvent::DelaysFirstRebalance { group: self.name.clone(), delay });
-            cx.prompt(Address::GroupCoordinator, delay, timer);
+            cx.prompt(Address::GroupCoordinator, delay, alarm);
+            self.patience = Some(delay);
         } else if let Some(timeout) =
             self.members.values().map(|member| member.joiner.rebalance_timeout).max()
         {
             cx.tell(GroupEvent::StartsRebalance { group: self.name.clone(), reason });
-            cx.after(timeout, timer);
+            cx.after(timeout, alarm);
+            self.patience = Some(timeout);
         }
-        self.enter(cx, GroupState::PreparingRebalance);
         for member in self.members.values_mut() {
             match member.parked.take() {
                 Some(sync) => cx.respond(sync, Err(ErrorCode::RebalanceInProgress)),
@@ -165,7 +170,8 @@ impl Classic {
         if (self.state, self.generation) != (GroupState::PreparingRebalance, generation) {
             return;
         }
-        self.is_gathering = false;
+        cx.fire(self.timer_kind());
+        (self.is_gathering, self.patience) = (false, None);
         let is_late = |member: &Member| {
             member.parked.is_none() && member.joiner.candidate.claim.instance.is_none()
         };
@@ -286,7 +292,27 @@ impl Classic {
         }
     }
 
-    pub fn sessions(&mut self) -> impl Iterator<Item = &mut Session> {
+    pub fn sessions(&self) -> impl Iterator<Item = &Session> {
+        self.members.values().map(|member| &member.session)
+    }
+
+    /// How long the rebalance that is being prepared may still wait.
+    pub fn timer(&self) -> Option<Countdown> {
+        let setting = match self.is_gathering {
+            true => Setting::GroupInitialRebalanceDelayMs,
+            false => Setting::MaxPollIntervalMs,
+        };
+        Some(Countdown::since(self.since, self.timer_kind(), setting, self.patience?))
+    }
+
+    fn timer_kind(&self) -> TimerKind {
+        match self.is_gathering {
+            true => TimerKind::InitialRebalanceDelay(self.name.clone()),
+            false => TimerKind::Rebalance(self.name.clone()),
+        }
+    }
+
+    pub fn sessions_mut(&mut self) -> impl Iterator<Item = &mut Session> {
         self.members.values_mut().map(|member| &mut member.session)
     }
 

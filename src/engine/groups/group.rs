@@ -3,10 +3,11 @@
 use super::classic::Classic;
 use super::modern::Modern;
 use super::offsets::GroupOffsets;
+use super::session::Session;
 use super::sharing::Sharing;
-use crate::engine::runtime::{Address, Claim, Context, Offsets};
-use crate::kafka::{Duration, ErrorCode, GroupState, Name, PartitionId, Time};
-use crate::trace::{GroupProtocol, GroupView};
+use crate::engine::runtime::{Address, Claim, Context, Countdown, Offsets};
+use crate::kafka::{Api, Duration, ErrorCode, GroupState, Name, PartitionId, Time};
+use crate::trace::{GroupProtocol, GroupView, Heartbeats, MemberView, Membership};
 
 #[derive(Default)]
 pub struct Group {
@@ -22,6 +23,14 @@ pub enum Members {
     Classic(Classic),
     Modern(Modern),
     Sharing(Sharing),
+}
+
+/// What the history keeps of a member.
+pub struct MemberSurvey {
+    pub process: Address,
+    pub membership: Membership,
+    pub heartbeats: Option<Heartbeats>,
+    pub timer: Option<Countdown>,
 }
 
 impl Group {
@@ -87,14 +96,45 @@ impl Group {
     pub fn heartbeats_stopped(&mut self, cx: &mut Context, name: &Name, process: &Address) {
         let sessions: Vec<_> = match &mut self.members {
             Members::Nobody => Vec::new(),
-            Members::Classic(classic) => classic.sessions().collect(),
-            Members::Modern(modern) => modern.sessions().collect(),
-            Members::Sharing(sharing) => sharing.sessions().collect(),
+            Members::Classic(classic) => classic.sessions_mut().collect(),
+            Members::Modern(modern) => modern.sessions_mut().collect(),
+            Members::Sharing(sharing) => sharing.sessions_mut().collect(),
         };
         let own = sessions
             .into_iter()
             .filter(|session| session.process == *process && !session.is_silent());
         own.for_each(|session| session.fall_silent(cx, name));
+    }
+
+    /// Each member with its session, and the API of its heartbeats.
+    fn roster(&self) -> impl Iterator<Item = (MemberView, &Session, Api)> {
+        let (members, sessions, api): (_, Vec<_>, _) = match &self.members {
+            Members::Nobody => (Vec::new(), Vec::new(), Api::Heartbeat),
+            Members::Classic(group) => {
+                (group.members(), group.sessions().collect(), Api::Heartbeat)
+            }
+            Members::Modern(group) => {
+                (group.members(), group.sessions().collect(), Api::ConsumerGroupHeartbeat)
+            }
+            Members::Sharing(group) => {
+                (group.members(), group.sessions().collect(), Api::ShareGroupHeartbeat)
+            }
+        };
+        members.into_iter().zip(sessions).map(move |(member, session)| (member, session, api))
+    }
+
+    /// A member that waits for the others to join neither heartbeats nor is expected to.
+    pub fn survey(&self, name: &Name) -> impl Iterator<Item = MemberSurvey> {
+        self.roster().map(move |(member, session, api)| {
+            let MemberView { owns: mut partitions, revoking, is_joining, is_silent, .. } = member;
+            partitions.extend(revoking);
+            MemberSurvey {
+                process: session.process.clone(),
+                membership: Membership { partitions, is_joining, is_silent },
+                heartbeats: session.heartbeats(api).filter(|_| !is_joining),
+                timer: session.timer(name).filter(|_| !is_joining),
+            }
+        })
     }
 
     pub fn expire_sessions(&mut self, cx: &mut Context) {

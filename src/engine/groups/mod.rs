@@ -10,19 +10,19 @@ mod offsets;
 mod session;
 mod sharing;
 
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use imbl::OrdMap;
 
 use super::metadata::Image;
 use super::runtime::{
-    Actor, Address, Answer, Context, Exchange, Partitions, Reply, Request, Timer, unmodelled,
+    Actor, Address, Alarm, Answer, Context, Countdown, Exchange, Partitions, Reply, Request,
+    WatchedMap, unmodelled,
 };
 use crate::kafka::settings::Setting;
 use crate::kafka::{Duration, ErrorCode, Name, Time};
-use crate::trace::Participant;
 use crate::trace::event::OffsetEvent;
+use crate::trace::{Participant, TimerKind};
 use classic::Classic;
 use group::{Group, Members};
 use modern::Modern;
@@ -30,7 +30,7 @@ use sharing::Sharing;
 
 #[derive(Default)]
 pub struct GroupCoordinator {
-    pub groups: BTreeMap<Name, Group>,
+    pub groups: WatchedMap<Name, Group>,
     /// Counted from the start of the clock, and kept when a group is deleted.
     pub rebalances: OrdMap<Name, usize>,
     metadata: Image,
@@ -40,6 +40,11 @@ pub struct GroupCoordinator {
 
 fn retention(cx: &Context) -> Duration {
     cx.setup.cluster.settings.duration(Setting::OffsetsRetentionMinutes)
+}
+
+fn expiry_check_after(cx: &Context, time: Time) -> Time {
+    let period = cx.setup.cluster.settings.duration(Setting::OffsetsRetentionCheckIntervalMs);
+    time.next_tick(Time(0), period)
 }
 
 impl GroupCoordinator {
@@ -73,21 +78,37 @@ impl GroupCoordinator {
             .map(|(_, due)| due)
             .chain(group.is_forgettable().then_some(Time(0)))
             .min();
-        let period = cx.setup.cluster.settings.duration(Setting::OffsetsRetentionCheckIntervalMs);
-        let check = first.map(|due| due.max(cx.now()).next_tick(Time(0), period));
+        let check = first.map(|due| expiry_check_after(cx, due.max(cx.now())));
         if let Some(check) =
             check.filter(|check| self.expiry_check.is_none_or(|planned| *check < planned))
         {
             self.expiry_check = Some(check);
-            cx.after(check - cx.now(), Timer::OffsetExpiry);
+            cx.after(check - cx.now(), Alarm::OffsetExpiry);
         }
     }
 
+    /// Those of a group as a whole.
+    pub fn timers(&self, cx: &Context, name: &Name) -> Vec<Countdown> {
+        let Some(group) = self.groups.get(name) else { return Vec::new() };
+        let first = group.expiries(retention(cx)).map(|(_, expiry)| expiry).min();
+        let mut timers = Vec::from_iter(first.map(|expiry| {
+            let check = self.expiry_check.filter(|check| *check >= expiry);
+            let kind = TimerKind::OffsetsRetention(name.clone());
+            Countdown::until(expiry, kind, Setting::OffsetsRetentionMinutes, retention(cx))
+                .checked_at(check.or(Some(expiry_check_after(cx, expiry))))
+        }));
+        if let Members::Classic(classic) = &group.members {
+            timers.extend(classic.timer());
+        }
+        timers
+    }
+
     fn expire_offsets(&mut self, cx: &mut Context) {
-        for (name, group) in &mut self.groups {
+        for (name, group) in self.groups.iter_mut() {
             let expired = group.expiries(retention(cx)).filter(|(_, due)| *due <= cx.now());
             let expired: Partitions = expired.map(|(id, _)| id.clone()).collect();
             if !expired.is_empty() {
+                cx.fire(TimerKind::OffsetsRetention(name.clone()));
                 cx.tell(OffsetEvent::Expires {
                     group: name.clone(),
                     partitions: expired.iter().cloned().collect(),
@@ -254,19 +275,19 @@ impl Actor for GroupCoordinator {
         }
     }
 
-    fn on_timer(&mut self, cx: &mut Context, timer: Timer) {
-        match timer {
-            Timer::Rebalance(name, generation) if self.groups.contains_key(&name) => {
+    fn on_alarm(&mut self, cx: &mut Context, alarm: Alarm) {
+        match alarm {
+            Alarm::Rebalance(name, generation) if self.groups.contains_key(&name) => {
                 self.update(cx, &name, |cx, group| {
                     if let Members::Classic(classic) = &mut group.members {
                         classic.on_rebalance_timer(cx, generation);
                     }
                 })
             }
-            Timer::SessionTimeout(name) if self.groups.contains_key(&name) => {
+            Alarm::SessionTimeout(name) if self.groups.contains_key(&name) => {
                 self.update(cx, &name, |cx, group| group.expire_sessions(cx))
             }
-            Timer::OffsetExpiry if self.expiry_check.take_if(|due| *due == cx.now()).is_some() => {
+            Alarm::OffsetExpiry if self.expiry_check.take_if(|due| *due == cx.now()).is_some() => {
                 self.expire_offsets(cx)
             }
             _ => {}

@@ -124,11 +124,11 @@ impl Modern {
             return Err(ErrorCode::UnreleasedInstanceId);
         }
         let settings = &cx.setup.cluster.settings;
-        let [timeout, interval] =
-            [Setting::GroupConsumerSessionTimeoutMs, Setting::GroupConsumerHeartbeatIntervalMs]
-                .map(|name| settings.duration(name));
-        let (joiner, session) =
-            (joiner.clone(), Session::new(cx, process.clone(), timeout, interval));
+        let setting = Setting::GroupConsumerSessionTimeoutMs;
+        let interval = settings.duration(Setting::GroupConsumerHeartbeatIntervalMs);
+        let session =
+            Session::new(cx, process.clone(), (setting, settings.duration(setting)), interval);
+        let joiner = joiner.clone();
         let member = match holder.map(|(id, _)| *id).and_then(|id| self.members.remove(&id)) {
             Some(old) => {
                 cx.tell(GroupEvent::ReplacesStaticMember(process.clone()));
@@ -259,7 +259,11 @@ impl Modern {
             .for_each(|(_, member)| member.session.prompt(cx));
     }
 
-    pub fn sessions(&mut self) -> impl Iterator<Item = &mut Session> {
+    pub fn sessions(&self) -> impl Iterator<Item = &Session> {
+        self.members.values().map(|member| &member.session)
+    }
+
+    pub fn sessions_mut(&mut self) -> impl Iterator<Item = &mut Session> {
         self.members.values_mut().map(|member| &mut member.session)
     }
 

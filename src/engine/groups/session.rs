@@ -1,28 +1,38 @@
 //! One member's heartbeats. They become messages only when the coordinator has news for it.
 
-use crate::engine::runtime::{Address, Context, Partitions, Timer};
-use crate::kafka::{Duration, Name, PartitionId, Time};
+use crate::engine::runtime::{Address, Alarm, Context, Countdown, Partitions};
+use crate::kafka::settings::Setting;
+use crate::kafka::{Api, Duration, Name, PartitionId, Time};
 use crate::trace::event::GroupEvent;
+use crate::trace::{Heartbeats, TimerKind};
 
 pub struct Session {
     pub process: Address,
+    /// The setting that its timeout comes from.
+    setting: Setting,
     timeout: Duration,
     interval: Duration,
     /// Its heartbeats come at whole intervals from this moment.
     since: Time,
-    /// When the session ends, once its heartbeats have stopped.
-    ends: Option<Time>,
+    /// Once its heartbeats have stopped: the last one, and when the session ends.
+    silence: Option<(Time, Time)>,
     is_prompted: bool,
 }
 
 impl Session {
-    pub fn new(cx: &Context, process: Address, timeout: Duration, interval: Duration) -> Session {
+    pub fn new(
+        cx: &Context,
+        process: Address,
+        (setting, timeout): (Setting, Duration),
+        interval: Duration,
+    ) -> Session {
         Session {
             process,
+            setting,
             timeout,
             interval: interval.max(Duration(1)),
             since: cx.now(),
-            ends: None,
+            silence: None,
             is_prompted: false,
         }
     }
@@ -37,7 +47,7 @@ impl Session {
     }
 
     pub fn is_silent(&self) -> bool {
-        self.ends.is_some()
+        self.silence.is_some()
     }
 
     /// Has its next heartbeat really sent.
@@ -46,7 +56,7 @@ impl Session {
             cx.prompt(
                 self.process.clone(),
                 cx.now().next_tick(self.since, self.interval) - cx.now(),
-                Timer::Heartbeat,
+                Alarm::Heartbeat,
             );
         }
     }
@@ -59,14 +69,33 @@ impl Session {
     pub fn fall_silent(&mut self, cx: &mut Context, group: &Name) {
         let last = Time(cx.now().next_tick(self.since, self.interval).0 - self.interval.0);
         let ends = (last + self.timeout).max(cx.now());
-        self.ends = Some(ends);
-        cx.after(ends - cx.now(), Timer::SessionTimeout(group.clone()));
+        self.silence = Some((last, ends));
+        cx.after(ends - cx.now(), Alarm::SessionTimeout(group.clone()));
+    }
+
+    pub fn heartbeats(&self, api: Api) -> Option<Heartbeats> {
+        (!self.is_silent()).then_some(Heartbeats {
+            api,
+            since: self.since,
+            interval: self.interval,
+        })
+    }
+
+    fn timer_kind(&self, group: &Name) -> TimerKind {
+        TimerKind::MemberSession { group: group.clone(), member: self.process.clone() }
+    }
+
+    pub fn timer(&self, group: &Name) -> Option<Countdown> {
+        let (last, ends) = self.silence?;
+        let timer = Countdown::since(last, self.timer_kind(group), self.setting, self.timeout);
+        Some(timer.checked_at(Some(ends)))
     }
 
     /// Tells whether it is over, and says so in the trace.
     pub fn expires(&self, cx: &mut Context, group: &Name) -> bool {
-        let is_over = self.ends.is_some_and(|ends| ends <= cx.now());
+        let is_over = self.silence.is_some_and(|(_, ends)| ends <= cx.now());
         if is_over {
+            cx.fire(self.timer_kind(group));
             cx.tell(GroupEvent::ExpiresSession {
                 group: group.clone(),
                 member: self.process.clone(),

@@ -40,10 +40,14 @@ impl Sharing {
         match presence {
             Presence::Joining => {
                 let settings = &cx.setup.cluster.settings;
-                let [timeout, interval] =
-                    [Setting::GroupShareSessionTimeoutMs, Setting::GroupShareHeartbeatIntervalMs]
-                        .map(|name| settings.duration(name));
-                let session = Session::new(cx, process.clone(), timeout, interval);
+                let setting = Setting::GroupShareSessionTimeoutMs;
+                let interval = settings.duration(Setting::GroupShareHeartbeatIntervalMs);
+                let session = Session::new(
+                    cx,
+                    process.clone(),
+                    (setting, settings.duration(setting)),
+                    interval,
+                );
                 self.members.push(Member {
                     session,
                     topics: topics.to_vec(),
@@ -108,7 +112,11 @@ impl Sharing {
         moved.for_each(|(member, _)| member.session.prompt(cx));
     }
 
-    pub fn sessions(&mut self) -> impl Iterator<Item = &mut Session> {
+    pub fn sessions(&self) -> impl Iterator<Item = &Session> {
+        self.members.iter().map(|member| &member.session)
+    }
+
+    pub fn sessions_mut(&mut self) -> impl Iterator<Item = &mut Session> {
         self.members.iter_mut().map(|member| &mut member.session)
     }
 

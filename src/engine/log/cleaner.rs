@@ -50,6 +50,12 @@ impl PartitionLog {
         moments.flatten().filter(|moment| *moment > now).min()
     }
 
+    /// From when a cleaning may remove the first of its tombstones.
+    pub fn tombstone_expiry(&self) -> Option<Time> {
+        let (horizon, offset) = self.first_horizon?;
+        self.log.at(offset).map(|_| Time(horizon.0 as u64))
+    }
+
     /// Where a cleaning would end, if one is due.
     fn cleanable_end(&self, now: Time) -> Option<Offset> {
         let lso = self.lso();
@@ -99,6 +105,12 @@ impl PartitionLog {
         self.batches = self.batches.iter().filter_map(cleaned).collect();
         self.measure_segments(&bases);
         self.clean_end = end;
+        let tombstone = |batch: &Arc<StoredBatch>| {
+            let horizon = batch.horizon?;
+            let first = batch.records.iter().find(|record| record.kind == RecordKind::Tombstone)?;
+            Some((horizon, first.offset))
+        };
+        self.first_horizon = self.batches.iter().filter_map(tombstone).min();
 
         let records = self.batches.iter().flat_map(|batch| &batch.records);
         let kept = records.filter(|record| record.offset >= self.log.start).cloned().collect();

@@ -19,7 +19,7 @@ use std::sync::Arc;
 
 use super::runtime::Batch;
 use crate::kafka::settings::LogConfig;
-use crate::kafka::{Decision, Epoch, Offset, PartitionId, RecordKind, Stamp};
+use crate::kafka::{Decision, Epoch, Offset, PartitionId, RecordKind, Stamp, Timestamp};
 use crate::trace::{Ending, Log, Payload, Record, Segment};
 use epochs::Epochs;
 use producers::ProducerStates;
@@ -38,6 +38,8 @@ pub struct PartitionLog {
     unstable: BTreeMap<Stamp, Offset>,
     /// How far the cleaner has come.
     clean_end: Offset,
+    /// The tombstone whose time ends first, with its horizon, as of the last cleaning.
+    first_horizon: Option<(Timestamp, Offset)>,
 }
 
 impl Segment {
@@ -66,6 +68,7 @@ impl PartitionLog {
             epochs: Epochs::default(),
             unstable: BTreeMap::new(),
             clean_end: Offset(0),
+            first_horizon: None,
         }
     }
 

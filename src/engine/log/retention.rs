@@ -18,7 +18,8 @@ impl PartitionLog {
         self.log.local_start = self.log.local_start.max(start);
     }
 
-    fn local_retention(&self) -> Option<Retention> {
+    /// What applies to the segments on the broker.
+    pub fn local_retention(&self) -> Option<Retention> {
         self.config.local_retention.or(self.config.deletes.then_some(self.config.retention))
     }
 

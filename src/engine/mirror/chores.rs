@@ -2,31 +2,22 @@
 //! settings across. Each chore runs at a multiple of its period, if it then has something to do.
 
 use super::Mirror;
-use crate::engine::runtime::{Address, Halt, Offsets, Progress, Request, unmodelled};
+use crate::engine::runtime::{Address, Countdown, Halt, Offsets, Progress, Request, unmodelled};
 use crate::engine::world::World;
 use crate::kafka::settings::{Scope, Setting, Settings};
-use crate::kafka::{Duration, MirrorState, Name, Offset, PartitionId, Time};
+use crate::kafka::{Duration, Name, Offset, PartitionId, Time};
 use crate::scenario::Operation;
 use crate::trace::event::{Excerpt, MirrorEvent};
-
-#[derive(Clone, Copy)]
-enum Chore {
-    Flush,
-    FindGroups,
-    Checkpoint,
-    SyncGroups,
-    CopySettings,
-    FindPartitions,
-}
+use crate::trace::{MirrorTask, TimerKind};
 
 /// In the order in which they run at one instant.
-const CHORES: [Chore; 6] = [
-    Chore::Flush,
-    Chore::FindGroups,
-    Chore::Checkpoint,
-    Chore::SyncGroups,
-    Chore::CopySettings,
-    Chore::FindPartitions,
+const CHORES: [MirrorTask; 6] = [
+    MirrorTask::FlushOffsets,
+    MirrorTask::RefreshGroups,
+    MirrorTask::EmitCheckpoints,
+    MirrorTask::SyncGroupOffsets,
+    MirrorTask::SyncTopicConfigs,
+    MirrorTask::RefreshTopics,
 ];
 
 /// The topic settings that stay behind.
@@ -38,32 +29,48 @@ const NOT_COPIED: [Setting; 5] = [
     Setting::UncleanLeaderElectionEnable,
 ];
 
+/// The setting that switches it off, and that of its period.
+fn settings(task: MirrorTask) -> (Option<Setting>, Setting) {
+    let (switch, period) = match task {
+        MirrorTask::FlushOffsets => return (None, Setting::OffsetFlushIntervalMs),
+        MirrorTask::RefreshGroups => {
+            (Setting::RefreshGroupsEnabled, Setting::RefreshGroupsIntervalSeconds)
+        }
+        MirrorTask::EmitCheckpoints => {
+            (Setting::EmitCheckpointsEnabled, Setting::EmitCheckpointsIntervalSeconds)
+        }
+        MirrorTask::SyncGroupOffsets => {
+            (Setting::SyncGroupOffsetsEnabled, Setting::SyncGroupOffsetsIntervalSeconds)
+        }
+        MirrorTask::SyncTopicConfigs => {
+            (Setting::SyncTopicConfigsEnabled, Setting::SyncTopicConfigsIntervalSeconds)
+        }
+        MirrorTask::RefreshTopics => {
+            (Setting::RefreshTopicsEnabled, Setting::RefreshTopicsIntervalSeconds)
+        }
+    };
+    (Some(switch), period)
+}
+
 impl Mirror<'_> {
     pub fn next_chore(&self) -> Option<Time> {
-        self.process.next_chore
+        self.process.planned.iter().map(|(_, due)| *due).min()
+    }
+
+    pub fn timers(&self) -> impl Iterator<Item = Countdown> {
+        self.process.planned.iter().map(|(task, due)| {
+            let (kind, (_, period)) =
+                (TimerKind::Mirror(self.name().clone(), *task), settings(*task));
+            Countdown::until(*due, kind, period, self.settings.duration(period))
+        })
     }
 
     /// None for one that is switched off.
-    fn period(&self, chore: Chore) -> Option<Duration> {
-        let (switch, period) = match chore {
-            Chore::Flush => return Some(self.settings.duration(Setting::OffsetFlushIntervalMs)),
-            Chore::FindGroups => {
-                (Setting::RefreshGroupsEnabled, Setting::RefreshGroupsIntervalSeconds)
-            }
-            Chore::Checkpoint => {
-                (Setting::EmitCheckpointsEnabled, Setting::EmitCheckpointsIntervalSeconds)
-            }
-            Chore::SyncGroups => {
-                (Setting::SyncGroupOffsetsEnabled, Setting::SyncGroupOffsetsIntervalSeconds)
-            }
-            Chore::CopySettings => {
-                (Setting::SyncTopicConfigsEnabled, Setting::SyncTopicConfigsIntervalSeconds)
-            }
-            Chore::FindPartitions => {
-                (Setting::RefreshTopicsEnabled, Setting::RefreshTopicsIntervalSeconds)
-            }
-        };
-        self.settings.flag(switch).then(|| self.settings.duration(period))
+    fn period(&self, chore: MirrorTask) -> Option<Duration> {
+        let (switch, period) = settings(chore);
+        switch
+            .is_none_or(|switch| self.settings.flag(switch))
+            .then(|| self.settings.duration(period))
     }
 
     pub(super) fn plan_chores(&mut self, worlds: &[World]) {
@@ -71,29 +78,28 @@ impl Mirror<'_> {
         let after = self.process.last_chores.max(Time(cx.now().0.saturating_sub(1)));
         let needed =
             CHORES.into_iter().filter(|chore| cx.has_started() && self.has_work(worlds, *chore));
-        self.process.next_chore = needed
-            .filter_map(|chore| Some(after.next_tick(self.process.started, self.period(chore)?)))
-            .min();
+        self.process.planned = needed
+            .filter_map(|chore| {
+                Some((chore, after.next_tick(self.process.started, self.period(chore)?)))
+            })
+            .collect();
     }
 
     pub(super) fn do_first_chores(&mut self, worlds: &mut [World]) -> Result<(), Halt> {
-        self.work(worlds, Chore::FindGroups)?;
-        if self.period(Chore::CopySettings).is_some() {
-            self.work(worlds, Chore::CopySettings)?;
+        self.work(worlds, MirrorTask::RefreshGroups)?;
+        if self.period(MirrorTask::SyncTopicConfigs).is_some() {
+            self.work(worlds, MirrorTask::SyncTopicConfigs)?;
         }
-        self.work(worlds, Chore::FindPartitions)
+        self.work(worlds, MirrorTask::RefreshTopics)
     }
 
     pub fn do_chores(&mut self, worlds: &mut [World]) -> Result<(), Halt> {
         let now = worlds[self.source].cx.now();
-        let Some(due) = self
-            .process
-            .next_chore
-            .take_if(|due| *due <= now)
-            .filter(|_| self.state == MirrorState::Running)
-        else {
-            return Ok(());
-        };
+        let Some(due) = self.next_chore().filter(|due| *due <= now) else { return Ok(()) };
+        for (task, _) in self.process.planned.iter().filter(|(_, turn)| *turn == due) {
+            worlds[self.source].cx.fire(TimerKind::Mirror(self.name().clone(), *task));
+        }
+        self.process.planned.clear();
         self.process.last_chores = due;
         for chore in CHORES {
             if self
@@ -106,17 +112,17 @@ impl Mirror<'_> {
         Ok(())
     }
 
-    fn has_work(&self, worlds: &[World], chore: Chore) -> bool {
+    fn has_work(&self, worlds: &[World], chore: MirrorTask) -> bool {
         match chore {
-            Chore::Flush => self.lanes.values().any(|lane| {
+            MirrorTask::FlushOffsets => self.lanes.values().any(|lane| {
                 lane.writer.has_unsent()
                     || lane.copied.is_some_and(|copied| lane.stored != Some(copied))
             }),
-            Chore::FindGroups => self.groups(worlds) != self.process.groups,
-            Chore::Checkpoint => !self.new_checkpoints(worlds).is_empty(),
-            Chore::SyncGroups => !self.unsynced(worlds).is_empty(),
-            Chore::CopySettings => !self.uncopied_settings(worlds).is_empty(),
-            Chore::FindPartitions => worlds[self.source]
+            MirrorTask::RefreshGroups => self.groups(worlds) != self.process.groups,
+            MirrorTask::EmitCheckpoints => !self.new_checkpoints(worlds).is_empty(),
+            MirrorTask::SyncGroupOffsets => !self.unsynced(worlds).is_empty(),
+            MirrorTask::SyncTopicConfigs => !self.uncopied_settings(worlds).is_empty(),
+            MirrorTask::RefreshTopics => worlds[self.source]
                 .cx
                 .metadata()
                 .partitions_of(&self.client.topics)
@@ -125,16 +131,16 @@ impl Mirror<'_> {
         }
     }
 
-    fn work(&mut self, worlds: &mut [World], chore: Chore) -> Result<(), Halt> {
+    fn work(&mut self, worlds: &mut [World], chore: MirrorTask) -> Result<(), Halt> {
         match chore {
             _ if !self.has_work(worlds, chore) => {}
-            Chore::Flush => self.flush(worlds),
-            Chore::FindGroups => {
+            MirrorTask::FlushOffsets => self.flush(worlds),
+            MirrorTask::RefreshGroups => {
                 self.process.groups = self.groups(worlds);
                 let groups = self.process.groups.iter().cloned().collect();
                 self.tell(worlds, MirrorEvent::FindsGroups(groups));
             }
-            Chore::Checkpoint => {
+            MirrorTask::EmitCheckpoints => {
                 for (id, group, pair @ (offset, translated)) in self.new_checkpoints(worlds) {
                     self.tell(
                         worlds,
@@ -148,28 +154,28 @@ impl Mirror<'_> {
                     self.lanes.entry(id).or_default().checkpoints.insert(group, pair);
                 }
             }
-            Chore::SyncGroups => {
+            MirrorTask::SyncGroupOffsets => {
                 for (group, offsets) in self.unsynced(worlds) {
                     self.tell(worlds, MirrorEvent::SyncsGroup(group.clone()));
                     let cx = &mut worlds[self.route.target].cx;
-                    cx.me = Address::Script;
+                    cx.me = Address::MirrorAdmin(self.name().clone());
                     cx.request(
                         Address::GroupCoordinator,
                         Request::OffsetCommit { group, claim: None, offsets, is_automatic: true },
                     );
                 }
             }
-            Chore::CopySettings => {
+            MirrorTask::SyncTopicConfigs => {
                 for (topic, changes) in self.uncopied_settings(worlds) {
                     let cx = &mut worlds[self.route.target].cx;
-                    cx.me = Address::Script;
+                    cx.me = Address::MirrorAdmin(self.name().clone());
                     cx.request(
                         Address::Controller,
                         Request::Administer(Operation::Set(topic, changes)),
                     );
                 }
             }
-            Chore::FindPartitions => {
+            MirrorTask::RefreshTopics => {
                 return Err(unmodelled("a mirror that finds new partitions on its source"));
             }
         }

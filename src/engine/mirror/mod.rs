@@ -22,7 +22,7 @@ use crate::kafka::settings::{Scope, Setting, Settings};
 use crate::kafka::{Exception, MirrorState, Name, Offset, PartitionId, Time};
 use crate::scenario::{Call, Client, Position, Route};
 use crate::trace::event::{Insight, MirrorEvent};
-use crate::trace::{MirrorLane, MirrorView, Record};
+use crate::trace::{MirrorLane, MirrorTask, MirrorView, Record};
 use syncs::{SyncStore, SyncWriter};
 
 pub struct Mirror<'a> {
@@ -30,7 +30,7 @@ pub struct Mirror<'a> {
     pub source: usize,
     pub route: &'a Route,
     settings: Settings,
-    state: MirrorState,
+    pub state: MirrorState,
     error: Option<Exception>,
     resets: Vec<PartitionId>,
     lanes: BTreeMap<PartitionId, Lane>,
@@ -51,9 +51,10 @@ struct Process {
     answered: usize,
     /// The groups that it found when it last looked.
     groups: Vec<Name>,
-    /// When it last did its periodic work, and when it next has any.
+    /// When it last did its periodic work.
     last_chores: Time,
-    next_chore: Option<Time>,
+    /// The tasks that have work, each with its next turn.
+    planned: Vec<(MirrorTask, Time)>,
 }
 
 /// One source partition.

@@ -3,10 +3,11 @@
 use super::Producer;
 use super::transaction::State;
 use crate::engine::runtime::{
-    Address, Answer, Claim, Context, Offsets, Reply, Request, Timer, refusal,
+    Address, Alarm, Answer, Claim, Context, Offsets, Reply, Request, refusal,
 };
 use crate::kafka::settings::Setting;
 use crate::kafka::{Api, Decision, Duration, ErrorCode, Exception, Method, Time};
+use crate::trace::TimerKind;
 use crate::trace::event::{ClientEvent, Insight, TransactionalEvent};
 
 #[derive(Clone)]
@@ -18,8 +19,14 @@ pub enum Question {
 
 pub struct Errand {
     question: Question,
-    sent: Time,
+    pub sent: Time,
     attempts: u32,
+}
+
+impl Errand {
+    pub fn server(&self) -> Address {
+        self.question.server()
+    }
 }
 
 impl Question {
@@ -56,18 +63,14 @@ impl Producer {
             cx.tell_caller(TransactionalEvent::Resends(request.api()), Insight::RequestRetryUnseen);
         }
         cx.request(question.server(), request);
-        cx.after(self.app.settings.duration(Setting::RequestTimeoutMs), Timer::Backoff);
+        cx.after(self.app.settings.duration(Setting::RequestTimeoutMs), Alarm::Backoff);
         *errand = Some(Errand { question, sent: cx.now(), attempts });
     }
 
     /// Repeats the request that was under way to this server, if one was.
     pub(super) fn ask_again(&mut self, cx: &mut Context, server: &Address) {
-        let errand = self
-            .process
-            .transaction
-            .errand
-            .as_ref()
-            .filter(|errand| errand.question.server() == *server);
+        let errand =
+            self.process.transaction.errand.as_ref().filter(|errand| errand.server() == *server);
         errand
             .map(|errand| errand.question.clone())
             .into_iter()
@@ -82,13 +85,14 @@ impl Producer {
             .errand
             .as_ref()
             .filter(|errand| errand.sent + patience <= cx.now());
-        if let Some(server) = overdue.map(|errand| errand.question.server()) {
+        if let Some(server) = overdue.map(|errand| errand.server()) {
             if patience == Duration(0) {
                 return cx.halt(refusal(
                     "with `request.timeout.ms=0`, this producer never hears from its coordinator",
                     "it hangs up on each request as it sends it, so raise that setting",
                 ));
             }
+            cx.fire(TimerKind::Request { client: cx.me.clone(), server: server.clone() });
             cx.hang_up(server.clone());
             self.ask_again(cx, &server);
         }

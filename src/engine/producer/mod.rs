@@ -10,6 +10,7 @@ mod partitioner;
 mod retries;
 mod sender;
 mod sequencer;
+mod timers;
 mod transaction;
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
@@ -21,7 +22,7 @@ use super::client::{Application, Client, Phase};
 use super::log::estimated_bytes;
 use super::metadata::{MetadataCache, TopicImage};
 use super::runtime::{
-    Actor, Address, Answer, Context, Exchange, Halt, Reply, Request, Timer, unmodelled,
+    Actor, Address, Alarm, Answer, Context, Countdown, Exchange, Halt, Reply, Request, unmodelled,
 };
 use crate::kafka::settings::{Setting, Settings};
 use crate::kafka::{
@@ -60,6 +61,8 @@ struct Process {
     partitioner: Partitioner,
     buffer: Accumulator,
     in_flight: BTreeMap<BrokerId, VecDeque<InFlight>>,
+    /// When the first linger that its sender sleeps for began, and when it ends.
+    lingers: Option<(Time, Time)>,
     /// When its sender next wakes by itself.
     wakes: Option<Time>,
     /// When its earliest timer is due.
@@ -365,6 +368,10 @@ impl Client for Producer {
         }
     }
 
+    fn timers(&self, me: &Address) -> Vec<Countdown> {
+        self.running_timers(me)
+    }
+
     fn is_backing_off(&self, now: Time) -> bool {
         self.process.buffer.heads().any(|head| head.is_backing_off(now))
     }
@@ -411,19 +418,19 @@ impl Actor for Producer {
         if self.process.awaits_leader {
             self.proceed(cx);
         }
-        self.process.metadata.age(cx, &self.app.settings);
+        self.process.metadata.age(cx, &self.app.settings, &self.process.topics);
     }
 
-    fn on_timer(&mut self, cx: &mut Context, timer: Timer) {
-        match timer {
-            Timer::Metadata
-                if self.process.metadata.on_timer(cx) && !self.process.topics.is_empty() =>
+    fn on_alarm(&mut self, cx: &mut Context, alarm: Alarm) {
+        match alarm {
+            Alarm::Metadata
+                if self.process.metadata.on_alarm(cx) && !self.process.topics.is_empty() =>
             {
                 cx.tell(ProducerEvent::RefreshesMetadata(self.app.settings.metadata_age()));
             }
-            Timer::Metadata => {}
-            Timer::CallTimeout => self.on_call_timeout(cx),
-            Timer::Backoff => self.on_request_timeout(cx),
+            Alarm::Metadata => {}
+            Alarm::CallTimeout => self.on_call_timeout(cx),
+            Alarm::Backoff => self.on_request_timeout(cx),
             _ => self.on_sender_timer(cx),
         }
     }

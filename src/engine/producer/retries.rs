@@ -2,11 +2,11 @@
 
 use super::Producer;
 use super::accumulator::Outgoing;
-use crate::engine::runtime::{Address, Context, Timer, unmodelled};
+use crate::engine::runtime::{Address, Alarm, Batch, Context, unmodelled};
 use crate::kafka::settings::{Scope, Setting};
 use crate::kafka::{BrokerId, Duration, Exception};
-use crate::trace::Status;
 use crate::trace::event::ProducerEvent;
+use crate::trace::{Status, TimerKind};
 
 impl Producer {
     pub fn is_java(&self) -> bool {
@@ -19,7 +19,7 @@ impl Producer {
     }
 
     /// Left unset, the delivery timeout grows to fit one linger and one request.
-    fn delivery_timeout(&self) -> Duration {
+    pub(super) fn delivery_timeout(&self) -> Duration {
         let one_attempt = self
             .timeout(Setting::LingerMs)
             .0
@@ -70,14 +70,18 @@ impl Producer {
         }
     }
 
-    /// Ends the requests and batches whose time is up.
+    /// Ends the lingers, requests and batches whose time is up.
     pub(super) fn expire(&mut self, cx: &mut Context) {
         let (now, delivery, patience) =
             (cx.now(), self.delivery_timeout(), self.timeout(Setting::RequestTimeoutMs));
+        if self.process.lingers.is_some_and(|(_, due)| due <= now) {
+            cx.fire(TimerKind::Linger(cx.me.clone()));
+        }
         let silent = self.process.in_flight.iter().filter(|(_, requests)| {
             requests.front().is_some_and(|oldest| oldest.sent + patience <= now)
         });
         for broker in silent.map(|(broker, _)| *broker).collect::<Vec<_>>() {
+            cx.fire(TimerKind::Request { client: cx.me.clone(), server: Address::Broker(broker) });
             cx.tell(ProducerEvent::RequestTimesOut(broker, patience));
             cx.hang_up(Address::Broker(broker));
             self.lose_requests(cx, broker, Exception::Timeout);
@@ -85,7 +89,7 @@ impl Producer {
         while let taken @ [_, ..] =
             &self.process.buffer.take(|head| head.created + delivery <= now)[..]
         {
-            taken.iter().for_each(|outgoing| self.give_up(cx, &outgoing.batch, Exception::Timeout));
+            taken.iter().for_each(|outgoing| self.time_out(cx, &outgoing.batch));
         }
         // The doubt about a batch that expires in flight lasts until the sender next wakes, so a
         // late answer can still end it.
@@ -102,7 +106,12 @@ impl Producer {
                 expired.push(outgoing.batch.clone());
             }
         }
-        expired.iter().for_each(|batch| self.give_up(cx, batch, Exception::Timeout));
+        expired.iter().for_each(|batch| self.time_out(cx, batch));
+    }
+
+    fn time_out(&mut self, cx: &mut Context, batch: &Batch) {
+        cx.fire(TimerKind::Delivery(cx.me.clone()));
+        self.give_up(cx, batch, Exception::Timeout);
     }
 
     /// The sender sleeps until a linger, back-off or delivery timeout ends, or else for one request
@@ -117,6 +126,9 @@ impl Producer {
             .flat_map(|request| &request.batches)
             .flat_map(|outgoing| [outgoing.created + delivery, nap]);
         self.process.wakes = buffered.chain(in_flight).filter(|time| *time > cx.now()).min();
+        let unsent = self.process.buffer.heads().filter(|head| head.batch.attempts == 0);
+        let lingers = unsent.map(|head| (head.created, head.due));
+        self.process.lingers = lingers.filter(|(_, due)| *due > cx.now()).min();
         self.set_timer(cx);
     }
 
@@ -127,7 +139,7 @@ impl Producer {
             self.process.wakes.filter(|wakes| timer.is_none_or(|timer| *wakes < timer))
         {
             self.process.timer = Some(wakes);
-            cx.after(wakes - cx.now(), Timer::Sender);
+            cx.after(wakes - cx.now(), Alarm::Sender);
         }
     }
 

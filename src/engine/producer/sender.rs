@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use super::accumulator::Outgoing;
 use super::{Process, Producer};
-use crate::engine::runtime::{Acks, Address, Batch, Context, Request};
+use crate::engine::runtime::{Address, Batch, Context, Request};
 use crate::kafka::settings::Setting;
-use crate::kafka::{BrokerId, Time};
+use crate::kafka::{Acks, BrokerId, Time};
 use crate::trace::Status;
 use crate::trace::event::{Insight, ProducerEvent, Sequence, Values};
 

@@ -5,9 +5,10 @@ use std::collections::BTreeSet;
 use super::Producer;
 use super::coordinator::{Errand, Question};
 use crate::engine::client::Phase;
-use crate::engine::runtime::{Claim, Context, Offsets, Timer, excerpt, unmodelled};
+use crate::engine::runtime::{Alarm, Claim, Context, Offsets, excerpt, unmodelled};
 use crate::kafka::settings::Setting;
 use crate::kafka::{Decision, ErrorCode, ErrorKind, Exception, Method, Name, Outcome, PartitionId};
+use crate::trace::TimerKind;
 use crate::trace::event::{ClientEvent, EventKind, Insight, TransactionalEvent};
 
 #[derive(Default)]
@@ -102,7 +103,7 @@ impl Producer {
 
     pub(super) fn block_in(&mut self, cx: &mut Context, method: Method) {
         self.app.blocked = Some((method, cx.now()));
-        cx.after(self.app.settings.duration(Setting::MaxBlockMs), Timer::CallTimeout);
+        cx.after(self.app.settings.duration(Setting::MaxBlockMs), Alarm::CallTimeout);
     }
 
     pub(super) fn on_call_timeout(&mut self, cx: &mut Context) {
@@ -111,6 +112,7 @@ impl Producer {
         else {
             return;
         };
+        cx.fire(TimerKind::BlockedCall(cx.me.clone(), method));
         self.process.transaction.unfinished =
             (method != Method::SendOffsets).then_some((method, None));
         self.app.caller.error = Some(Exception::Timeout);

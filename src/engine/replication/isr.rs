@@ -2,15 +2,21 @@
 
 use std::collections::BTreeSet;
 
-use super::Replica;
 use super::leader::Progress;
-use crate::engine::runtime::{Address, Context, Request, Timer};
+use super::{Leadership, Replica};
+use crate::engine::runtime::{Address, Alarm, Context, Countdown, Request};
 use crate::kafka::settings::Setting;
 use crate::kafka::{BrokerId, Duration, Time};
+use crate::trace::TimerKind;
 use crate::trace::event::ReplicationEvent;
 
 fn lag_limit(cx: &Context) -> Duration {
     cx.setup.cluster.settings.duration(Setting::ReplicaLagTimeMaxMs)
+}
+
+/// A leader checks its followers every half limit.
+fn check_after(time: Time, limit: Duration) -> Time {
+    time.next_tick(Time(0), Duration(limit.0 / 2))
 }
 
 impl Replica {
@@ -40,22 +46,44 @@ impl Replica {
         behind.map(move |(broker, follower)| (*broker, follower.caught_up_at + limit))
     }
 
-    /// Sets a timer for the first of the leader's checks, every half limit, that can find one.
+    /// Sets a timer for the first of the leader's checks that can find one.
     pub(super) fn watch_laggards(&mut self, cx: &mut Context) {
-        if self.leadership.is_watching || self.leadership.proposed.is_some() {
+        if self.leadership.next_check.is_some() || self.leadership.proposed.is_some() {
             return;
         }
         let limit = lag_limit(cx);
         if let Some(deadline) = self.laggards(limit).map(|(_, deadline)| deadline).min() {
-            self.leadership.is_watching = true;
-            let check = deadline.max(cx.now()).next_tick(Time(0), Duration(limit.0 / 2));
-            cx.after(check - cx.now(), Timer::IsrCheck(self.partition().clone()));
+            let check = check_after(deadline.max(cx.now()), limit);
+            self.leadership.next_check = Some(check);
+            cx.after(check - cx.now(), Alarm::IsrCheck(self.partition().clone()));
         }
+    }
+
+    fn lag_timer(&self, follower: BrokerId) -> TimerKind {
+        TimerKind::ReplicaLag { partition: self.partition().clone(), leader: self.broker, follower }
+    }
+
+    /// For the laggards that it has not yet asked the controller to drop.
+    pub fn lag_timers(&self, cx: &Context) -> impl Iterator<Item = Countdown> {
+        let (limit, Leadership { proposed, next_check, .. }) = (lag_limit(cx), &self.leadership);
+        let stays = |broker: &BrokerId| proposed.as_ref().is_none_or(|isr| isr.contains(broker));
+        self.laggards(limit).filter(move |(broker, _)| stays(broker)).map(
+            move |(broker, deadline)| {
+                let check = next_check.filter(|_| proposed.is_none());
+                Countdown::until(
+                    deadline,
+                    self.lag_timer(broker),
+                    Setting::ReplicaLagTimeMaxMs,
+                    limit,
+                )
+                .checked_at(check.map(|check| check.max(check_after(deadline, limit))))
+            },
+        )
     }
 
     /// Forgets a timer that set-up left behind, because the clock starts anew.
     pub fn stop_watching(&mut self) {
-        self.leadership.is_watching = false;
+        self.leadership.next_check = None;
     }
 
     pub fn drop_laggards(&mut self, cx: &mut Context) {
@@ -66,6 +94,7 @@ impl Replica {
         if late.is_empty() || self.leadership.proposed.is_some() {
             return self.watch_laggards(cx);
         }
+        late.iter().for_each(|follower| cx.fire(self.lag_timer(*follower)));
         cx.tell(ReplicationEvent::AsksToShrinkIsr {
             partition: self.partition().clone(),
             laggards: late.iter().copied().collect(),

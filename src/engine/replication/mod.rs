@@ -14,7 +14,7 @@ use std::rc::Rc;
 use super::log::PartitionLog;
 use super::metadata::Registration;
 use super::runtime::Context;
-use crate::kafka::{BrokerId, Epoch, ErrorCode, Offset, PartitionId};
+use crate::kafka::{BrokerId, Epoch, ErrorCode, Offset, PartitionId, Time};
 use crate::trace::event::ReplicationEvent;
 use leader::Progress;
 
@@ -46,8 +46,8 @@ struct Leadership {
     epoch_start: Offset,
     /// One change of the ISR at a time is on its way to the controller.
     proposed: Option<BTreeSet<BrokerId>>,
-    /// Whether a check for laggards is due.
-    is_watching: bool,
+    /// When it next checks for laggards, if it has any.
+    next_check: Option<Time>,
     /// The replicas that the controller has fenced.
     fenced: BTreeSet<BrokerId>,
 }

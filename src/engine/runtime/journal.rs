@@ -1,21 +1,44 @@
-//! Collects the ordered trace.
+//! Collects what actors and the network tell the trace.
 
-use super::{Address, Message};
+use std::collections::BTreeSet;
+
+use super::message_log::MessageLog;
 use crate::kafka::Time;
 use crate::trace::event::{Actor, EventKind, Insight};
-use crate::trace::{Event, Hop, Passage, Trace};
+use crate::trace::{Event, Moment, TimerKind};
 
-#[derive(Default)]
 pub struct Journal {
-    events: Vec<Event>,
-    hops: Vec<Hop>,
-    /// The snapshot that comes next. Set-up leads to the first, and goes untold.
+    pub events: Vec<Event>,
+    pub messages: MessageLog,
+    /// The timers that have fired since the history was last brought up to date.
+    pub fired: BTreeSet<TimerKind>,
+    /// The snapshot that comes next. Set-up leads to the first, and has no events.
     snapshot: usize,
+    moments: u32,
 }
 
 impl Journal {
-    pub fn lead_to(&mut self, snapshot: usize) {
-        self.snapshot = snapshot;
+    pub fn new(cluster: usize) -> Journal {
+        Journal {
+            events: Vec::new(),
+            messages: MessageLog::new(cluster),
+            fired: BTreeSet::new(),
+            snapshot: 0,
+            moments: 0,
+        }
+    }
+
+    /// A moment that is later than every one so far.
+    pub fn moment(&mut self, time: Time) -> Moment {
+        self.moments += 1;
+        Moment { snapshot: self.snapshot, time, order: self.moments }
+    }
+
+    /// Ends a script line, or set-up.
+    pub fn end_line(&mut self, time: Time) {
+        let now = self.moment(time);
+        self.messages.end_line(now);
+        self.snapshot += 1;
     }
 
     pub fn write(&mut self, time: Time, actor: Actor, kind: EventKind, caller: Option<Insight>) {
@@ -30,37 +53,5 @@ impl Journal {
             Some(event) if !event.actors.contains(&actor) => event.actors.push(actor),
             _ => self.events.push(Event { time, snapshot, actors: vec![actor], kind, caller }),
         }
-    }
-
-    /// Notes what became of a message, if it is to or from a client.
-    pub fn note_message(&mut self, time: Time, message: &Message, passage: Passage) {
-        let exchange = message.exchange();
-        if exchange.from.client().is_some() {
-            let is_response = matches!(message, Message::Response(..));
-            self.note_hop(
-                time,
-                (&exchange.from, &exchange.to),
-                (is_response, message.label()),
-                passage,
-            );
-        }
-    }
-
-    pub fn note_hop(
-        &mut self,
-        time: Time,
-        (client, server): (&Address, &Address),
-        (is_response, label): (bool, String),
-        passage: Passage,
-    ) {
-        let (snapshot, client, server) = (self.snapshot, client.to_string(), server.to_string());
-        self.hops.push(Hop { time, snapshot, client, server, is_response, label, passage });
-    }
-
-    pub fn add_to(self, trace: &mut Trace) {
-        trace.events.extend(self.events);
-        trace.events.sort_by_key(|event| (event.snapshot, event.time));
-        trace.hops.extend(self.hops);
-        trace.hops.sort_by_key(|hop| (hop.snapshot, hop.time));
     }
 }

@@ -9,11 +9,12 @@ use imbl::OrdMap;
 use super::{Address, Assignments, Candidate, Claim, Joiner, Partitions, Presence};
 use crate::engine::log::{BATCH_HEADER_BYTES, StoredBatch};
 use crate::kafka::{
-    Acknowledgement, Api, Assignor, BrokerId, Decision, Duration, Epoch, ErrorCode, Isolation,
-    Name, Offset, PartitionId, Stamp,
+    Acknowledgement, Acks, Api, Assignor, BrokerId, Decision, Duration, Epoch, ErrorCode,
+    Isolation, Name, Offset, PartitionId, Stamp,
 };
 use crate::scenario::Operation;
 use crate::trace::event::{Excerpt, PartitionOffsets};
+use crate::trace::message::MessageId;
 use crate::trace::{Ending, Participant, Payload, Record, ShareWindow, Slot};
 
 /// How far a reader has come.
@@ -73,13 +74,6 @@ pub enum Replicated {
         local_start: Offset,
         remote: Vec<Arc<StoredBatch>>,
     },
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Acks {
-    None,
-    Leader,
-    All,
 }
 
 #[derive(Clone, Debug)]
@@ -264,6 +258,8 @@ pub type Answer = Result<Reply, ErrorCode>;
 /// A request with its two ends. It comes back with its answer, so nobody keeps correlation ids.
 #[derive(Debug)]
 pub struct Exchange {
+    /// Its request in the trace.
+    pub id: MessageId,
     pub from: Address,
     pub to: Address,
     pub request: Request,
@@ -274,7 +270,7 @@ pub struct Exchange {
 }
 
 #[derive(Debug)]
-pub enum Message {
+pub enum Packet {
     Request(Rc<Exchange>),
     Response(Rc<Exchange>, Answer),
 }
@@ -363,9 +359,16 @@ impl Batch {
     }
 }
 
-impl Message {
+impl Packet {
+    pub fn receiver(&self) -> &Address {
+        match self {
+            Packet::Request(exchange) => &exchange.to,
+            Packet::Response(exchange, _) => &exchange.from,
+        }
+    }
+
     pub fn exchange(&self) -> &Rc<Exchange> {
-        let (Message::Request(exchange) | Message::Response(exchange, _)) = self;
+        let (Packet::Request(exchange) | Packet::Response(exchange, _)) = self;
         exchange
     }
 }

@@ -6,9 +6,10 @@
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::rc::Rc;
 
-use super::{Address, Answer, Exchange, Message, Replicate, Request};
+use super::{Address, Answer, Exchange, Packet, Replicate, Request, Watched};
 use crate::kafka::{Api, BrokerId, Fault, Name, PartitionId, Time, Traffic};
 use crate::trace::Participant;
+use crate::trace::message::{MessageId, Obstacle};
 
 /// Names a connection. Servers get one for each partition, so that a script can hold just one.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -16,6 +17,13 @@ pub struct Link {
     from: Address,
     to: Address,
     partition: Option<PartitionId>,
+}
+
+/// Either half of an exchange, by the id of its request.
+#[derive(Clone, Copy)]
+pub enum Leg {
+    Request(MessageId),
+    Response(MessageId),
 }
 
 #[derive(Default)]
@@ -30,7 +38,7 @@ struct Connection {
 pub struct Network {
     connections: BTreeMap<Link, Connection>,
     /// Each with the moment at which it began.
-    holds: Vec<(Traffic, Time)>,
+    holds: Watched<Vec<(Traffic, Time)>>,
     /// Each waits for that client's next message of that API.
     faults: Vec<(Fault, Name, Option<Api>)>,
     /// Clients' processes that have ended.
@@ -42,6 +50,15 @@ pub struct Network {
     down: BTreeSet<BrokerId>,
     /// Requests between these and other servers wait, as their senders' retries would.
     isolated: BTreeSet<BrokerId>,
+}
+
+impl Packet {
+    pub fn leg(&self) -> Leg {
+        match self {
+            Packet::Request(exchange) => Leg::Request(exchange.id),
+            Packet::Response(exchange, _) => Leg::Response(exchange.id),
+        }
+    }
 }
 
 impl Exchange {
@@ -144,12 +161,39 @@ impl Network {
         *self.closed.entry((from.clone(), to.clone())).or_default() += 1;
     }
 
-    pub fn is_held(&self, message: &Message) -> bool {
-        let traffic = match message {
-            Message::Request(exchange) => exchange.request_traffic(),
-            Message::Response(exchange, _) => exchange.response_traffic(),
-        };
+    fn is_held(&self, traffic: Option<Traffic>) -> bool {
         traffic.is_some_and(|traffic| self.holds.iter().any(|(hold, _)| hold.covers(&traffic)))
+    }
+
+    /// What keeps the request at this place in its connection's queue from its server.
+    fn request_obstacle(&self, link: &Link, place: usize) -> Option<Obstacle> {
+        let connection = &self.connections[link];
+        if self.is_held(connection.requests[place].request_traffic()) {
+            Some(Obstacle::Hold)
+        } else if self.is_severed(link) {
+            Some(Obstacle::Cut)
+        } else {
+            (connection.busy || place > 0).then_some(Obstacle::Queue)
+        }
+    }
+
+    fn response_obstacle(&self, exchange: &Exchange, place: usize) -> Option<Obstacle> {
+        let hold = self.is_held(exchange.response_traffic()).then_some(Obstacle::Hold);
+        hold.or((place > 0).then_some(Obstacle::Queue))
+    }
+
+    /// Every message that waits in a connection, with what keeps it there.
+    pub fn obstacles(&self) -> impl Iterator<Item = (Leg, Option<Obstacle>)> {
+        self.connections.iter().flat_map(move |(link, connection)| {
+            let requests = connection.requests.iter().enumerate().map(move |(place, exchange)| {
+                (Leg::Request(exchange.id), self.request_obstacle(link, place))
+            });
+            let responses =
+                connection.responses.iter().enumerate().map(|(place, (exchange, _))| {
+                    (Leg::Response(exchange.id), self.response_obstacle(exchange, place))
+                });
+            requests.chain(responses)
+        })
     }
 
     pub fn arm(&mut self, fault: Fault, client: Name, api: Option<Api>) {
@@ -157,11 +201,11 @@ impl Network {
     }
 
     /// Uses up the fault that was waiting for this message, if one was.
-    pub fn fault_for(&mut self, message: &Message) -> Option<Fault> {
+    pub fn fault_for(&mut self, message: &Packet) -> Option<Fault> {
         let exchange = message.exchange();
         let client =
             exchange.from.client().filter(|_| Api::FAULTY.contains(&exchange.request.api()))?;
-        let is_response = matches!(message, Message::Response(..));
+        let is_response = matches!(message, Packet::Response(..));
         let fits = |(fault, name, api): &(Fault, Name, Option<Api>)| {
             name == client
                 && api.is_none_or(|api| api == exchange.request.api())
@@ -170,21 +214,27 @@ impl Network {
         Some(self.faults.remove(self.faults.iter().position(fits)?).0)
     }
 
-    /// Queues a message at the far end of its connection.
-    pub fn arrive(&mut self, message: Message) -> Link {
-        let link = message.exchange().link();
+    /// Queues a message at the far end of its connection, and tells what keeps it there.
+    pub fn arrive(&mut self, packet: Packet) -> (Link, Option<Obstacle>) {
+        let link = packet.exchange().link();
         let connection = self.connections.entry(link.clone()).or_default();
-        match message {
-            Message::Request(exchange) => connection.requests.push_back(exchange),
-            Message::Response(exchange, answer) => {
-                connection.responses.push_back((exchange, answer))
+        let obstacle = match packet {
+            Packet::Request(exchange) => {
+                let place = connection.requests.len();
+                connection.requests.push_back(exchange);
+                self.request_obstacle(&link, place)
             }
-        }
-        link
+            Packet::Response(exchange, answer) => {
+                let place = connection.responses.len();
+                connection.responses.push_back((exchange.clone(), answer));
+                self.response_obstacle(&exchange, place)
+            }
+        };
+        (link, obstacle)
     }
 
     /// The next message that this connection can deliver.
-    pub fn take(&mut self, link: &Link) -> Option<Message> {
+    pub fn take(&mut self, link: &Link) -> Option<Packet> {
         let is_severed = self.is_severed(link);
         let connection = self.connections.get_mut(link)?;
         let is_free = |traffic: Option<Traffic>| {
@@ -193,7 +243,7 @@ impl Network {
         let response =
             connection.responses.pop_front_if(|(exchange, _)| is_free(exchange.response_traffic()));
         if let Some((exchange, answer)) = response {
-            return Some(Message::Response(exchange, answer));
+            return Some(Packet::Response(exchange, answer));
         }
         let busy = connection.busy || is_severed;
         let exchange = connection
@@ -202,7 +252,7 @@ impl Network {
         // A parked `OffsetFetch` stands for retries, between which others would get through.
         let blocks = exchange.request.is_answered() && exchange.request.api() != Api::OffsetFetch;
         connection.busy = exchange.from.client().is_some() && blocks;
-        Some(Message::Request(exchange))
+        Some(Packet::Request(exchange))
     }
 
     /// Notes that the server has answered, and tells whether more requests are waiting for it.
@@ -213,10 +263,16 @@ impl Network {
         })
     }
 
-    /// Closes a dead process's connections. What they still held is gone.
-    pub fn disconnect(&mut self, process: &Address) {
-        self.connections.retain(|link, _| link.from != *process);
+    /// Closes a dead process's connections, and returns what they still held.
+    pub fn disconnect(&mut self, process: &Address) -> Vec<Packet> {
         self.gone.insert(process.clone());
+        let closed = self.connections.extract_if(.., |link, _| link.from == *process);
+        let packets = |(_, Connection { requests, responses, .. })| {
+            let responses = responses.into_iter();
+            let responses = responses.map(|(exchange, answer)| Packet::Response(exchange, answer));
+            requests.into_iter().map(Packet::Request).chain(responses)
+        };
+        closed.flat_map(packets).collect()
     }
 
     pub fn hold(&mut self, traffic: Traffic, now: Time) {
@@ -239,7 +295,7 @@ impl Network {
         waiting.map(|(link, _)| link.clone()).collect()
     }
 
-    pub fn holds(&self) -> &[(Traffic, Time)] {
+    pub fn holds(&self) -> &Watched<Vec<(Traffic, Time)>> {
         &self.holds
     }
 }

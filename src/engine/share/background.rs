@@ -13,7 +13,7 @@ use super::window::{self, Rules};
 use crate::engine::broker::Broker;
 use crate::engine::client::Phase;
 use crate::engine::runtime::{Context, Fetched};
-use crate::engine::world::{Program, World};
+use crate::engine::world::{Host, Program, World};
 use crate::kafka::{Api, BrokerId, Name, Offset, PartitionId, Traffic};
 use crate::trace::event::{OffsetRuns, ShareConsumerEvent};
 
@@ -30,19 +30,26 @@ pub struct Prospect {
 impl World<'_> {
     /// Lets one waiting share consumer fetch, and tells whether one did.
     pub fn fetch_in_background(&mut self) -> bool {
-        for (name, host) in &mut self.hosts {
-            let Program::ShareConsumer(member) = &mut host.program else { continue };
+        let waits = |(name, host): &(&Name, &Host)| {
+            let Program::ShareConsumer(member) = &host.program else { return false };
             let is_free = member.app.phase == Phase::Running && member.app.blocked.is_none();
-            if member.process.waiting.is_none() || !is_free || is_held(&self.cx, name) {
+            member.process.waiting.is_some() && is_free && !is_held(&self.cx, name)
+        };
+        let waiting: Vec<_> =
+            self.hosts.iter().filter(waits).map(|(name, _)| name.clone()).collect();
+        for name in waiting {
+            let Some(Host { program: Program::ShareConsumer(member), address, .. }) =
+                self.hosts.get_mut(&name)
+            else {
                 continue;
-            }
+            };
             let prospects = member.prospects(&self.cx, &self.brokers);
             // An offer can turn out empty, as at the end of a compacted log.
             let is_new =
                 !prospects.is_empty() && member.process.waiting.as_ref() != Some(&prospects);
             member.process.waiting = Some(prospects);
             if is_new {
-                self.cx.me = host.address.clone();
+                self.cx.me = address.clone();
                 member.inbox.view.background_fetches += 1;
                 member.fetch(&mut self.cx, None);
                 return true;

@@ -8,8 +8,8 @@ use super::verdicts::Occasion;
 use crate::engine::client::{Application, Client, Phase};
 use crate::engine::consumer::Inbox;
 use crate::engine::runtime::{
-    Actor, Address, Answer, Context, Exchange, Fetched, Halt, Presence, Reply, Request, Timer,
-    unmodelled,
+    Actor, Address, Alarm, Answer, Context, Countdown, Exchange, Fetched, Halt, Presence, Reply,
+    Request, unmodelled,
 };
 use crate::kafka::settings::{Setting, Settings};
 use crate::kafka::{
@@ -17,7 +17,7 @@ use crate::kafka::{
 };
 use crate::scenario::Call;
 use crate::trace::event::{ConsumerEvent, Insight, MemberEvent, PollAside, ShareConsumerEvent};
-use crate::trace::{ConsumerView, Record};
+use crate::trace::{ClientState, ConsumerView, Record, TimerKind};
 
 pub struct ShareConsumer {
     pub(super) app: Application,
@@ -64,6 +64,15 @@ impl ShareConsumer {
 
     pub fn view(&self) -> ConsumerView {
         ConsumerView { stalled: self.process.stalled.is_some(), ..self.inbox.view(&self.app) }
+    }
+
+    pub fn assignment(&self) -> Arc<[PartitionId]> {
+        self.inbox.view.assignment.clone()
+    }
+
+    /// That of a process that runs.
+    pub fn state(&self) -> ClientState {
+        self.process.stalled.map_or(ClientState::Running, |_| ClientState::Stalled)
     }
 
     pub(super) fn group(&self) -> Name {
@@ -264,7 +273,7 @@ impl Client for ShareConsumer {
                 self.process.stalled.get_or_insert(cx.now());
                 cx.after(
                     self.app.settings.duration(Setting::MaxPollIntervalMs),
-                    Timer::PollInterval,
+                    Alarm::PollInterval,
                 );
             }
             Call::Resume => {
@@ -275,6 +284,11 @@ impl Client for ShareConsumer {
             _ => self.poll(cx),
         }
         Ok(())
+    }
+
+    fn timers(&self, me: &Address) -> Vec<Countdown> {
+        let stalled = self.process.stalled.filter(|_| self.process.is_member);
+        Vec::from_iter(stalled.map(|since| self.app.poll_interval(me, since)))
     }
 
     fn is_busy(&self, call: &Call) -> bool {
@@ -335,23 +349,24 @@ impl Actor for ShareConsumer {
         }
     }
 
-    fn on_timer(&mut self, cx: &mut Context, timer: Timer) {
+    fn on_alarm(&mut self, cx: &mut Context, alarm: Alarm) {
         let interval = self.app.settings.duration(Setting::MaxPollIntervalMs);
-        match timer {
-            Timer::PollTimeout(poll) => self
+        match alarm {
+            Alarm::PollTimeout(poll) => self
                 .inbox
                 .gather(poll, None)
                 .into_iter()
                 .for_each(|fetched| self.finish_poll(cx, fetched)),
             _ if !self.process.is_member => {}
-            Timer::PollInterval
+            Alarm::PollInterval
                 if self.process.stalled.is_some_and(|since| since + interval <= cx.now()) =>
             {
+                cx.fire(TimerKind::PollInterval(cx.me.clone()));
                 cx.tell(MemberEvent::LeavesAfter(interval));
                 self.inbox.view.assignment = Arc::default();
                 self.heartbeat(cx, Presence::Leaving);
             }
-            Timer::Heartbeat => self.heartbeat(cx, Presence::Staying),
+            Alarm::Heartbeat => self.heartbeat(cx, Presence::Staying),
             _ => {}
         }
     }

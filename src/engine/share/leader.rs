@@ -4,10 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use super::acquire::{Appetite, acquire};
+use super::locks::lock_ends;
 use super::window::{self, Rules};
 use crate::engine::log::PartitionLog;
 use crate::engine::replication::Replica;
-use crate::engine::runtime::{Address, Answer, Context, Exchange, Fetched, Reply, Request, Timer};
+use crate::engine::runtime::{
+    Address, Alarm, Answer, Context, Exchange, Fetched, Reply, Request, WatchedMap,
+};
 use crate::kafka::{Acknowledgement, ErrorCode, Name, Offset, PartitionId, ShareState};
 use crate::trace::event::{OffsetRuns, ResetTo, SettleCause, ShareEvent};
 use crate::trace::{Fate, ShareWindow, Slot};
@@ -18,14 +21,24 @@ type Replicas = BTreeMap<PartitionId, Replica>;
 #[derive(Default)]
 pub struct ShareLeader {
     /// Loaded at a group's first fetch, and dropped when its last member goes or the leader changes.
-    pub windows: BTreeMap<Key, ShareWindow>,
+    pub windows: WatchedMap<Key, ShareWindow>,
     /// Those of partitions that it has stopped leading. Their locks' timers still run.
-    abandoned: BTreeMap<Key, ShareWindow>,
+    abandoned: WatchedMap<Key, ShareWindow>,
     /// Each member's group.
     sessions: BTreeMap<Address, Name>,
 }
 
 impl ShareLeader {
+    /// The share partitions that may have changed since this was last asked.
+    pub fn take_touched(&self) -> impl Iterator<Item = Key> + use<> {
+        self.windows.take_touched().into_iter().chain(self.abandoned.take_touched())
+    }
+
+    /// The window whose locks run out here.
+    pub fn timed_window(&self, key: &Key) -> Option<&ShareWindow> {
+        self.windows.get(key).or(self.abandoned.get(key))
+    }
+
     pub fn on_request(&mut self, cx: &mut Context, exchange: Rc<Exchange>, replicas: &Replicas) {
         match &exchange.request {
             Request::ShareFetch { group, partitions, .. } => {
@@ -57,7 +70,7 @@ impl ShareLeader {
                 };
                 let rules = Rules::of(cx.setup, group);
                 if verdicts.iter().any(|(_, verdict)| *verdict == Acknowledgement::Renew) {
-                    cx.after(rules.lock, Timer::LockTimeout(group.clone(), partition.clone()));
+                    cx.after(rules.lock, Alarm::LockTimeout(group.clone(), partition.clone()));
                 }
                 match window::acknowledge(window, &rules, (member, cx.now()), verdicts) {
                     Ok(settled) if settled.is_empty() => cx.respond(exchange, Ok(Reply::Done)),
@@ -188,7 +201,7 @@ impl ShareLeader {
                 member: member.clone(),
                 lock: rules.lock,
             });
-            cx.after(rules.lock, Timer::LockTimeout(group.clone(), partition.clone()));
+            cx.after(rules.lock, Alarm::LockTimeout(group.clone(), partition.clone()));
             let mut aborted = Vec::new();
             for offset in taken {
                 match log.contents().at(offset).filter(|record| !record.is_marker()) {
@@ -215,7 +228,9 @@ impl ShareLeader {
 
     /// Stops serving a partition that it no longer leads.
     pub fn unload(&mut self, cx: &mut Context, partition: &PartitionId) {
-        for (key, window) in self.windows.extract_if(.., |(_, id), _| id == partition) {
+        let keys: Vec<_> = self.windows.keys().filter(|(_, id)| id == partition).cloned().collect();
+        for key in keys {
+            let Some(window) = self.windows.remove(&key) else { continue };
             cx.tell(ShareEvent::Unloads { group: key.0.clone(), partition: partition.clone() });
             self.abandoned.insert(key, window);
         }
@@ -226,6 +241,7 @@ impl ShareLeader {
         let Some(window) = self.windows.get_mut(&key).or(self.abandoned.get_mut(&key)) else {
             return;
         };
+        lock_ends(&key, window).filter(|(_, end)| *end <= now).for_each(|(kind, _)| cx.fire(kind));
         let expired = window::release(window, &rules, |(_, until)| *until <= now);
         self.store(cx, &key, &expired, SettleCause::LockExpiry, None);
     }
@@ -262,8 +278,7 @@ impl ShareLeader {
         why: SettleCause,
         cause: Option<Rc<Exchange>>,
     ) {
-        let window = self.windows.get(key).or(self.abandoned.get(key));
-        let Some(window) = window.filter(|_| !changed.is_empty()) else { return };
+        let Some(window) = self.timed_window(key).filter(|_| !changed.is_empty()) else { return };
         let (group, partition) = key.clone();
         let in_state = |state| {
             let offsets: BTreeSet<_> = changed

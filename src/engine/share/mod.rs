@@ -8,10 +8,12 @@ mod background;
 mod consumer;
 mod coordinator;
 mod leader;
+mod locks;
 mod verdicts;
 mod window;
 
 pub use consumer::ShareConsumer;
 pub use coordinator::ShareCoordinator;
 pub use leader::ShareLeader;
+pub use locks::{lock_timers, locks};
 pub use window::load;

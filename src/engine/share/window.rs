@@ -8,6 +8,8 @@ use crate::trace::{ShareWindow, Slot};
 
 pub struct Rules {
     pub lock: Duration,
+    /// The group's own, or else the brokers'.
+    pub lock_setting: Setting,
     pub delivery_limit: u32,
     pub max_in_flight: i64,
     pub reads_committed: bool,
@@ -30,6 +32,10 @@ impl Rules {
                 Setting::ShareRecordLockDurationMs,
                 Setting::GroupShareRecordLockDurationMs,
             ) as u64),
+            lock_setting: match own.is_given(Setting::ShareRecordLockDurationMs) {
+                true => Setting::ShareRecordLockDurationMs,
+                false => Setting::GroupShareRecordLockDurationMs,
+            },
             delivery_limit: number(
                 Setting::ShareDeliveryCountLimit,
                 Setting::GroupShareDeliveryCountLimit,

@@ -10,16 +10,18 @@ use std::rc::Rc;
 
 use imbl::OrdMap;
 
-use super::runtime::{Actor, Address, Answer, Context, Exchange, Reply, Request, Timer};
+use super::runtime::{
+    Actor, Address, Alarm, Answer, Context, Countdown, Exchange, Reply, Request, WatchedMap,
+};
 use crate::kafka::settings::Setting;
 use crate::kafka::{Decision, Duration, ErrorCode, Name, Stamp, Time, TransactionState};
 use crate::trace::event::{Excerpt, TransactionEvent};
-use crate::trace::{Participant, TransactionView};
+use crate::trace::{Participant, TimerKind, TransactionView};
 
 #[derive(Default)]
 pub struct TransactionCoordinator {
     /// By `transactional.id`.
-    pub transactions: BTreeMap<Name, Transaction>,
+    pub transactions: WatchedMap<Name, Transaction>,
     pub decisions: OrdMap<Stamp, Decision>,
 }
 
@@ -29,6 +31,8 @@ pub struct Transaction {
     /// What the producer must present now.
     current: Stamp,
     timeout: Duration,
+    /// When its latest transaction became `Ongoing`.
+    opened: Time,
     pub updated: Time,
     /// Requests that would get `CONCURRENT_TRANSACTIONS` until the markers are written.
     waiting: Vec<Rc<Exchange>>,
@@ -75,6 +79,7 @@ impl TransactionCoordinator {
             view,
             current: stamp,
             timeout,
+            opened: cx.now(),
             updated: cx.now(),
             waiting: Vec::new(),
             sent: BTreeMap::new(),
@@ -85,6 +90,20 @@ impl TransactionCoordinator {
 }
 
 impl Transaction {
+    /// The coordinator's first scan after the timeout.
+    fn fatal_scan(&self, cx: &Context) -> Time {
+        let period = Setting::TransactionAbortTimedOutTransactionCleanupIntervalMs;
+        (self.opened + self.timeout).next_tick(Time(0), cx.setup.cluster.settings.duration(period))
+    }
+
+    pub fn timer(&self, cx: &Context) -> Option<Countdown> {
+        (self.view.state == TransactionState::Ongoing).then(|| {
+            let kind = TimerKind::Transaction(self.id.clone());
+            Countdown::since(self.opened, kind, Setting::TransactionTimeoutMs, self.timeout)
+                .checked_at(Some(self.fatal_scan(cx)))
+        })
+    }
+
     fn enrol(&mut self, cx: &mut Context, stamp: Stamp, participants: &[Participant]) -> Attempt {
         if self.view.state.is_completing() {
             return None;
@@ -99,11 +118,9 @@ impl Transaction {
                 stamp,
                 participants: OrdMap::new(),
             };
-            let settings = &cx.setup.cluster.settings;
-            let scans =
-                settings.duration(Setting::TransactionAbortTimedOutTransactionCleanupIntervalMs);
-            let scan = (cx.now() + self.timeout).next_tick(Time(0), scans);
-            cx.after(scan - cx.now(), Timer::TransactionTimeout(self.id.clone(), stamp));
+            self.opened = cx.now();
+            let scan = self.fatal_scan(cx);
+            cx.after(scan - cx.now(), Alarm::TransactionTimeout(self.id.clone(), stamp));
         }
         self.updated = cx.now();
         let new = participants
@@ -241,11 +258,12 @@ impl Actor for TransactionCoordinator {
         }
     }
 
-    fn on_timer(&mut self, cx: &mut Context, timer: Timer) {
-        if let Timer::TransactionTimeout(id, stamp) = timer
+    fn on_alarm(&mut self, cx: &mut Context, alarm: Alarm) {
+        if let Alarm::TransactionTimeout(id, stamp) = alarm
             && let Some(transaction) = self.transactions.get_mut(&id)
             && (transaction.view.state, transaction.current) == (TransactionState::Ongoing, stamp)
         {
+            cx.fire(TimerKind::Transaction(id.clone()));
             cx.tell(TransactionEvent::FindsTimedOut { id, timeout: transaction.timeout });
             transaction.decide(cx, Decision::Abort, &mut self.decisions);
         }

@@ -32,6 +32,11 @@ impl<T> FromIterator<T> for Excerpt<T> {
 }
 
 impl<T> Excerpt<T> {
+    /// That of the whole list.
+    pub fn len(&self) -> usize {
+        self.first.len() + self.omitted
+    }
+
     pub fn is_empty(&self) -> bool {
         self.first.is_empty()
     }

@@ -3,9 +3,10 @@
 use super::{Membership, Standing};
 use crate::engine::client::Phase;
 use crate::engine::consumer::Consumer;
-use crate::engine::runtime::{Address, Context, Presence, Timer};
+use crate::engine::runtime::{Address, Alarm, Context, Countdown, Presence};
 use crate::kafka::Duration;
 use crate::kafka::settings::Setting;
+use crate::trace::TimerKind;
 use crate::trace::event::{ConsumerEvent, Insight, MemberEvent};
 
 /// How long `close()` goes on trying.
@@ -21,7 +22,12 @@ impl Consumer {
     pub(in crate::engine::consumer) fn stall(&mut self, cx: &mut Context) {
         cx.tell_caller(ConsumerEvent::Stalls, Insight::Busy);
         self.process.membership.stalled.get_or_insert(cx.now());
-        cx.after(self.app.settings.duration(Setting::MaxPollIntervalMs), Timer::PollInterval);
+        cx.after(self.app.settings.duration(Setting::MaxPollIntervalMs), Alarm::PollInterval);
+    }
+
+    pub(in crate::engine::consumer) fn poll_timer(&self, me: &Address) -> Option<Countdown> {
+        let Membership { stalled, generation, .. } = self.process.membership;
+        Some(self.app.poll_interval(me, generation.and(stalled)?))
     }
 
     pub(in crate::engine::consumer) fn on_poll_interval(&mut self, cx: &mut Context) {
@@ -31,6 +37,7 @@ impl Consumer {
         if !is_overdue || membership.generation.is_none() {
             return;
         }
+        cx.fire(TimerKind::PollInterval(cx.me.clone()));
         // Under KIP-848, librdkafka leaves only after its rebalance listener has run.
         let must_wait = self.is_librdkafka() && self.app.settings.is_modern();
         let event = match must_wait {
@@ -72,7 +79,7 @@ impl Consumer {
             self.inbox.view.revoked.extend(self.held());
             let was_joining = self.process.membership.is_joining();
             if was_joining {
-                cx.network.close(&cx.me, &Address::GroupCoordinator);
+                cx.close_connection(&Address::GroupCoordinator);
             }
             self.leave(cx);
         }

@@ -2,28 +2,31 @@
 
 use super::{Context, Due, Task};
 use crate::engine::runtime::past_limit;
-use crate::engine::runtime::{Message, Reply, Request};
+use crate::engine::runtime::{Packet, Reply, Request};
 use crate::kafka::{Duration, ErrorCode, Fault, Time, limits};
-use crate::trace::Passage;
 use crate::trace::event::{ScriptEvent, Values, Who};
+use crate::trace::message::{Failure, MessageFate};
 
 impl Context<'_> {
     /// Works through one entry of the queue, which may or may not give an actor a task.
     /// Returns nothing once no entry is due by `deadline`.
     pub fn advance(&mut self, deadline: Time) -> Option<Option<Task>> {
         let due = self.scheduler.next(deadline)?;
-        self.travelling -= usize::from(!matches!(due, Due::Timer(..)));
+        self.travelling -= usize::from(!matches!(due, Due::Alarm(..)));
         let link = match due {
-            Due::Timer(address, timer) => return Some(self.count(Task::Wake(address, timer))),
+            Due::Alarm(address, alarm) => return Some(self.count(Task::Wake(address, alarm))),
             Due::Notice(task) => return Some(self.count(task)),
             Due::Arrival(message) if !self.network.is_open(message.exchange()) => {
                 return Some(None);
             }
             Due::Arrival(message) => {
-                if self.network.is_held(&message) {
-                    self.journal.note_message(self.now(), &message, Passage::Held);
+                let leg = message.leg();
+                let (link, obstacle) = self.network.arrive(message);
+                if obstacle.is_some() {
+                    let now = self.moment();
+                    self.journal.messages.obstruct(now, leg, obstacle);
                 }
-                self.network.arrive(message)
+                link
             }
             Due::Connection(link) => link,
         };
@@ -34,16 +37,16 @@ impl Context<'_> {
     }
 
     /// Delivers a message, unless a fault is waiting for it.
-    fn pass_on(&mut self, message: Message) -> Option<Task> {
-        let fault = self.network.fault_for(&message);
-        let passage = match fault {
-            None => Passage::Delivered,
-            Some(Fault::RefuseRequest) => Passage::Refused,
-            Some(Fault::LoseRequest | Fault::LoseResponse) => Passage::Lost,
+    fn pass_on(&mut self, message: Packet) -> Option<Task> {
+        let Some(fault) = self.network.fault_for(&message) else {
+            return Some(Task::Deliver(message));
         };
-        self.journal.note_message(self.now(), &message, passage);
+        let fate = match fault {
+            Fault::RefuseRequest => MessageFate::Refused,
+            Fault::LoseRequest | Fault::LoseResponse => MessageFate::Lost,
+        };
+        self.note_fate(&message, fate);
         let exchange = message.exchange().clone();
-        let Some(fault) = fault else { return Some(Task::Deliver(message)) };
         let (event, refusal) = match &exchange.request {
             Request::Produce { batches, .. } => {
                 let values = Values::of(batches.iter().flat_map(|batch| &batch.payloads));
@@ -63,7 +66,7 @@ impl Context<'_> {
             self.respond(exchange, refusal);
             return None;
         }
-        self.network.close(&exchange.from, &exchange.to);
+        self.close(&exchange.from, &exchange.to, Failure::ConnectionClosed);
         Some(Task::Disconnect { client: exchange.from.clone(), server: exchange.to.clone() })
     }
 

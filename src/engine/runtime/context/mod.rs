@@ -1,5 +1,6 @@
 //! An actor's view of the world: it can send, answer, set a timer and tell what it did.
 
+mod connections;
 mod delivery;
 mod telling;
 
@@ -10,13 +11,11 @@ use std::sync::Arc;
 use super::journal::Journal;
 use super::network::{Link, Network};
 use super::scheduler::Scheduler;
-use super::{Address, Answer, Exchange, Halt, Message, Request, Timer, past_limit};
+use super::{Address, Alarm, Answer, Exchange, Halt, Packet, past_limit};
 use crate::engine::metadata::Image;
-use crate::kafka::{
-    BrokerId, Duration, Epoch, MemberId, Name, ProducerId, Stamp, Time, Timestamp, Traffic, limits,
-};
+use crate::kafka::{Duration, Epoch, MemberId, Name, ProducerId, Stamp, Time, Timestamp, limits};
 use crate::scenario::{Draft, Setup};
-use crate::trace::{Passage, Payload};
+use crate::trace::Payload;
 
 /// How long a message takes to reach its receiver.
 const HOP: Duration = Duration(1);
@@ -26,15 +25,15 @@ const IDS_PER_CLUSTER: u32 = 1_000_000;
 pub trait Actor {
     fn on_request(&mut self, _cx: &mut Context, _exchange: Rc<Exchange>) {}
     fn on_response(&mut self, _cx: &mut Context, _exchange: &Exchange, _answer: Answer) {}
-    fn on_timer(&mut self, _cx: &mut Context, _timer: Timer) {}
+    fn on_alarm(&mut self, _cx: &mut Context, _alarm: Alarm) {}
     fn on_disconnect(&mut self, _cx: &mut Context, _server: &Address) {}
     /// The cluster's metadata has changed. Only those who are waiting for that may look at once.
     fn on_news(&mut self, _cx: &mut Context) {}
 }
 
 pub enum Task {
-    Deliver(Message),
-    Wake(Address, Timer),
+    Deliver(Packet),
+    Wake(Address, Alarm),
     Disconnect {
         client: Address,
         server: Address,
@@ -45,10 +44,10 @@ pub enum Task {
 }
 
 enum Due {
-    Arrival(Message),
+    Arrival(Packet),
     /// A connection that may have something to deliver.
     Connection(Link),
-    Timer(Address, Timer),
+    Alarm(Address, Alarm),
     Notice(Task),
 }
 
@@ -82,7 +81,7 @@ impl<'a> Context<'a> {
             me: Address::Script,
             setup,
             network: Network::default(),
-            journal: Journal::default(),
+            journal: Journal::new(index),
             muted: BTreeSet::new(),
             metadata: Image::default(),
             scheduler: Scheduler::new(),
@@ -110,76 +109,6 @@ impl<'a> Context<'a> {
         self.travel(HOP, Due::Notice(Task::News));
     }
 
-    pub fn broker_up(&mut self, broker: BrokerId) {
-        self.network.bring_up(broker);
-        self.travel(HOP, Due::Notice(Task::News));
-    }
-
-    pub fn broker_down(&mut self, broker: BrokerId) {
-        self.travel(HOP, Due::Notice(Task::News));
-        for client in self.network.take_down(broker) {
-            self.travel(
-                HOP,
-                Due::Notice(Task::Disconnect { client, server: Address::Broker(broker) }),
-            );
-        }
-    }
-
-    pub fn rejoin(&mut self, broker: BrokerId) {
-        self.travel(Duration::ZERO, Due::Notice(Task::News));
-        for link in self.network.rejoin(broker) {
-            self.travel(HOP, Due::Connection(link));
-        }
-    }
-
-    /// Closes, from the server's side, the connection that a request came on.
-    pub fn drop_connection(&mut self, exchange: &Exchange) {
-        let (client, server) = (exchange.from.clone(), exchange.to.clone());
-        self.network.close(&client, &server);
-        self.travel(HOP, Due::Notice(Task::Disconnect { client, server }));
-    }
-
-    pub fn request(&mut self, to: Address, request: Request) {
-        self.request_for(None, to, request);
-    }
-
-    /// Sends a request whose answer `cause` is waiting for.
-    pub fn request_for(&mut self, cause: Option<Rc<Exchange>>, to: Address, request: Request) {
-        let connection = self.network.connection(&self.me, &to);
-        let exchange = Rc::new(Exchange { from: self.me.clone(), to, request, connection, cause });
-        self.travel(HOP, Due::Arrival(Message::Request(exchange)));
-    }
-
-    pub fn respond(&mut self, exchange: Rc<Exchange>, answer: Answer) {
-        if !self.network.is_open(&exchange) {
-            return;
-        }
-        let link = exchange.link();
-        if exchange.request.is_answered() {
-            self.travel(HOP, Due::Arrival(Message::Response(exchange, answer)));
-        }
-        if self.network.answered(&link) {
-            self.travel(Duration::ZERO, Due::Connection(link));
-        }
-    }
-
-    /// Closes this client's connection to a server that does not answer.
-    pub fn hang_up(&mut self, server: Address) {
-        self.network.close(&self.me, &server);
-        self.journal.note_hop(
-            self.now(),
-            (&self.me, &server),
-            (false, "times out, hangs up".to_owned()),
-            Passage::HungUp,
-        );
-    }
-
-    pub fn allow(&mut self, traffic: &Traffic) {
-        for link in self.network.allow(traffic) {
-            self.travel(HOP, Due::Connection(link));
-        }
-    }
-
     fn travel(&mut self, delay: Duration, due: Due) {
         self.travelling += 1;
         self.scheduler.after(delay, due);
@@ -190,13 +119,13 @@ impl<'a> Context<'a> {
         self.travelling == 0
     }
 
-    pub fn after(&mut self, delay: Duration, timer: Timer) {
-        self.scheduler.after(delay, Due::Timer(self.me.clone(), timer));
+    pub fn after(&mut self, delay: Duration, alarm: Alarm) {
+        self.scheduler.after(delay, Due::Alarm(self.me.clone(), alarm));
     }
 
     /// Sets a timer, for any actor, that a line waits for as it does for a message.
-    pub fn prompt(&mut self, actor: Address, delay: Duration, timer: Timer) {
-        self.travel(delay, Due::Notice(Task::Wake(actor, timer)));
+    pub fn prompt(&mut self, actor: Address, delay: Duration, alarm: Alarm) {
+        self.travel(delay, Due::Notice(Task::Wake(actor, alarm)));
     }
 
     pub fn fall_silent(&mut self) {

@@ -3,6 +3,7 @@
 use super::Context;
 use crate::kafka::Name;
 use crate::trace::event::{Actor, EventKind, Insight, MirrorEvent, Who};
+use crate::trace::{Moment, TimerKind};
 
 impl Context<'_> {
     pub fn is_muted(&self) -> bool {
@@ -26,6 +27,15 @@ impl Context<'_> {
 
     pub fn tell_as_mirror(&mut self, mirror: &Name, event: MirrorEvent, seen: Option<Insight>) {
         self.write(Who::Mirror(mirror.clone()), event.into(), seen);
+    }
+
+    /// Notes that a timer has run out, and that its actor now acts on that.
+    pub fn fire(&mut self, timer: TimerKind) {
+        self.journal.fired.insert(timer);
+    }
+
+    pub fn moment(&mut self) -> Moment {
+        self.journal.moment(self.now())
     }
 
     fn tell_own(&mut self, event: EventKind, caller: Option<Insight>) {

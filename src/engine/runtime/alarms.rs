@@ -1,9 +1,10 @@
-//! What actors say to their later selves.
+//! What actors say to their later selves. An alarm cannot be taken back, so its actor checks
+//! whether the timer that it was set for still runs.
 
 use crate::kafka::{Election, Name, PartitionId, Stamp};
 
 #[derive(Debug)]
-pub enum Timer {
+pub enum Alarm {
     /// A producer's next linger, back-off or timeout.
     Sender,
     Metadata,

@@ -1,0 +1,47 @@
+//! The timers that a producer has running. Of many batches, the one whose time ends first stands for all.
+
+use super::Producer;
+use crate::engine::runtime::{Address, Countdown};
+use crate::kafka::Time;
+use crate::kafka::settings::Setting;
+use crate::trace::TimerKind;
+
+impl Producer {
+    fn countdown(&self, started: Time, kind: TimerKind, setting: Setting) -> Countdown {
+        Countdown::since(started, kind, setting, self.app.settings.duration(setting))
+    }
+
+    pub(super) fn running_timers(&self, me: &Address) -> Vec<Countdown> {
+        let process = &self.process;
+        let request = |server, sent| {
+            let kind = TimerKind::Request { client: me.clone(), server };
+            self.countdown(sent, kind, Setting::RequestTimeoutMs)
+        };
+        let mut timers = Vec::from_iter(process.metadata.timer(me, &self.app.settings));
+        timers.extend(process.lingers.map(|(created, _)| {
+            self.countdown(created, TimerKind::Linger(me.clone()), Setting::LingerMs)
+        }));
+        timers.extend(self.app.blocked.map(|(method, since)| {
+            self.countdown(since, TimerKind::BlockedCall(me.clone(), method), Setting::MaxBlockMs)
+        }));
+        let errand = process.transaction.errand.as_ref();
+        timers.extend(errand.map(|errand| request(errand.server(), errand.sent)));
+        if !self.is_java() {
+            return timers;
+        }
+        for (broker, requests) in &process.in_flight {
+            let Some(oldest) = requests.front() else { continue };
+            let timer = request(Address::Broker(*broker), oldest.sent);
+            // The sender notices it only when it wakes.
+            let due = process.wakes.map(|wakes| wakes.max(timer.deadline));
+            timers.push(timer.checked_at(due));
+        }
+        let in_flight = process.in_flight.values().flatten().flat_map(|request| &request.batches);
+        let batches = process.buffer.heads().chain(in_flight.filter(|outgoing| !outgoing.expired));
+        timers.extend(batches.map(|outgoing| outgoing.created).min().map(|created| {
+            let (kind, limit) = (TimerKind::Delivery(me.clone()), self.delivery_timeout());
+            Countdown::since(created, kind, Setting::DeliveryTimeoutMs, limit)
+        }));
+        timers
+    }
+}

@@ -1,0 +1,133 @@
+//! Keeps a cluster's [`History`]: before the clock moves on, and after each script line, it looks
+//! at whatever may have changed, and notes the states and timers that have begun or ended.
+//!
+//! It only reads the model. Actors keep their state in `Watched` containers, and say just two things
+//! for its sake: which timers they have running, and when one fires.
+
+mod groups;
+mod servers;
+#[cfg(test)]
+mod tests;
+mod timers;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::mirror::Mirror;
+use super::world::World;
+use crate::kafka::{BrokerId, Name, Offset, PartitionId};
+use crate::trace::message::Messages;
+use crate::trace::{History, Intervals, Moment};
+use timers::{Owner, TimerLog};
+
+#[derive(Default)]
+pub struct Recorder {
+    history: History,
+    timers: TimerLog,
+    /// The version of the metadata at the last look.
+    metadata: u32,
+    /// Each replica's topic id and log end at the last look.
+    log_ends: BTreeMap<(PartitionId, BrokerId), (u32, Offset)>,
+}
+
+/// One look at a cluster.
+struct Survey<'a, 'w> {
+    world: &'a World<'w>,
+    now: Moment,
+    history: &'a mut History,
+    timers: &'a mut TimerLog,
+    log_ends: &'a mut BTreeMap<(PartitionId, BrokerId), (u32, Offset)>,
+    /// Whether the metadata or a broker's status has changed, which can bear on every partition.
+    is_sweeping: bool,
+    /// Those whose states follow from something that has changed.
+    partitions: BTreeSet<PartitionId>,
+    share_partitions: BTreeSet<(Name, PartitionId)>,
+    reassigned_groups: BTreeSet<Name>,
+}
+
+/// Notes the present state of each subject, and that any other has none. Tells whether one changed.
+fn set_each<K: Ord + Clone, S: PartialEq>(
+    subjects: &mut BTreeMap<K, Intervals<S>>,
+    states: impl IntoIterator<Item = (K, S)>,
+    now: Moment,
+) -> bool {
+    let (mut states, mut has_changed) = (BTreeMap::from_iter(states), false);
+    for (subject, intervals) in subjects.iter_mut() {
+        has_changed |= intervals.set(states.remove(subject), now);
+    }
+    for (subject, state) in states {
+        has_changed |= subjects.entry(subject).or_default().set(Some(state), now);
+    }
+    has_changed
+}
+
+impl Recorder {
+    pub fn new(cluster: usize) -> Recorder {
+        Recorder { timers: TimerLog::new(cluster), ..Recorder::default() }
+    }
+
+    /// `mirrors` are those that read from this cluster.
+    pub fn survey<'a>(&mut self, world: &mut World, mirrors: impl Iterator<Item = &'a Mirror<'a>>) {
+        let (now, version) = (world.cx.moment(), world.cx.metadata().version);
+        self.timers.fired = std::mem::take(&mut world.cx.journal.fired);
+        let mut survey = Survey {
+            world,
+            now,
+            history: &mut self.history,
+            timers: &mut self.timers,
+            log_ends: &mut self.log_ends,
+            is_sweeping: std::mem::replace(&mut self.metadata, version) != version,
+            partitions: BTreeSet::new(),
+            share_partitions: BTreeSet::new(),
+            reassigned_groups: BTreeSet::new(),
+        };
+        survey.controller();
+        survey.brokers();
+        survey.partitions();
+        survey.locks();
+        survey.clients();
+        survey.groups();
+        survey.readers();
+        survey.transactions();
+        survey.script();
+        mirrors.for_each(|mirror| survey.mirror(mirror));
+    }
+
+    /// Ends a script line, or set-up, after its last survey.
+    pub fn end_line(&mut self) {
+        self.timers.end_line();
+    }
+
+    pub fn finish(self, messages: Messages) -> History {
+        History { messages, timers: self.timers.finish(), ..self.history }
+    }
+}
+
+impl Survey<'_, '_> {
+    fn transactions(&mut self) {
+        let transactions = &self.world.transactions.transactions;
+        for id in transactions.take_touched() {
+            let Some(transaction) = transactions.get(&id) else { continue };
+            let states = self.history.transactions.entry(id.clone()).or_default();
+            states.set(Some(transaction.view.state), self.now);
+            self.timers.set(Owner::Transaction(id), transaction.timer(&self.world.cx), self.now);
+        }
+    }
+
+    /// The holds, and the admin's call.
+    fn script(&mut self) {
+        let holds = self.world.cx.network.holds();
+        if holds.take_touched() {
+            let holds = holds.iter().map(|(traffic, _)| (traffic.clone(), ()));
+            set_each(&mut self.history.holds, holds, self.now);
+        }
+        if self.world.admin.take_touched() {
+            self.timers.set(Owner::Admin, self.world.admin.timer(), self.now);
+        }
+    }
+
+    fn mirror(&mut self, mirror: &Mirror) {
+        let states = self.history.mirrors.entry(mirror.name().clone()).or_default();
+        states.set(Some(mirror.state), self.now);
+        self.timers.set(Owner::Mirror(mirror.name().clone()), mirror.timers(), self.now);
+    }
+}

@@ -1,0 +1,121 @@
+//! Sending, and all that opens, blocks or closes a connection. The trace hears of each from here.
+
+use std::rc::Rc;
+
+use super::{Context, Due, HOP, Task};
+use crate::engine::runtime::{Address, Answer, Exchange, Packet, Request};
+use crate::kafka::{BrokerId, Duration, Traffic};
+use crate::trace::message::{Failure, MessageFate};
+
+impl Context<'_> {
+    pub fn request(&mut self, to: Address, request: Request) {
+        self.request_for(None, to, request);
+    }
+
+    /// Sends a request whose answer `cause` is waiting for.
+    pub fn request_for(&mut self, cause: Option<Rc<Exchange>>, to: Address, request: Request) {
+        let (id, from) = (self.journal.messages.next_id(), self.me.clone());
+        let connection = self.network.connection(&from, &to);
+        let exchange = Rc::new(Exchange { id, from, to, request, connection, cause });
+        let (now, is_mirror) = (self.moment(), self.is_muted());
+        self.journal.messages.request(now, &exchange, is_mirror);
+        self.travel(HOP, Due::Arrival(Packet::Request(exchange)));
+    }
+
+    pub fn respond(&mut self, exchange: Rc<Exchange>, answer: Answer) {
+        if !self.network.is_open(&exchange) {
+            return;
+        }
+        let link = exchange.link();
+        if exchange.request.is_answered() {
+            let now = self.moment();
+            self.journal.messages.response(now, &exchange, &answer);
+            self.travel(HOP, Due::Arrival(Packet::Response(exchange, answer)));
+        }
+        if self.network.answered(&link) {
+            self.travel(Duration::ZERO, Due::Connection(link));
+        }
+    }
+
+    pub fn note_fate(&mut self, packet: &Packet, fate: MessageFate) {
+        let now = self.moment();
+        self.journal.messages.arrive(now, packet, fate);
+    }
+
+    pub(super) fn close(&mut self, client: &Address, server: &Address, why: Failure) {
+        self.network.close(client, server);
+        let now = self.moment();
+        self.journal.messages.close(now, client, server, why);
+    }
+
+    /// Closes this client's connection to a server whose answer it no longer wants.
+    pub fn close_connection(&mut self, server: &Address) {
+        self.close(&self.me.clone(), server, Failure::ConnectionClosed);
+    }
+
+    /// Closes this client's connection to a server that does not answer.
+    pub fn hang_up(&mut self, server: Address) {
+        self.close(&self.me.clone(), &server, Failure::TimedOut);
+    }
+
+    /// Closes, from the server's side, the connection that a request came on.
+    pub fn drop_connection(&mut self, exchange: &Exchange) {
+        let (client, server) = (exchange.from.clone(), exchange.to.clone());
+        self.close(&client, &server, Failure::ConnectionClosed);
+        self.travel(HOP, Due::Notice(Task::Disconnect { client, server }));
+    }
+
+    pub fn client_down(&mut self, process: &Address) {
+        for packet in self.network.disconnect(process) {
+            self.note_fate(&packet, MessageFate::Dropped(Failure::ClientDown));
+        }
+        let now = self.moment();
+        self.journal.messages.client_down(now, process);
+    }
+
+    pub fn broker_up(&mut self, broker: BrokerId) {
+        self.network.bring_up(broker);
+        self.travel(HOP, Due::Notice(Task::News));
+    }
+
+    pub fn broker_down(&mut self, broker: BrokerId) {
+        let (now, server) = (self.moment(), Address::Broker(broker));
+        self.journal.messages.broker_down(now, &server);
+        self.travel(HOP, Due::Notice(Task::News));
+        for client in self.network.take_down(broker) {
+            self.travel(HOP, Due::Notice(Task::Disconnect { client, server: server.clone() }));
+        }
+    }
+
+    pub fn isolate(&mut self, broker: BrokerId) {
+        self.network.isolate(broker);
+        self.note_obstacles();
+    }
+
+    pub fn rejoin(&mut self, broker: BrokerId) {
+        self.travel(Duration::ZERO, Due::Notice(Task::News));
+        for link in self.network.rejoin(broker) {
+            self.travel(HOP, Due::Connection(link));
+        }
+        self.note_obstacles();
+    }
+
+    pub fn hold(&mut self, traffic: Traffic) {
+        self.network.hold(traffic, self.now());
+        self.note_obstacles();
+    }
+
+    pub fn allow(&mut self, traffic: &Traffic) {
+        for link in self.network.allow(traffic) {
+            self.travel(HOP, Due::Connection(link));
+        }
+        self.note_obstacles();
+    }
+
+    fn note_obstacles(&mut self) {
+        let now = self.moment();
+        for (leg, obstacle) in self.network.obstacles() {
+            self.journal.messages.obstruct(now, leg, obstacle);
+        }
+    }
+}
