@@ -14,7 +14,7 @@ mod skips;
 use strum::IntoEnumIterator;
 
 use crate::diagnostic::{Diagnostic, Diagnostics, Report};
-use crate::kafka::{Field, Invariant, Query, Verdict, words};
+use crate::kafka::{Exception, Field, Invariant, Query, Subject, Value, Verdict, words};
 use crate::scenario::{Action, Claim, Run, Step};
 use crate::trace::{Snapshot, Trace};
 pub use judge::Judges;
@@ -154,19 +154,20 @@ fn keeps_laws(run: &Run, trace: &Trace) -> Result<(), Diagnostic> {
 }
 
 fn warn_of_exceptions(step: &Step, states: &[Snapshot], found: &mut Diagnostics) {
-    let is_expected = |name: &str, exception: &str| {
+    let is_expected = |caller: &Subject, exception: Exception| {
         step.expectations.iter().any(|expectation| {
             matches!(&expectation.claim, Claim::Field(condition)
                 if condition.query.field == Field::Error
-                    && condition.query.subject.to_string() == name
-                    && condition.value.to_string() == exception)
+                    && condition.query.subject == *caller
+                    && condition.value == Value::text(exception))
         })
     };
     for (line, pair) in step.actions.iter().zip(states[step.start..].windows(2)) {
-        for ((name, before), (_, after)) in pair[0].callers().zip(pair[1].callers()) {
+        let callers = pair[0].callers().zip(pair[1].callers());
+        for (caller, ((name, before), (_, after))) in pair[0].calling_subjects().zip(callers) {
             let was_called = match &line.action {
                 Action::Call(actor, _) => **actor == *name,
-                Action::Admin(_) => name == "admin",
+                Action::Admin(_) => caller == Subject::Admin,
                 Action::Wait(_)
                 | Action::WaitUntil(_)
                 | Action::Hold(_)
@@ -176,9 +177,7 @@ fn warn_of_exceptions(step: &Step, states: &[Snapshot], found: &mut Diagnostics)
                 | Action::Controller(..) => false,
             };
             let new = after.error.filter(|_| was_called || after.error != before.error);
-            if let Some(exception) =
-                new.filter(|exception| !is_expected(name, &exception.to_string()))
-            {
+            if let Some(exception) = new.filter(|exception| !is_expected(&caller, *exception)) {
                 found.push(
                     Diagnostic::warning(line.span, format!("`{name}` gets {exception} here")).hint(
                         format!("if that is the story, add `expect {name} error={exception}`"),

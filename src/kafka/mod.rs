@@ -26,7 +26,7 @@ pub use ids::{
 pub use invariants::{Invariant, Verdict};
 pub use protocol::{
     Acknowledgement, Acks, Api, Assignor, BrokerState, Decision, Election, GroupState, Isolation,
-    Method, MirrorState, Outcome, RecordKind, ShareState, TransactionState,
+    Method, MirrorState, Outcome, RecordKind, ResetTo, ShareState, TransactionState,
 };
 pub use query::{Query, qualified};
 pub use subjects::{Subject, SubjectKind};

@@ -69,6 +69,13 @@ pub enum Acks {
     All,
 }
 
+/// Where a reader without a valid offset starts.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum ResetTo {
+    Earliest,
+    Latest,
+}
+
 /// An election that somebody has to ask for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Display, EnumString, VariantNames)]
 #[strum(serialize_all = "lowercase")]

@@ -1,9 +1,9 @@
 //! A consumer's polls, positions, commits and place in its group.
 
 use super::lists::{list, list_with, quote, runs};
-use crate::kafka::{ErrorCode, words};
+use crate::kafka::{ErrorCode, ResetTo, words};
 use crate::trace::event::{
-    CommitEvent, ConsumerEvent, MemberEvent, PollAside, PositionSource, ResetTo, Revocation,
+    CommitEvent, ConsumerEvent, MemberEvent, PollAside, PositionSource, Revocation,
 };
 
 pub fn action(event: &ConsumerEvent) -> String {

@@ -7,7 +7,6 @@ use serde::Serialize;
 use super::played::Played;
 use super::reading::Reading;
 use crate::engine;
-use crate::kafka::settings::Setting;
 use crate::kafka::verbs::ScriptVerb::{self, Allow, Hold, Lose, Wait};
 use crate::kafka::verbs::{
     BrokerVerb, ClientVerb, ConsumerVerb, ControllerVerb, ProducerVerb, Role, ShareConsumerVerb,
@@ -137,12 +136,11 @@ fn of_client(client: &Client, setup: &Setup, now: &Snapshot) -> Vec<Action> {
         does(name, "closes", ClientVerb::Stop),
         does(name, "starts", ClientVerb::Start),
     ]);
-    let held = now
-        .holds
-        .iter()
-        .map(ToString::to_string)
-        .filter(|hold| hold.ends_with(&format!(" {name}")));
-    let kinds = held.map(|hold| if hold.contains("requests") { "requests" } else { "responses" });
+    let kinds = now.holds.iter().filter_map(|hold| match hold {
+        Traffic::Requests { client: Some(client), .. } if **client == *name => Some("requests"),
+        Traffic::Responses { client: Some(client), .. } if **client == *name => Some("responses"),
+        _ => None,
+    });
     actions.extend(kinds.map(|kind| {
         action(format!("The held {kind} of {name} arrive"), format!("{Allow} {kind} {name}"))
     }));
@@ -190,8 +188,7 @@ fn of_consumer(client: &Client, now: &Snapshot) -> Vec<Action> {
         let process = verb(ConsumerVerb::Process, ShareConsumerVerb::Process);
         actions.push(does(name, "processes its records", process));
     }
-    let is_explicit =
-        view.share && client.settings.text(Setting::ShareAcknowledgementMode) == "explicit";
+    let is_explicit = view.share && client.settings.acknowledges_explicitly();
     for ((_, id), share) in now.shares.iter().filter(|_| is_explicit) {
         let locked = share
             .window

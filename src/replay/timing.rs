@@ -61,16 +61,13 @@ pub fn fit_to_real_time(run: &Run) -> (Json, Timing) {
     let mut plan = agreement::plan(&setups, clusters.into_iter().zip(&actions));
     // The logs' clock follows the script, however little time is really spent.
     for (index, written) in as_written {
-        let action = &mut plan["actions"][index];
-        let key = if action["verb"] == "wait" { "script-ms" } else { "script-every-ms" };
-        action[key] = written.into();
+        let is_wait = matches!(actions[index], Action::Wait(_));
+        plan["actions"][index][if is_wait { "script-ms" } else { "script-every-ms" }] =
+            written.into();
     }
-    let waits = plan["actions"]
-        .as_array_mut()
-        .into_iter()
-        .flatten()
-        .filter(|action| action["verb"] == "wait-until");
-    for wait in waits {
+    for index in (0..actions.len()).filter(|index| matches!(actions[*index], Action::WaitUntil(_)))
+    {
+        let wait = &mut plan["actions"][index];
         wait["real-ms"] = pace.horizon.into();
         wait["limit-ms"] = (pace.horizon + MOST_WAITING).into();
     }

@@ -11,7 +11,8 @@ use super::{
 };
 use crate::kafka::{
     Assignor, BrokerId, Decision, Epoch, ErrorCode, ErrorKind, Exception, GroupState, Isolation,
-    Name, Offset, Outcome, PartitionId, ShareState, Stamp, Time, Traffic, TransactionState,
+    Name, Offset, Outcome, PartitionId, ShareState, Stamp, Subject, Time, Traffic,
+    TransactionState,
 };
 
 #[derive(Debug)]
@@ -263,6 +264,14 @@ impl Snapshot {
 
     pub fn transaction_of(&self, producer: &ProducerView) -> Option<&TransactionView> {
         self.transactions.get(producer.transactional_id.as_ref()?)
+    }
+
+    /// The subject that has each of [`Snapshot::callers`] as its fields, in the same order.
+    pub fn calling_subjects(&self) -> impl Iterator<Item = Subject> {
+        let producers = self.producers.keys().cloned().map(Subject::Producer);
+        let consumers = self.consumers.keys().cloned().map(Subject::Consumer);
+        let mirrors = self.mirrors.keys().cloned().map(Subject::Mirror);
+        producers.chain(consumers).chain(mirrors).chain([Subject::Admin])
     }
 
     /// Every client's name, and `admin`, with how its calls have gone.

@@ -18,6 +18,9 @@ const BATCHING: &str = "timing decides which records share a batch on their way 
 const TIMEOUT_RACE: &str =
     "a request times out at the client and at the broker at once, and either can be first";
 
+/// As a recording has it. The model's brokers never send this code.
+const BROKERS_TIMEOUT: &str = "REQUEST_TIMED_OUT";
+
 /// Follows a script line by line to know which values are arbitrary by now.
 pub struct Freedoms<'a> {
     setup: &'a Setup,
@@ -232,7 +235,7 @@ impl<'a> Freedoms<'a> {
             return Some(BATCHING);
         }
         if query.field == Field::Response {
-            let broker_was_first = *cluster == Value::text("REQUEST_TIMED_OUT");
+            let broker_was_first = *cluster == Value::text(BROKERS_TIMEOUT);
             return (broker_was_first && self.timed_out.contains(&query.subject))
                 .then_some(TIMEOUT_RACE);
         }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::engine::client::{Application, Phase};
 use crate::engine::runtime::{Alarm, Context, Fetched, Halt, past_limit, refusal};
-use crate::kafka::settings::{Scope, Setting, Settings};
+use crate::kafka::settings::{Scope, Setting};
 use crate::kafka::{Duration, Isolation, Name, PartitionId, limits, words};
 use crate::trace::event::{ConsumerEvent, Excerpt, Insight, OffsetRuns, PollAside, Values};
 use crate::trace::{Caller, ConsumerView, Delivery, Record};
@@ -24,13 +24,6 @@ pub struct Inbox {
 struct Poll {
     awaited: usize,
     fetched: BTreeMap<PartitionId, Fetched>,
-}
-
-pub fn isolation(settings: &Settings) -> Isolation {
-    match settings.text(Setting::IsolationLevel) {
-        "read_committed" => Isolation::ReadCommitted,
-        _ => Isolation::ReadUncommitted,
-    }
 }
 
 impl Inbox {
@@ -62,7 +55,7 @@ impl Inbox {
             running: app.phase != Phase::Stopped,
             share: app.settings.scope == Scope::ShareConsumer,
             group: app.settings.name(Setting::GroupId),
-            isolation: isolation(&app.settings),
+            isolation: app.settings.isolation(Setting::IsolationLevel),
             ..self.view.clone()
         }
     }

@@ -110,7 +110,7 @@ impl Consumer {
     }
 
     fn isolation(&self) -> Isolation {
-        inbox::isolation(&self.app.settings)
+        self.app.settings.isolation(Setting::IsolationLevel)
     }
 
     /// Does whatever its state now calls for.

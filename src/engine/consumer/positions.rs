@@ -4,9 +4,9 @@
 use super::Consumer;
 use crate::engine::runtime::{Address, Alarm, Answer, Context, Offsets, Progress, Reply, Request};
 use crate::kafka::settings::Setting;
-use crate::kafka::{BrokerId, Duration, Epoch, ErrorCode, Exception, Offset, PartitionId};
+use crate::kafka::{BrokerId, Duration, Epoch, ErrorCode, Exception, Offset, PartitionId, ResetTo};
 use crate::scenario::Position;
-use crate::trace::event::{ConsumerEvent, Insight, PositionSource, ResetTo};
+use crate::trace::event::{ConsumerEvent, Insight, PositionSource};
 
 const BACKOFF: Duration = Duration(500);
 
@@ -106,11 +106,10 @@ impl Consumer {
     }
 
     fn reset_policy(&self) -> Option<Need> {
-        match self.app.settings.text(Setting::AutoOffsetReset) {
-            "latest" | "largest" | "end" => Some(Need::Latest),
-            "earliest" | "smallest" | "beginning" => Some(Need::Earliest),
-            _ => None,
-        }
+        self.app.settings.offset_reset(Setting::AutoOffsetReset).map(|policy| match policy {
+            ResetTo::Latest => Need::Latest,
+            ResetTo::Earliest => Need::Earliest,
+        })
     }
 
     fn reset(&mut self, partition: &PartitionId) {

@@ -10,9 +10,9 @@ use crate::engine::log::PartitionLog;
 use crate::engine::runtime::{Halt, unmodelled};
 use crate::engine::world::{Program, World};
 use crate::kafka::settings::Setting;
-use crate::kafka::{Api, MirrorState, Offset, PartitionId, Stamp, Traffic};
+use crate::kafka::{Api, Isolation, MirrorState, Offset, PartitionId, Stamp, Traffic};
 use crate::scenario::{Call, Draft};
-use crate::trace::event::{Insight, MirrorEvent, OffsetRuns, ResetTo};
+use crate::trace::event::{Insight, MirrorEvent, OffsetRuns};
 use crate::trace::{Fate, Log, Record, Records, Status};
 
 /// All that a fetch's answer hangs on. A real one is parked at the leader until this changes.
@@ -80,7 +80,7 @@ impl Mirror<'_> {
     /// Does what it can while the networks are quiet, and tells whether that was anything.
     pub fn tend(&mut self, worlds: &mut [World]) -> Result<bool, Halt> {
         let reads_committed =
-            self.settings.text(Setting::ConsumerIsolationLevel) == "read_committed";
+            self.settings.isolation(Setting::ConsumerIsolationLevel) == Isolation::ReadCommitted;
         // Between the polls of one burst the source stands still.
         for (id, lane) in self
             .lanes
@@ -152,11 +152,11 @@ impl Mirror<'_> {
 
     fn report_resets(&mut self, worlds: &mut [World]) {
         for (id, position) in self.out_of_range(worlds) {
-            let (policy, seen) = match self.settings.text(Setting::ConsumerAutoOffsetReset) {
-                "none" if self.route.guard => continue,
-                "none" => (None, Insight::OutOfRangeLogged),
-                "latest" => (Some(ResetTo::Latest), Insight::OffsetResetLogged),
-                _ => (Some(ResetTo::Earliest), Insight::OffsetResetLogged),
+            let policy = self.settings.offset_reset(Setting::ConsumerAutoOffsetReset);
+            let seen = match policy {
+                None if self.route.guard => continue,
+                None => Insight::OutOfRangeLogged,
+                Some(_) => Insight::OffsetResetLogged,
             };
             self.report(
                 worlds,

@@ -36,7 +36,7 @@ impl Mirror<'_> {
         }
         let mut jumps = Vec::new();
         // With a reset policy the consumer deals with these itself, and the guard sees only records.
-        if self.settings.text(Setting::ConsumerAutoOffsetReset) == "none" {
+        if self.settings.offset_reset(Setting::ConsumerAutoOffsetReset).is_none() {
             for (id, position) in self.out_of_range(worlds) {
                 jumps.extend(
                     leaders_log(&worlds[self.source], &id)

@@ -34,9 +34,8 @@ impl Partitioner {
     ) -> u32 {
         let count = topic.partitions.len() as u32;
         let is_java = settings.scope == Scope::Producer;
-        let uses_murmur = is_java || settings.text(Setting::Partitioner) == "murmur2_random";
         match record.key.as_deref().map(str::as_bytes) {
-            Some(key) if uses_murmur => return (murmur2(key) & 0x7fff_ffff) % count,
+            Some(key) if settings.uses_murmur() => return (murmur2(key) & 0x7fff_ffff) % count,
             Some(key @ [_, ..]) => return crc32fast::hash(key) % count,
             _ => {}
         }

@@ -27,14 +27,6 @@ impl Process {
 }
 
 impl Producer {
-    fn acks(&self) -> Acks {
-        match self.app.settings.text(Setting::Acks) {
-            "0" => Acks::None,
-            "1" => Acks::Leader,
-            _ => Acks::All,
-        }
-    }
-
     /// A broker that has a batch waiting for it and room for another request.
     fn ready_broker(&self, cx: &Context) -> Option<BrokerId> {
         let (settings, process) = (&self.app.settings, &self.process);
@@ -71,7 +63,7 @@ impl Producer {
             let mut taken = self.process.buffer.take(|head| ready.contains(&head.batch.partition));
             let batches =
                 taken.iter_mut().map(|outgoing| self.attempt(cx, broker, outgoing)).collect();
-            let acks = self.acks();
+            let acks = self.app.settings.acks();
             if acks != Acks::None {
                 let request = InFlight { sent: cx.now(), batches: taken };
                 self.process.in_flight.entry(broker).or_default().push_back(request);
@@ -90,7 +82,7 @@ impl Producer {
         outgoing.batch.topic_id = known.topic_id(&id.topic);
         self.process.sequencer.number(&mut outgoing.batch);
         let Batch { partition, payloads, sequence, .. } = &outgoing.batch;
-        let (status, caller) = match self.acks() {
+        let (status, caller) = match self.app.settings.acks() {
             Acks::None => (Status::Acked(None), Insight::CountsAsSent),
             Acks::Leader => (Status::InFlight, Insight::AwaitsLeader),
             Acks::All => (Status::InFlight, Insight::AwaitsIsr),

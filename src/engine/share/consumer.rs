@@ -13,7 +13,7 @@ use crate::engine::runtime::{
 };
 use crate::kafka::settings::{Setting, Settings};
 use crate::kafka::{
-    Acknowledgement, BrokerId, ErrorCode, Exception, Isolation, Name, Offset, PartitionId, Time,
+    Acknowledgement, BrokerId, ErrorCode, Exception, Name, Offset, PartitionId, Time,
 };
 use crate::scenario::Call;
 use crate::trace::event::{ConsumerEvent, Insight, MemberEvent, PollAside, ShareConsumerEvent};
@@ -127,10 +127,8 @@ impl ShareConsumer {
         }
         let asked = fetches.len();
         let settings = &self.app.settings;
-        let (max_records, is_exact) = (
-            settings.limit(Setting::MaxPollRecords),
-            settings.text(Setting::ShareAcquireMode) == "record_limit",
-        );
+        let (max_records, is_exact) =
+            (settings.limit(Setting::MaxPollRecords), settings.acquires_exactly());
         for (leader, partitions) in fetches {
             self.process.sessions.insert(leader);
             for id in &partitions {
@@ -203,11 +201,7 @@ impl ShareConsumer {
                 .insert(record.offset, record.clone());
         }
         let own = &cx.setup.group(&self.group()).expect("the parser knows every group").settings;
-        let isolation = if own.text(Setting::ShareIsolationLevel) == "read_committed" {
-            Isolation::ReadCommitted
-        } else {
-            Isolation::ReadUncommitted
-        };
+        let isolation = own.isolation(Setting::ShareIsolationLevel);
         self.inbox.deliver(cx, records, isolation, aside);
     }
 

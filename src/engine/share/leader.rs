@@ -11,8 +11,8 @@ use crate::engine::replication::Replica;
 use crate::engine::runtime::{
     Address, Alarm, Answer, Context, Exchange, Fetched, Reply, Request, WatchedMap,
 };
-use crate::kafka::{Acknowledgement, ErrorCode, Name, Offset, PartitionId, ShareState};
-use crate::trace::event::{OffsetRuns, ResetTo, SettleCause, ShareEvent};
+use crate::kafka::{Acknowledgement, ErrorCode, Name, Offset, PartitionId, ResetTo, ShareState};
+use crate::trace::event::{OffsetRuns, SettleCause, ShareEvent};
 use crate::trace::{Fate, ShareWindow, Slot};
 
 type Key = (Name, PartitionId);

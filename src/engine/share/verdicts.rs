@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 
 use super::ShareConsumer;
 use crate::engine::runtime::{Address, Context, Request};
-use crate::kafka::settings::Setting;
 use crate::kafka::{Acknowledgement, Exception, Method, Offset, PartitionId};
 use crate::trace::event::{Insight, OffsetRuns, ShareConsumerEvent};
 
@@ -18,7 +17,7 @@ pub enum Occasion {
 
 impl ShareConsumer {
     pub(super) fn is_explicit(&self) -> bool {
-        self.app.settings.text(Setting::ShareAcknowledgementMode) == "explicit"
+        self.app.settings.acknowledges_explicitly()
     }
 
     pub(super) fn accept_implicitly(&mut self, cx: &mut Context) {

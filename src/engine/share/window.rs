@@ -2,7 +2,9 @@
 
 use crate::engine::log::PartitionLog;
 use crate::kafka::settings::Setting;
-use crate::kafka::{Acknowledgement, Duration, ErrorCode, Name, Offset, ShareState, Time};
+use crate::kafka::{
+    Acknowledgement, Duration, ErrorCode, Isolation, Name, Offset, ResetTo, ShareState, Time,
+};
 use crate::scenario::Setup;
 use crate::trace::{ShareWindow, Slot};
 
@@ -44,9 +46,11 @@ impl Rules {
                 Setting::SharePartitionMaxRecordLocks,
                 Setting::GroupSharePartitionMaxRecordLocks,
             ),
-            reads_committed: own.text(Setting::ShareIsolationLevel) == "read_committed",
+            reads_committed: own.isolation(Setting::ShareIsolationLevel)
+                == Isolation::ReadCommitted,
             may_renew: own.flag(Setting::ShareRenewAcknowledgeEnable),
-            starts_at_earliest: own.text(Setting::ShareAutoOffsetReset) == "earliest",
+            starts_at_earliest: own.offset_reset(Setting::ShareAutoOffsetReset)
+                == Some(ResetTo::Earliest),
         }
     }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::setting::Kind;
 use super::{Scope, Setting, Support};
-use crate::kafka::{Assignor, Duration, Name};
+use crate::kafka::{Acks, Assignor, Duration, Isolation, Name, ResetTo};
 
 /// The settings that an author gave, over the defaults of their scope.
 #[derive(Clone, Debug, PartialEq)]
@@ -114,6 +114,49 @@ impl Settings {
 /// librdkafka takes fractions of a millisecond.
 fn whole(text: &str) -> Option<i64> {
     text.parse().ok().or_else(|| text.parse::<f64>().ok().map(|number| number.ceil() as i64))
+}
+
+/// The settings whose value is one of a few words.
+impl Settings {
+    pub fn acks(&self) -> Acks {
+        match self.text(Setting::Acks) {
+            "0" => Acks::None,
+            "1" => Acks::Leader,
+            _ => Acks::All,
+        }
+    }
+
+    #[track_caller]
+    pub fn isolation(&self, setting: Setting) -> Isolation {
+        match self.text(setting) {
+            "read_committed" => Isolation::ReadCommitted,
+            _ => Isolation::ReadUncommitted,
+        }
+    }
+
+    /// Nothing if the reader is to throw instead.
+    #[track_caller]
+    pub fn offset_reset(&self, setting: Setting) -> Option<ResetTo> {
+        match self.text(setting) {
+            "latest" | "largest" | "end" => Some(ResetTo::Latest),
+            "earliest" | "smallest" | "beginning" => Some(ResetTo::Earliest),
+            _ => None,
+        }
+    }
+
+    pub fn acknowledges_explicitly(&self) -> bool {
+        self.text(Setting::ShareAcknowledgementMode) == "explicit"
+    }
+
+    /// Whether a share fetch may cut a batch to keep to `max.poll.records`.
+    pub fn acquires_exactly(&self) -> bool {
+        self.text(Setting::ShareAcquireMode) == "record_limit"
+    }
+
+    /// Whether a producer hashes keys as Java's does.
+    pub fn uses_murmur(&self) -> bool {
+        self.scope == Scope::Producer || self.text(Setting::Partitioner) == "murmur2_random"
+    }
 }
 
 /// What follows from several settings, or from the kind of client.

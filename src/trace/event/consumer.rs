@@ -1,7 +1,7 @@
 //! A consumer's polls, positions, commits and place in its group.
 
 use super::{Excerpt, OffsetRuns, Values};
-use crate::kafka::{Duration, ErrorCode, Offset, PartitionId};
+use crate::kafka::{Duration, ErrorCode, Offset, PartitionId, ResetTo};
 
 /// A share consumer polls, processes and stalls too.
 #[derive(Debug, PartialEq)]
@@ -37,12 +37,6 @@ pub enum PositionSource {
     Committed,
     /// Where the new leader's log parts from what it has read.
     Truncation,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum ResetTo {
-    Earliest,
-    Latest,
 }
 
 #[derive(Debug, PartialEq)]

@@ -1,7 +1,7 @@
 //! What MirrorMaker does. It speaks for the consumer and the producer inside it.
 
-use super::{Excerpt, OffsetRuns, PartitionOffsets, ResetTo};
-use crate::kafka::{Name, Offset, PartitionId};
+use super::{Excerpt, OffsetRuns, PartitionOffsets};
+use crate::kafka::{Name, Offset, PartitionId, ResetTo};
 
 /// Partitions and offsets are the source's.
 #[derive(Debug, PartialEq)]

@@ -25,7 +25,7 @@ pub use admin::AdminEvent;
 pub use broker::BrokerEvent;
 pub use client::ClientEvent;
 pub use consumer::{
-    CommitEvent, ConsumerEvent, MemberEvent, PollAside, PositionSource, ResetTo, Revocation,
+    CommitEvent, ConsumerEvent, MemberEvent, PollAside, PositionSource, Revocation,
 };
 pub use controller::{Grounds, PartitionEvent, QuorumEvent, SessionEvent, TopicEvent};
 pub use excerpt::{Excerpt, OffsetRuns, PartitionOffsets, Values};

@@ -1,7 +1,7 @@
 //! Share groups: a member's acknowledgements, the leader's locks, and the stored state.
 
-use super::{OffsetRuns, ResetTo};
-use crate::kafka::{Acknowledgement, Duration, Name, Offset, PartitionId, ShareState};
+use super::OffsetRuns;
+use crate::kafka::{Acknowledgement, Duration, Name, Offset, PartitionId, ResetTo, ShareState};
 
 #[derive(Debug, PartialEq)]
 pub enum ShareConsumerEvent {
