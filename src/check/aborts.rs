@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::judge::Witness;
+use super::judge::Checker;
 use super::{Judgement, broken, holds, not_applicable};
 use crate::kafka::{Decision, Name, Offset, Outcome, PartitionId};
 use crate::narration::quote_values;
@@ -46,9 +46,9 @@ fn feeds<'a, T: Default>(lines: &[&'a Line]) -> Vec<(Feed<'a>, T)> {
 
 fn aborted_between(before: &Snapshot, after: &Snapshot, producer: &Name) -> bool {
     let is_decided = after.transaction_of(&after.producers[producer]).is_some_and(|latest| {
-        let newest_first = after.decisions.range(..=latest.stamp).rev();
-        let mut new = newest_first.take_while(|(stamp, _)| {
-            stamp.producer == latest.stamp.producer && !before.decisions.contains_key(*stamp)
+        let newest_first = after.decisions.range(..=latest.producer).rev();
+        let mut new = newest_first.take_while(|(producer, _)| {
+            producer.id == latest.producer.id && !before.decisions.contains_key(*producer)
         });
         new.any(|(_, decision)| *decision == Decision::Abort)
     });
@@ -99,7 +99,7 @@ impl<'a> RewindsInput<'a> {
     }
 }
 
-impl<'a> Witness<'a> for RewindsInput<'a> {
+impl<'a> Checker<'a> for RewindsInput<'a> {
     fn judge(&mut self, history: &'a [Snapshot]) -> Judgement {
         for at in std::mem::replace(&mut self.known, history.len())..history.len() {
             for (feed, Rewinds { owed, latest }) in &mut self.feeds {
@@ -147,7 +147,7 @@ impl<'a> UndoesEffects<'a> {
     }
 }
 
-impl<'a> Witness<'a> for UndoesEffects<'a> {
+impl<'a> Checker<'a> for UndoesEffects<'a> {
     fn judge(&mut self, history: &'a [Snapshot]) -> Judgement {
         let new = std::mem::replace(&mut self.known, history.len())..history.len();
         for (feed, effect) in &mut self.feeds {

@@ -1,10 +1,10 @@
 //! What people assume about acknowledged and mirrored records, and Kafka does not always promise.
 
-use super::judge::Witness;
+use super::judge::Checker;
 use super::{Judgement, broken, holds, not_applicable};
 use crate::kafka::words;
 use crate::narration::quote_values;
-use crate::trace::{Snapshot, Standing, Status};
+use crate::trace::{SendResult, Snapshot, Status};
 
 #[derive(Default)]
 pub struct AckedWritesSurvive {
@@ -14,14 +14,14 @@ pub struct AckedWritesSurvive {
     after_election: Option<Judgement>,
 }
 
-fn count_standing(now: &Snapshot, standing: Standing) -> usize {
-    now.producers.values().map(|producer| producer.standing(standing).len()).sum()
+fn count_results(now: &Snapshot, result: SendResult) -> usize {
+    now.producers.values().map(|producer| producer.sent_with(result).len()).sum()
 }
 
 fn loss(now: &Snapshot) -> Option<Judgement> {
-    let sent = now.producers.values().find_map(|view| view.standing(Standing::Lost).next())?;
+    let sent = now.producers.values().find_map(|view| view.sent_with(SendResult::Lost).next())?;
     let Status::Acked(Some(offset)) = sent.status else { return None };
-    let others = match count_standing(now, Standing::Lost) - 1 {
+    let others = match count_results(now, SendResult::Lost) - 1 {
         0 => String::new(),
         more => format!(", with {}", words::count(more, "other")),
     };
@@ -32,7 +32,7 @@ fn loss(now: &Snapshot) -> Option<Judgement> {
     )))
 }
 
-impl Witness<'_> for AckedWritesSurvive {
+impl Checker<'_> for AckedWritesSurvive {
     fn judge(&mut self, history: &[Snapshot]) -> Judgement {
         let now = &history[history.len() - 1];
         let has_elected = |pair: &&[Snapshot]| {
@@ -45,7 +45,7 @@ impl Witness<'_> for AckedWritesSurvive {
         if let Some(loss) = self.after_election.clone().or_else(|| loss(now)) {
             return loss;
         }
-        match count_standing(now, Standing::Acked) {
+        match count_results(now, SendResult::Acked) {
             0 => not_applicable("No broker has acknowledged a record."),
             _ if !now.has_every_acked => holds(
                 "Each acknowledged record is still on a replica, or was deleted or compacted on purpose.",
@@ -64,12 +64,13 @@ pub struct MirrorComplete {
     latest_gap: Option<Judgement>,
 }
 
-impl Witness<'_> for MirrorComplete {
+impl Checker<'_> for MirrorComplete {
     fn judge(&mut self, history: &[Snapshot]) -> Judgement {
         let new = &history[std::mem::replace(&mut self.known, history.len())..];
         let gap = new.iter().rev().flat_map(|then| &then.mirrors).find_map(|(name, mirror)| {
-            let (id, lane) = mirror.lanes.iter().find(|(_, lane)| !lane.skipped.is_empty())?;
-            let offsets = words::offsets(lane.skipped.iter().copied());
+            let (id, mirrored) =
+                mirror.partitions.iter().find(|(_, mirrored)| !mirrored.skipped.is_empty())?;
+            let offsets = words::offsets(mirrored.skipped.iter().copied());
             Some(broken(format!("{name} has passed over {offsets} of {id}.")))
         });
         self.latest_gap = gap.or(self.latest_gap.take());

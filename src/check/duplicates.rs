@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::hash::Hash;
 
-use super::judge::Witness;
+use super::judge::Checker;
 use super::live::{Live, Place, place, place_in_words};
 use super::{Judgement, broken, holds, not_applicable};
 use crate::kafka::{Name, Offset, PartitionId, words};
@@ -55,7 +55,7 @@ pub struct NoDuplicates<'a> {
     records: Repeats<'a, Identity<'a>, Place<'a>>,
 }
 
-impl<'a> Witness<'a> for NoDuplicates<'a> {
+impl<'a> Checker<'a> for NoDuplicates<'a> {
     fn judge(&mut self, history: &'a [Snapshot]) -> Judgement {
         let turnover = self.live.follow(&history[history.len() - 1]).sent();
         for (records, stay) in [(turnover.gone, false), (turnover.new, true)] {
@@ -90,7 +90,7 @@ type Consumer<'a> = (usize, &'a Name);
 pub struct ProcessedOnce<'a> {
     trace: &'a Trace,
     seen: Option<usize>,
-    /// For each copy's place, which of all mirrors' lanes wrote it, and the id of its original.
+    /// For each copy's place, which of all mirrors' partitions wrote it, and the id of its original.
     originals: BTreeMap<(PartitionId, Offset), (usize, u32)>,
     /// The places of the records behind the effects.
     places: BTreeSet<(PartitionId, Offset)>,
@@ -111,12 +111,13 @@ impl<'a> ProcessedOnce<'a> {
             let now = &states[moment];
             let cluster = now.cluster.as_deref().unwrap_or_default();
             for (name, mirror) in &now.mirrors {
-                for ((id, lane), rank) in mirror.lanes.iter().zip(&mut ranks) {
+                for ((id, mirrored), rank) in mirror.partitions.iter().zip(&mut ranks) {
                     let topic = format!("{cluster}.{}", id.topic).into();
                     let remote = PartitionId { topic, index: id.index };
-                    let known =
-                        self.seen.map(|seen| states[seen].mirrors[name].lanes[id].copies.len());
-                    for (record, copy) in after(&lane.copies, known.unwrap_or(0)) {
+                    let known = self
+                        .seen
+                        .map(|seen| states[seen].mirrors[name].partitions[id].copies.len());
+                    for (record, copy) in after(&mirrored.copies, known.unwrap_or(0)) {
                         let place = (remote.clone(), *copy);
                         if self.originals.get(&place).is_none_or(|(other, _)| *other <= rank) {
                             is_late |= self.places.contains(&place);
@@ -139,7 +140,7 @@ impl<'a> ProcessedOnce<'a> {
     }
 }
 
-impl<'a> Witness<'a> for ProcessedOnce<'a> {
+impl<'a> Checker<'a> for ProcessedOnce<'a> {
     fn judge(&mut self, history: &'a [Snapshot]) -> Judgement {
         let (moment, clusters) = (history.len() - 1, &self.trace.clusters);
         if self.note_copies(moment) || self.has_regrouped(moment) {

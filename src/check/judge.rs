@@ -13,7 +13,7 @@ use crate::scenario::{Line, Run};
 use crate::trace::{Snapshot, Trace};
 
 /// Follows one invariant in one cluster.
-pub trait Witness<'a> {
+pub trait Checker<'a> {
     /// `history` ends with the present, and is longer at each call.
     fn judge(&mut self, history: &'a [Snapshot]) -> Judgement;
 }
@@ -21,18 +21,18 @@ pub trait Witness<'a> {
 /// Needs only the present, and the moment before it.
 struct Law(fn(&Snapshot, Option<&Snapshot>) -> Judgement);
 
-impl Witness<'_> for Law {
+impl Checker<'_> for Law {
     fn judge(&mut self, history: &[Snapshot]) -> Judgement {
         self.0(&history[history.len() - 1], history.iter().nth_back(1))
     }
 }
 
 /// `lines` are all of the cluster's, also those still to come.
-fn witness<'a>(
+fn checker<'a>(
     invariant: Invariant,
     lines: &[&'a Line],
     trace: &'a Trace,
-) -> Box<dyn Witness<'a> + 'a> {
+) -> Box<dyn Checker<'a> + 'a> {
     match invariant {
         Invariant::BoundariesOrdered => Box::new(Law(|now, _| laws::boundaries_ordered(now))),
         Invariant::CommittedViewClean => Box::new(Law(laws::committed_view_clean)),
@@ -71,16 +71,16 @@ impl<'a> Judges<'a> {
 struct Judge<'a> {
     trace: &'a Trace,
     /// One for each cluster.
-    witnesses: Vec<Box<dyn Witness<'a> + 'a>>,
+    checkers: Vec<Box<dyn Checker<'a> + 'a>>,
     latest: Option<(usize, Judgement)>,
 }
 
 impl<'a> Judge<'a> {
     fn new(invariant: Invariant, run: &'a Run, trace: &'a Trace) -> Judge<'a> {
-        let of = |cluster| witness(invariant, &Vec::from_iter(run.actions_in(cluster)), trace);
-        // That one's witness sees every cluster.
+        let of = |cluster| checker(invariant, &Vec::from_iter(run.actions_in(cluster)), trace);
+        // That one's checker sees every cluster.
         let clusters = if invariant == Invariant::ProcessedOnce { 1 } else { trace.clusters.len() };
-        Judge { trace, witnesses: (0..clusters).map(of).collect(), latest: None }
+        Judge { trace, checkers: (0..clusters).map(of).collect(), latest: None }
     }
 
     /// The worst of the clusters' verdicts.
@@ -88,8 +88,8 @@ impl<'a> Judge<'a> {
         if let Some((_, judgement)) = self.latest.as_ref().filter(|(then, _)| *then == after) {
             return judgement.clone();
         }
-        let clusters = self.witnesses.iter_mut().zip(&self.trace.clusters);
-        let judgements = clusters.map(|(witness, states)| witness.judge(&states[..=after]));
+        let clusters = self.checkers.iter_mut().zip(&self.trace.clusters);
+        let judgements = clusters.map(|(checker, states)| checker.judge(&states[..=after]));
         let rank = |judgement: &Judgement| match judgement.verdict {
             Verdict::Broken => 0,
             Verdict::Holds => 1,

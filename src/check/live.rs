@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::kafka::{Decision, Offset, PartitionId, Stamp};
+use crate::kafka::{Decision, Offset, PartitionId, ProducerIdAndEpoch};
 use crate::trace::{Fate, Log, Record, Snapshot};
 
 /// Orders records by partition, and then as a log does.
@@ -24,7 +24,7 @@ pub fn is_live(record: &Record, now: &Snapshot) -> bool {
 pub struct Live<'a> {
     seen: Option<&'a Snapshot>,
     /// Those that an abort may yet take away.
-    undecided: BTreeMap<Stamp, BTreeMap<Place<'a>, &'a Record>>,
+    undecided: BTreeMap<ProducerIdAndEpoch, BTreeMap<Place<'a>, &'a Record>>,
 }
 
 /// A record may be in both lists, and then it has stayed.
@@ -42,16 +42,19 @@ impl<'a> Live<'a> {
         turnover.gone.retain(|old| seen.is_some_and(|seen| is_live(old, seen)));
         turnover.new.retain(|new| is_live(new, now));
         for record in &turnover.gone {
-            if let Some(own) = record.transaction.and_then(|stamp| self.undecided.get_mut(&stamp)) {
+            if let Some(own) =
+                record.transaction.and_then(|producer| self.undecided.get_mut(&producer))
+            {
                 own.remove(&place(record));
             }
         }
-        let decided = self.undecided.extract_if(.., |stamp, _| now.decisions.contains_key(stamp));
-        let aborted = decided.filter(|(stamp, _)| now.decisions[stamp] == Decision::Abort);
+        let decided =
+            self.undecided.extract_if(.., |producer, _| now.decisions.contains_key(producer));
+        let aborted = decided.filter(|(producer, _)| now.decisions[producer] == Decision::Abort);
         turnover.gone.extend(aborted.flat_map(|(_, records)| records.into_values()));
         for record in &turnover.new {
-            if let Some(stamp) = record.transaction.filter(|_| now.fate(record) == Fate::Open) {
-                self.undecided.entry(stamp).or_default().insert(place(record), record);
+            if let Some(producer) = record.transaction.filter(|_| now.fate(record) == Fate::Open) {
+                self.undecided.entry(producer).or_default().insert(place(record), record);
             }
         }
         turnover

@@ -15,7 +15,7 @@ use strum::IntoEnumIterator;
 
 use crate::diagnostic::{Diagnostic, Diagnostics, Report};
 use crate::kafka::{Exception, Field, Invariant, Query, Subject, Value, Verdict, words};
-use crate::scenario::{Action, Claim, Run, Step};
+use crate::scenario::{Action, Assertion, Run, Step};
 use crate::trace::{Snapshot, Trace};
 pub use judge::Judges;
 
@@ -69,8 +69,8 @@ fn check_expectations(text: &str, run: &Run, trace: &Trace, found: &mut Diagnost
     let mut failures = Vec::new();
     for step in &run.steps {
         for expectation in &step.expectations {
-            match &expectation.claim {
-                Claim::Field(condition) => {
+            match &expectation.assertion {
+                Assertion::Field(condition) => {
                     let actual = trace.peek(&condition.query, step.start, expectation.after);
                     if !actual.meets(condition) {
                         let message =
@@ -78,7 +78,7 @@ fn check_expectations(text: &str, run: &Run, trace: &Trace, found: &mut Diagnost
                         failures.push((expectation, step, &condition.query, message));
                     }
                 }
-                Claim::Invariant(invariant, expected) => {
+                Assertion::Invariant(invariant, expected) => {
                     let Judgement { verdict, why } = judges.at(*invariant, expectation.after);
                     if verdict != *expected {
                         let message = format!(
@@ -156,7 +156,7 @@ fn keeps_laws(run: &Run, trace: &Trace) -> Result<(), Diagnostic> {
 fn warn_of_exceptions(step: &Step, states: &[Snapshot], found: &mut Diagnostics) {
     let is_expected = |caller: &Subject, exception: Exception| {
         step.expectations.iter().any(|expectation| {
-            matches!(&expectation.claim, Claim::Field(condition)
+            matches!(&expectation.assertion, Assertion::Field(condition)
                 if condition.query.field == Field::Error
                     && condition.query.subject == *caller
                     && condition.value == Value::text(exception))

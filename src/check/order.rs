@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::judge::Witness;
+use super::judge::Checker;
 use super::live::Live;
 use super::{Judgement, broken, holds, not_applicable};
 use crate::kafka::{Name, PartitionId};
@@ -10,18 +10,18 @@ use crate::narration::quote_values;
 use crate::trace::{Log, Record, Snapshot, after};
 
 /// The records among which order is promised: those of a key, or a partition's keyless ones.
-type Lane<'a> = (&'a Name, Result<&'a Name, u32>);
+type OrderScope<'a> = (&'a Name, Result<&'a Name, u32>);
 
-fn lane(record: &Record) -> Lane<'_> {
+fn scope(record: &Record) -> OrderScope<'_> {
     (&record.partition.topic, record.payload.key.as_ref().ok_or(record.partition.index))
 }
 
 /// Records in the order in which they come, up to the first swap.
 #[derive(Default)]
 struct Sequence<'a> {
-    latest: BTreeMap<Lane<'a>, &'a Record>,
+    latest: BTreeMap<OrderScope<'a>, &'a Record>,
     serials: BTreeSet<u32>,
-    /// The first pair in one lane that comes in another order than it was sent, as it comes.
+    /// The first pair in one scope that comes in another order than it was sent, as it comes.
     swap: Option<[&'a Record; 2]>,
     has_repeats: bool,
 }
@@ -35,7 +35,7 @@ impl<'a> Sequence<'a> {
             // A record that comes again, after a rewind or a retry, is a repeat, not a swap.
             if !self.serials.insert(serial) {
                 self.has_repeats = true;
-            } else if let Some(earlier) = self.latest.insert(lane(record), record) {
+            } else if let Some(earlier) = self.latest.insert(scope(record), record) {
                 self.swap = (earlier.payload.serial > serial).then_some([earlier, record]);
             }
         }
@@ -79,13 +79,13 @@ pub struct OrderKept<'a> {
     /// Each with the number of deliveries that it has taken.
     received: BTreeMap<&'a Name, (usize, Sequence<'a>)>,
     live: Live<'a>,
-    /// How many of the records that the script sent each lane has.
-    lanes: BTreeMap<Lane<'a>, usize>,
-    /// How many lanes have several.
+    /// How many of the records that the script sent each scope has.
+    scopes: BTreeMap<OrderScope<'a>, usize>,
+    /// How many scopes have several.
     crowded: usize,
 }
 
-impl<'a> Witness<'a> for OrderKept<'a> {
+impl<'a> Checker<'a> for OrderKept<'a> {
     fn judge(&mut self, history: &'a [Snapshot]) -> Judgement {
         let now = &history[history.len() - 1];
         for (id, view) in &now.partitions {
@@ -105,12 +105,12 @@ impl<'a> Witness<'a> for OrderKept<'a> {
         }
         let turnover = self.live.follow(now).sent();
         for record in turnover.new {
-            let count = self.lanes.entry(lane(record)).or_default();
+            let count = self.scopes.entry(scope(record)).or_default();
             *count += 1;
             self.crowded += usize::from(*count == 2);
         }
         for record in turnover.gone {
-            let count = self.lanes.entry(lane(record)).or_default();
+            let count = self.scopes.entry(scope(record)).or_default();
             self.crowded -= usize::from(*count == 2);
             *count -= 1;
         }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use super::forwards::Forwards;
-use super::judge::Witness;
+use super::judge::Checker;
 use super::live::{Live, is_live, place_in_words};
 use super::{Judgement, broken, holds, not_applicable};
 use crate::kafka::{Name, Offset, PartitionId, words};
@@ -133,7 +133,7 @@ impl<'a> NothingSkipped<'a> {
     }
 }
 
-impl<'a> Witness<'a> for NothingSkipped<'a> {
+impl<'a> Checker<'a> for NothingSkipped<'a> {
     fn judge(&mut self, history: &'a [Snapshot]) -> Judgement {
         let now = &history[history.len() - 1];
         if now.groups.is_empty() {

@@ -97,15 +97,15 @@ fn record(
         site::save(&site::recording_path(file), recording.render().as_bytes())?;
         walkthrough.compare_with(&recording);
     }
-    for (run, standing) in walkthrough.scenario.runs.iter().zip(&walkthrough.standings) {
+    for (run, verification) in walkthrough.scenario.runs.iter().zip(&walkthrough.verifications) {
         let agreement = || {
             format!(
                 "agrees with Kafka {} on {}",
                 kafka::VERSION,
-                words::count(standing.values, "value")
+                words::count(verification.values, "value")
             )
         };
-        let verdict = standing
+        let verdict = verification
             .model_only
             .as_ref()
             .map_or_else(agreement, |reason| format!("model only. {reason}"));

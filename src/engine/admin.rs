@@ -2,8 +2,8 @@
 //! `default.api.timeout.ms` while no controller or leader answers.
 
 use super::runtime::{
-    Actor, Address, Alarm, Answer, Context, Countdown, Exchange, Halt, Progress, Reply, Request,
-    refusal,
+    Actor, Alarm, Answer, Context, Countdown, Exchange, Halt, OffsetAndEpoch, Party, Reply,
+    Request, refusal,
 };
 use crate::kafka::settings::Setting;
 use crate::kafka::{Duration, ErrorCode, Exception, Isolation, Name, Offset, PartitionId, Time};
@@ -19,7 +19,7 @@ pub struct Admin {
     /// The call that has not returned, and when it gives up.
     pub pending: Option<(Operation, Time)>,
     /// Where its request is, unless it is waiting for a leader to send one to.
-    asked: Option<Address>,
+    asked: Option<Party>,
 }
 
 impl Admin {
@@ -55,7 +55,7 @@ impl Admin {
                 (partition, Some(*to == Position::End))
             }
             Operation::DeleteRecords { partition, .. } => (partition, None),
-            _ => return self.ask(cx, Address::Controller, Request::Administer(operation)),
+            _ => return self.ask(cx, Party::Controller, Request::Administer(operation)),
         };
         let Some(registration) = cx.metadata().partition(partition) else {
             // The search for a leader gives up only for offsets, and only if the whole topic is missing.
@@ -77,10 +77,10 @@ impl Admin {
             },
             None => Request::Administer(operation),
         };
-        self.ask(cx, Address::Broker(leader), request);
+        self.ask(cx, Party::Broker(leader), request);
     }
 
-    fn ask(&mut self, cx: &mut Context, server: Address, request: Request) {
+    fn ask(&mut self, cx: &mut Context, server: Party, request: Request) {
         self.asked = Some(server.clone());
         cx.request(server, request);
     }
@@ -91,12 +91,12 @@ impl Admin {
             true => Request::AlterShareGroupOffsets { group, partition, offset },
             false => Request::OffsetCommit {
                 group,
-                claim: None,
+                group_metadata: None,
                 is_automatic: false,
-                offsets: [(partition, Progress::at(offset))].into_iter().collect(),
+                offsets: [(partition, OffsetAndEpoch::at(offset))].into_iter().collect(),
             },
         };
-        self.ask(cx, Address::GroupCoordinator, request);
+        self.ask(cx, Party::GroupCoordinator, request);
     }
 
     fn finish(&mut self, cx: &mut Context, result: Result<(), ErrorCode>) {
@@ -120,7 +120,7 @@ impl Actor for Admin {
                 Ok(Reply::Offset(offset)),
             ) => self.alter(cx, &group, &partition, offset),
             (_, Err(code))
-                if matches!(exchange.to, Address::Broker(_))
+                if matches!(exchange.to, Party::Broker(_))
                     && (code.is_about_metadata() || code == ErrorCode::OffsetNotAvailable) =>
             {
                 cx.after(Duration(500), Alarm::Backoff);
@@ -129,12 +129,12 @@ impl Actor for Admin {
         }
     }
 
-    fn on_disconnect(&mut self, cx: &mut Context, server: &Address) {
+    fn on_disconnect(&mut self, cx: &mut Context, server: &Party) {
         self.asked.take_if(|asked| asked == server);
-        self.on_news(cx);
+        self.on_metadata_update(cx);
     }
 
-    fn on_news(&mut self, cx: &mut Context) {
+    fn on_metadata_update(&mut self, cx: &mut Context) {
         if self.asked.is_none() {
             self.attempt(cx);
         }
@@ -142,7 +142,7 @@ impl Actor for Admin {
 
     fn on_alarm(&mut self, cx: &mut Context, _alarm: Alarm) {
         if self.pending.take_if(|(_, deadline)| *deadline <= cx.now()).is_none() {
-            return self.on_news(cx);
+            return self.on_metadata_update(cx);
         }
         cx.fire(TimerKind::AdminCall);
         self.asked.take().into_iter().for_each(|server| cx.hang_up(server));

@@ -3,14 +3,14 @@
 use std::collections::{BTreeMap, VecDeque};
 
 use super::metadata::Image;
-use super::runtime::{Assignments, Candidate, Halt, Partitions, unmodelled};
+use super::runtime::{Assignments, Halt, MemberSubscription, Partitions, unmodelled};
 use crate::kafka::{Assignor, MemberId, Name, PartitionId};
 
 type Shares = BTreeMap<MemberId, Partitions>;
 
 /// Whose code makes the assignment.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Maker {
+pub enum AssignedBy {
     Java,
     Librdkafka,
     /// Under KIP-848, whose member ids say nothing of the members' names.
@@ -19,15 +19,16 @@ pub enum Maker {
 
 pub fn assign(
     assignor: Assignor,
-    members: &[Candidate],
+    members: &[MemberSubscription],
     image: &Image,
-    maker: Maker,
+    assigned_by: AssignedBy,
 ) -> Result<Assignments, Halt> {
-    let on_broker = maker == Maker::Broker;
+    let on_broker = assigned_by == AssignedBy::Broker;
     let mut topics: Vec<Name> = members.iter().flat_map(|member| member.topics.clone()).collect();
     topics.sort();
     topics.dedup();
-    let reads_all = |member: &Candidate| topics.iter().all(|topic| member.topics.contains(topic));
+    let reads_all =
+        |member: &MemberSubscription| topics.iter().all(|topic| member.topics.contains(topic));
     let needs_equals = on_broker || !matches!(assignor, Assignor::Range | Assignor::RoundRobin);
     if needs_equals && !members.iter().all(reads_all) {
         return Err(unmodelled(format!(
@@ -36,7 +37,7 @@ pub fn assign(
     }
     // Where Kafka walks a hash map, both directions are tried.
     let [forwards, backwards] = [false, true].map(|is_flipped| {
-        let mut hashed: Vec<&Candidate> = members.iter().collect();
+        let mut hashed: Vec<&MemberSubscription> = members.iter().collect();
         let mut by_topic: Vec<_> =
             topics.iter().map(|topic| image.partitions_of(std::slice::from_ref(topic))).collect();
         if is_flipped {
@@ -45,8 +46,8 @@ pub fn assign(
         let mut sorted = hashed.clone();
         sorted.sort_by_key(|member| {
             (
-                member.claim.instance.is_none(),
-                member.claim.instance.clone(),
+                member.group_metadata.instance.is_none(),
+                member.group_metadata.instance.clone(),
                 (!on_broker).then(|| id_prefix(member)),
             )
         });
@@ -54,7 +55,7 @@ pub fn assign(
             Assignor::Range => range(&sorted, &by_topic),
             Assignor::RoundRobin => round_robin(&sorted, &by_topic.concat()),
             Assignor::Sticky | Assignor::CooperativeSticky => {
-                sticky(&hashed, &by_topic.concat(), maker)
+                sticky(&hashed, &by_topic.concat(), assigned_by)
             }
             Assignor::Uniform => {
                 if is_flipped {
@@ -78,25 +79,28 @@ pub fn assign(
 }
 
 /// A classic member's id is its `client.id`, a dash and a random part.
-fn id_prefix(member: &Candidate) -> String {
-    format!("{}-", member.claim.instance.as_ref().unwrap_or(&member.name))
+fn id_prefix(member: &MemberSubscription) -> String {
+    format!("{}-", member.group_metadata.instance.as_ref().unwrap_or(&member.name))
 }
 
-fn nothing_for(members: &[&Candidate]) -> Shares {
-    members.iter().map(|member| (member.claim.member, Partitions::new())).collect()
+fn nothing_for(members: &[&MemberSubscription]) -> Shares {
+    members.iter().map(|member| (member.group_metadata.member, Partitions::new())).collect()
 }
 
 /// Of those who say that they own a partition, the one from the latest generation.
 fn owner<'a>(
-    members: impl Iterator<Item = &'a Candidate>,
+    members: impl Iterator<Item = &'a MemberSubscription>,
     partition: &PartitionId,
 ) -> Option<MemberId> {
-    let claims =
-        members.filter(|member| member.owned.contains(partition)).map(|member| &member.claim);
-    claims.max_by_key(|claim| claim.generation).map(|claim| claim.member)
+    let owned = members
+        .filter(|member| member.owned.contains(partition))
+        .map(|member| &member.group_metadata);
+    owned
+        .max_by_key(|group_metadata| group_metadata.generation)
+        .map(|group_metadata| group_metadata.member)
 }
 
-fn range(members: &[&Candidate], by_topic: &[Vec<PartitionId>]) -> Shares {
+fn range(members: &[&MemberSubscription], by_topic: &[Vec<PartitionId>]) -> Shares {
     let mut shares = nothing_for(members);
     for partitions in by_topic.iter().filter(|partitions| !partitions.is_empty()) {
         let readers: Vec<_> =
@@ -105,7 +109,7 @@ fn range(members: &[&Candidate], by_topic: &[Vec<PartitionId>]) -> Shares {
         let mut left = partitions.iter().cloned();
         for (nth, reader) in readers.iter().enumerate() {
             shares
-                .entry(reader.claim.member)
+                .entry(reader.group_metadata.member)
                 .or_default()
                 .extend(left.by_ref().take(each + usize::from(nth < extra)));
         }
@@ -113,7 +117,7 @@ fn range(members: &[&Candidate], by_topic: &[Vec<PartitionId>]) -> Shares {
     shares
 }
 
-fn round_robin(members: &[&Candidate], partitions: &[PartitionId]) -> Shares {
+fn round_robin(members: &[&MemberSubscription], partitions: &[PartitionId]) -> Shares {
     let mut shares = nothing_for(members);
     let mut turns = members.iter().cycle();
     for partition in partitions {
@@ -122,7 +126,7 @@ fn round_robin(members: &[&Candidate], partitions: &[PartitionId]) -> Shares {
             .take(members.len())
             .find(|member| member.topics.contains(&partition.topic));
         if let Some(reader) = reader {
-            shares.entry(reader.claim.member).or_default().insert(partition.clone());
+            shares.entry(reader.group_metadata.member).or_default().insert(partition.clone());
         }
     }
     shares
@@ -130,17 +134,21 @@ fn round_robin(members: &[&Candidate], partitions: &[PartitionId]) -> Shares {
 
 /// Owners keep their quota: Java's their lowest partitions, librdkafka's their highest. The rest
 /// go round those who are short.
-fn sticky(members: &[&Candidate], partitions: &[PartitionId], maker: Maker) -> Shares {
+fn sticky(
+    members: &[&MemberSubscription],
+    partitions: &[PartitionId],
+    assigned_by: AssignedBy,
+) -> Shares {
     let (least, mut extras) = (partitions.len() / members.len(), partitions.len() % members.len());
     let mut shares = Shares::new();
     for member in members {
-        let id = member.claim.member;
+        let id = member.group_metadata.member;
         let mut owned: Vec<_> = partitions
             .iter()
             .filter(|partition| owner(members.iter().copied(), partition) == Some(id))
             .collect();
         owned.sort_by_key(|partition| partition.index);
-        if maker == Maker::Librdkafka {
+        if assigned_by == AssignedBy::Librdkafka {
             owned.reverse();
         }
         let keeps_extra = owned.len() > least && extras > 0;
@@ -155,7 +163,7 @@ fn sticky(members: &[&Candidate], partitions: &[PartitionId], maker: Maker) -> S
     let having = |wanted: &dyn Fn(usize) -> bool| {
         by_id
             .iter()
-            .map(|member| member.claim.member)
+            .map(|member| member.group_metadata.member)
             .filter(|id| wanted(shares[id].len()))
             .collect()
     };
@@ -177,7 +185,7 @@ fn sticky(members: &[&Candidate], partitions: &[PartitionId], maker: Maker) -> S
 }
 
 /// Owners keep up to their quota. Then each who is short is filled up in turn.
-fn uniform(members: &[&Candidate], partitions: &[PartitionId]) -> Shares {
+fn uniform(members: &[&MemberSubscription], partitions: &[PartitionId]) -> Shares {
     let (least, mut extras) = (partitions.len() / members.len(), partitions.len() % members.len());
     let is_free =
         |partition: &&PartitionId| members.iter().all(|member| !member.owned.contains(partition));
@@ -191,8 +199,8 @@ fn uniform(members: &[&Candidate], partitions: &[PartitionId]) -> Shares {
         let quota = least + usize::from(has_extra);
         let (kept, surplus) = owned.split_at(quota.min(owned.len()));
         free.extend(surplus);
-        shares.insert(member.claim.member, kept.iter().copied().cloned().collect());
-        quotas.push((member.claim.member, quota - kept.len()));
+        shares.insert(member.group_metadata.member, kept.iter().copied().cloned().collect());
+        quotas.push((member.group_metadata.member, quota - kept.len()));
     }
     for (id, room) in quotas {
         shares.entry(id).or_default().extend(free.drain(..room.min(free.len())).cloned());

@@ -2,7 +2,7 @@
 
 use super::client::Phase;
 use super::producer::Producer;
-use super::runtime::{Address, Context, Halt, refusal};
+use super::runtime::{Context, Halt, Party, refusal};
 use super::world::{Program, World};
 use crate::kafka::{Method, Name};
 use crate::scenario::Call;
@@ -13,10 +13,10 @@ impl<'a> World<'a> {
     pub fn call(&mut self, name: &Name, call: &Call) -> Result<(), Halt> {
         self.admit(name, call)?;
         let host = self.hosts.get_mut(name).expect("the parser knows every client");
-        if let (Call::Start(_), Address::Client(_, process)) = (call, &mut host.address) {
+        if let (Call::Start(_), Party::Client(_, process)) = (call, &mut host.party) {
             *process += 1;
         }
-        self.cx.me = host.address.clone();
+        self.cx.me = host.party.clone();
         host.has_crashed = matches!(call, Call::Crash);
         let client = host.client_mut();
         let app = client.application_mut();
@@ -47,7 +47,7 @@ impl<'a> World<'a> {
             }
             Call::SendOffsets { consumer } => {
                 self.running_consumer(consumer)?;
-                let (claim, offsets) = match &self.hosts[consumer].program {
+                let (group_metadata, offsets) = match &self.hosts[consumer].program {
                     Program::Consumer(consumer) => {
                         (consumer.group_metadata(), consumer.positions())
                     }
@@ -56,7 +56,7 @@ impl<'a> World<'a> {
                 let no_group =
                     || refusal(format!("`{consumer}` is in no group"), "give it a `group.id`");
                 let (producer, cx) = self.producer(name);
-                producer.send_offsets(cx, claim.ok_or_else(no_group)?, offsets);
+                producer.send_offsets(cx, group_metadata.ok_or_else(no_group)?, offsets);
             }
             _ => client.call(&mut self.cx, call)?,
         }
@@ -90,7 +90,7 @@ impl<'a> World<'a> {
     /// Gives the turn to a producer.
     pub fn producer(&mut self, name: &Name) -> (&mut Producer, &mut Context<'a>) {
         let host = self.hosts.get_mut(name).expect("the parser knows every client");
-        self.cx.me = host.address.clone();
+        self.cx.me = host.party.clone();
         match &mut host.program {
             Program::Producer(producer) => (producer, &mut self.cx),
             _ => unreachable!("the parser gives a producer's verbs only to producers"),

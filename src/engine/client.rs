@@ -1,6 +1,6 @@
 //! What producers, consumers and share consumers have in common: a process that takes calls.
 
-use super::runtime::{Actor, Address, Context, Countdown, Halt};
+use super::runtime::{Actor, Context, Countdown, Halt, Party};
 use crate::kafka::settings::{Setting, Settings};
 use crate::kafka::{Duration, Exception, Method, Time};
 use crate::scenario::Call;
@@ -38,7 +38,7 @@ pub trait Client: Actor {
     /// Whether the effects of `call` are still playing out, as far as this client knows.
     fn is_busy(&self, call: &Call) -> bool;
     /// Those that its process, `me`, has running.
-    fn timers(&self, me: &Address) -> Vec<Countdown>;
+    fn timers(&self, me: &Party) -> Vec<Countdown>;
     /// Whether it is waiting to try something again.
     fn is_backing_off(&self, _now: Time) -> bool {
         false
@@ -56,7 +56,7 @@ impl Application {
     }
 
     /// The timer of a member that has not polled since `stalled`.
-    pub fn poll_interval(&self, me: &Address, stalled: Time) -> Countdown {
+    pub fn poll_interval(&self, me: &Party, stalled: Time) -> Countdown {
         let (kind, setting) = (TimerKind::PollInterval(me.clone()), Setting::MaxPollIntervalMs);
         Countdown::since(stalled, kind, setting, self.settings.duration(setting))
     }
@@ -70,7 +70,7 @@ impl Application {
     /// The shortest time after which the real client gives up on a request or a call, or is
     /// given up on: under KIP-848 no heartbeat goes while the last one's answer is stuck in a queue.
     pub fn patience(&self, brokers: &Settings) -> Duration {
-        let session = match self.settings.is_modern() {
+        let session = match self.settings.uses_consumer_protocol() {
             true => brokers.duration(Setting::GroupConsumerSessionTimeoutMs),
             false => Duration(u64::MAX),
         };

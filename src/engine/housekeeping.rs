@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use super::log::{PartitionLog, RemoteLog};
 use super::replication::Replica;
-use super::runtime::{Address, Alarm, Countdown};
+use super::runtime::{Alarm, Countdown, Party};
 use super::world::World;
 use crate::kafka::settings::Setting;
 use crate::kafka::{Duration, PartitionId, Time};
@@ -15,50 +15,50 @@ use crate::trace::TimerKind;
 use crate::trace::event::{Breach, LogEvent};
 
 #[derive(Clone, Copy, PartialEq)]
-enum Chore {
+enum LogTask {
     Tiering,
     Retention,
     Cleaner,
 }
 
 /// In the order in which they run at one instant, with the setting that holds each one's period.
-const CHORES: [(Chore, Setting); 3] = [
-    (Chore::Tiering, Setting::RemoteLogManagerTaskIntervalMs),
-    (Chore::Retention, Setting::LogRetentionCheckIntervalMs),
-    (Chore::Cleaner, Setting::LogCleanerBackoffMs),
+const TASKS: [(LogTask, Setting); 3] = [
+    (LogTask::Tiering, Setting::RemoteLogManagerTaskIntervalMs),
+    (LogTask::Retention, Setting::LogRetentionCheckIntervalMs),
+    (LogTask::Cleaner, Setting::LogCleanerBackoffMs),
 ];
 
 #[derive(Default)]
 pub struct Housekeeping {
-    /// When each chore next runs.
+    /// When each task next runs.
     due: [Option<Time>; 3],
-    /// Whether every chore that could have work is due at its very next turn.
+    /// Whether every task that could have work is due at its very next turn.
     pub is_alert: bool,
     /// By topic id and partition.
     remote: BTreeMap<(u32, PartitionId), RemoteLog>,
 }
 
-impl Chore {
+impl LogTask {
     fn concerns(self, log: &PartitionLog) -> bool {
         match self {
-            Chore::Tiering => log.config.local_retention.is_some(),
-            Chore::Retention => !log.config.compacts,
-            Chore::Cleaner => log.config.compacts,
+            LogTask::Tiering => log.config.local_retention.is_some(),
+            LogTask::Retention => !log.config.compacts,
+            LogTask::Cleaner => log.config.compacts,
         }
     }
 }
 
 impl World<'_> {
-    fn period(&self, chore: usize) -> Duration {
-        self.cx.setup.cluster.settings.duration(CHORES[chore].1)
+    fn period(&self, task: usize) -> Duration {
+        self.cx.setup.cluster.settings.duration(TASKS[task].1)
     }
 
-    fn plan(&mut self, chore: usize, earliest: Time) {
+    fn plan(&mut self, task: usize, earliest: Time) {
         let after = Time(earliest.0.saturating_sub(1)).max(self.cx.now());
-        let turn = after.next_tick(Time(0), self.period(chore));
-        if self.housekeeping.due[chore].is_none_or(|due| turn < due) {
-            self.housekeeping.due[chore] = Some(turn);
-            self.cx.me = Address::Script;
+        let turn = after.next_tick(Time(0), self.period(task));
+        if self.housekeeping.due[task].is_none_or(|due| turn < due) {
+            self.housekeeping.due[task] = Some(turn);
+            self.cx.me = Party::Script;
             self.cx.after(turn - self.cx.now(), Alarm::Housekeeping);
         }
     }
@@ -68,19 +68,19 @@ impl World<'_> {
         if !self.cx.has_started() || std::mem::replace(&mut self.housekeeping.is_alert, true) {
             return;
         }
-        for (index, (chore, _)) in CHORES.iter().enumerate() {
+        for (index, (task, _)) in TASKS.iter().enumerate() {
             let mut replicas = self.brokers.values().flat_map(|broker| broker.replicas.values());
-            if replicas.any(|replica| chore.concerns(&replica.log)) {
+            if replicas.any(|replica| task.concerns(&replica.log)) {
                 self.plan(index, Time(0));
             }
         }
     }
 
-    pub fn keep_house(&mut self) {
+    pub fn run_log_tasks(&mut self) {
         let now = self.cx.now();
         let mut has_worked = false;
-        for (index, (chore, _)) in CHORES.into_iter().enumerate() {
-            // One chore can make work for another whose turn is at the same instant.
+        for (index, (task, _)) in TASKS.into_iter().enumerate() {
+            // One task can make work for another whose turn is at the same instant.
             let is_turn = now.0.is_multiple_of(self.period(index).0.max(1));
             if self.housekeeping.due[index].take_if(|due| *due == now).is_none()
                 && !(has_worked && is_turn)
@@ -88,7 +88,7 @@ impl World<'_> {
                 continue;
             }
             self.housekeeping.is_alert = false;
-            let (worked, next) = self.run_chore(chore);
+            let (worked, next) = self.run_task(task);
             has_worked |= worked;
             next.into_iter().for_each(|next| self.plan(index, next));
         }
@@ -100,7 +100,7 @@ impl World<'_> {
     /// The timer of a segment that is too old from `expiry` on, which is a millisecond past its limit.
     fn expiry_timer(
         &self,
-        task: Chore,
+        task: LogTask,
         expiry: Time,
         timer: (TimerKind, Setting, Duration),
     ) -> Countdown {
@@ -118,7 +118,7 @@ impl World<'_> {
         let local = log.next_expiry().zip(log.local_retention()).map(|(expiry, retention)| {
             let is_tiered = config.local_retention.is_some();
             let setting = if is_tiered { Setting::LocalRetentionMs } else { Setting::RetentionMs };
-            let task = if config.compacts { Chore::Cleaner } else { Chore::Retention };
+            let task = if config.compacts { LogTask::Cleaner } else { LogTask::Retention };
             let kind = TimerKind::Retention(id.clone(), *broker);
             self.expiry_timer(task, expiry, (kind, setting, retention.age))
         });
@@ -127,7 +127,7 @@ impl World<'_> {
         let remote = remote.and_then(|remote| log.next_remote_expiry(remote)).map(|expiry| {
             let kind = TimerKind::RemoteRetention(id.clone(), *broker);
             self.expiry_timer(
-                Chore::Tiering,
+                LogTask::Tiering,
                 expiry,
                 (kind, Setting::RetentionMs, config.retention.age),
             )
@@ -142,20 +142,20 @@ impl World<'_> {
     }
 
     /// Tells whether it changed a log, and when time alone will next give it work.
-    fn run_chore(&mut self, chore: Chore) -> (bool, Option<Time>) {
+    fn run_task(&mut self, task: LogTask) -> (bool, Option<Time>) {
         let (now, cx) = (self.cx.now(), &mut self.cx);
         let (mut has_worked, mut deadlines) = (false, Vec::new());
         let live = self.brokers.values_mut().filter(|broker| broker.life.serves());
         let mut replicas: Vec<_> = live
             .flat_map(|broker| broker.replicas.values_mut())
-            .filter(|replica| chore.concerns(&replica.log))
+            .filter(|replica| task.concerns(&replica.log))
             .collect();
         replicas.sort_by_key(|replica| !replica.leads());
         for replica in replicas {
             let (id, broker) = (replica.partition().clone(), replica.broker);
             let (leads, log) = (replica.leads(), &mut replica.log);
             let (segments, mut done) = (log.contents().segments.len(), Vec::new());
-            if chore == Chore::Tiering {
+            if task == LogTask::Tiering {
                 let remote = self
                     .housekeeping
                     .remote
@@ -171,7 +171,7 @@ impl World<'_> {
                 }
                 log.learn_of_copies(remote);
             } else {
-                if chore == Chore::Cleaner {
+                if task == LogTask::Cleaner {
                     let is_ripe = log.tombstone_expiry().is_some_and(|expiry| expiry <= now);
                     done.extend(log.compact(now));
                     if is_ripe && !done.is_empty() {
@@ -191,7 +191,7 @@ impl World<'_> {
                     done.push(LogEvent::RollsExpiredSegment(log.partition.clone()));
                 }
             }
-            cx.me = Address::Broker(replica.broker);
+            cx.me = Party::Broker(replica.broker);
             has_worked |= !done.is_empty();
             done.into_iter().for_each(|event| cx.tell(event));
             if leads {

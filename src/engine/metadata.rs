@@ -8,7 +8,7 @@ use std::rc::Rc;
 
 use imbl::{OrdMap, OrdSet, Vector};
 
-use super::runtime::{Address, Alarm, Context, Countdown};
+use super::runtime::{Alarm, Context, Countdown, Party};
 use crate::kafka::settings::{LogConfig, Settings};
 use crate::kafka::{BrokerId, Epoch, Name, PartitionId, Time};
 use crate::trace::TimerKind;
@@ -153,7 +153,7 @@ impl MetadataCache {
     }
 
     /// That timer, while a leader is at stake.
-    pub fn timer(&self, me: &Address, settings: &Settings) -> Option<Countdown> {
+    pub fn timer(&self, me: &Party, settings: &Settings) -> Option<Countdown> {
         let (due, setting) = (self.due.filter(|_| self.has_stale_leader)?, settings.metadata_age());
         let kind = TimerKind::MetadataAge(me.clone());
         Some(Countdown::until(due, kind, setting, settings.duration(setting)))

@@ -13,13 +13,13 @@ mod consumer;
 mod controller;
 mod frontier;
 mod groups;
+mod history;
 mod housekeeping;
 mod log;
 mod metadata;
 mod mirror;
 mod nodes;
 mod producer;
-mod recorder;
 mod replication;
 mod runtime;
 mod script;
@@ -46,9 +46,9 @@ pub fn run(run: &Run) -> Result<Trace, Diagnostic> {
     }
     clusters.iter_mut().for_each(|states| audit(states));
     let mut trace = Trace { clusters, events: Vec::new(), histories: Vec::new() };
-    for (world, recorder) in simulation.worlds.into_iter().zip(simulation.recorders) {
+    for (world, writer) in simulation.worlds.into_iter().zip(simulation.writers) {
         trace.events.extend(world.cx.journal.events);
-        trace.histories.push(recorder.finish(world.cx.journal.messages.finish()));
+        trace.histories.push(writer.finish(world.cx.journal.messages.finish()));
     }
     trace.events.sort_by_key(|event| (event.snapshot, event.time));
     Ok(trace)

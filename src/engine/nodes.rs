@@ -1,7 +1,7 @@
 //! The operator's side of a script: it starts, stops, crashes and cuts off brokers and controllers.
 
 use super::broker::Life;
-use super::runtime::{Address, Halt, refusal, unmodelled};
+use super::runtime::{Halt, Party, refusal, unmodelled};
 use super::world::World;
 use crate::kafka::{BrokerId, ControllerId};
 use crate::scenario::{BrokerAction, ControllerAction};
@@ -11,7 +11,7 @@ impl World<'_> {
     pub fn operate_broker(&mut self, id: BrokerId, action: BrokerAction) -> Result<(), Halt> {
         self.admit_broker_action(id, action)?;
         let broker = self.brokers.get_mut(&id).expect("the parser knows every broker");
-        self.cx.me = Address::Broker(id);
+        self.cx.me = Party::Broker(id);
         match action {
             BrokerAction::Start => broker.start(&mut self.cx),
             BrokerAction::Stop => broker.stop(&mut self.cx),
@@ -26,7 +26,7 @@ impl World<'_> {
             }
         }
         let serves = broker.life.serves();
-        self.cx.me = Address::Controller;
+        self.cx.me = Party::Controller;
         match action {
             BrokerAction::Crash { .. } | BrokerAction::Isolate => {
                 self.controller.heartbeats_stopped(&mut self.cx, id);
@@ -74,7 +74,7 @@ impl World<'_> {
         id: ControllerId,
         action: ControllerAction,
     ) -> Result<(), Halt> {
-        self.cx.me = Address::Controller;
+        self.cx.me = Party::Controller;
         let quorum = &mut self.controller.quorum;
         match (action, quorum.alive.contains(&id)) {
             (ControllerAction::Crash, true) => {
@@ -105,7 +105,7 @@ impl World<'_> {
     /// A fetch that is already parked at a leader would carry the next record past a new fault.
     pub fn release_parked_fetches(&mut self) {
         for (id, broker) in self.brokers.iter_mut() {
-            self.cx.me = Address::Broker(*id);
+            self.cx.me = Party::Broker(*id);
             broker.release_parked_fetches(&mut self.cx);
         }
     }

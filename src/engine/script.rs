@@ -2,7 +2,7 @@
 
 use super::broker::Life;
 use super::client::Phase;
-use super::runtime::{Address, Context, Halt, refusal};
+use super::runtime::{Context, Halt, Party, refusal};
 use super::simulation::Simulation;
 use super::world::{Program, World};
 use crate::kafka::settings::Setting;
@@ -39,7 +39,7 @@ impl<'a> Simulation<'a> {
             Action::Hold(traffic) => self.hold(here, traffic)?,
             Action::Allow(traffic) => self.allow(traffic)?,
             Action::Admin(operation) => {
-                world.cx.me = Address::Admin;
+                world.cx.me = Party::Admin;
                 world.admin.call(&mut world.cx, operation)?;
                 self.settle(LONG_CAP, |simulation| {
                     simulation.worlds[here].admin.pending.is_none()
@@ -82,7 +82,7 @@ impl<'a> Simulation<'a> {
 
     /// Gives the turn to whoever plays the script.
     fn script(&mut self) -> &mut Context<'a> {
-        self.worlds[0].cx.me = Address::Script;
+        self.worlds[0].cx.me = Party::Script;
         &mut self.worlds[0].cx
     }
 
@@ -237,7 +237,7 @@ impl World<'_> {
     fn arm_auto_commits(&mut self) {
         for host in self.hosts.values_mut() {
             if let Program::Consumer(consumer) = &mut host.program {
-                self.cx.me = host.address.clone();
+                self.cx.me = host.party.clone();
                 consumer.arm_auto_commit(&mut self.cx);
             }
         }

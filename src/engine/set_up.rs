@@ -1,6 +1,6 @@
 //! What happens before the clock starts: topics, their records, the clients, then the mirrors.
 
-use super::runtime::{Address, Batch};
+use super::runtime::{Batch, Party};
 use super::simulation::Simulation;
 use super::world::{Program, World};
 use crate::diagnostic::Diagnostic;
@@ -39,7 +39,7 @@ impl Simulation<'_> {
 
 impl World<'_> {
     fn create_topics(&mut self) {
-        self.cx.me = Address::Controller;
+        self.cx.me = Party::Controller;
         for topic in &self.cx.setup.topics {
             let created =
                 self.controller.administer(&mut self.cx, &Operation::CreateTopic(topic.clone()));
@@ -72,7 +72,7 @@ impl World<'_> {
                 else {
                     continue;
                 };
-                self.cx.me = Address::Broker(leader.broker);
+                self.cx.me = Party::Broker(leader.broker);
                 for offset in 0..topic.records {
                     let value = format!("r{offset}");
                     let draft = Draft {

@@ -1,7 +1,7 @@
 //! A run's clusters and the mirrors between them, on one clock.
 
+use super::history::HistoryWriter;
 use super::mirror::Mirror;
-use super::recorder::Recorder;
 use super::runtime::Halt;
 use super::world::World;
 use crate::kafka::Time;
@@ -12,7 +12,7 @@ pub struct Simulation<'a> {
     pub worlds: Vec<World<'a>>,
     pub mirrors: Vec<Mirror<'a>>,
     /// One for each world.
-    pub recorders: Vec<Recorder>,
+    pub writers: Vec<HistoryWriter>,
 }
 
 impl<'a> Simulation<'a> {
@@ -25,7 +25,7 @@ impl<'a> Simulation<'a> {
         let mirrors = declared
             .map(|(source, client, route)| Mirror::new(&mut worlds, source, client, route))
             .collect();
-        Simulation { worlds, mirrors, recorders: (0..setups.len()).map(Recorder::new).collect() }
+        Simulation { worlds, mirrors, writers: (0..setups.len()).map(HistoryWriter::new).collect() }
     }
 
     pub fn now(&self) -> Time {
@@ -34,10 +34,8 @@ impl<'a> Simulation<'a> {
 
     /// Brings the histories up to date.
     fn survey(&mut self) {
-        for (index, (world, recorder)) in
-            self.worlds.iter_mut().zip(&mut self.recorders).enumerate()
-        {
-            recorder.survey(world, self.mirrors.iter().filter(|mirror| mirror.source == index));
+        for (index, (world, writer)) in self.worlds.iter_mut().zip(&mut self.writers).enumerate() {
+            writer.survey(world, self.mirrors.iter().filter(|mirror| mirror.source == index));
         }
     }
 
@@ -46,7 +44,7 @@ impl<'a> Simulation<'a> {
         self.survey();
         let now = self.now();
         self.worlds.iter_mut().for_each(|world| world.cx.journal.end_line(now));
-        self.recorders.iter_mut().for_each(Recorder::end_line);
+        self.writers.iter_mut().for_each(HistoryWriter::end_line);
         self.snapshots()
     }
 
@@ -99,18 +97,18 @@ impl<'a> Simulation<'a> {
                 .iter()
                 .enumerate()
                 .filter_map(|(index, world)| Some((world.cx.next_due()?, index)));
-            let (next, chore) =
-                (queues.min(), self.mirrors.iter().filter_map(Mirror::next_chore).min());
+            let (next, task) =
+                (queues.min(), self.mirrors.iter().filter_map(Mirror::next_task).min());
             // At one instant a mirror's periodic work comes after the clusters' own.
             let is_quiet = || self.worlds.iter().all(|world| world.cx.is_quiet());
-            match chore.filter(|chore| {
-                *chore <= deadline && next.is_none_or(|(due, _)| *chore < due) && is_quiet()
+            match task.filter(|task| {
+                *task <= deadline && next.is_none_or(|(due, _)| *task < due) && is_quiet()
             }) {
-                Some(chore) => {
-                    self.skip_to(chore)?;
+                Some(task) => {
+                    self.skip_to(task)?;
                     self.mirrors
                         .iter_mut()
-                        .try_for_each(|mirror| mirror.do_chores(&mut self.worlds))?;
+                        .try_for_each(|mirror| mirror.run_tasks(&mut self.worlds))?;
                     changed = true;
                 }
                 None => {

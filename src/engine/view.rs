@@ -5,13 +5,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::metadata::Registration;
 use super::replication::Replica;
 use super::share::load;
-use super::world::{Host, Program, World};
+use super::world::{ClientHost, Program, World};
 use crate::kafka::{BrokerId, BrokerState, Name, Offset, PartitionId};
 use crate::trace::{
     BrokerView, ConsumerView, PartitionView, ProducerView, ReplicaView, ShareView, Snapshot,
 };
 
-impl Host {
+impl ClientHost {
     fn producer_view(&self) -> Option<ProducerView> {
         match &self.program {
             Program::Producer(producer) => Some(producer.view()),

@@ -10,7 +10,7 @@ use super::controller::Controller;
 use super::groups::GroupCoordinator;
 use super::housekeeping::Housekeeping;
 use super::producer::Producer;
-use super::runtime::{Actor, Address, Alarm, Context, Halt, Packet, Task, Watched, WatchedMap};
+use super::runtime::{Actor, Alarm, Context, Halt, Packet, Party, Turn, Watched, WatchedMap};
 use super::share::{ShareConsumer, ShareCoordinator};
 use super::transactions::TransactionCoordinator;
 use crate::kafka::verbs::Role;
@@ -27,14 +27,14 @@ pub struct World<'a> {
     pub groups: GroupCoordinator,
     pub shares: ShareCoordinator,
     pub admin: Watched<Admin>,
-    pub hosts: WatchedMap<Name, Host>,
+    pub hosts: WatchedMap<Name, ClientHost>,
 }
 
 /// The place where one client's processes run, one after another.
-pub struct Host {
+pub struct ClientHost {
     pub program: Program,
-    /// The current process's address.
-    pub address: Address,
+    /// The current process.
+    pub party: Party,
     /// Whether it is the consumer or the producer inside a mirror.
     pub is_mirror: bool,
     /// Whether its last process ended without `close()`.
@@ -47,9 +47,9 @@ pub enum Program {
     ShareConsumer(Box<ShareConsumer>),
 }
 
-impl Host {
-    pub fn new(name: &Name, program: Program, is_mirror: bool) -> Host {
-        Host { program, address: Address::Client(name.clone(), 0), is_mirror, has_crashed: false }
+impl ClientHost {
+    pub fn new(name: &Name, program: Program, is_mirror: bool) -> ClientHost {
+        ClientHost { program, party: Party::Client(name.clone(), 0), is_mirror, has_crashed: false }
     }
 
     pub fn client(&self) -> &dyn Client {
@@ -86,7 +86,10 @@ impl<'a> World<'a> {
                 }
                 _ => Program::Consumer(Box::new(Consumer::new(&client.settings, inbox))),
             };
-            (client.name.clone(), Host::new(&client.name, program, client.role == Role::Mirror))
+            (
+                client.name.clone(),
+                ClientHost::new(&client.name, program, client.role == Role::Mirror),
+            )
         };
         World {
             cx: Context::new(setup, index),
@@ -103,88 +106,88 @@ impl<'a> World<'a> {
 
     /// Works through the next entry of its queue, and tells whether an actor had a turn.
     pub fn step(&mut self, due: Time) -> Result<bool, Halt> {
-        let Some(task) = self.cx.advance(due).flatten() else { return Ok(false) };
+        let Some(turn) = self.cx.advance(due).flatten() else { return Ok(false) };
         // Something that the model lacks may have come due before this timer.
-        if matches!(task, Task::Wake(_, Alarm::IsrCheck(_) | Alarm::TransactionTimeout(..))) {
+        if matches!(turn, Turn::Wake(_, Alarm::IsrCheck(_) | Alarm::TransactionTimeout(..))) {
             self.check_frontier()?;
         }
-        self.perform(task);
+        self.perform(turn);
         Ok(true)
     }
 
-    fn perform(&mut self, task: Task) {
-        if let Task::Deliver(packet) = &task {
+    fn perform(&mut self, turn: Turn) {
+        if let Turn::Deliver(packet) = &turn {
             let is_heard = self.is_running(packet.receiver());
             let fate = if is_heard { MessageFate::Delivered } else { MessageFate::Unheard };
             self.cx.note_fate(packet, fate);
         }
-        match task {
-            Task::Deliver(Packet::Request(exchange)) => {
+        match turn {
+            Turn::Deliver(Packet::Request(exchange)) => {
                 self.give_turn(&exchange.to.clone(), |actor, cx| actor.on_request(cx, exchange));
             }
-            Task::Deliver(Packet::Response(exchange, answer)) => {
+            Turn::Deliver(Packet::Response(exchange, answer)) => {
                 self.give_turn(&exchange.from, |actor, cx| {
                     actor.on_response(cx, &exchange, answer)
                 });
             }
-            Task::Disconnect { client, server } => {
+            Turn::Disconnect { client, server } => {
                 self.give_turn(&client, |actor, cx| actor.on_disconnect(cx, &server))
             }
-            Task::Wake(_, Alarm::Housekeeping) => self.keep_house(),
-            Task::Wake(address, alarm) => {
-                self.give_turn(&address, |actor, cx| actor.on_alarm(cx, alarm))
+            Turn::Wake(_, Alarm::Housekeeping) => self.run_log_tasks(),
+            Turn::Wake(party, alarm) => {
+                self.give_turn(&party, |actor, cx| actor.on_alarm(cx, alarm))
             }
-            Task::Silence(process) => {
-                self.cx.me = Address::GroupCoordinator;
+            Turn::Silence(process) => {
+                self.cx.me = Party::GroupCoordinator;
                 self.groups.heartbeats_stopped(&mut self.cx, &process);
             }
-            Task::News => {
-                let brokers = self.brokers.keys().copied().map(Address::Broker);
+            Turn::MetadataUpdate => {
+                let brokers = self.brokers.keys().copied().map(Party::Broker);
                 let others = [
-                    Address::TransactionCoordinator,
-                    Address::GroupCoordinator,
-                    Address::ShareCoordinator,
-                    Address::Admin,
+                    Party::TransactionCoordinator,
+                    Party::GroupCoordinator,
+                    Party::ShareCoordinator,
+                    Party::Admin,
                 ];
-                let clients = self.hosts.values().map(|host| host.address.clone());
-                for address in brokers.chain(others).chain(clients).collect::<Vec<_>>() {
-                    self.give_turn(&address, |actor, cx| actor.on_news(cx));
+                let clients = self.hosts.values().map(|host| host.party.clone());
+                for party in brokers.chain(others).chain(clients).collect::<Vec<_>>() {
+                    self.give_turn(&party, |actor, cx| actor.on_metadata_update(cx));
                 }
-                // A topic's settings may have changed which chores it needs.
+                // A topic's settings may have changed which tasks it needs.
                 self.housekeeping.is_alert = false;
                 self.alert_housekeeping();
             }
         }
     }
 
-    fn is_running(&self, address: &Address) -> bool {
-        match address {
-            Address::Broker(id) => !matches!(self.brokers[id].life, Life::Down { .. }),
-            Address::Client(name, _) => (self.hosts.get(name))
-                .is_some_and(|host| host.address == *address && host.phase() != Phase::Stopped),
+    fn is_running(&self, party: &Party) -> bool {
+        match party {
+            Party::Broker(id) => !matches!(self.brokers[id].life, Life::Down { .. }),
+            Party::Client(name, _) => (self.hosts.get(name))
+                .is_some_and(|host| host.party == *party && host.phase() != Phase::Stopped),
             _ => true,
         }
     }
 
     /// Lets an actor act, if its process is running.
-    fn give_turn(&mut self, address: &Address, act: impl FnOnce(&mut dyn Actor, &mut Context)) {
-        let actor: Option<&mut dyn Actor> = match address {
-            _ if !self.is_running(address) => None,
-            Address::Script | Address::MirrorAdmin(_) => None,
-            Address::Admin => Some(&mut *self.admin),
-            Address::Controller => Some(&mut *self.controller),
-            Address::TransactionCoordinator => Some(&mut self.transactions),
-            Address::GroupCoordinator => Some(&mut self.groups),
-            Address::ShareCoordinator => Some(&mut self.shares),
-            Address::Broker(id) => self.brokers.get_mut(id).map(|broker| broker as _),
-            Address::Client(name, _) => self.hosts.get_mut(name).map(|host| host.client_mut() as _),
+    fn give_turn(&mut self, party: &Party, act: impl FnOnce(&mut dyn Actor, &mut Context)) {
+        let actor: Option<&mut dyn Actor> = match party {
+            _ if !self.is_running(party) => None,
+            Party::Script | Party::MirrorAdmin(_) => None,
+            Party::Admin => Some(&mut *self.admin),
+            Party::Controller => Some(&mut *self.controller),
+            Party::TransactionCoordinator => Some(&mut self.transactions),
+            Party::GroupCoordinator => Some(&mut self.groups),
+            Party::ShareCoordinator => Some(&mut self.shares),
+            Party::Broker(id) => self.brokers.get_mut(id).map(|broker| broker as _),
+            Party::Client(name, _) => self.hosts.get_mut(name).map(|host| host.client_mut() as _),
         };
         let Some(actor) = actor else { return };
-        self.cx.me = address.clone();
+        self.cx.me = party.clone();
         act(actor, &mut self.cx);
-        match address {
-            Address::Client(name, _) => self.reap(name),
-            Address::Broker(_) => self.alert_housekeeping(),
+        match party {
+            Party::Client(name, _) => self.reap(name),
+            Party::Broker(_) => self.alert_housekeeping(),
             _ => {}
         }
     }
@@ -195,14 +198,14 @@ impl<'a> World<'a> {
         else {
             return;
         };
-        let process = host.address.clone();
+        let process = host.party.clone();
         host.client_mut().exit(&mut self.cx);
         host.client_mut().application_mut().blocked = None;
         self.cx.client_down(&process);
-        self.cx.me = Address::GroupCoordinator;
+        self.cx.me = Party::GroupCoordinator;
         self.groups.heartbeats_stopped(&mut self.cx, &process);
         for (id, broker) in self.brokers.iter_mut() {
-            self.cx.me = Address::Broker(*id);
+            self.cx.me = Party::Broker(*id);
             broker.connection_closed(&mut self.cx, &process);
         }
     }

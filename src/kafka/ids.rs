@@ -66,8 +66,8 @@ pub struct MemberId(pub u32);
 
 /// A producer id and epoch. Protocol v2 gives each transaction its own, so this also names one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Stamp {
-    pub producer: ProducerId,
+pub struct ProducerIdAndEpoch {
+    pub id: ProducerId,
     pub epoch: Epoch,
 }
 

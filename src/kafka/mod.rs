@@ -21,7 +21,8 @@ pub mod words;
 pub use errors::{ErrorCode, ErrorKind, Exception};
 pub use fields::{Field, FieldType};
 pub use ids::{
-    BrokerId, ControllerId, Epoch, MemberId, Name, Offset, PartitionId, ProducerId, Stamp,
+    BrokerId, ControllerId, Epoch, MemberId, Name, Offset, PartitionId, ProducerId,
+    ProducerIdAndEpoch,
 };
 pub use invariants::{Invariant, Verdict};
 pub use protocol::{

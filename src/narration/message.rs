@@ -42,8 +42,8 @@ fn response(api: Api, content: &ResponseContent) -> String {
         }
         ResponseContent::Diverged { epoch, end, .. } => format!("epoch {epoch} ends at {end}"),
         ResponseContent::Behind { local_start, .. } => format!("the log starts at {local_start}"),
-        ResponseContent::Producer(stamp) if api == Api::InitProducerId => {
-            format!("producer id {}, epoch {}", stamp.producer.0, stamp.epoch)
+        ResponseContent::Producer(producer) if api == Api::InitProducerId => {
+            format!("producer id {}, epoch {}", producer.id.0, producer.epoch)
         }
         ResponseContent::Success
         | ResponseContent::Offset(_)

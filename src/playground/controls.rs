@@ -138,7 +138,9 @@ fn matters(setup: &Setup, settings: &Settings, name: &str, discussed: &[String])
         Ok(Setting::ReplicationFactor) => false,
         _ if settings.written(name).is_some() => true,
         // Under KIP-848 the broker decides these, and the client refuses any value.
-        Ok(Setting::SessionTimeoutMs | Setting::HeartbeatIntervalMs) if settings.is_modern() => {
+        Ok(Setting::SessionTimeoutMs | Setting::HeartbeatIntervalMs)
+            if settings.uses_consumer_protocol() =>
+        {
             false
         }
         // Where a topic has a setting of the same name, its own is the one to offer.

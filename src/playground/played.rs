@@ -83,8 +83,9 @@ impl Played {
             if let Some(first) = run.steps.first_mut()
                 && let Some(end) = place(first)
             {
-                let claims = first.expectations.extract_if(.., |claim| claim.after > end);
-                self.unmet.extend(claims.map(|claim| claim.span));
+                let expectations =
+                    first.expectations.extract_if(.., |expectation| expectation.after > end);
+                self.unmet.extend(expectations.map(|expectation| expectation.span));
                 self.unmet.extend(first.actions.drain(end..).map(|line| line.span));
             }
             self.problems.push(error);
@@ -97,8 +98,8 @@ impl Played {
         check::check(&self.source.text, run, trace, &mut checks);
         // An exception is what the reader came to see, and the stage shows it.
         for failure in checks.into_sorted().into_iter().filter(Diagnostic::is_error) {
-            let mut claims = run.steps.iter().flat_map(|step| &step.expectations);
-            if claims.any(|claim| claim.span == failure.span) {
+            let mut expectations = run.steps.iter().flat_map(|step| &step.expectations);
+            if expectations.any(|expectation| expectation.span == failure.span) {
                 self.unmet.push(failure.span);
                 self.problems.push(Diagnostic::warning(failure.span, failure.message));
             } else {

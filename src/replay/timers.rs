@@ -164,8 +164,11 @@ impl<'a> Script<'a> {
             Scope::Broker => {
                 timers.extend(self.holds.then(|| own(LAG)));
                 timers.extend(self.silences.then(|| own(SESSION)));
-                let has_modern =
-                    self.setup.clients.iter().any(|client| client.settings.is_modern());
+                let has_modern = self
+                    .setup
+                    .clients
+                    .iter()
+                    .any(|client| client.settings.uses_consumer_protocol());
                 timers.extend((self.crashes && has_modern).then(|| own(MODERN_SESSION)));
             }
             Scope::Group if settings.is_given(LOCK) => timers.push(own(LOCK)),
@@ -193,7 +196,8 @@ impl<'a> Script<'a> {
             Scope::Consumer | Scope::RdkafkaConsumer if settings.is_given(Setting::GroupId) => {
                 timers.extend(settings.auto_commits().then(|| own(AUTO_COMMIT)));
                 timers.extend(
-                    (self.crashes && !settings.is_modern()).then(|| own(Setting::SessionTimeoutMs)),
+                    (self.crashes && !settings.uses_consumer_protocol())
+                        .then(|| own(Setting::SessionTimeoutMs)),
                 );
                 timers.extend(self.stalls.then(|| own(Setting::MaxPollIntervalMs)));
             }

@@ -288,10 +288,10 @@ impl File<'_> {
                 Some((cluster, Statement::Action(verb, action))) => {
                     step.actions.push(Line { span, verb, action, cluster })
                 }
-                Some((_, Statement::Expect(claims))) => {
+                Some((_, Statement::Expect(assertions))) => {
                     let after = step.end();
-                    let expectation = |(span, claim)| Expectation { span, after, claim };
-                    step.expectations.extend(claims.into_iter().map(expectation));
+                    let expectation = |(span, assertion)| Expectation { span, after, assertion };
+                    step.expectations.extend(assertions.into_iter().map(expectation));
                 }
                 None => {}
             }

@@ -183,7 +183,11 @@ fn consumer(settings: &Settings, broker: &Settings) -> Result<(), String> {
         Setting::HeartbeatIntervalMs,
         Setting::PartitionAssignmentStrategy,
     ];
-    let foreign = if settings.is_modern() { &CLASSIC[..] } else { &[Setting::GroupRemoteAssignor] };
+    let foreign = if settings.uses_consumer_protocol() {
+        &CLASSIC[..]
+    } else {
+        &[Setting::GroupRemoteAssignor]
+    };
     if let Some(name) = foreign.iter().find(|name| settings.is_given(**name)) {
         return Err(format!(
             "`{name}` cannot be set with `group.protocol={}`",
@@ -192,7 +196,7 @@ fn consumer(settings: &Settings, broker: &Settings) -> Result<(), String> {
     }
     if settings.scope == Scope::RdkafkaConsumer
         && settings.is_given(Setting::GroupId)
-        && !settings.is_modern()
+        && !settings.uses_consumer_protocol()
         && settings.duration(Setting::MaxPollIntervalMs)
             < settings.duration(Setting::SessionTimeoutMs)
     {
@@ -200,7 +204,10 @@ fn consumer(settings: &Settings, broker: &Settings) -> Result<(), String> {
             .to_owned());
     }
     if let Err(name) = settings.assignors() {
-        let known = match (settings.is_modern(), settings.scope == Scope::RdkafkaConsumer) {
+        let known = match (
+            settings.uses_consumer_protocol(),
+            settings.scope == Scope::RdkafkaConsumer,
+        ) {
             (true, _) => "`uniform` or `range`",
             (false, true) => "`range`, `roundrobin` or `cooperative-sticky`",
             (false, false) => {

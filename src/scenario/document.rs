@@ -168,7 +168,7 @@ fn events(text: &str, start: usize, found: &mut Diagnostics) -> (Events, Footnot
     let mut registry = Registry::default();
     for (event, span) in &events {
         if let Event::Start(Tag::Heading { id: Some(id), .. }) = event {
-            found.keep(registry.claim(id, first_line(text, *span)));
+            found.keep(registry.reserve(id, first_line(text, *span)));
         }
     }
     for index in 0..events.len() {

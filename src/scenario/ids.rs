@@ -33,7 +33,7 @@ pub struct Registry {
 
 impl Registry {
     /// Takes an id that the author wrote. Do this for all of them before deriving any.
-    pub fn claim(&mut self, id: &str, span: Span) -> Result<(), Diagnostic> {
+    pub fn reserve(&mut self, id: &str, span: Span) -> Result<(), Diagnostic> {
         if !is_slug(id) {
             return Err(Diagnostic::error(span, format!("`{id}` cannot be an id"))
                 .hint("use letters, digits, `-` and `_`"));

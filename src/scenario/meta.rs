@@ -18,7 +18,7 @@ pub struct Meta {
     pub aliases: Vec<String>,
     pub draft: bool,
     pub assumptions: Vec<String>,
-    pub reading: Vec<Reading>,
+    pub reading: Vec<FurtherReading>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString)]
@@ -30,7 +30,7 @@ pub enum Level {
 }
 
 #[derive(Clone, Debug, serde::Serialize)]
-pub struct Reading {
+pub struct FurtherReading {
     pub title: String,
     pub url: String,
 }
@@ -103,7 +103,7 @@ impl Meta {
     }
 }
 
-fn reading(item: &Entry) -> Result<Reading, Diagnostic> {
+fn reading(item: &Entry) -> Result<FurtherReading, Diagnostic> {
     let shape = || item.takes("a list of `{ title = \"…\", url = \"https://…\" }`");
     let (mut title, mut url) = (None, None);
     for entry in item.table().map_err(|_| shape())? {
@@ -117,5 +117,5 @@ fn reading(item: &Entry) -> Result<Reading, Diagnostic> {
             _ => return Err(entry.unknown(["title", "url"])),
         }
     }
-    title.zip(url).map(|(title, url)| Reading { title, url }).ok_or_else(shape)
+    title.zip(url).map(|(title, url)| FurtherReading { title, url }).ok_or_else(shape)
 }

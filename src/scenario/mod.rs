@@ -36,9 +36,9 @@ pub use action::{Action, BrokerAction, Call, ControllerAction, Draft, Operation,
 pub use assemble::parse;
 pub use document::plain_prose;
 pub use ids::is_slug;
-pub use meta::{Level, Meta, Reading};
+pub use meta::{FurtherReading, Level, Meta};
 pub use prose::{Piece, Prose};
-pub use query::Claim;
+pub use query::Assertion;
 pub use run::{Expectation, Line, Run, Scenario, Section, Step};
 pub use setup::{Client, Group, Library, Route, Setup, Topic};
 pub use tables::Kind as TableKind;

@@ -13,7 +13,7 @@ use crate::kafka::{
 };
 
 #[derive(Debug)]
-pub enum Claim {
+pub enum Assertion {
     Field(Condition),
     Invariant(Invariant, Verdict),
 }
@@ -34,13 +34,17 @@ pub fn query(mut words: Vec<Word>, whole: Span, setups: &[Setup]) -> Result<Quer
 }
 
 /// `SUBJECT FIELD=VALUE…`, as after `expect`.
-pub fn claims(words: &[Word], line: Span, setup: &Setup) -> Result<Vec<(Span, Claim)>, Diagnostic> {
+pub fn assertions(
+    words: &[Word],
+    line: Span,
+    setup: &Setup,
+) -> Result<Vec<(Span, Assertion)>, Diagnostic> {
     let (names, pairs) = words.split_at(words.iter().take_while(|word| word.key.is_none()).count());
     if names.is_empty() || pairs.is_empty() {
         return Err(Diagnostic::error(line, "this line needs a subject and `FIELD=VALUE`")
             .hint("for example: `expect orders-0 hw=3`"));
     }
-    let claim = |word: &Word| {
+    let assertion = |word: &Word| {
         let Some((key, comparison)) = &word.key else {
             return Err(word.items[0].expected("`FIELD=VALUE`; a value with spaces goes in quotes"));
         };
@@ -57,17 +61,17 @@ pub fn claims(words: &[Word], line: Span, setup: &Setup) -> Result<Vec<(Span, Cl
             )
             .hint("a list has a `.count`"));
         }
-        Ok((word.span, Claim::Field(Condition { query, comparison: *comparison, value })))
+        Ok((word.span, Assertion::Field(Condition { query, comparison: *comparison, value })))
     };
-    pairs.iter().map(claim).collect()
+    pairs.iter().map(assertion).collect()
 }
 
-fn invariant(name: &Item, comparison: Comparison, verdict: &Item) -> Result<Claim, Diagnostic> {
+fn invariant(name: &Item, comparison: Comparison, verdict: &Item) -> Result<Assertion, Diagnostic> {
     let unknown = |_| Diagnostic::unknown(name.span, "invariant", &name.text, Invariant::VARIANTS);
     let invariant = name.text.parse().map_err(unknown)?;
     let parsed = verdict.text.parse().ok().filter(|_| comparison == Comparison::Equal);
     let unknown = || Diagnostic::unknown(verdict.span, "verdict", &verdict.text, Verdict::VARIANTS);
-    Ok(Claim::Invariant(invariant, parsed.ok_or_else(unknown)?))
+    Ok(Assertion::Invariant(invariant, parsed.ok_or_else(unknown)?))
 }
 
 fn resolve(names: &[Word], field: &Item, setup: &Setup) -> Result<(Query, FieldType), Diagnostic> {

@@ -3,7 +3,7 @@
 use super::action::Action;
 use super::meta::Meta;
 use super::prose::Prose;
-use super::query::Claim;
+use super::query::Assertion;
 use super::setup::Setup;
 use crate::diagnostic::Span;
 use crate::kafka::verbs::Verb;
@@ -80,7 +80,7 @@ pub struct Expectation {
     pub span: Span,
     /// How many actions of the run come before it.
     pub after: usize,
-    pub claim: Claim,
+    pub assertion: Assertion,
 }
 
 impl Step {

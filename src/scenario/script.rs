@@ -4,7 +4,7 @@ use strum::VariantNames;
 
 use super::action::Action;
 use super::arguments::Arguments;
-use super::query::Claim;
+use super::query::Assertion;
 use super::setup::{Library, Setup};
 use super::words::{Item, Word};
 use super::{calls, clusters, operations, query, send};
@@ -15,7 +15,7 @@ use crate::kafka::{Api, Fault, Name, Subject, Traffic};
 
 pub enum Statement {
     Action(Verb, Action),
-    Expect(Vec<(Span, Claim)>),
+    Expect(Vec<(Span, Assertion)>),
 }
 
 /// Reads the lines of one run.
@@ -58,10 +58,12 @@ impl Script<'_> {
 
 impl Statement {
     fn is_global(&self) -> bool {
-        let is_general = |claim: &Claim| !matches!(claim, Claim::Field(condition) if condition.query.subject != Subject::Clock);
+        let is_general = |assertion: &Assertion| !matches!(assertion, Assertion::Field(condition) if condition.query.subject != Subject::Clock);
         match self {
             Statement::Action(_, action) => action.is_global(),
-            Statement::Expect(claims) => claims.iter().all(|(_, claim)| is_general(claim)),
+            Statement::Expect(assertions) => {
+                assertions.iter().all(|(_, assertion)| is_general(assertion))
+            }
         }
     }
 }
@@ -100,7 +102,11 @@ impl Reader<'_> {
         let call = |call| Action::Call(actor.text.as_str().into(), call);
         let action = match verb {
             Verb::Script(ScriptVerb::Expect) => {
-                return Ok(Statement::Expect(query::claims(arguments.rest(), line, self.setup)?));
+                return Ok(Statement::Expect(query::assertions(
+                    arguments.rest(),
+                    line,
+                    self.setup,
+                )?));
             }
             Verb::Script(ScriptVerb::With) => {
                 return Err(Diagnostic::error(line, "`with` does not belong here")
@@ -166,9 +172,9 @@ impl Reader<'_> {
         if !first.is("until") {
             return Ok(Action::Wait(first.duration()?));
         }
-        let claims = query::claims(arguments.rest(), arguments.line, self.setup)?;
-        match &claims[..] {
-            [(_, Claim::Field(condition))] if condition.query.subject != Subject::Clock => {
+        let assertions = query::assertions(arguments.rest(), arguments.line, self.setup)?;
+        match &assertions[..] {
+            [(_, Assertion::Field(condition))] if condition.query.subject != Subject::Clock => {
                 Ok(Action::WaitUntil(condition.clone()))
             }
             _ => Err(Diagnostic::error(

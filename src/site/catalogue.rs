@@ -75,13 +75,13 @@ fn scenario(scenario: &Scenario) -> ScenarioEntry {
 
 /// How a scenario and each of its variants stand against real Kafka.
 pub fn runs(scenario: &Scenario, walkthrough: &Walkthrough) -> Vec<RunEntry> {
-    let runs = walkthrough.scenario.runs.iter().zip(&walkthrough.standings);
-    let entries = runs.map(|(run, standing)| RunEntry {
+    let runs = walkthrough.scenario.runs.iter().zip(&walkthrough.verifications);
+    let entries = runs.map(|(run, verification)| RunEntry {
         title: walkthrough.title_of(run).to_owned(),
         address: encode(&scenario.address("scenarios", run.variant_id())),
         variant: run.variant.is_some(),
-        model_only: standing.model_only.clone(),
-        values: standing.values,
+        model_only: verification.model_only.clone(),
+        values: verification.values,
     });
     entries.collect()
 }

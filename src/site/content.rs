@@ -11,7 +11,7 @@ use super::progress::Progress;
 use super::text::{Text, title_from};
 use crate::diagnostic::{Diagnostic, Diagnostics, Report, Severity, Source};
 use crate::scenario::{Meta, is_slug};
-use crate::walkthrough::{Standing, Walkthrough};
+use crate::walkthrough::{Verification, Walkthrough};
 
 #[derive(Default)]
 pub struct Content {
@@ -45,7 +45,7 @@ pub struct Scenario {
 pub struct Sketch {
     pub minutes: usize,
     pub checked: bool,
-    standing: Option<Standing>,
+    verification: Option<Verification>,
     /// Why it cannot be played.
     failure: Option<Report>,
     pub thumbnail: String,
@@ -254,7 +254,7 @@ fn read_scenario(
         Sketch {
             minutes: walkthrough.reading_minutes(&walkthrough.scenario.runs[0]),
             checked: walkthrough.is_checked(),
-            standing: walkthrough.standings.first().cloned(),
+            verification: walkthrough.verifications.first().cloned(),
             failure: None,
             thumbnail: walkthrough.key_scene().thumbnail(),
         }
@@ -294,8 +294,10 @@ impl Scenario {
     pub fn play(&self) -> Result<Walkthrough, Report> {
         self.sketch.failure.clone().map_or(Ok(()), Err)?;
         let mut walkthrough = Walkthrough::play(self.source.clone())?;
-        if let Some(standing) = self.sketch.standing.as_ref().filter(|_| self.sketch.checked) {
-            walkthrough.standings[0] = standing.clone();
+        if let Some(verification) =
+            self.sketch.verification.as_ref().filter(|_| self.sketch.checked)
+        {
+            walkthrough.verifications[0] = verification.clone();
         }
         self.recording.iter().for_each(|recording| walkthrough.compare_with_file(recording));
         Ok(walkthrough)

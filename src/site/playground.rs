@@ -29,9 +29,9 @@ pub fn add(batch: &mut Batch) {
 }
 
 pub fn add_source(batch: &mut Batch, scenario: &Scenario, walkthrough: &Walkthrough) {
-    let runs = walkthrough.scenario.runs.iter().zip(&walkthrough.standings).map(|(run, standing)| {
+    let runs = walkthrough.scenario.runs.iter().zip(&walkthrough.verifications).map(|(run, verification)| {
         let steps: Vec<&str> = run.steps.iter().map(|step| step.id.as_str()).collect();
-        json!({ "variant": run.variant_id(), "steps": steps, "checked": standing.model_only.is_none() })
+        json!({ "variant": run.variant_id(), "steps": steps, "checked": verification.model_only.is_none() })
     });
     let published = json!({ "source": secrets::publishable(&scenario.source.text), "runs": runs.collect::<Vec<_>>() });
     batch.offer(&scenario.path(None, "source.js"), || {

@@ -12,7 +12,7 @@ use super::content::Scenario;
 use super::text::Text;
 use crate::kafka::{ErrorCode, Exception};
 use crate::scenario::Prose;
-use crate::walkthrough::{Excerpt, Passage};
+use crate::walkthrough::{Passage, SearchExcerpt};
 
 pub const INDEX: &str = "js/search-index.js";
 /// What `js/search.js` loads when its box is first used.
@@ -26,7 +26,7 @@ struct Entry<'a> {
     question: &'a str,
     tags: String,
     level: String,
-    parts: Vec<Excerpt>,
+    parts: Vec<SearchExcerpt>,
 }
 
 impl Entry<'_> {
@@ -36,7 +36,7 @@ impl Entry<'_> {
     }
 }
 
-pub fn scenario(scenario: &Scenario, parts: Vec<Excerpt>) -> String {
+pub fn scenario(scenario: &Scenario, parts: Vec<SearchExcerpt>) -> String {
     let meta = &scenario.meta;
     let entry = Entry {
         folder: encode(&scenario.path(None, "")),
@@ -55,16 +55,19 @@ fn page(page: &Text) -> String {
     for (index, heading) in Vec::from_iter(page.headings()).into_iter().rev() {
         let text = Passage::plain(&Prose(pieces.split_off(index))).text();
         let text = text.strip_prefix(&heading.title).unwrap_or(&text).trim().to_owned();
-        parts.push(Excerpt {
+        parts.push(SearchExcerpt {
             at: format!("index.html#{}", heading.id),
             title: heading.title,
             text,
-            ..Excerpt::default()
+            ..SearchExcerpt::default()
         });
     }
     let opening =
         [page.description.clone().unwrap_or_default(), Passage::plain(&Prose(pieces)).text()];
-    parts.push(Excerpt { text: opening.join(" ").trim().to_owned(), ..Excerpt::default() });
+    parts.push(SearchExcerpt {
+        text: opening.join(" ").trim().to_owned(),
+        ..SearchExcerpt::default()
+    });
     parts.reverse();
     Entry {
         folder: encode(&format!("{}/", page.slug())),

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::Scene;
 use crate::kafka::{Decision, GroupState, Name, Offset, PartitionId, ShareState, qualified, words};
-use crate::trace::{Fate, GroupView, Log, MemberView, MirrorLane, Record, after};
+use crate::trace::{Fate, GroupView, Log, MemberView, MirrorPartitionView, Record, after};
 
 pub fn cluster(scene: Scene, most: usize) -> String {
     let mirrors = scene.every_cluster().flat_map(mirrors);
@@ -36,12 +36,10 @@ fn any_log(scene: Scene) -> Option<String> {
 }
 
 fn mirrors(scene: Scene) -> Vec<String> {
-    let lanes = scene
-        .after
-        .mirrors
-        .iter()
-        .flat_map(|(name, mirror)| mirror.lanes.iter().map(move |(id, lane)| (name, id, lane)));
-    let sentence = |(name, id, lane): (&Name, &PartitionId, &MirrorLane)| {
+    let lanes = scene.after.mirrors.iter().flat_map(|(name, mirror)| {
+        mirror.partitions.iter().map(move |(id, lane)| (name, id, lane))
+    });
+    let sentence = |(name, id, lane): (&Name, &PartitionId, &MirrorPartitionView)| {
         let of = format!(" of {id}");
         if let Some(skipped) = subject(lane.skipped.iter().copied().collect(), &of) {
             return Some(format!(
@@ -52,7 +50,7 @@ fn mirrors(scene: Scene) -> Vec<String> {
         if let Some(ahead) = range_subject(lane.position?.max(log.start)..log.end, &of) {
             return Some(format!("{ahead} still to be read by {name}."));
         }
-        let new = after(&lane.copies, scene.before.mirrors[name].lanes[id].copies.len());
+        let new = after(&lane.copies, scene.before.mirrors[name].partitions[id].copies.len());
         let new: BTreeSet<_> = new.map(|(record, _)| record.offset).collect();
         Some(format!("{} copied to the target.", subject(Vec::from_iter(new), &of)?))
     };
@@ -113,7 +111,7 @@ fn decisions(scene: Scene) -> Vec<String> {
         .after
         .transactions
         .iter()
-        .filter(|(_, view)| !scene.before.decisions.contains_key(&view.stamp));
+        .filter(|(_, view)| !scene.before.decisions.contains_key(&view.producer));
     let sentence = |(id, view): (_, &crate::trace::TransactionView)| {
         let outcome =
             if view.state.decision()? == Decision::Commit { "committed" } else { "aborted" };
@@ -275,7 +273,7 @@ fn stability(scene: Scene, id: &PartitionId, of: &str) -> Option<String> {
     let is_completing = |record: &Record| {
         let mut transactions = scene.after.transactions.values();
         transactions
-            .any(|view| Some(view.stamp) == record.transaction && view.state.is_completing())
+            .any(|view| Some(view.producer) == record.transaction && view.state.is_completing())
     };
     match scene.after.fate(record) {
         Fate::Plain => None,

@@ -97,7 +97,7 @@ impl Scene<'_> {
                 Subject::MirrorPartition(name, id) => (
                     name.to_string(),
                     &[Field::Position, Field::Stored, Field::Skipped],
-                    if self.after.mirrors[name].lanes.len() > 1 {
+                    if self.after.mirrors[name].partitions.len() > 1 {
                         place(id)
                     } else {
                         String::new()

@@ -9,7 +9,7 @@ use crate::kafka::{Name, Offset, PartitionId};
 
 /// What has become of a record that was sent. Its producer cannot tell the first two apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Standing {
+pub enum SendResult {
     Acked,
     Lost,
     /// Sent with `acks=0`.
@@ -23,26 +23,26 @@ pub enum Standing {
 
 /// The ids of a producer's records.
 #[derive(Clone, Debug, Default)]
-pub struct Standings(BTreeMap<Standing, OrdSet<u32>>);
+pub struct SendResults(BTreeMap<SendResult, OrdSet<u32>>);
 
-impl Standings {
-    fn set(&mut self, sent: &Sent, standing: Standing) {
-        if self.0.get(&standing).is_some_and(|ids| ids.contains(&sent.payload.id)) {
+impl SendResults {
+    fn set(&mut self, sent: &Sent, result: SendResult) {
+        if self.0.get(&result).is_some_and(|ids| ids.contains(&sent.payload.id)) {
             return;
         }
-        let others = self.0.iter_mut().filter(|(other, _)| **other != standing);
+        let others = self.0.iter_mut().filter(|(other, _)| **other != result);
         others.for_each(|(_, ids)| _ = ids.remove(&sent.payload.id));
-        self.0.entry(standing).or_default().insert(sent.payload.id);
+        self.0.entry(result).or_default().insert(sent.payload.id);
     }
 }
 
 impl ProducerView {
     /// In the order sent.
-    pub fn standing(&self, standing: Standing) -> impl ExactSizeIterator<Item = &Sent> {
+    pub fn sent_with(&self, result: SendResult) -> impl ExactSizeIterator<Item = &Sent> {
         static NONE: std::sync::LazyLock<OrdSet<u32>> = std::sync::LazyLock::new(OrdSet::new);
-        self.standings.0.get(&standing).unwrap_or(&NONE).iter().map(|id| {
+        self.results.0.get(&result).unwrap_or(&NONE).iter().map(|id| {
             let place = self.sent.binary_search_by_key(id, |sent| sent.payload.id);
-            &self.sent[place.expect("only a record that was sent has a standing")]
+            &self.sent[place.expect("only a record that was sent has a result")]
         })
     }
 }
@@ -65,11 +65,11 @@ struct Promises {
 /// Fills in a cluster's snapshots, in their order.
 pub fn audit(states: &mut [Snapshot]) {
     let mut promises: BTreeMap<(PartitionId, u32), Promises> = BTreeMap::new();
-    let mut standings: BTreeMap<Name, Standings> = BTreeMap::new();
+    let mut results: BTreeMap<Name, SendResults> = BTreeMap::new();
     for index in 1..states.len() {
         let (before, now) = (&states[index - 1], &states[index]);
         for (name, view) in &now.producers {
-            let own = standings.entry(name.clone()).or_default();
+            let own = results.entry(name.clone()).or_default();
             note_answers(name, (&before.producers[name].sent, &view.sent), own, &mut promises);
         }
         let mut has_every_acked = true;
@@ -77,27 +77,27 @@ pub fn audit(states: &mut [Snapshot]) {
             let view = now.partition(id);
             for promise in promises.follow(before.partition(id), view, *topic_id) {
                 let Some((name, sent)) = promises.all.get(&promise) else { continue };
-                let standing = if now.has_lost(sent) { Standing::Lost } else { Standing::Acked };
-                standings.entry(name.clone()).or_default().set(sent, standing);
+                let result = if now.has_lost(sent) { SendResult::Lost } else { SendResult::Acked };
+                results.entry(name.clone()).or_default().set(sent, result);
             }
             has_every_acked &= promises.all.is_empty()
                 || (view.is_online && view.topic_id == *topic_id && promises.vacant.is_empty());
         }
         let now = &mut states[index];
         now.has_every_acked = has_every_acked;
-        now.producers.iter_mut().for_each(|(name, view)| view.standings = standings[name].clone());
+        now.producers.iter_mut().for_each(|(name, view)| view.results = results[name].clone());
     }
 }
 
 fn note_answers(
     name: &Name,
     (old, new): (&Vector<Sent>, &Vector<Sent>),
-    standings: &mut Standings,
+    results: &mut SendResults,
     promises: &mut BTreeMap<(PartitionId, u32), Promises>,
 ) {
     let topic = |sent: &Sent| (sent.partition.clone(), sent.topic_id);
     for sent in Edit::of(old, new, Sent::is_as).added(new) {
-        let standing = match sent.status {
+        let result = match sent.status {
             Status::Acked(Some(offset)) => {
                 let (promises, promise) =
                     (promises.entry(topic(sent)).or_default(), (offset, sent.payload.id));
@@ -105,14 +105,14 @@ fn note_answers(
                 promises.unchecked.push(promise);
                 continue;
             }
-            Status::Acked(None) => Standing::Unconfirmed,
-            Status::InFlight => Standing::InFlight,
-            Status::Retrying => Standing::Retrying,
-            Status::Buffered => Standing::Buffered,
-            Status::Failed => Standing::Failed,
-            Status::Abandoned => Standing::Abandoned,
+            Status::Acked(None) => SendResult::Unconfirmed,
+            Status::InFlight => SendResult::InFlight,
+            Status::Retrying => SendResult::Retrying,
+            Status::Buffered => SendResult::Buffered,
+            Status::Failed => SendResult::Failed,
+            Status::Abandoned => SendResult::Abandoned,
         };
-        standings.set(sent, standing);
+        results.set(sent, result);
     }
 }
 

@@ -5,7 +5,9 @@ use std::sync::Arc;
 use imbl::{OrdMap, Vector};
 
 use super::Edit;
-use crate::kafka::{Decision, Epoch, Name, Offset, PartitionId, RecordKind, Stamp, Timestamp};
+use crate::kafka::{
+    Decision, Epoch, Name, Offset, PartitionId, ProducerIdAndEpoch, RecordKind, Timestamp,
+};
 
 /// What one `send` handed over. A marker's is empty.
 #[derive(Clone, Debug, PartialEq)]
@@ -29,10 +31,10 @@ pub struct Record {
     pub partition: PartitionId,
     pub offset: Offset,
     pub kind: RecordKind,
-    pub stamp: Option<Stamp>,
+    pub producer: Option<ProducerIdAndEpoch>,
     pub sequence: Option<u32>,
     /// The transaction that it belongs to or, for a marker, ends.
-    pub transaction: Option<Stamp>,
+    pub transaction: Option<ProducerIdAndEpoch>,
     /// The first offset after its batch.
     pub batch_end: Offset,
     pub leader_epoch: Epoch,
@@ -68,7 +70,7 @@ pub struct Log {
     pub records: Records,
     /// The offsets of the markers among those, and perhaps of some before the start.
     pub markers: Vector<Offset>,
-    pub endings: OrdMap<Stamp, Ending>,
+    pub endings: OrdMap<ProducerIdAndEpoch, Ending>,
     /// Those on the broker. The last one is active.
     pub segments: Vector<Segment>,
     /// Segments before this have a copy in remote storage.
@@ -92,7 +94,10 @@ impl Record {
 }
 
 impl Fate {
-    pub fn of(record: &Record, decision: impl FnOnce(&Stamp) -> Option<Decision>) -> Fate {
+    pub fn of(
+        record: &Record,
+        decision: impl FnOnce(&ProducerIdAndEpoch) -> Option<Decision>,
+    ) -> Fate {
         match record.transaction.as_ref().map(decision) {
             None => Fate::Plain,
             Some(None) => Fate::Open,

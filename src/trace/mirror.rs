@@ -15,11 +15,11 @@ pub struct MirrorView {
     /// The partitions that its guard has sent back to the beginning.
     pub resets: Vec<PartitionId>,
     /// By the source's partition.
-    pub lanes: BTreeMap<PartitionId, MirrorLane>,
+    pub partitions: BTreeMap<PartitionId, MirrorPartitionView>,
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct MirrorLane {
+pub struct MirrorPartitionView {
     /// The next source offset that it would copy.
     pub position: Option<Offset>,
     /// Where it would start again.

@@ -21,7 +21,7 @@ mod subjects;
 #[allow(dead_code)]
 mod timer;
 
-pub use audit::{Standing, Standings, audit};
+pub use audit::{SendResult, SendResults, audit};
 pub use cluster::{BrokerView, PartitionView, QuorumView, ReplicaView};
 pub use edit::{Edit, after};
 pub use event::Event;
@@ -33,7 +33,7 @@ pub use history::{
 pub use interval::{Interval, Intervals, Moment};
 pub use listing::{Listing, Reading};
 pub use log::{Ending, Fate, Log, Payload, Record, Records, Segment};
-pub use mirror::{MirrorLane, MirrorView};
+pub use mirror::{MirrorPartitionView, MirrorView};
 pub use party::Party;
 pub use snapshot::{
     Caller, ConsumerView, Counts, Delivery, GroupProtocol, GroupView, MemberView, Participant,

@@ -80,9 +80,15 @@ impl Snapshot {
             Subject::Mirror(name) => self.read_mirror(name, field.narrow())?,
             Subject::MirrorPartition(name, id) => self.read_lane(name, id, field.narrow())?,
             Subject::Checkpoint(name, group, id) => match field.narrow() {
-                CheckpointField::Checkpoint => {
-                    self.mirrors.get(name)?.lanes.get(id)?.checkpoints.get(group).copied().into()
-                }
+                CheckpointField::Checkpoint => self
+                    .mirrors
+                    .get(name)?
+                    .partitions
+                    .get(id)?
+                    .checkpoints
+                    .get(group)
+                    .copied()
+                    .into(),
             },
         }))
     }
@@ -200,13 +206,13 @@ impl Snapshot {
         id: &PartitionId,
         field: MirrorPartitionField,
     ) -> Option<Value> {
-        let lane = self.mirrors.get(mirror)?.lanes.get(id)?;
+        let mirrored = self.mirrors.get(mirror)?.partitions.get(id)?;
         Some(match field {
-            MirrorPartitionField::Position => lane.position.into(),
-            MirrorPartitionField::Stored => lane.stored.into(),
-            MirrorPartitionField::Lag => (self.online(id)?.hw - lane.position?).into(),
+            MirrorPartitionField::Position => mirrored.position.into(),
+            MirrorPartitionField::Stored => mirrored.stored.into(),
+            MirrorPartitionField::Lag => (self.online(id)?.hw - mirrored.position?).into(),
             MirrorPartitionField::Skipped => {
-                Value::List(lane.skipped.iter().map(|offset| (*offset).into()).collect())
+                Value::List(mirrored.skipped.iter().map(|offset| (*offset).into()).collect())
             }
         })
     }
@@ -258,7 +264,7 @@ fn read_record(record: &Record, field: RecordField) -> Option<Value> {
         RecordField::Kind => Value::text(record.kind),
         RecordField::Key => record.payload.key.clone().into(),
         RecordField::Value => record.payload.value.clone().into(),
-        RecordField::Epoch => Value::Number(record.stamp?.epoch.0.into()),
+        RecordField::Epoch => Value::Number(record.producer?.epoch.0.into()),
         RecordField::Sequence => Value::Number(record.sequence?.into()),
     })
 }

@@ -7,11 +7,11 @@ use imbl::{OrdMap, Vector};
 
 use super::{
     BrokerView, Fate, Handling, Log, MirrorView, PartitionView, Payload, QuorumView, Record,
-    Records, Standings,
+    Records, SendResults,
 };
 use crate::kafka::{
     Assignor, BrokerId, Decision, Epoch, ErrorCode, ErrorKind, Exception, GroupState, Isolation,
-    Name, Offset, Outcome, PartitionId, ShareState, Stamp, Subject, Time, Traffic,
+    Name, Offset, Outcome, PartitionId, ProducerIdAndEpoch, ShareState, Subject, Time, Traffic,
     TransactionState,
 };
 
@@ -29,7 +29,7 @@ pub struct Snapshot {
     /// By `transactional.id`.
     pub transactions: BTreeMap<Name, TransactionView>,
     /// Every decision that the coordinator has made so far.
-    pub decisions: OrdMap<Stamp, Decision>,
+    pub decisions: OrdMap<ProducerIdAndEpoch, Decision>,
     pub groups: BTreeMap<Name, GroupView>,
     /// How often each group's generation or epoch has risen since the clock started.
     pub rebalances: OrdMap<Name, usize>,
@@ -56,7 +56,7 @@ pub struct ProducerView {
     pub sent: Vector<Sent>,
     pub counts: Counts,
     /// Empty until the audit.
-    pub standings: Standings,
+    pub results: SendResults,
     pub epoch: Option<Epoch>,
     pub error_kind: Option<ErrorKind>,
     pub transactional_id: Option<Name>,
@@ -132,7 +132,7 @@ pub struct Delivery {
 pub struct TransactionView {
     pub state: TransactionState,
     /// What the records of the current or latest transaction carry.
-    pub stamp: Stamp,
+    pub producer: ProducerIdAndEpoch,
     /// Where it has written, and whether the marker there is acknowledged.
     pub participants: OrdMap<Participant, bool>,
 }

@@ -40,7 +40,7 @@ impl Snapshot {
         }
         for (name, mirror) in &self.mirrors {
             subjects.push(Subject::Mirror(name.clone()));
-            for id in mirror.lanes.keys() {
+            for id in mirror.partitions.keys() {
                 subjects.push(Subject::MirrorPartition(name.clone(), id.clone()));
                 let groups = self
                     .consumers

@@ -5,7 +5,7 @@ use serde::Serialize;
 use crate::kafka::settings::{Setting, Settings};
 use crate::kafka::verbs::Role;
 use crate::kafka::{Field, Name, words};
-use crate::scenario::{Action, Call, Claim, Client, Library, Run, Setup, Topic};
+use crate::scenario::{Action, Assertion, Call, Client, Library, Run, Setup, Topic};
 use crate::stage::markup::{escape, text};
 
 /// Some lines to paste into one terminal, or into a file.
@@ -177,7 +177,7 @@ fn eligible_leaders(run: &Run, cluster: usize) -> Option<String> {
     let is_on = run.setups[cluster].cluster.elr;
     let mut expectations = run.steps.iter().flat_map(|step| &step.expectations);
     let is_subject = expectations.any(|expectation| {
-        matches!(&expectation.claim, Claim::Field(condition) if condition.query.field == Field::Elr)
+        matches!(&expectation.assertion, Assertion::Field(condition) if condition.query.field == Field::Elr)
     });
     let verb = if is_on { "upgrade" } else { "downgrade" };
     let command = Command::new("kafka-features.sh", cluster).push(verb, verb.len());

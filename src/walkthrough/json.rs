@@ -166,7 +166,7 @@ fn records(states: &[Snapshot]) -> Vec<Record<'_>> {
         key: &payload.key,
         value: &payload.value,
         producer: &payload.sender,
-        epoch: stored.and_then(|record| record.stamp).map(|stamp| stamp.epoch.0.into()),
+        epoch: stored.and_then(|record| record.producer).map(|producer| producer.epoch.0.into()),
         sequence: stored.and_then(|record| record.sequence).map(i64::from),
     });
     entries.collect()

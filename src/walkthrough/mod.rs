@@ -8,20 +8,20 @@ mod outline;
 mod page;
 mod prose;
 mod runs;
-mod standing;
 mod terms;
 #[cfg(test)]
 mod tests;
 mod text;
 mod titles;
+mod verification;
 
 pub use facts::{cast, changed_settings};
-pub use outline::Excerpt;
+pub use outline::SearchExcerpt;
 pub use page::{script_html, step_passage};
 pub use prose::{Host, Passage, language};
-pub use standing::Standing;
 pub use terms::{Term, TermKind};
 pub use titles::{from_script, retitle};
+pub use verification::Verification;
 
 use crate::check::Verdicts;
 use crate::diagnostic::{Diagnostic, Diagnostics, Report, Source, suggest};
@@ -38,7 +38,7 @@ pub struct Walkthrough {
     /// One for each of the scenario's runs.
     pub(crate) traces: Vec<Trace>,
     /// Likewise.
-    pub(crate) standings: Vec<Standing>,
+    pub(crate) verifications: Vec<Verification>,
     /// Likewise.
     verdicts: Vec<Verdicts>,
     /// Likewise.
@@ -80,13 +80,13 @@ impl Walkthrough {
                 retitle(run, trace, (told, &traces[0]));
             }
         }
-        let standings = scenario.runs.iter().map(Standing::unrecorded).collect();
+        let verifications = scenario.runs.iter().map(Verification::unrecorded).collect();
         let memories = traces.iter().map(|_| Memory::default()).collect();
         let mut walkthrough = Walkthrough {
             source,
             scenario,
             traces,
-            standings,
+            verifications,
             verdicts: Vec::new(),
             memories,
             report,
@@ -108,12 +108,12 @@ impl Walkthrough {
 
     /// A scenario whose one run has been played.
     pub(crate) fn of_run(source: Source, scenario: Scenario, trace: Trace) -> Walkthrough {
-        let standings = vec![Standing::unrecorded(&scenario.runs[0])];
+        let verifications = vec![Verification::unrecorded(&scenario.runs[0])];
         Walkthrough {
             source,
             scenario,
             traces: vec![trace],
-            standings,
+            verifications,
             verdicts: Vec::new(),
             memories: vec![Memory::default()],
             report: Report::default(),
@@ -199,14 +199,14 @@ impl Walkthrough {
 
     /// Whether the scenario as written has earned its mark.
     pub(crate) fn is_checked(&self) -> bool {
-        self.standings[0].model_only.is_none()
+        self.verifications[0].model_only.is_none()
     }
 
     /// An error for each run that lacks its mark, unless its author or a guard says why.
     pub(crate) fn unchecked(&self) -> Report {
         let mut found = Diagnostics::default();
-        for (run, standing) in self.scenario.runs.iter().zip(&self.standings) {
-            let Some(why) = standing.model_only.as_ref().filter(|_| run.model_only.is_none())
+        for (run, verification) in self.scenario.runs.iter().zip(&self.verifications) {
+            let Some(why) = verification.model_only.as_ref().filter(|_| run.model_only.is_none())
             else {
                 continue;
             };

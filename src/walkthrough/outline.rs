@@ -5,10 +5,10 @@ use serde::Serialize;
 use super::page::step_passage;
 use super::{Passage, Term, Walkthrough};
 use crate::kafka::Field;
-use crate::scenario::{Claim, Step};
+use crate::scenario::{Assertion, Step};
 
 #[derive(Clone, Default, Serialize)]
-pub struct Excerpt {
+pub struct SearchExcerpt {
     /// The way from the page's folder to this place, unescaped. Empty for the page's start.
     pub at: String,
     /// Such as `Step 2`.
@@ -22,7 +22,7 @@ pub struct Excerpt {
 }
 
 impl Walkthrough {
-    pub(crate) fn excerpts(&self, terms: &[Term]) -> Vec<Excerpt> {
+    pub(crate) fn excerpts(&self, terms: &[Term]) -> Vec<SearchExcerpt> {
         let names = |variant: Option<&str>, step: Option<&Step>| {
             let is_here = |term: &&Term| match variant {
                 Some(_) => term.variant.as_deref() == variant,
@@ -37,27 +37,32 @@ impl Walkthrough {
         let introduction = Passage::at(&self.scenario.introduction, &self.traces[0], 0..0).text();
         let summary = self.scenario.meta.summary.as_deref().unwrap_or_default();
         let text = format!("{summary} {introduction}").trim().to_owned();
-        let mut excerpts = vec![Excerpt { text, names: names(None, None), ..Excerpt::default() }];
+        let mut excerpts =
+            vec![SearchExcerpt { text, names: names(None, None), ..SearchExcerpt::default() }];
         for (run, trace) in self.runs() {
             let own = if run.variant.is_some() { run.steps.len() - 1 } else { 0 };
             let folder = run.variant_id().map(|id| format!("{id}/")).unwrap_or_default();
-            excerpts.extend(run.steps.iter().zip(1..).skip(own).map(|(step, number)| Excerpt {
-                at: format!("{folder}index.html#{}", step.id),
-                label: if run.variant.is_some() {
-                    "Variant".to_owned()
-                } else {
-                    format!("Step {number}")
-                },
-                title: step.title.clone(),
-                text: step_passage(step, trace).map(|passage| passage.text()).unwrap_or_default(),
-                names: names(run.variant_id(), Some(step)),
+            excerpts.extend(run.steps.iter().zip(1..).skip(own).map(|(step, number)| {
+                SearchExcerpt {
+                    at: format!("{folder}index.html#{}", step.id),
+                    label: if run.variant.is_some() {
+                        "Variant".to_owned()
+                    } else {
+                        format!("Step {number}")
+                    },
+                    title: step.title.clone(),
+                    text: step_passage(step, trace)
+                        .map(|passage| passage.text())
+                        .unwrap_or_default(),
+                    names: names(run.variant_id(), Some(step)),
+                }
             }));
         }
-        excerpts.extend(self.scenario.sections.iter().map(|section| Excerpt {
+        excerpts.extend(self.scenario.sections.iter().map(|section| SearchExcerpt {
             at: format!("index.html#{}", section.id),
             title: section.title.clone(),
             text: self.passage(section).text(),
-            ..Excerpt::default()
+            ..SearchExcerpt::default()
         }));
         excerpts
     }
@@ -65,8 +70,8 @@ impl Walkthrough {
 
 /// The brokers' answers that a step expects, such as `NOT_ENOUGH_REPLICAS`.
 fn error_codes(step: &Step) -> impl Iterator<Item = String> {
-    step.expectations.iter().filter_map(|expectation| match &expectation.claim {
-        Claim::Field(condition) if condition.query.field == Field::Response => {
+    step.expectations.iter().filter_map(|expectation| match &expectation.assertion {
+        Assertion::Field(condition) if condition.query.field == Field::Response => {
             Some(condition.value.to_string())
         }
         _ => None,

@@ -5,10 +5,10 @@ use serde::Serialize;
 use super::commands::{self, Block};
 use super::facts::{self, Facts, Member};
 use super::prose::{Host, Passage};
-use super::standing::Standing;
+use super::verification::Verification;
 use super::{Walkthrough, invariants};
 use crate::narration;
-use crate::scenario::{self, Reading, Section, Step, TokenKind};
+use crate::scenario::{self, FurtherReading, Section, Step, TokenKind};
 use crate::stage::{Venue, markup};
 use crate::trace::{Event, Trace};
 
@@ -47,10 +47,11 @@ pub struct Page {
     sections: Vec<SectionView>,
     takeaway: Option<SectionView>,
     facts: Facts,
-    standing: Standing,
+    #[serde(rename = "standing")]
+    verification: Verification,
     commands: Vec<Block>,
     assumptions: Vec<String>,
-    reading: Vec<Reading>,
+    reading: Vec<FurtherReading>,
 }
 
 #[derive(Serialize)]
@@ -103,7 +104,7 @@ impl Walkthrough {
             variant: run.variant.as_ref().map(|variant| variant.title.clone()),
             steps: (0..run.steps.len()).map(|nth| self.step(index, nth, venue, host)).collect(),
             key: run.key_step(),
-            checked: self.standings[index].model_only.is_none(),
+            checked: self.verifications[index].model_only.is_none(),
         }
     }
 
@@ -138,7 +139,7 @@ impl Walkthrough {
             sections,
             takeaway: takeaways.pop(),
             facts: facts::facts(run),
-            standing: self.standings[index].clone(),
+            verification: self.verifications[index].clone(),
             commands: commands::blocks(run),
             assumptions: meta.assumptions.clone(),
             reading: meta.reading.clone(),

@@ -10,7 +10,7 @@ use super::{Walkthrough, run};
 use crate::check::{self, Judges};
 use crate::kafka::{Invariant, words};
 use crate::stage::{Scene, Venue};
-use crate::trace::{Reading, Snapshot, Standing};
+use crate::trace::{Reading, SendResult, Snapshot};
 
 fn library() -> Vec<Walkthrough> {
     let files = WalkDir::new(concat!(env!("CARGO_MANIFEST_DIR"), "/content")).min_depth(2);
@@ -34,7 +34,7 @@ fn assert_lists_are_followed(states: &[Snapshot], name: &str) {
         }
         for view in now.producers.values() {
             let lost = view.sent.iter().filter(|sent| now.has_lost(sent));
-            let known = view.standing(Standing::Lost).map(|sent| sent.payload.id);
+            let known = view.sent_with(SendResult::Lost).map(|sent| sent.payload.id);
             assert!(known.eq(lost.map(|sent| sent.payload.id)), "{name}");
         }
     }

@@ -65,13 +65,13 @@ fn expectations(run: &Run, trace: &Trace, verdicts: &Verdicts, index: usize) -> 
         subjects.sort();
         for subject in subjects {
             let queries: Vec<Query> = now.queries(&subject).collect();
-            let claim = |query: &Query| match now.read(query, &states[step.start]) {
+            let assertion = |query: &Query| match now.read(query, &states[step.start]) {
                 Value::List(items) if items.len() > Value::LONGEST_LIST => {
                     format!("{}.count={}", query.field, items.len())
                 }
                 value => format!("{}={value}", query.field),
             };
-            lines.extend(expect(&queries[0].label(), queries.iter().map(claim)));
+            lines.extend(expect(&queries[0].label(), queries.iter().map(assertion)));
         }
     }
     lines.extend(expect(
@@ -84,12 +84,12 @@ fn expectations(run: &Run, trace: &Trace, verdicts: &Verdicts, index: usize) -> 
 }
 
 /// As many lines about one subject as its claims need.
-fn expect(subject: &str, claims: impl Iterator<Item = String>) -> Vec<String> {
+fn expect(subject: &str, assertions: impl Iterator<Item = String>) -> Vec<String> {
     let mut lines: Vec<String> = Vec::new();
-    for claim in claims {
+    for assertion in assertions {
         match lines.last_mut() {
-            Some(line) if line.len() + claim.len() < 100 => *line += &format!(" {claim}"),
-            _ => lines.push(format!("  expect {subject} {claim}")),
+            Some(line) if line.len() + assertion.len() < 100 => *line += &format!(" {assertion}"),
+            _ => lines.push(format!("  expect {subject} {assertion}")),
         }
     }
     lines

@@ -3,7 +3,8 @@
 use crate::check::Judges;
 use crate::kafka::{qualified, words};
 use crate::scenario::{
-    Action, BrokerAction, Call, Claim, ControllerAction, Expectation, Line, Operation, Run, Step,
+    Action, Assertion, BrokerAction, Call, ControllerAction, Expectation, Line, Operation, Run,
+    Step,
 };
 use crate::stage::{Memory, Scene};
 use crate::trace::Trace;
@@ -25,11 +26,11 @@ fn diverging_steps((run, trace): (&Run, &Trace), told: (&Run, &Trace)) -> Vec<us
     let (mut judges, memories) = (Judges::new(run, trace), <[Memory; 2]>::default());
     let mut goes_alike = |index: usize| {
         let step = &told.0.steps[index];
-        let is_met = |Expectation { claim, after, .. }: &Expectation| match claim {
-            Claim::Field(condition) => {
+        let is_met = |Expectation { assertion, after, .. }: &Expectation| match assertion {
+            Assertion::Field(condition) => {
                 trace.peek(&condition.query, step.start, *after).meets(condition)
             }
-            Claim::Invariant(invariant, verdict) => {
+            Assertion::Invariant(invariant, verdict) => {
                 judges.at(*invariant, *after).verdict == *verdict
             }
         };

@@ -13,7 +13,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use crate::kafka::{Field, Offset, Query, Subject, Value, qualified};
-use crate::scenario::{Claim, Run};
+use crate::scenario::{Assertion, Run};
 use crate::trace::{Snapshot, Trace};
 use evidence::{RECENT_RECORDS, is_recent};
 use freedoms::Freedoms;
@@ -61,11 +61,11 @@ pub struct Comparison {
     /// The first field that the replay always reads and the recording lacks, and after which action.
     pub missing: Option<(usize, Query)>,
     /// What the key step expects.
-    pub key_claims: Vec<(Query, Support)>,
+    pub key_fields: Vec<(Query, Support)>,
 }
 
 /// One cluster after one action.
-struct Moment<'a> {
+struct AfterAction<'a> {
     after: usize,
     before: &'a Snapshot,
     now: &'a Snapshot,
@@ -84,7 +84,7 @@ pub fn compare(run: &Run, trace: &Trace, recorded: &RecordedRun) -> Comparison {
     for (after, (line, observation)) in lines.zip(&recorded.observations).enumerate() {
         observation.apply_to(&mut observed);
         let expected = |step| expected_fields(run, step, after);
-        let mut claims: Vec<_> =
+        let mut fields: Vec<_> =
             expected(run.key_step()).map(|query| (query, Support::Uncompared)).collect();
         for (cluster, (states, freedoms)) in trace.clusters.iter().zip(&mut freedoms).enumerate() {
             let (before, now) = (&states[after.saturating_sub(1)], &states[after]);
@@ -108,10 +108,10 @@ pub fn compare(run: &Run, trace: &Trace, recorded: &RecordedRun) -> Comparison {
             queries.extend(still_observed(now, &observed));
             queries.sort();
             queries.dedup();
-            let moment = Moment { after, before, now, observed: &observed, freedoms };
-            comparison.add(&moment, queries, &mut claims);
+            let moment = AfterAction { after, before, now, observed: &observed, freedoms };
+            comparison.add(&moment, queries, &mut fields);
         }
-        comparison.key_claims.extend(claims);
+        comparison.key_fields.extend(fields);
         if !comparison.differences.is_empty() {
             let mut states = trace.clusters.iter().map(|states| &states[after]);
             comparison.is_outdated =
@@ -123,8 +123,8 @@ pub fn compare(run: &Run, trace: &Trace, recorded: &RecordedRun) -> Comparison {
 }
 
 impl Comparison {
-    fn add(&mut self, moment: &Moment, queries: Vec<Query>, claims: &mut [(Query, Support)]) {
-        let Moment { after, before, now, observed, freedoms } = *moment;
+    fn add(&mut self, moment: &AfterAction, queries: Vec<Query>, fields: &mut [(Query, Support)]) {
+        let AfterAction { after, before, now, observed, freedoms } = *moment;
         let subjects = LazyCell::new(|| now.subjects());
         let mut of_subject = (None, None);
         for query in queries {
@@ -156,7 +156,7 @@ impl Comparison {
                 continue;
             }
             let is_own = evidence::is_bookkeeping(&query, cluster);
-            for (_, support) in claims.iter_mut().filter(|(claim, _)| *claim == query) {
+            for (_, support) in fields.iter_mut().filter(|(field, _)| *field == query) {
                 *support = if is_own { Support::Bookkeeping } else { Support::Kafka };
             }
             if agrees && model == before.read(&query, before) {
@@ -176,11 +176,11 @@ impl Comparison {
 fn expected_fields(run: &Run, step: usize, after: usize) -> impl Iterator<Item = Query> {
     let expectations =
         run.steps[step].expectations.iter().filter(move |expectation| expectation.after == after);
-    expectations.filter_map(|expectation| match &expectation.claim {
-        Claim::Field(condition) if condition.query.subject != Subject::Clock => {
+    expectations.filter_map(|expectation| match &expectation.assertion {
+        Assertion::Field(condition) if condition.query.subject != Subject::Clock => {
             Some(Query { count: false, ..condition.query.clone() })
         }
-        Claim::Field(_) | Claim::Invariant(..) => None,
+        Assertion::Field(_) | Assertion::Invariant(..) => None,
     })
 }
 

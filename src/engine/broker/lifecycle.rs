@@ -3,7 +3,7 @@
 use super::Broker;
 use crate::engine::log::PartitionLog;
 use crate::engine::replication::Replica;
-use crate::engine::runtime::{Address, Context, Request};
+use crate::engine::runtime::{Context, Party, Request};
 use crate::kafka::Time;
 use crate::trace::event::{BrokerEvent, Values};
 
@@ -29,7 +29,7 @@ impl Broker {
         let was_clean = self.life == Life::Down { was_clean: true };
         cx.tell(BrokerEvent::Starts);
         self.life = Life::Starting(cx.now());
-        cx.request(Address::Controller, Request::BrokerRegistration { broker: self.id, was_clean });
+        cx.request(Party::Controller, Request::BrokerRegistration { broker: self.id, was_clean });
     }
 
     pub(super) fn on_registered(&mut self, cx: &mut Context) {
@@ -41,7 +41,7 @@ impl Broker {
     pub fn stop(&mut self, cx: &mut Context) {
         cx.tell(BrokerEvent::AsksToShutDown);
         self.life = Life::Stopping;
-        cx.request(Address::Controller, Request::ShutDown(self.id));
+        cx.request(Party::Controller, Request::ShutDown(self.id));
     }
 
     pub fn crash(&mut self, cx: &mut Context, lose: usize) {

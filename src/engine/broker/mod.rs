@@ -15,9 +15,7 @@ pub use lifecycle::Life;
 use std::rc::Rc;
 
 use super::replication::Replica;
-use super::runtime::{
-    Actor, Address, Alarm, Answer, Context, Exchange, Reply, Request, WatchedMap,
-};
+use super::runtime::{Actor, Alarm, Answer, Context, Exchange, Party, Reply, Request, WatchedMap};
 use super::share::ShareLeader;
 use crate::kafka::{BrokerId, Epoch, ErrorCode, PartitionId};
 use crate::scenario::Operation;
@@ -72,7 +70,7 @@ impl Broker {
         self.replicas.values_mut().for_each(|replica| replica.answer_fetches(cx, |_| true));
     }
 
-    pub fn connection_closed(&mut self, cx: &mut Context, client: &Address) {
+    pub fn connection_closed(&mut self, cx: &mut Context, client: &Party) {
         self.shares.close_session(cx, client);
     }
 }
@@ -86,7 +84,7 @@ impl Actor for Broker {
                 return self.delete_records(cx, partition, *before, exchange.clone());
             }
             // A follower that asked the wrong broker will hear from the controller.
-            Request::Replicate(fetch) => {
+            Request::FollowerFetch(fetch) => {
                 if let Ok(replica) =
                     self.led_in(&fetch.partition, fetch.topic_id, Some(fetch.leader_epoch))
                 {
@@ -94,7 +92,7 @@ impl Actor for Broker {
                 }
                 return self.complete_delayed(cx);
             }
-            Request::InitProducerId { .. } => Ok(Reply::Stamp(cx.new_producer())),
+            Request::InitProducerId { .. } => Ok(Reply::Producer(cx.new_producer())),
             Request::Fetch { wanted, isolation, max_records, .. } => Ok(Reply::Fetched(
                 wanted.iter().map(|wanted| self.fetch(wanted, *isolation, *max_records)).collect(),
             )),
@@ -113,7 +111,7 @@ impl Actor for Broker {
 
     fn on_response(&mut self, cx: &mut Context, exchange: &Exchange, answer: Answer) {
         match (&exchange.request, &exchange.cause, answer) {
-            (Request::Replicate(fetch), _, Ok(Reply::Replicated(news))) => {
+            (Request::FollowerFetch(fetch), _, Ok(Reply::Replicated(news))) => {
                 self.replicas
                     .get_mut(&fetch.partition)
                     .into_iter()
@@ -141,7 +139,7 @@ impl Actor for Broker {
         }
     }
 
-    fn on_news(&mut self, cx: &mut Context) {
+    fn on_metadata_update(&mut self, cx: &mut Context) {
         if self.life.serves() && !cx.network.is_isolated(self.id) {
             self.apply_metadata(cx);
         }

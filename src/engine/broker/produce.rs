@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::Broker;
 use super::delayed::Part;
 use crate::engine::replication::Replica;
-use crate::engine::runtime::{Address, Batch, Context, Exchange, Request};
+use crate::engine::runtime::{Batch, Context, Exchange, Party, Request};
 use crate::kafka::settings::LogConfig;
 use crate::kafka::{Acks, ErrorCode, Offset, Timestamp};
 use crate::trace::event::{BrokerEvent, Values};
@@ -16,20 +16,20 @@ impl Broker {
     /// On protocol v2 it is the leader that enrols a partition, at a transaction's first write.
     pub(super) fn produce(&mut self, cx: &mut Context, exchange: Rc<Exchange>) {
         if let Request::Produce { transactional_id: Some(id), batches, .. } = &exchange.request
-            && let Some((stamp, _)) = batches[0].sequence
+            && let Some((producer, _)) = batches[0].sequence
         {
             let new = batches.iter().filter(|batch| {
-                self.led(&batch.partition, None).is_ok_and(|replica| !replica.log.is_open(stamp))
+                self.led(&batch.partition, None).is_ok_and(|replica| !replica.log.is_open(producer))
             });
             let participants: Vec<_> =
                 new.map(|batch| Participant::Partition(batch.partition.clone())).collect();
             if !participants.is_empty() {
                 let request = Request::AddPartitionsToTxn {
                     transactional_id: id.clone(),
-                    stamp,
+                    producer,
                     participants,
                 };
-                return cx.request_for(Some(exchange), Address::TransactionCoordinator, request);
+                return cx.request_for(Some(exchange), Party::TransactionCoordinator, request);
             }
         }
         self.append(cx, exchange, true);
@@ -43,7 +43,8 @@ impl Broker {
         let append = |batch: &Batch| {
             let mut invalid = Vec::new();
             let result = self.led_in(&batch.partition, batch.topic_id, None).and_then(|replica| {
-                let is_open = batch.sequence.is_some_and(|(stamp, _)| replica.log.is_open(stamp));
+                let is_open =
+                    batch.sequence.is_some_and(|(producer, _)| replica.log.is_open(producer));
                 match enrolled || is_open {
                     true if *acks == Acks::All && replica.is_under_min_isr() => {
                         Err(ErrorCode::NotEnoughReplicas)

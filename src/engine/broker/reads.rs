@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::Broker;
 use super::delayed::Part;
 use crate::engine::log::PartitionLog;
-use crate::engine::runtime::{Answer, Context, Exchange, Fetched, Reply, Wanted};
+use crate::engine::runtime::{Answer, Context, Exchange, Fetched, PartitionFetch, Reply};
 use crate::kafka::{Epoch, ErrorCode, Isolation, Offset, PartitionId};
 use crate::trace::event::BrokerEvent;
 use crate::trace::{Fate, Record};
@@ -17,7 +17,7 @@ fn readable_end(log: &PartitionLog, isolation: Isolation) -> Offset {
 impl Broker {
     pub(super) fn fetch(
         &mut self,
-        wanted: &Wanted,
+        wanted: &PartitionFetch,
         isolation: Isolation,
         max_records: usize,
     ) -> Fetched {

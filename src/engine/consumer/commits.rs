@@ -2,7 +2,7 @@
 
 use super::Consumer;
 use crate::engine::runtime::{
-    Address, Alarm, Context, Countdown, Offsets, Progress, Request, unmodelled,
+    Alarm, Context, Countdown, OffsetAndEpoch, Offsets, Party, Request, unmodelled,
 };
 use crate::kafka::settings::{Scope, Setting};
 use crate::kafka::{Duration, ErrorCode, Exception, Method, Offset, PartitionId, Time};
@@ -16,7 +16,7 @@ impl Consumer {
         }
         let offsets = offset.map_or_else(
             || self.progress(),
-            |(partition, offset)| [(partition, Progress::at(offset))].into_iter().collect(),
+            |(partition, offset)| [(partition, OffsetAndEpoch::at(offset))].into_iter().collect(),
         );
         if let Some(exception) = self.commit_obstacle().filter(|_| !offsets.is_empty()) {
             let event = if exception == Exception::CommitFailed {
@@ -46,8 +46,13 @@ impl Consumer {
         let Some(group) = self.group().filter(|_| !offsets.is_empty()) else { return };
         self.process.unanswered_commits += 1;
         cx.request(
-            Address::GroupCoordinator,
-            Request::OffsetCommit { group, claim: self.commit_claim(), offsets, is_automatic },
+            Party::GroupCoordinator,
+            Request::OffsetCommit {
+                group,
+                group_metadata: self.committing_group_metadata(),
+                offsets,
+                is_automatic,
+            },
         );
     }
 
@@ -94,7 +99,7 @@ impl Consumer {
         if !self.is_librdkafka() {
             return self.positions();
         }
-        let is_ahead = |(id, stored): &(PartitionId, Progress)| {
+        let is_ahead = |(id, stored): &(PartitionId, OffsetAndEpoch)| {
             self.process.committed.get(id).is_none_or(|committed| stored.offset > committed.offset)
         };
         self.process.stored.clone().into_iter().filter(is_ahead).collect()
@@ -161,7 +166,7 @@ impl Consumer {
         }
     }
 
-    pub(super) fn auto_commit_timer(&self, me: &Address) -> Option<Countdown> {
+    pub(super) fn auto_commit_timer(&self, me: &Party) -> Option<Countdown> {
         let (due, setting) = (self.process.next_auto_commit?, Setting::AutoCommitIntervalMs);
         let kind = TimerKind::AutoCommit(me.clone());
         Some(Countdown::until(due, kind, setting, self.app.settings.duration(setting)))

@@ -17,7 +17,7 @@ use std::sync::Arc;
 use super::client::{Application, Client, Phase};
 use super::metadata::MetadataCache;
 use super::runtime::{
-    Actor, Address, Alarm, Answer, Context, Countdown, Exchange, Halt, Offsets, Reply, Request,
+    Actor, Alarm, Answer, Context, Countdown, Exchange, Halt, Offsets, Party, Reply, Request,
     unmodelled,
 };
 use crate::kafka::settings::{Setting, Settings};
@@ -25,7 +25,7 @@ use crate::kafka::{Exception, Isolation, Name, PartitionId, Time};
 use crate::scenario::Call;
 use crate::trace::event::ConsumerEvent;
 use crate::trace::{ClientState, ConsumerView, Records};
-use membership::Membership;
+use membership::MembershipManager;
 use poll::Poll;
 use positions::Cursor;
 
@@ -39,7 +39,7 @@ pub struct Consumer {
 struct Process {
     metadata: MetadataCache,
     assigned_at: Option<Time>,
-    membership: Membership,
+    membership: MembershipManager,
     /// Whether its goodbye to the coordinator has no answer yet.
     is_leaving: bool,
     /// Whether `close()` has come as far as leaving the group.
@@ -89,8 +89,8 @@ impl Consumer {
     /// That of a process that runs.
     pub fn state(&self) -> ClientState {
         match &self.process.membership {
-            Membership { stalled: Some(_), .. } => ClientState::Stalled,
-            Membership { fatal: Some(_), .. } => ClientState::ShutOut,
+            MembershipManager { stalled: Some(_), .. } => ClientState::Stalled,
+            MembershipManager { fatal: Some(_), .. } => ClientState::ShutOut,
             _ => ClientState::Running,
         }
     }
@@ -221,7 +221,7 @@ impl Client for Consumer {
         }
     }
 
-    fn timers(&self, me: &Address) -> Vec<Countdown> {
+    fn timers(&self, me: &Party) -> Vec<Countdown> {
         let metadata = self.process.metadata.timer(me, &self.app.settings);
         [self.poll_timer(me), self.auto_commit_timer(me), metadata].into_iter().flatten().collect()
     }
@@ -259,11 +259,11 @@ impl Actor for Consumer {
         self.proceed(cx);
     }
 
-    fn on_disconnect(&mut self, cx: &mut Context, server: &Address) {
+    fn on_disconnect(&mut self, cx: &mut Context, server: &Party) {
         for cursor in self.process.cursors.values_mut() {
             cursor.asked.take_if(|asked| asked == server);
         }
-        if *server == Address::GroupCoordinator {
+        if *server == Party::GroupCoordinator {
             (self.process.unanswered_commits, self.process.awaits_last_commit) = (0, false);
             self.retry_commit(cx);
             self.on_coordinator_lost();
@@ -272,7 +272,7 @@ impl Actor for Consumer {
         self.proceed(cx);
     }
 
-    fn on_news(&mut self, cx: &mut Context) {
+    fn on_metadata_update(&mut self, cx: &mut Context) {
         let awaited = self.inbox.topics.iter().filter(|topic| {
             !self.subscribes_by_metadata() || self.process.metadata.image.topic_id(topic) > 0
         });

@@ -5,7 +5,9 @@ use std::collections::BTreeMap;
 use super::Consumer;
 use super::inbox::POLL_TIMEOUT;
 use super::positions::Cursor;
-use crate::engine::runtime::{Address, Alarm, Context, Fetched, Progress, Request, Wanted};
+use crate::engine::runtime::{
+    Alarm, Context, Fetched, OffsetAndEpoch, PartitionFetch, Party, Request,
+};
 use crate::kafka::settings::{Scope, Setting};
 use crate::kafka::{BrokerId, Decision, ErrorCode, Exception, Isolation, PartitionId};
 use crate::trace::event::{ConsumerEvent, PollAside};
@@ -44,7 +46,7 @@ impl Consumer {
             *poll = Poll { exception: Some(exception), ..Poll::default() };
             return self.finish_poll(cx);
         }
-        let mut requests: BTreeMap<BrokerId, Vec<Wanted>> = BTreeMap::new();
+        let mut requests: BTreeMap<BrokerId, Vec<PartitionFetch>> = BTreeMap::new();
         let image = &process.metadata.image;
         let is_due = |id: &PartitionId| !poll.fetches.contains_key(id) && !paused.contains(id);
         for (id, cursor) in process.cursors.iter().filter(|(id, _)| is_due(id)) {
@@ -52,7 +54,7 @@ impl Consumer {
                 (cursor.ready(), process.metadata.route(cx, id), image.partition(id))
             {
                 let (topic_id, leader_epoch) = (image.topic_id(&id.topic), partition.leader_epoch);
-                requests.entry(leader).or_default().push(Wanted {
+                requests.entry(leader).or_default().push(PartitionFetch {
                     partition: id.clone(),
                     topic_id,
                     leader_epoch,
@@ -69,7 +71,7 @@ impl Consumer {
                 wanted,
                 max_records,
             };
-            cx.request(Address::Broker(leader), request);
+            cx.request(Party::Broker(leader), request);
         }
         let is_waiting = (process.membership.is_joining() && process.cursors.is_empty())
             || poll.fetches.values().any(Option::is_none)
@@ -164,7 +166,7 @@ impl Consumer {
                 })
                 .or(reached)
             {
-                let position = Progress { offset, epoch: Some(epoch) };
+                let position = OffsetAndEpoch { offset, epoch: Some(epoch) };
                 cursor.position = Some(position);
                 self.process.stored.insert(partition, position);
             }

@@ -2,7 +2,9 @@
 //! of leader it checks that the log still reaches that far (KIP-320).
 
 use super::Consumer;
-use crate::engine::runtime::{Address, Alarm, Answer, Context, Offsets, Progress, Reply, Request};
+use crate::engine::runtime::{
+    Alarm, Answer, Context, OffsetAndEpoch, Offsets, Party, Reply, Request,
+};
 use crate::kafka::settings::Setting;
 use crate::kafka::{BrokerId, Duration, Epoch, ErrorCode, Exception, Offset, PartitionId, ResetTo};
 use crate::scenario::Position;
@@ -13,12 +15,12 @@ const BACKOFF: Duration = Duration(500);
 /// A consumer's place in one partition, as in `SubscriptionState`.
 #[derive(Default)]
 pub struct Cursor {
-    pub position: Option<Progress>,
+    pub position: Option<OffsetAndEpoch>,
     need: Option<Need>,
     /// Whether its reset policy, rather than a seek, says where it goes.
     is_reset: bool,
     /// Whom it has asked about that.
-    pub asked: Option<Address>,
+    pub asked: Option<Party>,
     /// The leader and epoch under which the position is known to be sound.
     leader: Option<(BrokerId, Epoch)>,
 }
@@ -34,7 +36,7 @@ enum Need {
 }
 
 impl Cursor {
-    pub fn ready(&self) -> Option<Progress> {
+    pub fn ready(&self) -> Option<OffsetAndEpoch> {
         self.position.filter(|_| self.need.is_none())
     }
 
@@ -72,10 +74,10 @@ impl Consumer {
         let Some(group) = self.group().filter(|_| !partitions.is_empty()) else { return };
         for (_, cursor) in self.process.cursors.iter_mut().filter(|(id, _)| partitions.contains(id))
         {
-            (cursor.need, cursor.asked) = (Some(Need::Committed), Some(Address::GroupCoordinator));
+            (cursor.need, cursor.asked) = (Some(Need::Committed), Some(Party::GroupCoordinator));
         }
         cx.request(
-            Address::GroupCoordinator,
+            Party::GroupCoordinator,
             Request::OffsetFetch { group, partitions: partitions.into() },
         );
     }
@@ -90,7 +92,7 @@ impl Consumer {
         }
         match to {
             Position::At(offset) => {
-                self.place(cx, partition, Progress::at(offset), PositionSource::Seek)
+                self.place(cx, partition, OffsetAndEpoch::at(offset), PositionSource::Seek)
             }
             Position::Beginning => self.start_over(partition, Need::Earliest, false),
             Position::End => self.start_over(partition, Need::Latest, false),
@@ -228,8 +230,8 @@ impl Consumer {
                 }
                 _ => continue,
             };
-            cursor.asked = Some(Address::Broker(leader));
-            cx.request(Address::Broker(leader), request);
+            cursor.asked = Some(Party::Broker(leader));
+            cx.request(Party::Broker(leader), request);
         }
     }
 
@@ -263,15 +265,15 @@ impl Consumer {
 
     pub(super) fn on_lookup(&mut self, cx: &mut Context, partition: &PartitionId, answer: Answer) {
         let Some(cursor) = self.process.cursors.get_mut(partition) else { return };
-        cursor.asked.take_if(|asked| matches!(asked, Address::Broker(_)));
+        cursor.asked.take_if(|asked| matches!(asked, Party::Broker(_)));
         let source =
             if cursor.is_reset { PositionSource::ResetPolicy } else { PositionSource::SeekTo };
         match (cursor.need, cursor.position, answer) {
             (Some(Need::Latest), _, Ok(Reply::Offset(offset))) => {
-                self.place(cx, partition, Progress::at(offset), source(ResetTo::Latest))
+                self.place(cx, partition, OffsetAndEpoch::at(offset), source(ResetTo::Latest))
             }
             (Some(Need::Earliest), _, Ok(Reply::Offset(offset))) => {
-                self.place(cx, partition, Progress::at(offset), source(ResetTo::Earliest))
+                self.place(cx, partition, OffsetAndEpoch::at(offset), source(ResetTo::Earliest))
             }
             (Some(Need::Validation), Some(position), Ok(Reply::EpochEnd(end))) => {
                 cursor.need = None;
@@ -296,7 +298,7 @@ impl Consumer {
         match (end, self.reset_policy()) {
             (Some((_, end)), _) if end >= offset => {}
             (Some((epoch, end)), Some(_)) => {
-                let position = Progress { offset: end, epoch: Some(epoch) };
+                let position = OffsetAndEpoch { offset: end, epoch: Some(epoch) };
                 self.place(cx, partition, position, PositionSource::Truncation);
             }
             (None, Some(need)) => self.start_over(partition, need, true),
@@ -313,7 +315,7 @@ impl Consumer {
         &mut self,
         cx: &mut Context,
         partition: &PartitionId,
-        position: Progress,
+        position: OffsetAndEpoch,
         source: PositionSource,
     ) {
         self.process.stored.remove(partition);

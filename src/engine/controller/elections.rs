@@ -8,7 +8,7 @@ use crate::trace::event::Grounds;
 
 /// Which election goes with a change.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Ballot {
+pub enum ElectionPolicy {
     /// Unclean only if the topic allows that.
     AsConfigured,
     Clean,

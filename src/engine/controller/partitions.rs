@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use super::Controller;
-use super::elections::{self, Ballot, Rules};
+use super::elections::{self, ElectionPolicy, Rules};
 use crate::engine::metadata::Registration;
 use crate::engine::runtime::{Alarm, Context, Countdown, unmodelled};
 use crate::kafka::settings::Setting;
@@ -29,15 +29,17 @@ impl Controller {
         &self,
         cx: &Context,
         id: &PartitionId,
-        ballot: Ballot,
+        policy: ElectionPolicy,
         edit: impl FnOnce(&mut Registration),
     ) -> Option<(Registration, Option<Grounds>)> {
         let (topic, old) = (self.image.topics.get(&id.topic)?, self.image.partition(id)?);
         let rules = Rules {
-            election: match ballot {
-                Ballot::AsConfigured => topic.config.unclean_election.then_some(Election::Unclean),
-                Ballot::Clean => None,
-                Ballot::Asked(election) => Some(election),
+            election: match policy {
+                ElectionPolicy::AsConfigured => {
+                    topic.config.unclean_election.then_some(Election::Unclean)
+                }
+                ElectionPolicy::Clean => None,
+                ElectionPolicy::Asked(election) => Some(election),
             },
             min_isr: topic.config.min_isr.min(topic.partitions[0].replicas.len()),
             has_elr: cx.setup.cluster.elr,
@@ -54,10 +56,10 @@ impl Controller {
         &mut self,
         cx: &mut Context,
         id: &PartitionId,
-        ballot: Ballot,
+        policy: ElectionPolicy,
         edit: impl FnOnce(&mut Registration),
     ) -> bool {
-        let Some((mut new, grounds)) = self.outcome(cx, id, ballot, edit) else { return false };
+        let Some((mut new, grounds)) = self.outcome(cx, id, policy, edit) else { return false };
         let stored = &mut self.image.topics[&id.topic].partitions[id.index as usize];
         tell_change(cx, id, stored, &new, grounds);
         new.version += 1;
@@ -80,7 +82,9 @@ impl Controller {
         if current != Some(known) || !isr.iter().all(|broker| self.image.is_active(broker)) {
             return Err(ErrorCode::InvalidUpdateVersion);
         }
-        self.change(cx, id, Ballot::AsConfigured, |partition| partition.isr.clone_from(isr));
+        self.change(cx, id, ElectionPolicy::AsConfigured, |partition| {
+            partition.isr.clone_from(isr)
+        });
         Ok(())
     }
 
@@ -93,7 +97,7 @@ impl Controller {
         let partition = self.image.partition(id).ok_or(ErrorCode::UnknownTopicOrPartition)?;
         match election {
             _ if !needs(partition, election) => Err(ErrorCode::ElectionNotNeeded),
-            _ if self.change(cx, id, Ballot::Asked(election), |_| {}) => Ok(()),
+            _ if self.change(cx, id, ElectionPolicy::Asked(election), |_| {}) => Ok(()),
             Election::Preferred => Err(ErrorCode::PreferredLeaderNotAvailable),
             Election::Unclean => Err(ErrorCode::EligibleLeadersNotAvailable),
         }
@@ -116,11 +120,12 @@ impl Controller {
             partition.replicas = target.iter().chain(&partition.removing).copied().collect();
         };
         // The ELR can name a former replica, and Kafka trips over electing one that has no log yet.
-        let leader = self.outcome(cx, id, Ballot::Clean, edit).and_then(|(new, _)| new.leader);
+        let leader =
+            self.outcome(cx, id, ElectionPolicy::Clean, edit).and_then(|(new, _)| new.leader);
         if leader.is_some_and(|leader| !from.contains(&leader)) {
             return Err(ErrorCode::UnknownServerError);
         }
-        self.change(cx, id, Ballot::Clean, edit);
+        self.change(cx, id, ElectionPolicy::Clean, edit);
         Ok(())
     }
 
@@ -134,7 +139,8 @@ impl Controller {
         };
         let mut needy = self.partitions_where(|partition| needs(partition, election));
         needy.retain(|id| {
-            is_allowed(id) && self.outcome(cx, id, Ballot::Asked(election), |_| {}).is_some()
+            is_allowed(id)
+                && self.outcome(cx, id, ElectionPolicy::Asked(election), |_| {}).is_some()
         });
         needy
     }
@@ -169,7 +175,7 @@ impl Controller {
         {
             cx.fire(TimerKind::LeaderElection(election));
             cx.tell(PartitionEvent::RunsPeriodicElection(id.clone(), election));
-            self.change(cx, id, Ballot::Asked(election), |_| {});
+            self.change(cx, id, ElectionPolicy::Asked(election), |_| {});
         }
     }
 }

@@ -3,7 +3,7 @@
 //! Heartbeats are not messages here. A session's end is computed from the moment they stop.
 
 use super::Controller;
-use super::elections::Ballot;
+use super::elections::ElectionPolicy;
 use crate::engine::runtime::{Alarm, Context, Countdown};
 use crate::kafka::settings::Setting;
 use crate::kafka::{BrokerId, Duration, Time};
@@ -117,7 +117,7 @@ impl Controller {
     fn withdraw(&mut self, cx: &mut Context, broker: BrokerId) {
         self.image.version += 1;
         for id in self.partitions_where(|partition| partition.isr.contains(&broker)) {
-            self.change(cx, &id, Ballot::AsConfigured, |partition| {
+            self.change(cx, &id, ElectionPolicy::AsConfigured, |partition| {
                 _ = partition.isr.remove(&broker)
             });
         }
@@ -129,7 +129,7 @@ impl Controller {
                 cx.tell(SessionEvent::Unfences(broker));
                 self.image.version += 1;
                 for id in self.partitions_where(|partition| partition.leader.is_none()) {
-                    self.change(cx, &id, Ballot::AsConfigured, |_| {});
+                    self.change(cx, &id, ElectionPolicy::AsConfigured, |_| {});
                 }
             }
         }
@@ -144,7 +144,7 @@ impl Controller {
         if !was_clean && cx.setup.cluster.elr {
             for id in self.partitions_where(|partition| partition.elr.contains(&broker)) {
                 cx.tell(SessionEvent::LearnsOfUncleanShutdown(broker, id.clone()));
-                self.change(cx, &id, Ballot::AsConfigured, |partition| {
+                self.change(cx, &id, ElectionPolicy::AsConfigured, |partition| {
                     _ = partition.elr.remove(&broker)
                 });
             }

@@ -5,14 +5,15 @@ use std::rc::Rc;
 
 use super::session::Session;
 use crate::engine::runtime::{
-    Address, Alarm, Assignments, Claim, Context, Countdown, Exchange, Joiner, Partitions, Reply,
+    Alarm, Assignments, Context, Countdown, Exchange, GroupMetadata, JoinRequest, Partitions,
+    Party, Reply,
 };
 use crate::kafka::settings::Setting;
 use crate::kafka::{Assignor, Duration, ErrorCode, GroupState, MemberId, Name, Time};
 use crate::trace::event::{Excerpt, GroupEvent, RebalanceReason};
 use crate::trace::{MemberView, TimerKind};
 
-pub struct Classic {
+pub struct ClassicGroup {
     name: Name,
     pub state: GroupState,
     /// When it came into that state.
@@ -31,16 +32,16 @@ pub struct Classic {
 struct Member {
     /// A static member keeps that of the first process in its place.
     client_id: Name,
-    joiner: Joiner,
+    join_request: JoinRequest,
     session: Session,
     assignment: Partitions,
     /// Its `JoinGroup` or `SyncGroup`, until the others are ready too.
     parked: Option<Rc<Exchange>>,
 }
 
-impl Classic {
-    pub fn new(name: Name) -> Classic {
-        Classic {
+impl ClassicGroup {
+    pub fn new(name: Name) -> ClassicGroup {
+        ClassicGroup {
             name,
             state: GroupState::Empty,
             since: Time(0),
@@ -55,24 +56,30 @@ impl Classic {
     }
 
     pub fn topics(&self) -> impl Iterator<Item = &Name> {
-        self.members.values().flat_map(|member| &member.joiner.candidate.topics)
+        self.members.values().flat_map(|member| &member.join_request.subscription.topics)
     }
 
     fn with_instance(&self, instance: Option<&Name>) -> Option<MemberId> {
         let has_it = |member: &&Member| {
-            instance.is_some() && member.joiner.candidate.claim.instance.as_ref() == instance
+            instance.is_some()
+                && member.join_request.subscription.group_metadata.instance.as_ref() == instance
         };
-        self.members.values().find(has_it).map(|member| member.joiner.candidate.claim.member)
+        self.members
+            .values()
+            .find(has_it)
+            .map(|member| member.join_request.subscription.group_metadata.member)
     }
 
     /// Refuses whoever is not a member of the present generation.
-    pub fn check(&self, claim: &Claim) -> Result<(), ErrorCode> {
-        if self.with_instance(claim.instance.as_ref()).is_some_and(|holder| holder != claim.member)
+    pub fn check(&self, group_metadata: &GroupMetadata) -> Result<(), ErrorCode> {
+        if self
+            .with_instance(group_metadata.instance.as_ref())
+            .is_some_and(|holder| holder != group_metadata.member)
         {
             Err(ErrorCode::FencedInstanceId)
-        } else if !self.members.contains_key(&claim.member) {
+        } else if !self.members.contains_key(&group_metadata.member) {
             Err(ErrorCode::UnknownMemberId)
-        } else if claim.generation != Some(self.generation) {
+        } else if group_metadata.generation != Some(self.generation) {
             Err(ErrorCode::IllegalGeneration)
         } else {
             Ok(())
@@ -80,27 +87,29 @@ impl Classic {
     }
 
     fn is_supported(&self, assignor: &Assignor) -> bool {
-        self.members.values().all(|member| member.joiner.assignors.contains(assignor))
+        self.members.values().all(|member| member.join_request.assignors.contains(assignor))
     }
 
-    pub fn join(&mut self, cx: &mut Context, joiner: &Joiner, exchange: Rc<Exchange>) {
-        let (claim, process) = (&joiner.candidate.claim, exchange.from.clone());
-        if !joiner.assignors.iter().any(|assignor| self.is_supported(assignor)) {
+    pub fn join(&mut self, cx: &mut Context, join_request: &JoinRequest, exchange: Rc<Exchange>) {
+        let (group_metadata, process) =
+            (&join_request.subscription.group_metadata, exchange.from.clone());
+        if !join_request.assignors.iter().any(|assignor| self.is_supported(assignor)) {
             return cx.respond(exchange, Err(ErrorCode::InconsistentGroupProtocol));
         }
-        let predecessor =
-            self.with_instance(claim.instance.as_ref()).filter(|holder| *holder != claim.member);
-        let old = self.members.remove(&predecessor.unwrap_or(claim.member));
+        let predecessor = self
+            .with_instance(group_metadata.instance.as_ref())
+            .filter(|holder| *holder != group_metadata.member);
+        let old = self.members.remove(&predecessor.unwrap_or(group_metadata.member));
         let is_known = old.is_some();
         let mut member = Member {
-            client_id: joiner.candidate.name.clone(),
+            client_id: join_request.subscription.name.clone(),
             session: Session::new(
                 cx,
                 process.clone(),
-                (Setting::SessionTimeoutMs, joiner.session_timeout),
-                joiner.heartbeat_interval,
+                (Setting::SessionTimeoutMs, join_request.session_timeout),
+                join_request.heartbeat_interval,
             ),
-            joiner: joiner.clone(),
+            join_request: join_request.clone(),
             assignment: Partitions::new(),
             parked: Some(exchange.clone()),
         };
@@ -115,15 +124,15 @@ impl Classic {
             }
         }
         if predecessor == Some(self.leader) {
-            self.leader = claim.member;
+            self.leader = group_metadata.member;
         }
         let unchanged = self.assignor.filter(|assignor| {
             predecessor.is_some()
                 && self.state == GroupState::Stable
-                && joiner.assignors.contains(assignor)
+                && join_request.assignors.contains(assignor)
         });
         if let Some(assignor) = unchanged {
-            self.members.insert(claim.member, Member { parked: None, ..member });
+            self.members.insert(group_metadata.member, Member { parked: None, ..member });
             return cx.respond(
                 exchange,
                 Ok(Reply::Joined { generation: self.generation, assignor, members: None }),
@@ -131,7 +140,7 @@ impl Classic {
         }
         let reason = if is_known { RebalanceReason::Rejoins } else { RebalanceReason::Joins };
         self.rebalance(cx, reason(process));
-        self.members.insert(claim.member, member);
+        self.members.insert(group_metadata.member, member);
         self.complete_join(cx);
     }
 
@@ -149,10 +158,10 @@ impl Classic {
         if self.is_gathering {
             let delay = cx.setup.cluster.settings.duration(Setting::GroupInitialRebalanceDelayMs);
             cx.tell(GroupEvent::DelaysFirstRebalance { group: self.name.clone(), delay });
-            cx.prompt(Address::GroupCoordinator, delay, alarm);
+            cx.prompt(Party::GroupCoordinator, delay, alarm);
             self.patience = Some(delay);
         } else if let Some(timeout) =
-            self.members.values().map(|member| member.joiner.rebalance_timeout).max()
+            self.members.values().map(|member| member.join_request.rebalance_timeout).max()
         {
             cx.tell(GroupEvent::StartsRebalance { group: self.name.clone(), reason });
             cx.after(timeout, alarm);
@@ -173,7 +182,8 @@ impl Classic {
         cx.fire(self.timer_kind());
         (self.is_gathering, self.patience) = (false, None);
         let is_late = |member: &Member| {
-            member.parked.is_none() && member.joiner.candidate.claim.instance.is_none()
+            member.parked.is_none()
+                && member.join_request.subscription.group_metadata.instance.is_none()
         };
         for (_, late) in self.members.extract_if(.., |_, member| is_late(member)) {
             cx.tell(GroupEvent::DropsLateMember {
@@ -200,7 +210,12 @@ impl Classic {
             .members
             .values()
             .filter_map(|member| {
-                member.joiner.assignors.iter().copied().find(|assignor| self.is_supported(assignor))
+                member
+                    .join_request
+                    .assignors
+                    .iter()
+                    .copied()
+                    .find(|assignor| self.is_supported(assignor))
             })
             .collect();
         self.assignor = votes
@@ -222,7 +237,7 @@ impl Classic {
         }
         self.enter(cx, GroupState::CompletingRebalance);
         let candidates: Vec<_> =
-            self.members.values().map(|member| member.joiner.candidate.clone()).collect();
+            self.members.values().map(|member| member.join_request.subscription.clone()).collect();
         for (id, member) in &mut self.members {
             let Some(join) = member.parked.take() else { continue };
             let members = (*id == self.leader).then(|| candidates.clone());
@@ -237,14 +252,16 @@ impl Classic {
     pub fn sync(
         &mut self,
         cx: &mut Context,
-        claim: &Claim,
+        group_metadata: &GroupMetadata,
         assignments: Option<&Assignments>,
         exchange: Rc<Exchange>,
     ) {
-        if let Err(code) = self.heartbeat(cx, claim) {
+        if let Err(code) = self.heartbeat(cx, group_metadata) {
             return cx.respond(exchange, Err(code));
         }
-        self.members.entry(claim.member).and_modify(|member| member.parked = Some(exchange));
+        self.members
+            .entry(group_metadata.member)
+            .and_modify(|member| member.parked = Some(exchange));
         if let Some(assignments) = assignments {
             self.enter(cx, GroupState::Stable);
             self.is_arbitrary |= assignments.is_arbitrary;
@@ -273,9 +290,13 @@ impl Classic {
         }
     }
 
-    pub fn heartbeat(&mut self, cx: &mut Context, claim: &Claim) -> Result<(), ErrorCode> {
-        self.check(claim)?;
-        self.members.entry(claim.member).and_modify(|member| member.session.heard(cx));
+    pub fn heartbeat(
+        &mut self,
+        cx: &mut Context,
+        group_metadata: &GroupMetadata,
+    ) -> Result<(), ErrorCode> {
+        self.check(group_metadata)?;
+        self.members.entry(group_metadata.member).and_modify(|member| member.session.heard(cx));
         if self.state == GroupState::PreparingRebalance {
             Err(ErrorCode::RebalanceInProgress)
         } else {
@@ -283,8 +304,8 @@ impl Classic {
         }
     }
 
-    pub fn leave(&mut self, cx: &mut Context, claim: &Claim) {
-        if let Some(member) = self.members.remove(&claim.member) {
+    pub fn leave(&mut self, cx: &mut Context, group_metadata: &GroupMetadata) {
+        if let Some(member) = self.members.remove(&group_metadata.member) {
             let member = member.session.process;
             cx.tell(GroupEvent::LetsLeave { group: self.name.clone(), member: member.clone() });
             self.rebalance(cx, RebalanceReason::Left(member));
@@ -333,7 +354,7 @@ impl Classic {
     pub fn members(&self) -> Vec<MemberView> {
         let view = |member: &Member| {
             let is_eager = member
-                .joiner
+                .join_request
                 .assignors
                 .iter()
                 .any(|assignor| *assignor != Assignor::CooperativeSticky);

@@ -1,11 +1,11 @@
 //! One group: its offsets, and its members under whichever protocol they speak.
 
-use super::classic::Classic;
-use super::modern::Modern;
+use super::classic::ClassicGroup;
+use super::consumer::ConsumerGroup;
 use super::offsets::GroupOffsets;
 use super::session::Session;
-use super::sharing::Sharing;
-use crate::engine::runtime::{Address, Claim, Context, Countdown, Offsets};
+use super::share::ShareGroup;
+use crate::engine::runtime::{Context, Countdown, GroupMetadata, Offsets, Party};
 use crate::kafka::{Api, Duration, ErrorCode, GroupState, Name, PartitionId, Time};
 use crate::trace::{GroupProtocol, GroupView, Heartbeats, MemberView, Membership};
 
@@ -20,14 +20,14 @@ pub enum Members {
     /// Only an admin has written its offsets.
     #[default]
     Nobody,
-    Classic(Classic),
-    Modern(Modern),
-    Sharing(Sharing),
+    Classic(ClassicGroup),
+    Consumer(ConsumerGroup),
+    Share(ShareGroup),
 }
 
 /// What the history keeps of a member.
 pub struct MemberSurvey {
-    pub process: Address,
+    pub process: Party,
     pub membership: Membership,
     pub heartbeats: Option<Heartbeats>,
     pub timer: Option<Countdown>,
@@ -38,8 +38,8 @@ impl Group {
         match &self.members {
             Members::Nobody => GroupState::Empty,
             Members::Classic(classic) => classic.state,
-            Members::Modern(modern) => modern.state(),
-            Members::Sharing(sharing) => sharing.state(),
+            Members::Consumer(consumer_group) => consumer_group.state(),
+            Members::Share(share_group) => share_group.state(),
         }
     }
 
@@ -53,7 +53,7 @@ impl Group {
             Members::Classic(classic) => {
                 !matches!(classic.state, GroupState::Empty | GroupState::Stable)
             }
-            Members::Modern(modern) => modern
+            Members::Consumer(consumer_group) => consumer_group
                 .members()
                 .iter()
                 .any(|member| !member.is_silent && member.awaits.len() + member.revoking.len() > 0),
@@ -65,7 +65,7 @@ impl Group {
     pub fn rises(&self) -> usize {
         match &self.members {
             Members::Classic(classic) => classic.generation as usize,
-            Members::Modern(modern) => modern.epoch as usize - 1,
+            Members::Consumer(consumer_group) => consumer_group.epoch as usize - 1,
             _ => 0,
         }
     }
@@ -73,32 +73,36 @@ impl Group {
     /// Refuses a commit that does not come from a present member.
     pub fn check(
         &self,
-        claim: Option<&Claim>,
+        group_metadata: Option<&GroupMetadata>,
         offsets: &Offsets,
         is_transactional: bool,
     ) -> Result<(), ErrorCode> {
-        match (&self.members, claim) {
+        match (&self.members, group_metadata) {
             (_, None) if self.is_empty() => Ok(()),
-            (_, Some(Claim { generation: None, .. })) if is_transactional || self.is_empty() => {
+            (_, Some(GroupMetadata { generation: None, .. }))
+                if is_transactional || self.is_empty() =>
+            {
                 Ok(())
             }
-            (Members::Classic(classic), Some(claim)) => {
-                classic.check(claim)?;
+            (Members::Classic(classic), Some(group_metadata)) => {
+                classic.check(group_metadata)?;
                 let is_between =
                     classic.state == GroupState::CompletingRebalance && !is_transactional;
                 if is_between { Err(ErrorCode::RebalanceInProgress) } else { Ok(()) }
             }
-            (Members::Modern(modern), Some(claim)) => modern.check(claim, offsets),
+            (Members::Consumer(consumer_group), Some(group_metadata)) => {
+                consumer_group.check(group_metadata, offsets)
+            }
             _ => Err(ErrorCode::UnknownMemberId),
         }
     }
 
-    pub fn heartbeats_stopped(&mut self, cx: &mut Context, name: &Name, process: &Address) {
+    pub fn heartbeats_stopped(&mut self, cx: &mut Context, name: &Name, process: &Party) {
         let sessions: Vec<_> = match &mut self.members {
             Members::Nobody => Vec::new(),
             Members::Classic(classic) => classic.sessions_mut().collect(),
-            Members::Modern(modern) => modern.sessions_mut().collect(),
-            Members::Sharing(sharing) => sharing.sessions_mut().collect(),
+            Members::Consumer(consumer_group) => consumer_group.sessions_mut().collect(),
+            Members::Share(share_group) => share_group.sessions_mut().collect(),
         };
         let own = sessions
             .into_iter()
@@ -113,10 +117,10 @@ impl Group {
             Members::Classic(group) => {
                 (group.members(), group.sessions().collect(), Api::Heartbeat)
             }
-            Members::Modern(group) => {
+            Members::Consumer(group) => {
                 (group.members(), group.sessions().collect(), Api::ConsumerGroupHeartbeat)
             }
-            Members::Sharing(group) => {
+            Members::Share(group) => {
                 (group.members(), group.sessions().collect(), Api::ShareGroupHeartbeat)
             }
         };
@@ -141,8 +145,8 @@ impl Group {
         match &mut self.members {
             Members::Nobody => {}
             Members::Classic(classic) => classic.expire_sessions(cx),
-            Members::Modern(modern) => modern.expire_sessions(cx),
-            Members::Sharing(sharing) => sharing.expire_sessions(cx),
+            Members::Consumer(consumer_group) => consumer_group.expire_sessions(cx),
+            Members::Share(share_group) => share_group.expire_sessions(cx),
         }
     }
 
@@ -156,7 +160,11 @@ impl Group {
             {
                 None
             }
-            Members::Modern(modern) if modern.topics().any(|topic| *topic == id.topic) => None,
+            Members::Consumer(consumer_group)
+                if consumer_group.topics().any(|topic| *topic == id.topic) =>
+            {
+                None
+            }
             _ => Some(committed),
         };
         self.offsets
@@ -166,7 +174,7 @@ impl Group {
 
     /// Whether the next check for expired offsets removes the group itself.
     pub fn is_forgettable(&self) -> bool {
-        self.is_empty() && self.offsets.is_empty() && !matches!(self.members, Members::Sharing(_))
+        self.is_empty() && self.offsets.is_empty() && !matches!(self.members, Members::Share(_))
     }
 
     pub fn view(&self) -> GroupView {
@@ -179,12 +187,12 @@ impl Group {
                 let protocol = GroupProtocol::Classic(classic.assignor);
                 (Some(protocol), classic.members(), classic.is_arbitrary)
             }
-            Members::Modern(modern) => {
-                let protocol = GroupProtocol::Consumer(modern.assignor());
-                (Some(protocol), modern.members(), modern.is_arbitrary)
+            Members::Consumer(consumer_group) => {
+                let protocol = GroupProtocol::Consumer(consumer_group.assignor());
+                (Some(protocol), consumer_group.members(), consumer_group.is_arbitrary)
             }
-            Members::Sharing(sharing) => {
-                (Some(GroupProtocol::Share), sharing.members(), sharing.is_arbitrary)
+            Members::Share(share_group) => {
+                (Some(GroupProtocol::Share), share_group.members(), share_group.is_arbitrary)
             }
         };
         GroupView {

@@ -4,11 +4,11 @@
 //! topic. Leaves out groups that mix the two consumer protocols, and subscriptions by pattern.
 
 mod classic;
+mod consumer;
 mod group;
-mod modern;
 mod offsets;
 mod session;
-mod sharing;
+mod share;
 
 use std::rc::Rc;
 
@@ -16,17 +16,17 @@ use imbl::OrdMap;
 
 use super::metadata::Image;
 use super::runtime::{
-    Actor, Address, Alarm, Answer, Context, Countdown, Exchange, Partitions, Reply, Request,
+    Actor, Alarm, Answer, Context, Countdown, Exchange, Partitions, Party, Reply, Request,
     WatchedMap, unmodelled,
 };
 use crate::kafka::settings::Setting;
 use crate::kafka::{Duration, ErrorCode, Name, Time};
 use crate::trace::event::OffsetEvent;
 use crate::trace::{Participant, TimerKind};
-use classic::Classic;
+use classic::ClassicGroup;
+use consumer::ConsumerGroup;
 use group::{Group, Members};
-use modern::Modern;
-use sharing::Sharing;
+use share::ShareGroup;
 
 #[derive(Default)]
 pub struct GroupCoordinator {
@@ -48,7 +48,7 @@ fn expiry_check_after(cx: &Context, time: Time) -> Time {
 }
 
 impl GroupCoordinator {
-    pub fn heartbeats_stopped(&mut self, cx: &mut Context, process: &Address) {
+    pub fn heartbeats_stopped(&mut self, cx: &mut Context, process: &Party) {
         self.groups
             .iter_mut()
             .for_each(|(name, group)| group.heartbeats_stopped(cx, name, process));
@@ -127,16 +127,16 @@ impl GroupCoordinator {
         let group = self.groups.entry(name.clone()).or_default();
         group.members = match (request, &group.members) {
             _ if !group.is_empty() => return,
-            (Request::JoinGroup(_), Members::Nobody | Members::Modern(_)) => {
-                Members::Classic(Classic::new(name.clone()))
+            (Request::JoinGroup(_), Members::Nobody | Members::Consumer(_)) => {
+                Members::Classic(ClassicGroup::new(name.clone()))
             }
             (Request::ConsumerGroupHeartbeat(..), Members::Nobody | Members::Classic(_)) => {
-                Members::Modern(Modern::new(name.clone()))
+                Members::Consumer(ConsumerGroup::new(name.clone()))
             }
             (
                 Request::ShareGroupHeartbeat { .. } | Request::AlterShareGroupOffsets { .. },
                 Members::Nobody,
-            ) => Members::Sharing(Sharing::new(name.clone())),
+            ) => Members::Share(ShareGroup::new(name.clone())),
             _ => return,
         };
     }
@@ -144,13 +144,13 @@ impl GroupCoordinator {
 
 fn group_of(request: &Request) -> Option<&Name> {
     Some(match request {
-        Request::JoinGroup(joiner) | Request::ConsumerGroupHeartbeat(joiner, _) => {
-            &joiner.candidate.claim.group
+        Request::JoinGroup(join_request) | Request::ConsumerGroupHeartbeat(join_request, _) => {
+            &join_request.subscription.group_metadata.group
         }
-        Request::SyncGroup(claim, _)
-        | Request::Heartbeat(claim)
-        | Request::LeaveGroup(claim)
-        | Request::TxnOffsetCommit { claim, .. } => &claim.group,
+        Request::SyncGroup(group_metadata, _)
+        | Request::Heartbeat(group_metadata)
+        | Request::LeaveGroup(group_metadata)
+        | Request::TxnOffsetCommit { group_metadata, .. } => &group_metadata.group,
         Request::OffsetCommit { group, .. }
         | Request::OffsetFetch { group, .. }
         | Request::ShareGroupHeartbeat { group, .. }
@@ -164,24 +164,25 @@ fn group_of(request: &Request) -> Option<&Name> {
 fn serve(cx: &mut Context, name: &Name, group: &mut Group, exchange: Rc<Exchange>) {
     let is_empty = group.is_empty();
     let answer = match (&exchange.request, &mut group.members) {
-        (Request::JoinGroup(joiner), Members::Classic(classic)) => {
-            return classic.join(cx, joiner, exchange.clone());
+        (Request::JoinGroup(join_request), Members::Classic(classic)) => {
+            return classic.join(cx, join_request, exchange.clone());
         }
-        (Request::SyncGroup(claim, assignments), Members::Classic(classic)) => {
-            return classic.sync(cx, claim, assignments.as_ref(), exchange.clone());
+        (Request::SyncGroup(group_metadata, assignments), Members::Classic(classic)) => {
+            return classic.sync(cx, group_metadata, assignments.as_ref(), exchange.clone());
         }
-        (Request::Heartbeat(claim), Members::Classic(classic)) => {
-            classic.heartbeat(cx, claim).map(|()| Reply::Done)
+        (Request::Heartbeat(group_metadata), Members::Classic(classic)) => {
+            classic.heartbeat(cx, group_metadata).map(|()| Reply::Done)
         }
-        (Request::LeaveGroup(claim), Members::Classic(classic)) => {
-            classic.leave(cx, claim);
+        (Request::LeaveGroup(group_metadata), Members::Classic(classic)) => {
+            classic.leave(cx, group_metadata);
             Ok(Reply::Done)
         }
-        (Request::ConsumerGroupHeartbeat(joiner, presence), Members::Modern(modern)) => {
-            modern.heartbeat(cx, &exchange.from, joiner, *presence)
-        }
-        (Request::ShareGroupHeartbeat { topics, presence, .. }, Members::Sharing(sharing)) => {
-            Ok(sharing.heartbeat(cx, &exchange.from, topics, *presence))
+        (
+            Request::ConsumerGroupHeartbeat(join_request, purpose),
+            Members::Consumer(consumer_group),
+        ) => consumer_group.heartbeat(cx, &exchange.from, join_request, *purpose),
+        (Request::ShareGroupHeartbeat { topics, purpose, .. }, Members::Share(share_group)) => {
+            Ok(share_group.heartbeat(cx, &exchange.from, topics, *purpose))
         }
         (Request::JoinGroup(_) | Request::ConsumerGroupHeartbeat(..), _) => {
             return cx.halt(unmodelled(format!(
@@ -194,19 +195,19 @@ fn serve(cx: &mut Context, name: &Name, group: &mut Group, exchange: Rc<Exchange
         {
             Err(ErrorCode::UnknownTopicOrPartition)
         }
-        (Request::OffsetCommit { claim, offsets, is_automatic, .. }, _) => {
-            group.check(claim.as_ref(), offsets, false).map(|()| {
+        (Request::OffsetCommit { group_metadata, offsets, is_automatic, .. }, _) => {
+            group.check(group_metadata.as_ref(), offsets, false).map(|()| {
                 group.offsets.commit(cx, name, offsets, *is_automatic);
                 Reply::Done
             })
         }
-        (Request::TxnOffsetCommit { transactional_id, stamp, .. }, _) => {
+        (Request::TxnOffsetCommit { transactional_id, producer, .. }, _) => {
             let request = Request::AddPartitionsToTxn {
                 transactional_id: transactional_id.clone(),
-                stamp: *stamp,
+                producer: *producer,
                 participants: vec![Participant::Offsets(name.clone())],
             };
-            return cx.request_for(Some(exchange), Address::TransactionCoordinator, request);
+            return cx.request_for(Some(exchange), Party::TransactionCoordinator, request);
         }
         (Request::WriteTxnMarkers { transaction, decision, .. }, _) => {
             group.offsets.settle(cx, name, *transaction, *decision);
@@ -215,7 +216,7 @@ fn serve(cx: &mut Context, name: &Name, group: &mut Group, exchange: Rc<Exchange
         (Request::AlterShareGroupOffsets { partition, offset, .. }, _) if is_empty => {
             let (group, partition, offset) = (name.clone(), partition.clone(), *offset);
             let request = Request::InitializeShareGroupState { group, partition, offset };
-            return cx.request_for(Some(exchange), Address::ShareCoordinator, request);
+            return cx.request_for(Some(exchange), Party::ShareCoordinator, request);
         }
         (Request::AlterShareGroupOffsets { .. }, _) => Err(ErrorCode::NonEmptyGroup),
         _ => Err(ErrorCode::UnknownMemberId),
@@ -233,14 +234,17 @@ impl Actor for GroupCoordinator {
     fn on_response(&mut self, cx: &mut Context, exchange: &Exchange, answer: Answer) {
         let Some(cause) = exchange.cause.clone() else { return };
         let mut answer = answer.map_err(|_fenced| ErrorCode::InvalidProducerEpoch);
-        if let (Request::TxnOffsetCommit { stamp, claim, offsets, .. }, Ok(_)) =
+        if let (Request::TxnOffsetCommit { producer, group_metadata, offsets, .. }, Ok(_)) =
             (&cause.request, &answer)
         {
-            self.update(cx, &claim.group, |cx, group| {
-                match group.check(Some(claim), offsets, true) {
-                    Ok(()) => {
-                        group.offsets.commit_in_transaction(cx, &claim.group, *stamp, offsets)
-                    }
+            self.update(cx, &group_metadata.group, |cx, group| {
+                match group.check(Some(group_metadata), offsets, true) {
+                    Ok(()) => group.offsets.commit_in_transaction(
+                        cx,
+                        &group_metadata.group,
+                        *producer,
+                        offsets,
+                    ),
                     Err(code) => answer = Err(code),
                 }
             });
@@ -248,7 +252,7 @@ impl Actor for GroupCoordinator {
         cx.respond(cause, answer);
     }
 
-    fn on_news(&mut self, cx: &mut Context) {
+    fn on_metadata_update(&mut self, cx: &mut Context) {
         let old = std::mem::replace(&mut self.metadata, cx.metadata().clone());
         let deleted: Vec<_> = old
             .topics
@@ -267,8 +271,8 @@ impl Actor for GroupCoordinator {
                     }
                 }
                 match &mut group.members {
-                    Members::Modern(modern) => modern.prompt_members(cx),
-                    Members::Sharing(sharing) => sharing.prompt_members(cx),
+                    Members::Consumer(consumer_group) => consumer_group.prompt_members(cx),
+                    Members::Share(share_group) => share_group.prompt_members(cx),
                     _ => {}
                 }
             });

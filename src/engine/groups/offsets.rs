@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use crate::engine::runtime::{Context, Exchange, Offsets, Progress, Reply, Request, excerpt};
-use crate::kafka::{Decision, Name, PartitionId, Stamp, Time};
+use crate::engine::runtime::{Context, Exchange, OffsetAndEpoch, Offsets, Reply, Request, excerpt};
+use crate::kafka::{Decision, Name, PartitionId, ProducerIdAndEpoch, Time};
 use crate::trace::event::OffsetEvent;
 
 #[derive(Default)]
@@ -18,9 +18,9 @@ pub struct GroupOffsets {
 }
 
 struct Pending {
-    transaction: Stamp,
+    transaction: ProducerIdAndEpoch,
     partition: PartitionId,
-    offset: Progress,
+    offset: OffsetAndEpoch,
     /// The later write wins, even if this one's transaction commits after it.
     overtaken: bool,
 }
@@ -76,7 +76,7 @@ impl GroupOffsets {
         &mut self,
         cx: &mut Context,
         group: &Name,
-        transaction: Stamp,
+        transaction: ProducerIdAndEpoch,
         offsets: &Offsets,
     ) {
         cx.tell(OffsetEvent::KeepsPending { group: group.clone(), offsets: excerpt(offsets) });
@@ -92,7 +92,7 @@ impl GroupOffsets {
         &mut self,
         cx: &mut Context,
         group: &Name,
-        transaction: Stamp,
+        transaction: ProducerIdAndEpoch,
         decision: Decision,
     ) {
         let mut applied = BTreeMap::new();

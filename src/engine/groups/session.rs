@@ -1,13 +1,13 @@
 //! One member's heartbeats. They become messages only when the coordinator has news for it.
 
-use crate::engine::runtime::{Address, Alarm, Context, Countdown, Partitions};
+use crate::engine::runtime::{Alarm, Context, Countdown, Partitions, Party};
 use crate::kafka::settings::Setting;
 use crate::kafka::{Api, Duration, Name, PartitionId, Time};
 use crate::trace::event::GroupEvent;
 use crate::trace::{Heartbeats, TimerKind};
 
 pub struct Session {
-    pub process: Address,
+    pub process: Party,
     /// The setting that its timeout comes from.
     setting: Setting,
     timeout: Duration,
@@ -22,7 +22,7 @@ pub struct Session {
 impl Session {
     pub fn new(
         cx: &Context,
-        process: Address,
+        process: Party,
         (setting, timeout): (Setting, Duration),
         interval: Duration,
     ) -> Session {
@@ -42,7 +42,7 @@ impl Session {
     }
 
     /// This member's part of an assignment, as an event tells it.
-    pub fn share(&self, partitions: &Partitions) -> (Address, Vec<PartitionId>) {
+    pub fn share(&self, partitions: &Partitions) -> (Party, Vec<PartitionId>) {
         (self.process.clone(), partitions.iter().cloned().collect())
     }
 

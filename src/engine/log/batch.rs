@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::kafka::{Epoch, Offset, RecordKind, Stamp, Timestamp};
+use crate::kafka::{Epoch, Offset, ProducerIdAndEpoch, RecordKind, Timestamp};
 use crate::trace::{Payload, Record};
 
 pub const BATCH_HEADER_BYTES: usize = 61;
@@ -15,10 +15,10 @@ pub struct StoredBatch {
     pub base: Offset,
     pub end: Offset,
     pub leader_epoch: Epoch,
-    pub stamp: Option<Stamp>,
+    pub producer: Option<ProducerIdAndEpoch>,
     /// That of its first offset.
     pub sequence: Option<u32>,
-    pub transaction: Option<Stamp>,
+    pub transaction: Option<ProducerIdAndEpoch>,
     /// The kind of marker, if it is one.
     pub marker: Option<RecordKind>,
     pub max_timestamp: Timestamp,

@@ -19,7 +19,9 @@ use std::sync::Arc;
 
 use super::runtime::Batch;
 use crate::kafka::settings::LogConfig;
-use crate::kafka::{Decision, Epoch, Offset, PartitionId, RecordKind, Stamp, Timestamp};
+use crate::kafka::{
+    Decision, Epoch, Offset, PartitionId, ProducerIdAndEpoch, RecordKind, Timestamp,
+};
 use crate::trace::{Ending, Log, Payload, Record, Segment};
 use epochs::Epochs;
 use producers::ProducerStates;
@@ -35,7 +37,7 @@ pub struct PartitionLog {
     pub producers: ProducerStates,
     pub epochs: Epochs,
     /// The first offset of each transaction whose marker is not yet below the high watermark.
-    unstable: BTreeMap<Stamp, Offset>,
+    unstable: BTreeMap<ProducerIdAndEpoch, Offset>,
     /// How far the cleaner has come.
     clean_end: Offset,
     /// The tombstone whose time ends first, with its horizon, as of the last cleaning.
@@ -94,13 +96,14 @@ impl PartitionLog {
 
     pub fn set_hw(&mut self, hw: Offset) {
         self.hw = hw.min(self.end()).max(self.log.start);
-        let is_settled =
-            |stamp: &Stamp| self.log.endings.get(stamp).is_some_and(|end| end.offset < self.hw);
-        self.unstable.retain(|stamp, _| !is_settled(stamp));
+        let is_settled = |producer: &ProducerIdAndEpoch| {
+            self.log.endings.get(producer).is_some_and(|end| end.offset < self.hw)
+        };
+        self.unstable.retain(|producer, _| !is_settled(producer));
     }
 
     /// Whether this transaction has records here and no marker yet.
-    pub fn is_open(&self, transaction: Stamp) -> bool {
+    pub fn is_open(&self, transaction: ProducerIdAndEpoch) -> bool {
         self.unstable.contains_key(&transaction) && !self.log.endings.contains_key(&transaction)
     }
 
@@ -121,30 +124,30 @@ impl PartitionLog {
 
     /// Appends a producer's batch as the leader, and returns its first offset.
     pub fn append_batch(&mut self, batch: &Batch, transactional: bool) -> Offset {
-        let stamp = batch.sequence.map(|(stamp, _)| stamp);
+        let producer = batch.sequence.map(|(producer, _)| producer);
         let sequence = batch.sequence.map(|(_, first)| first);
-        self.write(&batch.payloads, (stamp, sequence), stamp.filter(|_| transactional), None)
+        self.write(&batch.payloads, (producer, sequence), producer.filter(|_| transactional), None)
     }
 
     /// Appends the marker that ends a transaction, and returns its offset.
     pub fn append_marker(
         &mut self,
-        transaction: Stamp,
+        transaction: ProducerIdAndEpoch,
         decision: Decision,
         payload: Arc<Payload>,
     ) -> Offset {
         let kind =
             if decision == Decision::Commit { RecordKind::Commit } else { RecordKind::Abort };
         // The higher epoch is what shuts out a late write of the same transaction.
-        let stamp = Stamp { epoch: transaction.epoch.next(), ..transaction };
-        self.write(&[payload], (Some(stamp), None), Some(transaction), Some(kind))
+        let producer = ProducerIdAndEpoch { epoch: transaction.epoch.next(), ..transaction };
+        self.write(&[payload], (Some(producer), None), Some(transaction), Some(kind))
     }
 
     fn write(
         &mut self,
         payloads: &[Arc<Payload>],
-        (stamp, sequence): (Option<Stamp>, Option<u32>),
-        transaction: Option<Stamp>,
+        (producer, sequence): (Option<ProducerIdAndEpoch>, Option<u32>),
+        transaction: Option<ProducerIdAndEpoch>,
         marker: Option<RecordKind>,
     ) -> Offset {
         let (base, leader_epoch) = (self.end(), self.epochs.latest().unwrap_or(Epoch(0)));
@@ -158,7 +161,7 @@ impl PartitionLog {
                 topic_id: self.topic_id,
                 offset: base + nth.into(),
                 kind: marker.unwrap_or(plain),
-                stamp,
+                producer,
                 sequence: sequence.map(|first| first + nth),
                 transaction,
                 batch_end: end,
@@ -169,7 +172,7 @@ impl PartitionLog {
             base,
             end,
             leader_epoch,
-            stamp,
+            producer,
             sequence,
             transaction,
             marker,
@@ -215,7 +218,7 @@ impl PartitionLog {
         };
         let decision = if kind == RecordKind::Commit { Decision::Commit } else { Decision::Abort };
         // A marker ends whatever its producer has open, also a transaction that never got its own.
-        let hanging = self.unstable.keys().filter(|open| open.producer == transaction.producer);
+        let hanging = self.unstable.keys().filter(|open| open.id == transaction.id);
         for ended in hanging.chain([&transaction]) {
             self.log.endings.entry(*ended).or_insert(Ending { decision, offset: batch.base });
         }
@@ -258,7 +261,7 @@ impl PartitionLog {
             .endings
             .iter()
             .filter(|(_, ending)| ending.offset < end)
-            .map(|(stamp, ending)| (*stamp, *ending))
+            .map(|(producer, ending)| (*producer, *ending))
             .collect();
         self.batches.clone().iter().for_each(|batch| self.note(batch));
         self.set_hw(self.hw);

@@ -15,10 +15,10 @@ pub struct ProducerStates(BTreeMap<ProducerId, ProducerState>);
 struct ProducerState {
     epoch: Epoch,
     /// The latest of this epoch, oldest first.
-    batches: VecDeque<Remembered>,
+    batches: VecDeque<BatchMetadata>,
 }
 
-struct Remembered {
+struct BatchMetadata {
     sequence: u32,
     first: Offset,
     end: Offset,
@@ -27,13 +27,13 @@ struct Remembered {
 impl ProducerStates {
     /// Where this very batch already stands, if it does, or why it may not be appended.
     pub fn check(&self, batch: &Batch, transactional: bool) -> Result<Option<Offset>, ErrorCode> {
-        let Some((stamp, sequence)) = batch.sequence else { return Ok(None) };
-        let expected = match self.0.get(&stamp.producer) {
-            Some(known) if stamp.epoch < known.epoch => {
+        let Some((producer, sequence)) = batch.sequence else { return Ok(None) };
+        let expected = match self.0.get(&producer.id) {
+            Some(known) if producer.epoch < known.epoch => {
                 return Err(ErrorCode::InvalidProducerEpoch);
             }
-            Some(known) if stamp.epoch == known.epoch => {
-                let is_same = |old: &&Remembered| {
+            Some(known) if producer.epoch == known.epoch => {
+                let is_same = |old: &&BatchMetadata| {
                     old.sequence == sequence && old.end - old.first == batch.payloads.len() as i64
                 };
                 if let Some(original) = known.batches.iter().find(is_same) {
@@ -52,23 +52,23 @@ impl ProducerStates {
     }
 
     pub(super) fn note(&mut self, batch: &StoredBatch) {
-        let Some(stamp) = batch.stamp else { return };
-        let state = self.0.entry(stamp.producer).or_default();
-        if state.epoch != stamp.epoch {
-            *state = ProducerState { epoch: stamp.epoch, batches: VecDeque::new() };
+        let Some(producer) = batch.producer else { return };
+        let state = self.0.entry(producer.id).or_default();
+        if state.epoch != producer.epoch {
+            *state = ProducerState { epoch: producer.epoch, batches: VecDeque::new() };
         }
         if let Some(sequence) = batch.sequence {
-            state.batches.push_back(Remembered { sequence, first: batch.base, end: batch.end });
+            state.batches.push_back(BatchMetadata { sequence, first: batch.base, end: batch.end });
             state.batches.drain(..state.batches.len().saturating_sub(REMEMBERED_BATCHES));
         }
     }
 
     /// Whether this batch is the last that the log knows of its producer.
     pub(super) fn ends_with(&self, batch: &StoredBatch) -> bool {
-        let state = batch.stamp.and_then(|stamp| Some((stamp, self.0.get(&stamp.producer)?)));
-        state.is_some_and(|(stamp, state)| match state.batches.back() {
+        let state = batch.producer.and_then(|producer| Some((producer, self.0.get(&producer.id)?)));
+        state.is_some_and(|(producer, state)| match state.batches.back() {
             Some(last) => last.end == batch.end,
-            None => batch.marker.is_some() && stamp.epoch == state.epoch,
+            None => batch.marker.is_some() && producer.epoch == state.epoch,
         })
     }
 }

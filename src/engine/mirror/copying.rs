@@ -10,14 +10,14 @@ use crate::engine::log::PartitionLog;
 use crate::engine::runtime::{Halt, unmodelled};
 use crate::engine::world::{Program, World};
 use crate::kafka::settings::Setting;
-use crate::kafka::{Api, Isolation, MirrorState, Offset, PartitionId, Stamp, Traffic};
+use crate::kafka::{Api, Isolation, MirrorState, Offset, PartitionId, ProducerIdAndEpoch, Traffic};
 use crate::scenario::{Call, Draft};
 use crate::trace::event::{Insight, MirrorEvent, OffsetRuns};
 use crate::trace::{Fate, Log, Record, Records, Status};
 
 /// All that a fetch's answer hangs on. A real one is parked at the leader until this changes.
 #[derive(PartialEq)]
-pub struct Horizon {
+pub struct SourceState {
     metadata: u32,
     bounds: Vec<Option<[Offset; 3]>>,
 }
@@ -30,7 +30,7 @@ pub struct Ledger {
     log: Log,
     unread: OrdSet<Offset>,
     /// The offsets of each transaction whose end it has not yet taken into account.
-    doubtful: BTreeMap<Stamp, Vec<Offset>>,
+    doubtful: BTreeMap<ProducerIdAndEpoch, Vec<Offset>>,
 }
 
 impl Ledger {
@@ -54,7 +54,7 @@ impl Ledger {
         }
         let ended = self
             .doubtful
-            .extract_if(.., |stamp, _| reads_committed && log.endings.contains_key(stamp));
+            .extract_if(.., |producer, _| reads_committed && log.endings.contains_key(producer));
         touched.extend(ended.flat_map(|(_, offsets)| offsets));
         let is_due = |record: &Arc<Record>| !reads_committed || log.fate(record) != Fate::Aborted;
         for offset in touched {
@@ -82,14 +82,14 @@ impl Mirror<'_> {
         let reads_committed =
             self.settings.isolation(Setting::ConsumerIsolationLevel) == Isolation::ReadCommitted;
         // Between the polls of one burst the source stands still.
-        for (id, lane) in self
-            .lanes
+        for (id, mirrored) in self
+            .partitions
             .iter_mut()
             .filter(|_| !self.process.is_polling && self.process.in_flight.is_empty())
         {
             leaders_log(&worlds[self.source], id)
                 .into_iter()
-                .for_each(|log| lane.ledger.follow(log, reads_committed));
+                .for_each(|log| mirrored.ledger.follow(log, reads_committed));
         }
         if self.state != MirrorState::Running || self.consumer(worlds).is_polling() {
             return Ok(false);
@@ -99,21 +99,21 @@ impl Mirror<'_> {
             self.on_polled(worlds)?;
             return Ok(true);
         }
-        self.plan_chores(worlds);
+        self.plan_tasks(worlds);
         let source = &worlds[self.source];
         let fetches =
             Traffic::Requests { client: Some(self.name().clone()), api: Some(Api::Fetch) };
         let bounds = |id| leaders_log(source, id).map(|log| [log.start(), log.lso(), log.hw()]);
-        let horizon = Some(Horizon {
+        let source_state = Some(SourceState {
             metadata: source.cx.metadata().version,
-            bounds: self.lanes.keys().map(bounds).collect(),
+            bounds: self.partitions.keys().map(bounds).collect(),
         });
         if source.cx.network.holds().iter().any(|(hold, _)| hold.covers(&fetches))
-            || self.process.idle_at == horizon
+            || self.process.idle_at == source_state
         {
             return Ok(false);
         }
-        (self.process.idle_at, self.process.is_polling) = (horizon, true);
+        (self.process.idle_at, self.process.is_polling) = (source_state, true);
         self.note_positions(worlds);
         worlds[self.source].call(self.name(), &Call::Poll)?;
         Ok(true)
@@ -170,8 +170,8 @@ impl Mirror<'_> {
         let (records, now) = (Vec::from_iter(records), worlds[self.source].cx.now());
         for run in records.chunk_by(|a, b| a.partition == b.partition) {
             let id = &run[0].partition;
-            let Some(lane) = self.lanes.get_mut(id) else { continue };
-            run.iter().for_each(|record| _ = lane.ledger.unread.remove(&record.offset));
+            let Some(mirrored) = self.partitions.get_mut(id) else { continue };
+            run.iter().for_each(|record| _ = mirrored.ledger.unread.remove(&record.offset));
             let draft = |record: &Arc<Record>| Draft {
                 key: record.payload.key.clone(),
                 value: record.payload.value.clone(),
@@ -209,14 +209,15 @@ impl Mirror<'_> {
         let most_lag = self.settings.limit(Setting::OffsetLagMax) as i64;
 
         for (index, record) in std::mem::take(&mut self.process.in_flight) {
-            match (sent[index].status, self.lanes.get_mut(&record.partition)) {
-                (Status::Acked(Some(copy)), Some(lane)) => {
-                    lane.copied = Some(record.offset + 1);
-                    lane.writer
+            match (sent[index].status, self.partitions.get_mut(&record.partition)) {
+                (Status::Acked(Some(copy)), Some(mirrored)) => {
+                    mirrored.copied = Some(record.offset + 1);
+                    mirrored
+                        .writer
                         .note((record.offset, copy), most_lag)
                         .into_iter()
-                        .for_each(|sync| lane.syncs.add(sync));
-                    lane.copies.push_back((record, copy));
+                        .for_each(|sync| mirrored.syncs.add(sync));
+                    mirrored.copies.push_back((record, copy));
                 }
                 (Status::Failed, _) => {
                     return Err(unmodelled("a record that a mirror's target refuses"));

@@ -14,8 +14,9 @@ use crate::trace::event::{Insight, MirrorEvent};
 
 impl Mirror<'_> {
     pub(super) fn check_at_start(&mut self, worlds: &mut [World]) -> Result<(), Halt> {
-        let gap = self.lanes.iter().filter(|_| self.route.guard).find_map(|(id, lane)| {
-            let (stored, start) = (lane.stored?, leaders_log(&worlds[self.source], id)?.start());
+        let gap = self.partitions.iter().filter(|_| self.route.guard).find_map(|(id, mirrored)| {
+            let (stored, start) =
+                (mirrored.stored?, leaders_log(&worlds[self.source], id)?.start());
             (start > stored).then(|| MirrorEvent::RefusesToStart {
                 partition: id.clone(),
                 log_start: start,
@@ -46,9 +47,9 @@ impl Mirror<'_> {
         }
         for record in records.iter() {
             let expected = self
-                .lanes
+                .partitions
                 .get_mut(&record.partition)
-                .and_then(|lane| lane.expected.replace(record.offset + 1));
+                .and_then(|mirrored| mirrored.expected.replace(record.offset + 1));
             jumps.extend(
                 expected
                     .filter(|expected| *expected != record.offset)
@@ -77,7 +78,7 @@ impl Mirror<'_> {
         if !self.resets.contains(id) {
             self.resets.push(id.clone());
         }
-        self.lanes.entry(id.clone()).and_modify(|lane| lane.expected = None);
+        self.partitions.entry(id.clone()).and_modify(|mirrored| mirrored.expected = None);
         self.process.idle_at = None;
         worlds[self.source].call(self.name(), &Call::Seek(id.clone(), Position::Beginning))
     }

@@ -4,10 +4,10 @@
 //! topics are plain state. Leaves out heartbeats, exactly-once, several tasks, and partitions that
 //! are added later. The guard follows apache/kafka pull request 22248, which is not part of Kafka.
 
-mod chores;
 mod copying;
 mod guard;
 mod syncs;
+mod tasks;
 
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
@@ -17,12 +17,12 @@ use imbl::{OrdMap, OrdSet, Vector};
 use super::consumer::Consumer;
 use super::producer::Producer;
 use super::runtime::{Halt, refusal};
-use super::world::{Host, Program, World};
+use super::world::{ClientHost, Program, World};
 use crate::kafka::settings::{Scope, Setting, Settings};
 use crate::kafka::{Exception, MirrorState, Name, Offset, PartitionId, Time};
 use crate::scenario::{Call, Client, Position, Route};
 use crate::trace::event::{Insight, MirrorEvent};
-use crate::trace::{MirrorLane, MirrorTask, MirrorView, Record};
+use crate::trace::{MirrorPartitionView, MirrorTask, MirrorView, Record};
 use syncs::{SyncStore, SyncWriter};
 
 pub struct Mirror<'a> {
@@ -33,7 +33,7 @@ pub struct Mirror<'a> {
     pub state: MirrorState,
     error: Option<Exception>,
     resets: Vec<PartitionId>,
-    lanes: BTreeMap<PartitionId, Lane>,
+    partitions: BTreeMap<PartitionId, MirroredPartition>,
     process: Process,
 }
 
@@ -41,7 +41,7 @@ pub struct Mirror<'a> {
 struct Process {
     started: Time,
     /// The state of the source when a poll last found nothing.
-    idle_at: Option<copying::Horizon>,
+    idle_at: Option<copying::SourceState>,
     is_polling: bool,
     /// Its positions when the last poll began.
     polled_from: Vec<(PartitionId, Offset)>,
@@ -52,14 +52,14 @@ struct Process {
     /// The groups that it found when it last looked.
     groups: Vec<Name>,
     /// When it last did its periodic work.
-    last_chores: Time,
+    last_tasks: Time,
     /// The tasks that have work, each with its next turn.
     planned: Vec<(MirrorTask, Time)>,
 }
 
 /// One source partition.
 #[derive(Default)]
-struct Lane {
+struct MirroredPartition {
     stored: Option<Offset>,
     /// The offset after the last record that the target has acknowledged to this process.
     copied: Option<Offset>,
@@ -82,7 +82,7 @@ impl<'a> Mirror<'a> {
     ) -> Mirror<'a> {
         let name = &client.name;
         let producer = Program::Producer(Box::new(Producer::new(&producer_settings())));
-        worlds[route.target].hosts.insert(name.clone(), Host::new(name, producer, true));
+        worlds[route.target].hosts.insert(name.clone(), ClientHost::new(name, producer, true));
         for cluster in [source, route.target] {
             worlds[cluster].cx.muted.insert(name.clone());
         }
@@ -100,9 +100,9 @@ impl<'a> Mirror<'a> {
             state: MirrorState::Stopped,
             error: None,
             resets: Vec::new(),
-            lanes: topics
+            partitions: topics
                 .flat_map(|topic| topic.partition_ids())
-                .map(|id| (id, Lane::default()))
+                .map(|id| (id, MirroredPartition::default()))
                 .collect(),
             process: Process::default(),
         }
@@ -155,16 +155,18 @@ impl<'a> Mirror<'a> {
     fn start(&mut self, worlds: &mut [World], settings: &Settings) -> Result<(), Halt> {
         let now = worlds[self.source].cx.now();
         (self.settings, self.state, self.error) = (settings.clone(), MirrorState::Running, None);
-        self.process = Process { started: now, last_chores: now, ..Process::default() };
+        self.process = Process { started: now, last_tasks: now, ..Process::default() };
         self.tell(worlds, MirrorEvent::Starts);
         worlds[self.route.target].call(self.name(), &Call::Start(producer_settings()))?;
         worlds[self.source].call(self.name(), &Call::Start(self.consumer_settings()))?;
-        for (id, stored) in self.lanes.iter().filter_map(|(id, lane)| Some((id, lane.stored?))) {
+        for (id, stored) in
+            self.partitions.iter().filter_map(|(id, mirrored)| Some((id, mirrored.stored?)))
+        {
             self.tell(worlds, MirrorEvent::Resumes(id.clone(), stored));
             worlds[self.source].call(self.name(), &Call::Seek(id.clone(), Position::At(stored)))?;
         }
-        self.lanes.values_mut().for_each(|lane| lane.expected = lane.stored);
-        self.do_first_chores(worlds)?;
+        self.partitions.values_mut().for_each(|mirrored| mirrored.expected = mirrored.stored);
+        self.run_first_tasks(worlds)?;
         self.check_at_start(worlds)
     }
 
@@ -176,8 +178,8 @@ impl<'a> Mirror<'a> {
                 .try_for_each(|cluster| worlds[cluster].call(self.name(), &Call::Crash))?;
         }
         self.process = Process::default();
-        for lane in self.lanes.values_mut() {
-            (lane.copied, lane.writer) = Default::default();
+        for mirrored in self.partitions.values_mut() {
+            (mirrored.copied, mirrored.writer) = Default::default();
         }
         Ok(())
     }
@@ -196,16 +198,17 @@ impl<'a> Mirror<'a> {
 
     pub fn view(&self, worlds: &[World]) -> MirrorView {
         let positions = self.consumer(worlds).positions();
-        let lane = |(id, lane): (&PartitionId, &Lane)| {
-            let position = positions.get(id).map(|position| position.offset).or(lane.stored);
+        let mirrored = |(id, mirrored): (&PartitionId, &MirroredPartition)| {
+            let position = positions.get(id).map(|position| position.offset).or(mirrored.stored);
             let topic_id = worlds[self.source].cx.metadata().topic_id(&id.topic);
-            let view = MirrorLane {
+            let view = MirrorPartitionView {
                 position,
-                stored: lane.stored,
-                skipped: position
-                    .map_or_else(OrdSet::new, |position| lane.ledger.skipped(topic_id, position)),
-                copies: lane.copies.clone(),
-                checkpoints: lane
+                stored: mirrored.stored,
+                skipped: position.map_or_else(OrdSet::new, |position| {
+                    mirrored.ledger.skipped(topic_id, position)
+                }),
+                copies: mirrored.copies.clone(),
+                checkpoints: mirrored
                     .checkpoints
                     .iter()
                     .map(|(group, (_, translated))| (group.clone(), *translated))
@@ -217,7 +220,7 @@ impl<'a> Mirror<'a> {
             state: self.state,
             error: self.error,
             resets: self.resets.clone(),
-            lanes: self.lanes.iter().map(lane).collect(),
+            partitions: self.partitions.iter().map(mirrored).collect(),
         }
     }
 }

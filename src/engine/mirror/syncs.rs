@@ -5,20 +5,24 @@
 use crate::kafka::Offset;
 
 /// A record's offset on the source, and its copy's on the target.
-pub type Sync = (Offset, Offset);
+pub type OffsetSync = (Offset, Offset);
 
 #[derive(Default)]
 pub struct SyncWriter {
-    previous: Option<Sync>,
+    previous: Option<OffsetSync>,
     /// The target offset of the last pair that fell due by itself.
     last_due: Offset,
     /// The newest pair that has not been written.
-    unsent: Option<Sync>,
+    unsent: Option<OffsetSync>,
 }
 
 impl SyncWriter {
     /// Takes each copied record, and returns its pair if that is to be written at once.
-    pub fn note(&mut self, sync @ (source, target): Sync, most_lag: i64) -> Option<Sync> {
+    pub fn note(
+        &mut self,
+        sync @ (source, target): OffsetSync,
+        most_lag: i64,
+    ) -> Option<OffsetSync> {
         let follows_on = self.previous.replace(sync).is_some_and(|(last_source, last_target)| {
             source == last_source + 1 && target >= last_target
         });
@@ -34,7 +38,7 @@ impl SyncWriter {
         self.unsent.is_some()
     }
 
-    pub fn take_unsent(&mut self) -> Option<Sync> {
+    pub fn take_unsent(&mut self) -> Option<OffsetSync> {
         self.unsent.take()
     }
 }
@@ -43,24 +47,24 @@ const PLACES: usize = 64;
 
 /// Newest first. Each place may reach twice as far back as the one before, so old pairs thin out.
 #[derive(Default)]
-pub struct SyncStore(Vec<Sync>);
+pub struct SyncStore(Vec<OffsetSync>);
 
-fn distance(newer: Sync, older: Sync) -> i128 {
+fn distance(newer: OffsetSync, older: OffsetSync) -> i128 {
     (newer.0 - older.0).into()
 }
 
 /// Whether `older` is recent enough for the place after `place`, which `newer` has.
-fn is_within_reach(newer: Sync, older: Sync, place: usize) -> bool {
+fn is_within_reach(newer: OffsetSync, older: OffsetSync, place: usize) -> bool {
     distance(newer, older) <= 1 << place
 }
 
 /// Whether `older` is far enough behind `newer`, which has `place`, to be worth keeping.
-fn is_apart(newer: Sync, older: Sync, place: usize) -> bool {
+fn is_apart(newer: OffsetSync, older: OffsetSync, place: usize) -> bool {
     newer == older || distance(newer, older) >= 1 << place.saturating_sub(2)
 }
 
 impl SyncStore {
-    pub fn add(&mut self, sync: Sync) {
+    pub fn add(&mut self, sync: OffsetSync) {
         if self.0.first().is_none_or(|newest| sync.0 < newest.0) {
             self.0 = vec![sync; PLACES];
             return;

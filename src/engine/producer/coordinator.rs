@@ -3,7 +3,7 @@
 use super::Producer;
 use super::transaction::State;
 use crate::engine::runtime::{
-    Address, Alarm, Answer, Claim, Context, Offsets, Reply, Request, refusal,
+    Alarm, Answer, Context, GroupMetadata, Offsets, Party, Reply, Request, refusal,
 };
 use crate::kafka::settings::Setting;
 use crate::kafka::{Api, Decision, Duration, ErrorCode, Exception, Method, Time};
@@ -11,30 +11,30 @@ use crate::trace::TimerKind;
 use crate::trace::event::{ClientEvent, Insight, TransactionalEvent};
 
 #[derive(Clone)]
-pub enum Question {
+pub enum TransactionRequest {
     Init,
-    Offsets(Claim, Offsets),
+    Offsets(GroupMetadata, Offsets),
     End(Decision),
 }
 
-pub struct Errand {
-    question: Question,
+pub struct PendingRequest {
+    kind: TransactionRequest,
     pub sent: Time,
     attempts: u32,
 }
 
-impl Errand {
-    pub fn server(&self) -> Address {
-        self.question.server()
+impl PendingRequest {
+    pub fn server(&self) -> Party {
+        self.kind.server()
     }
 }
 
-impl Question {
-    fn server(&self) -> Address {
-        if matches!(self, Question::Offsets(..)) {
-            Address::GroupCoordinator
+impl TransactionRequest {
+    fn server(&self) -> Party {
+        if matches!(self, TransactionRequest::Offsets(..)) {
+            Party::GroupCoordinator
         } else {
-            Address::TransactionCoordinator
+            Party::TransactionCoordinator
         }
     }
 }
@@ -43,38 +43,42 @@ impl Question {
 const TOLD_ATTEMPTS: u32 = 4;
 
 impl Producer {
-    pub(super) fn ask(&mut self, cx: &mut Context, question: Question) {
+    pub(super) fn ask(&mut self, cx: &mut Context, kind: TransactionRequest) {
         let Some(transactional_id) = self.transactional_id() else { return };
-        let request = match (question.clone(), self.process.sequencer.stamp) {
-            (Question::Offsets(claim, offsets), Some(stamp)) => {
-                Request::TxnOffsetCommit { transactional_id, stamp, claim, offsets }
+        let request = match (kind.clone(), self.process.sequencer.producer) {
+            (TransactionRequest::Offsets(group_metadata, offsets), Some(producer)) => {
+                Request::TxnOffsetCommit { transactional_id, producer, group_metadata, offsets }
             }
-            (Question::End(decision), Some(stamp)) => {
-                Request::EndTxn { transactional_id, stamp, decision }
+            (TransactionRequest::End(decision), Some(producer)) => {
+                Request::EndTxn { transactional_id, producer, decision }
             }
             _ => Request::InitProducerId {
                 transactional_id: Some(transactional_id),
                 timeout: self.app.settings.duration(Setting::TransactionTimeoutMs),
             },
         };
-        let errand = &mut self.process.transaction.errand;
-        let attempts = errand.as_ref().map_or(1, |earlier| earlier.attempts + 1);
+        let pending_request = &mut self.process.transaction.pending_request;
+        let attempts = pending_request.as_ref().map_or(1, |earlier| earlier.attempts + 1);
         if (2..=TOLD_ATTEMPTS).contains(&attempts) {
             cx.tell_caller(TransactionalEvent::Resends(request.api()), Insight::RequestRetryUnseen);
         }
-        cx.request(question.server(), request);
+        cx.request(kind.server(), request);
         cx.after(self.app.settings.duration(Setting::RequestTimeoutMs), Alarm::Backoff);
-        *errand = Some(Errand { question, sent: cx.now(), attempts });
+        *pending_request = Some(PendingRequest { kind, sent: cx.now(), attempts });
     }
 
     /// Repeats the request that was under way to this server, if one was.
-    pub(super) fn ask_again(&mut self, cx: &mut Context, server: &Address) {
-        let errand =
-            self.process.transaction.errand.as_ref().filter(|errand| errand.server() == *server);
-        errand
-            .map(|errand| errand.question.clone())
+    pub(super) fn ask_again(&mut self, cx: &mut Context, server: &Party) {
+        let pending_request = self
+            .process
+            .transaction
+            .pending_request
+            .as_ref()
+            .filter(|pending_request| pending_request.server() == *server);
+        pending_request
+            .map(|pending_request| pending_request.kind.clone())
             .into_iter()
-            .for_each(|question| self.ask(cx, question));
+            .for_each(|kind| self.ask(cx, kind));
     }
 
     pub(super) fn on_request_timeout(&mut self, cx: &mut Context) {
@@ -82,10 +86,10 @@ impl Producer {
         let overdue = self
             .process
             .transaction
-            .errand
+            .pending_request
             .as_ref()
-            .filter(|errand| errand.sent + patience <= cx.now());
-        if let Some(server) = overdue.map(|errand| errand.server()) {
+            .filter(|pending_request| pending_request.sent + patience <= cx.now());
+        if let Some(server) = overdue.map(|pending_request| pending_request.server()) {
             if patience == Duration(0) {
                 return cx.halt(refusal(
                     "with `request.timeout.ms=0`, this producer never hears from its coordinator",
@@ -101,29 +105,36 @@ impl Producer {
     pub(super) fn on_coordinator_answer(
         &mut self,
         cx: &mut Context,
-        server: &Address,
+        server: &Party,
         request: &Request,
         answer: Answer,
     ) {
         if matches!(answer, Err(ErrorCode::CoordinatorLoadInProgress)) {
             return self.ask_again(cx, server);
         }
-        let Some(Errand { question, .. }) = self.process.transaction.errand.take() else { return };
-        if let Question::End(_) = question {
+        let Some(PendingRequest { kind, .. }) = self.process.transaction.pending_request.take()
+        else {
+            return;
+        };
+        if let TransactionRequest::End(_) = kind {
             self.process.transaction.end_response =
                 Some(answer.as_ref().map(drop).map_err(|code| *code));
         }
-        if let Ok(Reply::Stamp(stamp)) = answer {
-            self.process.sequencer.stamp = Some(stamp);
+        if let Ok(Reply::Producer(producer)) = answer {
+            self.process.sequencer.producer = Some(producer);
         }
-        match (question, answer) {
-            (question, Err(code)) => self.on_refusal(cx, &question, request.api(), code),
-            (Question::End(decision), _) => {
+        match (kind, answer) {
+            (kind, Err(code)) => self.on_refusal(cx, &kind, request.api(), code),
+            (TransactionRequest::End(decision), _) => {
                 self.finish(cx, decision, Insight::Decided(decision));
             }
-            (Question::Init, _) => {
-                let epoch =
-                    self.process.sequencer.stamp.map(|stamp| stamp.epoch).unwrap_or_default();
+            (TransactionRequest::Init, _) => {
+                let epoch = self
+                    .process
+                    .sequencer
+                    .producer
+                    .map(|producer| producer.epoch)
+                    .unwrap_or_default();
                 self.conclude(
                     cx,
                     Method::InitTransactions,
@@ -131,7 +142,7 @@ impl Producer {
                     Ok(Insight::EarlierTransactionEnded),
                 );
             }
-            (Question::Offsets(..), _) => {
+            (TransactionRequest::Offsets(..), _) => {
                 self.conclude(
                     cx,
                     Method::SendOffsets,
@@ -142,7 +153,13 @@ impl Producer {
         }
     }
 
-    fn on_refusal(&mut self, cx: &mut Context, question: &Question, api: Api, code: ErrorCode) {
+    fn on_refusal(
+        &mut self,
+        cx: &mut Context,
+        kind: &TransactionRequest,
+        api: Api,
+        code: ErrorCode,
+    ) {
         let state = match code {
             ErrorCode::UnknownMemberId | ErrorCode::IllegalGeneration => {
                 State::Abortable(Exception::CommitFailed)
@@ -155,13 +172,13 @@ impl Producer {
         let (State::Abortable(exception) | State::Fatal(exception)) = state else { return };
         self.app.caller.response = Some(code);
         self.process.transaction.state = state;
-        let method = match question {
-            Question::Init => Method::InitTransactions,
+        let method = match kind {
+            TransactionRequest::Init => Method::InitTransactions,
             // An end that was queued behind it fails with it.
-            Question::Offsets(..) => {
+            TransactionRequest::Offsets(..) => {
                 self.app.blocked.map_or(Method::SendOffsets, |(inside, _)| inside)
             }
-            Question::End(decision) => Method::ending(*decision),
+            TransactionRequest::End(decision) => Method::ending(*decision),
         };
         self.conclude(cx, method, TransactionalEvent::GetsError(code, api), Err(exception));
         self.fail_buffered(cx, exception);

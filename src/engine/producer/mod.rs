@@ -22,7 +22,7 @@ use super::client::{Application, Client, Phase};
 use super::log::estimated_bytes;
 use super::metadata::{MetadataCache, TopicImage};
 use super::runtime::{
-    Actor, Address, Alarm, Answer, Context, Countdown, Exchange, Halt, Reply, Request, unmodelled,
+    Actor, Alarm, Answer, Context, Countdown, Exchange, Halt, Party, Reply, Request, unmodelled,
 };
 use crate::kafka::settings::{Setting, Settings};
 use crate::kafka::{
@@ -32,7 +32,7 @@ use crate::scenario::{Call, Draft};
 use crate::trace::event::{ClientEvent, Insight, ProducerEvent, Values};
 use crate::trace::{Counts, Payload, ProducerView, Records, Sent, Status};
 use accumulator::Accumulator;
-use coordinator::Question;
+use coordinator::TransactionRequest;
 use partitioner::Partitioner;
 use sender::InFlight;
 use sequencer::Sequencer;
@@ -54,7 +54,7 @@ struct Process {
     /// The topics that it has asked about.
     topics: BTreeSet<Name>,
     /// Where its request for a producer id is.
-    awaits_id_from: Option<Address>,
+    awaits_id_from: Option<Party>,
     /// Whether a batch had nowhere to go when its sender last woke.
     awaits_leader: bool,
     sequencer: Sequencer,
@@ -207,7 +207,7 @@ impl Producer {
     fn ask_for_id(&mut self, cx: &mut Context) {
         let (transactional_id, timeout) = (None, Duration(i32::MAX as u64));
         let broker = cx.setup.brokers().find(|broker| cx.network.is_up(*broker));
-        let to = broker.map_or(Address::TransactionCoordinator, Address::Broker);
+        let to = broker.map_or(Party::TransactionCoordinator, Party::Broker);
         self.process.awaits_id_from = Some(to.clone());
         cx.request(to, Request::InitProducerId { transactional_id, timeout });
     }
@@ -283,8 +283,8 @@ impl Producer {
             caller: self.app.caller,
             sent: self.sent.clone(),
             counts: self.counts,
-            standings: Default::default(),
-            epoch: self.process.sequencer.stamp.map(|stamp| stamp.epoch),
+            results: Default::default(),
+            epoch: self.process.sequencer.producer.map(|producer| producer.epoch),
             error_kind: self.app.caller.error.and_then(|error| {
                 transaction.error_kind().or(error.is_retriable().then_some(ErrorKind::Retriable))
             }),
@@ -309,7 +309,7 @@ impl Client for Producer {
         self.process.metadata.refresh(cx);
         if self.transactional_id().is_some() {
             self.block_in(cx, Method::InitTransactions);
-            self.ask(cx, Question::Init);
+            self.ask(cx, TransactionRequest::Init);
         } else if self.app.settings.is_idempotent() {
             self.ask_for_id(cx);
         }
@@ -368,7 +368,7 @@ impl Client for Producer {
         }
     }
 
-    fn timers(&self, me: &Address) -> Vec<Countdown> {
+    fn timers(&self, me: &Party) -> Vec<Countdown> {
         self.running_timers(me)
     }
 
@@ -382,7 +382,7 @@ impl Actor for Producer {
         match (&exchange.request, &exchange.to, answer) {
             (
                 Request::Produce { .. },
-                Address::Broker(broker),
+                Party::Broker(broker),
                 Ok(Reply::Produced(results, invalid)),
             ) => {
                 self.on_produced(cx, *broker, results, &invalid.into_iter().collect());
@@ -390,9 +390,9 @@ impl Actor for Producer {
             (
                 Request::InitProducerId { transactional_id: None, .. },
                 _,
-                Ok(Reply::Stamp(stamp)),
+                Ok(Reply::Producer(producer)),
             ) => {
-                self.process.sequencer.stamp = Some(stamp);
+                self.process.sequencer.producer = Some(producer);
                 self.process.awaits_id_from = None;
             }
             (request, server, answer) => self.on_coordinator_answer(cx, server, request, answer),
@@ -400,8 +400,8 @@ impl Actor for Producer {
         self.proceed(cx);
     }
 
-    fn on_disconnect(&mut self, cx: &mut Context, server: &Address) {
-        if let Address::Broker(broker) = server {
+    fn on_disconnect(&mut self, cx: &mut Context, server: &Party) {
+        if let Party::Broker(broker) = server {
             self.lose_requests(cx, *broker, Exception::Network);
         }
         self.ask_again(cx, server);
@@ -411,7 +411,7 @@ impl Actor for Producer {
         self.proceed(cx);
     }
 
-    fn on_news(&mut self, cx: &mut Context) {
+    fn on_metadata_update(&mut self, cx: &mut Context) {
         if self.process.metadata.is_unsatisfied(self.process.topics.iter()) {
             self.refresh_metadata(cx);
         }

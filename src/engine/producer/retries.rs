@@ -2,7 +2,7 @@
 
 use super::Producer;
 use super::accumulator::Outgoing;
-use crate::engine::runtime::{Address, Alarm, Batch, Context, unmodelled};
+use crate::engine::runtime::{Alarm, Batch, Context, Party, unmodelled};
 use crate::kafka::settings::{Scope, Setting};
 use crate::kafka::{BrokerId, Duration, Exception};
 use crate::trace::event::ProducerEvent;
@@ -81,9 +81,9 @@ impl Producer {
             requests.front().is_some_and(|oldest| oldest.sent + patience <= now)
         });
         for broker in silent.map(|(broker, _)| *broker).collect::<Vec<_>>() {
-            cx.fire(TimerKind::Request { client: cx.me.clone(), server: Address::Broker(broker) });
+            cx.fire(TimerKind::Request { client: cx.me.clone(), server: Party::Broker(broker) });
             cx.tell(ProducerEvent::RequestTimesOut(broker, patience));
-            cx.hang_up(Address::Broker(broker));
+            cx.hang_up(Party::Broker(broker));
             self.lose_requests(cx, broker, Exception::Timeout);
         }
         while let taken @ [_, ..] =

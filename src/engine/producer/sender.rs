@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::accumulator::Outgoing;
 use super::{Process, Producer};
-use crate::engine::runtime::{Address, Batch, Context, Request};
+use crate::engine::runtime::{Batch, Context, Party, Request};
 use crate::kafka::settings::Setting;
 use crate::kafka::{Acks, BrokerId, Time};
 use crate::trace::Status;
@@ -20,8 +20,8 @@ impl Process {
     /// A transaction's batches wait for its coordinator's answer, and go only to its own partitions.
     fn may_send(&self, batch: &Batch, is_transactional: bool) -> bool {
         let transaction = &self.transaction;
-        let is_allowed =
-            transaction.errand.is_none() && transaction.partitions.contains(&batch.partition);
+        let is_allowed = transaction.pending_request.is_none()
+            && transaction.partitions.contains(&batch.partition);
         self.sequencer.may_send(batch) && (is_allowed || !is_transactional)
     }
 }
@@ -30,7 +30,7 @@ impl Producer {
     /// A broker that has a batch waiting for it and room for another request.
     fn ready_broker(&self, cx: &Context) -> Option<BrokerId> {
         let (settings, process) = (&self.app.settings, &self.process);
-        if settings.is_idempotent() && process.sequencer.stamp.is_none() {
+        if settings.is_idempotent() && process.sequencer.producer.is_none() {
             return None;
         }
         let is_transactional = settings.is_given(Setting::TransactionalId);
@@ -69,7 +69,7 @@ impl Producer {
                 self.process.in_flight.entry(broker).or_default().push_back(request);
             }
             cx.request(
-                Address::Broker(broker),
+                Party::Broker(broker),
                 Request::Produce { acks, transactional_id: self.transactional_id(), batches },
             );
         }

@@ -1,7 +1,7 @@
 //! The timers that a producer has running. Of many batches, the one whose time ends first stands for all.
 
 use super::Producer;
-use crate::engine::runtime::{Address, Countdown};
+use crate::engine::runtime::{Countdown, Party};
 use crate::kafka::Time;
 use crate::kafka::settings::Setting;
 use crate::trace::TimerKind;
@@ -11,7 +11,7 @@ impl Producer {
         Countdown::since(started, kind, setting, self.app.settings.duration(setting))
     }
 
-    pub(super) fn running_timers(&self, me: &Address) -> Vec<Countdown> {
+    pub(super) fn running_timers(&self, me: &Party) -> Vec<Countdown> {
         let process = &self.process;
         let request = |server, sent| {
             let kind = TimerKind::Request { client: me.clone(), server };
@@ -24,14 +24,17 @@ impl Producer {
         timers.extend(self.app.blocked.map(|(method, since)| {
             self.countdown(since, TimerKind::BlockedCall(me.clone(), method), Setting::MaxBlockMs)
         }));
-        let errand = process.transaction.errand.as_ref();
-        timers.extend(errand.map(|errand| request(errand.server(), errand.sent)));
+        let pending_request = process.transaction.pending_request.as_ref();
+        timers.extend(
+            pending_request
+                .map(|pending_request| request(pending_request.server(), pending_request.sent)),
+        );
         if !self.is_java() {
             return timers;
         }
         for (broker, requests) in &process.in_flight {
             let Some(oldest) = requests.front() else { continue };
-            let timer = request(Address::Broker(*broker), oldest.sent);
+            let timer = request(Party::Broker(*broker), oldest.sent);
             // The sender notices it only when it wakes.
             let due = process.wakes.map(|wakes| wakes.max(timer.deadline));
             timers.push(timer.checked_at(due));

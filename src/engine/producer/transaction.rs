@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use super::Producer;
-use super::coordinator::{Errand, Question};
+use super::coordinator::{PendingRequest, TransactionRequest};
 use crate::engine::client::Phase;
-use crate::engine::runtime::{Alarm, Claim, Context, Offsets, excerpt, unmodelled};
+use crate::engine::runtime::{Alarm, Context, GroupMetadata, Offsets, excerpt, unmodelled};
 use crate::kafka::settings::Setting;
 use crate::kafka::{Decision, ErrorCode, ErrorKind, Exception, Method, Name, Outcome, PartitionId};
 use crate::trace::TimerKind;
@@ -19,7 +19,7 @@ pub struct Transaction {
     /// Whether it has sent a record or an offset. If not, no broker needs to hear of its end.
     pub started: bool,
     /// The one request to a coordinator that it has under way.
-    pub errand: Option<Errand>,
+    pub pending_request: Option<PendingRequest>,
     /// A call that timed out, and its result once that has come. Only that call may follow.
     unfinished: Option<(Method, Option<Result<(), Exception>>)>,
     pub outcome: Option<Outcome>,
@@ -169,18 +169,23 @@ impl Producer {
         }
     }
 
-    pub fn send_offsets(&mut self, cx: &mut Context, claim: Claim, offsets: Offsets) {
+    pub fn send_offsets(
+        &mut self,
+        cx: &mut Context,
+        group_metadata: GroupMetadata,
+        offsets: Offsets,
+    ) {
         if offsets.is_empty() || !self.admits(cx, Method::SendOffsets, State::Open) {
             return;
         }
-        if self.process.transaction.errand.is_some() {
+        if self.process.transaction.pending_request.is_some() {
             return cx.halt(unmodelled("a second `send-offsets` while the first has no answer"));
         }
-        let group = claim.group.clone();
+        let group = group_metadata.group.clone();
         cx.tell(TransactionalEvent::SendsOffsets { group, offsets: excerpt(&offsets) });
         self.process.transaction.started = true;
         self.block_in(cx, Method::SendOffsets);
-        self.ask(cx, Question::Offsets(claim, offsets));
+        self.ask(cx, TransactionRequest::Offsets(group_metadata, offsets));
     }
 
     pub(super) fn end(&mut self, cx: &mut Context, decision: Decision) {
@@ -224,14 +229,15 @@ impl Producer {
     /// Asks the coordinator to end the transaction, if that is due. No batch may be pending.
     pub(super) fn send_end(&mut self, cx: &mut Context) {
         let transaction = &mut self.process.transaction;
-        let (State::Flushing(decision), None) = (transaction.state, &transaction.errand) else {
+        let (State::Flushing(decision), None) = (transaction.state, &transaction.pending_request)
+        else {
             return;
         };
         if !transaction.started {
             return self.finish(cx, decision, Insight::EmptyTransaction);
         }
         transaction.state = State::Ending;
-        self.ask(cx, Question::End(decision));
+        self.ask(cx, TransactionRequest::End(decision));
     }
 
     pub(super) fn finish(&mut self, cx: &mut Context, decision: Decision, caller: Insight) {

@@ -1,7 +1,7 @@
 //! A follower: it asks for what comes after its log, and first drops what the leader lacks.
 
 use super::{Replica, Role};
-use crate::engine::runtime::{Address, Context, Replicate, Replicated, Request};
+use crate::engine::runtime::{Context, FollowerFetch, Party, Replicated, Request};
 use crate::kafka::{Epoch, Offset};
 use crate::trace::event::{ReplicationEvent, Values};
 
@@ -12,7 +12,7 @@ impl Replica {
         else {
             return;
         };
-        let request = Replicate {
+        let request = FollowerFetch {
             follower: self.broker,
             partition: self.partition().clone(),
             topic_id: self.log.topic_id,
@@ -23,11 +23,11 @@ impl Replica {
             start: self.log.start(),
             is_first: self.role == Role::Follower { matched: false },
         };
-        cx.request(Address::Broker(leader), Request::Replicate(request));
+        cx.request(Party::Broker(leader), Request::FollowerFetch(request));
     }
 
     /// Takes the answer to a fetch, unless the leader has changed since, and asks again.
-    pub fn on_fetched(&mut self, cx: &mut Context, request: &Replicate, answer: Replicated) {
+    pub fn on_fetched(&mut self, cx: &mut Context, request: &FollowerFetch, answer: Replicated) {
         if (request.topic_id, request.leader_epoch) != (self.log.topic_id, self.leader_epoch()) {
             return;
         }

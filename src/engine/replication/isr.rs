@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use super::leader::Progress;
-use super::{Leadership, Replica};
-use crate::engine::runtime::{Address, Alarm, Context, Countdown, Request};
+use super::leader::FollowerState;
+use super::{LeaderState, Replica};
+use crate::engine::runtime::{Alarm, Context, Countdown, Party, Request};
 use crate::kafka::settings::Setting;
 use crate::kafka::{BrokerId, Duration, Time};
 use crate::trace::TimerKind;
@@ -65,7 +65,7 @@ impl Replica {
 
     /// For the laggards that it has not yet asked the controller to drop.
     pub fn lag_timers(&self, cx: &Context) -> impl Iterator<Item = Countdown> {
-        let (limit, Leadership { proposed, next_check, .. }) = (lag_limit(cx), &self.leadership);
+        let (limit, LeaderState { proposed, next_check, .. }) = (lag_limit(cx), &self.leadership);
         let stays = |broker: &BrokerId| proposed.as_ref().is_none_or(|isr| isr.contains(broker));
         self.laggards(limit).filter(move |(broker, _)| stays(broker)).map(
             move |(broker, deadline)| {
@@ -106,7 +106,7 @@ impl Replica {
     /// A follower comes back once it has all that the high watermark and earlier epochs cover.
     pub(super) fn readmit_followers(&mut self, cx: &mut Context) {
         let leadership = &self.leadership;
-        let is_back = |(broker, follower): &(&BrokerId, &Progress)| {
+        let is_back = |(broker, follower): &(&BrokerId, &FollowerState)| {
             !self.registration.isr.contains(broker)
                 && !leadership.fenced.contains(broker)
                 && follower.parked.is_some()
@@ -128,7 +128,7 @@ impl Replica {
         let (partition, topic_id, version) =
             (self.partition().clone(), self.log.topic_id, self.registration.version);
         cx.request(
-            Address::Controller,
+            Party::Controller,
             Request::AlterPartition { partition, topic_id, version, isr },
         );
     }

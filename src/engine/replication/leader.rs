@@ -2,14 +2,14 @@
 
 use std::rc::Rc;
 
-use super::{Leadership, Replica, Role};
+use super::{LeaderState, Replica, Role};
 use crate::engine::metadata::Registration;
-use crate::engine::runtime::{Context, Exchange, Replicate, Replicated, Reply, Request};
+use crate::engine::runtime::{Context, Exchange, FollowerFetch, Replicated, Reply, Request};
 use crate::kafka::{Offset, Time};
 use crate::trace::event::{LsoChange, ReplicationEvent};
 
 /// What a leader knows of one follower.
-pub struct Progress {
+pub struct FollowerState {
     /// The offset of its last fetch, which is all that the leader knows of its log.
     pub end: Offset,
     pub start: Offset,
@@ -25,7 +25,7 @@ impl Replica {
     pub(super) fn lead(&mut self, cx: &mut Context, old: &Registration, is_new_epoch: bool) {
         if is_new_epoch {
             if !self.leads() {
-                self.leadership = Leadership::default();
+                self.leadership = LeaderState::default();
             }
             if self.role != Role::Unknown || self.log.end() > Offset(0) {
                 cx.tell(ReplicationEvent::Leads {
@@ -39,11 +39,11 @@ impl Replica {
             self.leadership.epoch_start = self.log.end();
             self.leadership.followers.values_mut().for_each(|follower| follower.parked = None);
         }
-        let Leadership { followers, fenced, proposed, .. } = &mut self.leadership;
+        let LeaderState { followers, fenced, proposed, .. } = &mut self.leadership;
         let others = || self.registration.replicas.iter().filter(|broker| **broker != self.broker);
         followers.retain(|broker, _| self.registration.replicas.contains(broker));
         for broker in others() {
-            followers.entry(*broker).or_insert(Progress {
+            followers.entry(*broker).or_insert(FollowerState {
                 end: UNKNOWN,
                 start: UNKNOWN,
                 caught_up_at: cx.now(),
@@ -61,13 +61,13 @@ impl Replica {
         self.attend(cx);
     }
 
-    pub fn on_fetch(&mut self, cx: &mut Context, request: &Replicate, fetch: Rc<Exchange>) {
+    pub fn on_fetch(&mut self, cx: &mut Context, request: &FollowerFetch, fetch: Rc<Exchange>) {
         if let Some(correction) = self.correction(request) {
             return cx.respond(fetch, Ok(Reply::Replicated(correction)));
         }
         let Some(progress) = self.leadership.followers.get_mut(&request.follower) else { return };
         let has_moved = progress.end != request.offset;
-        *progress = Progress {
+        *progress = FollowerState {
             end: request.offset,
             start: request.start,
             caught_up_at: cx.now(),
@@ -81,7 +81,7 @@ impl Replica {
     }
 
     /// What a follower has to hear before it can copy anything, if there is such a thing.
-    fn correction(&self, request: &Replicate) -> Option<Replicated> {
+    fn correction(&self, request: &FollowerFetch) -> Option<Replicated> {
         let (start, local_start) = (self.log.start(), self.log.contents().local_start);
         if request.offset < local_start {
             let remote = self.log.batches(start, local_start).cloned().collect();
@@ -129,9 +129,9 @@ impl Replica {
     }
 
     /// Answers the parked fetches that are `due`, with or without records.
-    pub fn answer_fetches(&mut self, cx: &mut Context, due: impl Fn(&Replicate) -> bool) {
+    pub fn answer_fetches(&mut self, cx: &mut Context, due: impl Fn(&FollowerFetch) -> bool) {
         for follower in self.leadership.followers.values_mut() {
-            let is_due = |fetch: &mut Rc<Exchange>| matches!(&fetch.request, Request::Replicate(fetch) if due(fetch));
+            let is_due = |fetch: &mut Rc<Exchange>| matches!(&fetch.request, Request::FollowerFetch(fetch) if due(fetch));
             let Some(fetch) = follower.parked.take_if(is_due) else { continue };
             follower.caught_up_at = cx.now();
             let batches = self.log.batches(follower.end, self.log.end()).cloned().collect();

@@ -16,7 +16,7 @@ use super::metadata::Registration;
 use super::runtime::Context;
 use crate::kafka::{BrokerId, Epoch, ErrorCode, Offset, PartitionId, Time};
 use crate::trace::event::ReplicationEvent;
-use leader::Progress;
+use leader::FollowerState;
 
 pub struct Replica {
     pub broker: BrokerId,
@@ -24,7 +24,7 @@ pub struct Replica {
     /// The controller's record, as this broker last heard it.
     pub registration: Rc<Registration>,
     role: Role,
-    leadership: Leadership,
+    leadership: LeaderState,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -40,8 +40,8 @@ enum Role {
 
 /// What only a leader keeps.
 #[derive(Default)]
-struct Leadership {
-    followers: BTreeMap<BrokerId, Progress>,
+struct LeaderState {
+    followers: BTreeMap<BrokerId, FollowerState>,
     /// The first offset of its epoch.
     epoch_start: Offset,
     /// One change of the ISR at a time is on its way to the controller.
@@ -59,7 +59,7 @@ impl Replica {
             log,
             registration,
             role: Role::Unknown,
-            leadership: Leadership::default(),
+            leadership: LeaderState::default(),
         }
     }
 
@@ -91,7 +91,7 @@ impl Replica {
 
     /// Forgets what lived only in a process that has ended.
     pub fn shut_down(&mut self) {
-        (self.role, self.leadership) = (Role::Unknown, Leadership::default());
+        (self.role, self.leadership) = (Role::Unknown, LeaderState::default());
     }
 
     /// Takes the controller's latest word on this partition.
@@ -107,7 +107,7 @@ impl Replica {
                 cx.tell(ReplicationEvent::StopsLeading(self.partition().clone()));
             }
             (self.role, self.leadership) =
-                (Role::Follower { matched: false }, Leadership::default());
+                (Role::Follower { matched: false }, LeaderState::default());
             self.fetch(cx);
         }
     }

@@ -1,7 +1,7 @@
 //! What actors say to their later selves. An alarm cannot be taken back, so its actor checks
 //! whether the timer that it was set for still runs.
 
-use crate::kafka::{Election, Name, PartitionId, Stamp};
+use crate::kafka::{Election, Name, PartitionId, ProducerIdAndEpoch};
 
 #[derive(Debug)]
 pub enum Alarm {
@@ -17,7 +17,7 @@ pub enum Alarm {
     PollTimeout(usize),
     AutoCommit,
     IsrCheck(PartitionId),
-    TransactionTimeout(Name, Stamp),
+    TransactionTimeout(Name, ProducerIdAndEpoch),
     Heartbeat,
     PollInterval,
     /// The end of a group's initial delay or rebalance timeout, in that generation.

@@ -8,7 +8,7 @@ pub type Partitions = BTreeSet<PartitionId>;
 
 /// Who a consumer says it is, as in `ConsumerGroupMetadata`.
 #[derive(Clone, Debug)]
-pub struct Claim {
+pub struct GroupMetadata {
     pub group: Name,
     pub member: MemberId,
     /// Its generation or member epoch, unless it has none.
@@ -18,16 +18,16 @@ pub struct Claim {
 
 /// What an assignor is told of a member.
 #[derive(Clone, Debug)]
-pub struct Candidate {
+pub struct MemberSubscription {
     pub name: Name,
-    pub claim: Claim,
+    pub group_metadata: GroupMetadata,
     pub topics: Vec<Name>,
     pub owned: Partitions,
 }
 
 #[derive(Clone, Debug)]
-pub struct Joiner {
-    pub candidate: Candidate,
+pub struct JoinRequest {
+    pub subscription: MemberSubscription,
     pub assignors: Vec<Assignor>,
     pub session_timeout: Duration,
     pub rebalance_timeout: Duration,
@@ -43,7 +43,7 @@ pub struct Assignments {
 
 /// What a heartbeat of the newer protocols is for.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Presence {
+pub enum HeartbeatPurpose {
     Joining,
     Staying,
     Leaving,

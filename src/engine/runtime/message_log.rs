@@ -4,14 +4,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::{Rc, Weak};
 
 use super::network::Leg;
-use super::{Address, Answer, Exchange, Offsets, Packet, Presence, Request};
+use super::{Answer, Exchange, HeartbeatPurpose, Offsets, Packet, Party, Request};
 use crate::trace::message::{
     Body, Failure, HangUp, Message, MessageFate, MessageId, Messages, Obstacle, ResponseContent,
 };
 use crate::trace::{Intervals, Moment};
 
 /// An exchange's client, its server and its request.
-type Key = (Address, Address, MessageId);
+type Key = (Party, Party, MessageId);
 
 #[derive(Default)]
 pub struct MessageLog {
@@ -25,7 +25,7 @@ pub struct MessageLog {
     first_of_line: usize,
     revisited: BTreeSet<MessageId>,
     /// What each client last asked to commit.
-    commits: BTreeMap<Address, Offsets>,
+    commits: BTreeMap<Party, Offsets>,
 }
 
 fn key(exchange: &Exchange) -> Key {
@@ -82,10 +82,10 @@ impl MessageLog {
     /// `is_mirror` for a client that polls by itself, not when the script says so.
     pub fn request(&mut self, now: Moment, exchange: &Rc<Exchange>, is_mirror: bool) {
         let is_routine = match &exchange.request {
-            Request::Replicate(_)
+            Request::FollowerFetch(_)
             | Request::Heartbeat(_)
-            | Request::ConsumerGroupHeartbeat(_, Presence::Staying)
-            | Request::ShareGroupHeartbeat { presence: Presence::Staying, .. }
+            | Request::ConsumerGroupHeartbeat(_, HeartbeatPurpose::Staying)
+            | Request::ShareGroupHeartbeat { purpose: HeartbeatPurpose::Staying, .. }
             | Request::ShareFetch { poll: None, .. } => true,
             Request::Fetch { .. } => is_mirror,
             Request::OffsetCommit { offsets, is_automatic, .. } => {
@@ -175,7 +175,7 @@ impl MessageLog {
         self.fail(now, request, why);
     }
 
-    pub fn close(&mut self, now: Moment, client: &Address, server: &Address, why: Failure) {
+    pub fn close(&mut self, now: Moment, client: &Party, server: &Party, why: Failure) {
         let bound = |place| (client.clone(), server.clone(), MessageId(place));
         let closed = self.open.extract_if(bound(0)..bound(usize::MAX), |_, _| true);
         for ((.., request), _) in closed.collect::<Vec<_>>() {
@@ -187,7 +187,7 @@ impl MessageLog {
         }
     }
 
-    pub fn broker_down(&mut self, now: Moment, broker: &Address) {
+    pub fn broker_down(&mut self, now: Moment, broker: &Party) {
         let closed = self.open.extract_if(.., |(from, to, _), _| from == broker || to == broker);
         for ((client, _, request), _) in closed.collect::<Vec<_>>() {
             let why = if client == *broker { Failure::ClientDown } else { Failure::ServerDown };
@@ -196,7 +196,7 @@ impl MessageLog {
     }
 
     /// What it has sent may still arrive, and may still be answered.
-    pub fn client_down(&mut self, now: Moment, process: &Address) {
+    pub fn client_down(&mut self, now: Moment, process: &Party) {
         let own = self.open.keys().filter(|(client, ..)| client == process);
         for request in own.map(|(.., request)| *request).collect::<Vec<_>>() {
             self.fail(now, request, Failure::ClientDown);

@@ -6,11 +6,14 @@ use std::sync::Arc;
 
 use imbl::OrdMap;
 
-use super::{Address, Assignments, Candidate, Claim, Joiner, Partitions, Presence};
+use super::{
+    Assignments, GroupMetadata, HeartbeatPurpose, JoinRequest, MemberSubscription, Partitions,
+    Party,
+};
 use crate::engine::log::{BATCH_HEADER_BYTES, StoredBatch};
 use crate::kafka::{
     Acknowledgement, Acks, Api, Assignor, BrokerId, Decision, Duration, Epoch, ErrorCode,
-    Isolation, Name, Offset, PartitionId, Stamp,
+    Isolation, Name, Offset, PartitionId, ProducerIdAndEpoch,
 };
 use crate::scenario::Operation;
 use crate::trace::event::{Excerpt, PartitionOffsets};
@@ -19,24 +22,24 @@ use crate::trace::{Ending, Participant, Payload, Record, ShareWindow, Slot};
 
 /// How far a reader has come.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Progress {
+pub struct OffsetAndEpoch {
     pub offset: Offset,
     /// The leader epoch of the record before it, by which a reader can notice truncation.
     pub epoch: Option<Epoch>,
 }
 
-pub type Offsets = OrdMap<PartitionId, Progress>;
+pub type Offsets = OrdMap<PartitionId, OffsetAndEpoch>;
 
 /// What an event keeps of some readers' offsets.
 pub fn excerpt<'a>(
-    offsets: impl IntoIterator<Item = (&'a PartitionId, &'a Progress)>,
+    offsets: impl IntoIterator<Item = (&'a PartitionId, &'a OffsetAndEpoch)>,
 ) -> PartitionOffsets {
     Excerpt::from_iter(offsets).map(|(partition, progress)| (partition.clone(), progress.offset))
 }
 
 /// One partition's part of a consumer's fetch.
 #[derive(Debug)]
-pub struct Wanted {
+pub struct PartitionFetch {
     pub partition: PartitionId,
     pub topic_id: u32,
     pub leader_epoch: Epoch,
@@ -45,7 +48,7 @@ pub struct Wanted {
 
 /// A follower's `Fetch`.
 #[derive(Debug)]
-pub struct Replicate {
+pub struct FollowerFetch {
     pub follower: BrokerId,
     pub partition: PartitionId,
     pub topic_id: u32,
@@ -84,8 +87,8 @@ pub struct Batch {
     pub bytes: usize,
     /// How often it has been sent, this time included.
     pub attempts: u32,
-    /// An idempotent producer's stamp, and its first record's sequence.
-    pub sequence: Option<(Stamp, u32)>,
+    /// An idempotent producer's id and epoch, and its first record's sequence.
+    pub sequence: Option<(ProducerIdAndEpoch, u32)>,
 }
 
 #[derive(Debug)]
@@ -95,13 +98,13 @@ pub enum Request {
         transactional_id: Option<Name>,
         batches: Vec<Batch>,
     },
-    Replicate(Replicate),
+    FollowerFetch(FollowerFetch),
     Fetch {
         poll: usize,
         /// The version of the metadata that it was routed by.
         metadata: u32,
         isolation: Isolation,
-        wanted: Vec<Wanted>,
+        wanted: Vec<PartitionFetch>,
         max_records: usize,
     },
     ListOffsets {
@@ -134,36 +137,36 @@ pub enum Request {
     },
     AddPartitionsToTxn {
         transactional_id: Name,
-        stamp: Stamp,
+        producer: ProducerIdAndEpoch,
         participants: Vec<Participant>,
     },
     TxnOffsetCommit {
         transactional_id: Name,
-        stamp: Stamp,
-        claim: Claim,
+        producer: ProducerIdAndEpoch,
+        group_metadata: GroupMetadata,
         offsets: Offsets,
     },
     EndTxn {
         transactional_id: Name,
-        stamp: Stamp,
+        producer: ProducerIdAndEpoch,
         decision: Decision,
     },
     WriteTxnMarkers {
         transactional_id: Name,
-        transaction: Stamp,
+        transaction: ProducerIdAndEpoch,
         decision: Decision,
         to: Participant,
     },
-    JoinGroup(Joiner),
+    JoinGroup(JoinRequest),
     /// The group's leader brings everyone's assignment.
-    SyncGroup(Claim, Option<Assignments>),
-    Heartbeat(Claim),
-    LeaveGroup(Claim),
-    ConsumerGroupHeartbeat(Joiner, Presence),
-    /// An admin's has no claim.
+    SyncGroup(GroupMetadata, Option<Assignments>),
+    Heartbeat(GroupMetadata),
+    LeaveGroup(GroupMetadata),
+    ConsumerGroupHeartbeat(JoinRequest, HeartbeatPurpose),
+    /// An admin is no member, and so has no group metadata.
     OffsetCommit {
         group: Name,
-        claim: Option<Claim>,
+        group_metadata: Option<GroupMetadata>,
         offsets: Offsets,
         is_automatic: bool,
     },
@@ -174,7 +177,7 @@ pub enum Request {
     ShareGroupHeartbeat {
         group: Name,
         topics: Vec<Name>,
-        presence: Presence,
+        purpose: HeartbeatPurpose,
     },
     ShareFetch {
         /// None for one that the client sends by itself, between polls.
@@ -225,12 +228,12 @@ pub enum Reply {
     Offset(Offset),
     EpochEnd(Option<(Epoch, Offset)>),
     Offsets(Offsets),
-    Stamp(Stamp),
+    Producer(ProducerIdAndEpoch),
     /// Only the group's leader is told of the members.
     Joined {
         generation: i32,
         assignor: Assignor,
-        members: Option<Vec<Candidate>>,
+        members: Option<Vec<MemberSubscription>>,
     },
     Assigned {
         generation: i32,
@@ -245,7 +248,7 @@ pub struct Fetched {
     pub partition: PartitionId,
     pub records: Vec<Arc<Record>>,
     /// Lets a `read_committed` client drop aborted records.
-    pub endings: OrdMap<Stamp, Ending>,
+    pub endings: OrdMap<ProducerIdAndEpoch, Ending>,
     /// Where its batches end, which compaction can put beyond their last record.
     pub next: Option<(Offset, Epoch)>,
     pub error: Option<ErrorCode>,
@@ -260,8 +263,8 @@ pub type Answer = Result<Reply, ErrorCode>;
 pub struct Exchange {
     /// Its request in the trace.
     pub id: MessageId,
-    pub from: Address,
-    pub to: Address,
+    pub from: Party,
+    pub to: Party,
     pub request: Request,
     /// Which of the successive connections between the two it was sent on.
     pub connection: u32,
@@ -279,7 +282,7 @@ impl Request {
     pub fn api(&self) -> Api {
         match self {
             Request::Produce { .. } => Api::Produce,
-            Request::Replicate(_) | Request::Fetch { .. } => Api::Fetch,
+            Request::FollowerFetch(_) | Request::Fetch { .. } => Api::Fetch,
             Request::ListOffsets { .. } => Api::ListOffsets,
             Request::AlterPartition { .. } => Api::AlterPartition,
             Request::OffsetForLeaderEpoch { .. } => Api::OffsetForLeaderEpoch,
@@ -320,9 +323,9 @@ impl Request {
     }
 }
 
-impl Progress {
-    pub fn at(offset: Offset) -> Progress {
-        Progress { offset, epoch: None }
+impl OffsetAndEpoch {
+    pub fn at(offset: Offset) -> OffsetAndEpoch {
+        OffsetAndEpoch { offset, epoch: None }
     }
 }
 
@@ -360,7 +363,7 @@ impl Batch {
 }
 
 impl Packet {
-    pub fn receiver(&self) -> &Address {
+    pub fn receiver(&self) -> &Party {
         match self {
             Packet::Request(exchange) => &exchange.to,
             Packet::Response(exchange, _) => &exchange.from,

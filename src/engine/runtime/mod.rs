@@ -13,14 +13,16 @@ mod scheduler;
 mod summary;
 mod watched;
 
-pub use crate::trace::Party as Address;
+pub use crate::trace::Party;
 pub use alarms::Alarm;
-pub use context::{Actor, Context, Task};
+pub use context::{Actor, Context, Turn};
 pub use countdown::Countdown;
 pub use halt::{Halt, past_limit, refusal, unmodelled};
-pub use membership::{Assignments, Candidate, Claim, Joiner, Partitions, Presence};
+pub use membership::{
+    Assignments, GroupMetadata, HeartbeatPurpose, JoinRequest, MemberSubscription, Partitions,
+};
 pub use messages::{
-    Answer, Batch, Exchange, Fetched, Offsets, Packet, Progress, Replicate, Replicated, Reply,
-    Request, Wanted, excerpt,
+    Answer, Batch, Exchange, Fetched, FollowerFetch, OffsetAndEpoch, Offsets, Packet,
+    PartitionFetch, Replicated, Reply, Request, excerpt,
 };
 pub use watched::{Watched, WatchedMap};

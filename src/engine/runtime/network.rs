@@ -6,16 +6,16 @@
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::rc::Rc;
 
-use super::{Address, Answer, Exchange, Packet, Replicate, Request, Watched};
+use super::{Answer, Exchange, FollowerFetch, Packet, Party, Request, Watched};
 use crate::kafka::{Api, BrokerId, Fault, Name, PartitionId, Time, Traffic};
 use crate::trace::Participant;
 use crate::trace::message::{MessageId, Obstacle};
 
 /// Names a connection. Servers get one for each partition, so that a script can hold just one.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Link {
-    from: Address,
-    to: Address,
+pub struct ConnectionId {
+    from: Party,
+    to: Party,
     partition: Option<PartitionId>,
 }
 
@@ -36,17 +36,17 @@ struct Connection {
 
 #[derive(Default)]
 pub struct Network {
-    connections: BTreeMap<Link, Connection>,
+    connections: BTreeMap<ConnectionId, Connection>,
     /// Each with the moment at which it began.
     holds: Watched<Vec<(Traffic, Time)>>,
     /// Each waits for that client's next message of that API.
     faults: Vec<(Fault, Name, Option<Api>)>,
     /// Clients' processes that have ended.
-    gone: BTreeSet<Address>,
+    gone: BTreeSet<Party>,
     /// How many connections between a client and a server have closed.
-    closed: BTreeMap<(Address, Address), u32>,
+    closed: BTreeMap<(Party, Party), u32>,
     /// How often all of a broker's connections have closed at once.
-    restarts: BTreeMap<Address, u32>,
+    restarts: BTreeMap<Party, u32>,
     down: BTreeSet<BrokerId>,
     /// Requests between these and other servers wait, as their senders' retries would.
     isolated: BTreeSet<BrokerId>,
@@ -62,22 +62,22 @@ impl Packet {
 }
 
 impl Exchange {
-    pub fn link(&self) -> Link {
+    pub fn connection_id(&self) -> ConnectionId {
         let partition = match &self.request {
-            Request::Replicate(Replicate { partition, .. })
+            Request::FollowerFetch(FollowerFetch { partition, .. })
             | Request::WriteTxnMarkers { to: Participant::Partition(partition), .. } => {
                 Some(partition.clone())
             }
             _ => None,
         };
-        Link { from: self.from.clone(), to: self.to.clone(), partition }
+        ConnectionId { from: self.from.clone(), to: self.to.clone(), partition }
     }
 
     /// The request, as a script would name it.
     fn request_traffic(&self) -> Option<Traffic> {
-        let partition = self.link().partition;
+        let partition = self.connection_id().partition;
         match &self.request {
-            Request::Replicate(Replicate { follower, .. }) => {
+            Request::FollowerFetch(FollowerFetch { follower, .. }) => {
                 Some(Traffic::Replication { follower: Some(*follower), partition })
             }
             Request::WriteTxnMarkers { .. } => Some(Traffic::Markers { partition }),
@@ -98,7 +98,7 @@ impl Exchange {
 
 impl Network {
     /// The number of the connection that a request would now be sent on.
-    pub fn connection(&self, from: &Address, to: &Address) -> u32 {
+    pub fn connection(&self, from: &Party, to: &Party) -> u32 {
         let counts = [
             self.closed.get(&(from.clone(), to.clone())),
             self.restarts.get(from),
@@ -115,10 +115,11 @@ impl Network {
         self.isolated.contains(&broker)
     }
 
-    fn is_severed(&self, link: &Link) -> bool {
+    fn is_severed(&self, connection_id: &ConnectionId) -> bool {
         let is_isolated =
-            |end: &Address| matches!(end, Address::Broker(id) if self.isolated.contains(id));
-        link.from.is_server() && (is_isolated(&link.from) || is_isolated(&link.to))
+            |end: &Party| matches!(end, Party::Broker(id) if self.isolated.contains(id));
+        connection_id.from.is_server()
+            && (is_isolated(&connection_id.from) || is_isolated(&connection_id.to))
     }
 
     pub fn bring_up(&mut self, broker: BrokerId) {
@@ -126,13 +127,17 @@ impl Network {
     }
 
     /// Closes every connection of a broker, and returns the clients that had one.
-    pub fn take_down(&mut self, broker: BrokerId) -> Vec<Address> {
-        let address = Address::Broker(broker);
-        *self.restarts.entry(address.clone()).or_default() += 1;
+    pub fn take_down(&mut self, broker: BrokerId) -> Vec<Party> {
+        let party = Party::Broker(broker);
+        *self.restarts.entry(party.clone()).or_default() += 1;
         self.down.insert(broker);
-        let closed =
-            self.connections.extract_if(.., |link, _| link.from == address || link.to == address);
-        closed.map(|(link, _)| link.from).filter(|from| !from.is_server()).collect()
+        let closed = self.connections.extract_if(.., |connection_id, _| {
+            connection_id.from == party || connection_id.to == party
+        });
+        closed
+            .map(|(connection_id, _)| connection_id.from)
+            .filter(|from| !from.is_server())
+            .collect()
     }
 
     pub fn isolate(&mut self, broker: BrokerId) {
@@ -140,7 +145,7 @@ impl Network {
     }
 
     /// Returns the connections that were waiting.
-    pub fn rejoin(&mut self, broker: BrokerId) -> Vec<Link> {
+    pub fn rejoin(&mut self, broker: BrokerId) -> Vec<ConnectionId> {
         self.isolated.remove(&broker);
         self.waiting()
     }
@@ -156,8 +161,9 @@ impl Network {
     }
 
     /// Closes a connection. What it held, and what is still on its way over it, is gone.
-    pub fn close(&mut self, from: &Address, to: &Address) {
-        self.connections.retain(|link, _| (&link.from, &link.to) != (from, to));
+    pub fn close(&mut self, from: &Party, to: &Party) {
+        self.connections
+            .retain(|connection_id, _| (&connection_id.from, &connection_id.to) != (from, to));
         *self.closed.entry((from.clone(), to.clone())).or_default() += 1;
     }
 
@@ -166,11 +172,11 @@ impl Network {
     }
 
     /// What keeps the request at this place in its connection's queue from its server.
-    fn request_obstacle(&self, link: &Link, place: usize) -> Option<Obstacle> {
-        let connection = &self.connections[link];
+    fn request_obstacle(&self, connection_id: &ConnectionId, place: usize) -> Option<Obstacle> {
+        let connection = &self.connections[connection_id];
         if self.is_held(connection.requests[place].request_traffic()) {
             Some(Obstacle::Hold)
-        } else if self.is_severed(link) {
+        } else if self.is_severed(connection_id) {
             Some(Obstacle::Cut)
         } else {
             (connection.busy || place > 0).then_some(Obstacle::Queue)
@@ -184,9 +190,9 @@ impl Network {
 
     /// Every message that waits in a connection, with what keeps it there.
     pub fn obstacles(&self) -> impl Iterator<Item = (Leg, Option<Obstacle>)> {
-        self.connections.iter().flat_map(move |(link, connection)| {
+        self.connections.iter().flat_map(move |(connection_id, connection)| {
             let requests = connection.requests.iter().enumerate().map(move |(place, exchange)| {
-                (Leg::Request(exchange.id), self.request_obstacle(link, place))
+                (Leg::Request(exchange.id), self.request_obstacle(connection_id, place))
             });
             let responses =
                 connection.responses.iter().enumerate().map(|(place, (exchange, _))| {
@@ -201,11 +207,11 @@ impl Network {
     }
 
     /// Uses up the fault that was waiting for this message, if one was.
-    pub fn fault_for(&mut self, message: &Packet) -> Option<Fault> {
-        let exchange = message.exchange();
+    pub fn fault_for(&mut self, packet: &Packet) -> Option<Fault> {
+        let exchange = packet.exchange();
         let client =
             exchange.from.client().filter(|_| Api::FAULTY.contains(&exchange.request.api()))?;
-        let is_response = matches!(message, Packet::Response(..));
+        let is_response = matches!(packet, Packet::Response(..));
         let fits = |(fault, name, api): &(Fault, Name, Option<Api>)| {
             name == client
                 && api.is_none_or(|api| api == exchange.request.api())
@@ -215,14 +221,14 @@ impl Network {
     }
 
     /// Queues a message at the far end of its connection, and tells what keeps it there.
-    pub fn arrive(&mut self, packet: Packet) -> (Link, Option<Obstacle>) {
-        let link = packet.exchange().link();
-        let connection = self.connections.entry(link.clone()).or_default();
+    pub fn arrive(&mut self, packet: Packet) -> (ConnectionId, Option<Obstacle>) {
+        let connection_id = packet.exchange().connection_id();
+        let connection = self.connections.entry(connection_id.clone()).or_default();
         let obstacle = match packet {
             Packet::Request(exchange) => {
                 let place = connection.requests.len();
                 connection.requests.push_back(exchange);
-                self.request_obstacle(&link, place)
+                self.request_obstacle(&connection_id, place)
             }
             Packet::Response(exchange, answer) => {
                 let place = connection.responses.len();
@@ -230,13 +236,13 @@ impl Network {
                 self.response_obstacle(&exchange, place)
             }
         };
-        (link, obstacle)
+        (connection_id, obstacle)
     }
 
     /// The next message that this connection can deliver.
-    pub fn take(&mut self, link: &Link) -> Option<Packet> {
-        let is_severed = self.is_severed(link);
-        let connection = self.connections.get_mut(link)?;
+    pub fn take(&mut self, connection_id: &ConnectionId) -> Option<Packet> {
+        let is_severed = self.is_severed(connection_id);
+        let connection = self.connections.get_mut(connection_id)?;
         let is_free = |traffic: Option<Traffic>| {
             traffic.is_none_or(|traffic| !self.holds.iter().any(|(hold, _)| hold.covers(&traffic)))
         };
@@ -256,17 +262,18 @@ impl Network {
     }
 
     /// Notes that the server has answered, and tells whether more requests are waiting for it.
-    pub fn answered(&mut self, link: &Link) -> bool {
-        self.connections.get_mut(link).is_some_and(|connection| {
+    pub fn answered(&mut self, connection_id: &ConnectionId) -> bool {
+        self.connections.get_mut(connection_id).is_some_and(|connection| {
             connection.busy = false;
             !connection.requests.is_empty()
         })
     }
 
     /// Closes a dead process's connections, and returns what they still held.
-    pub fn disconnect(&mut self, process: &Address) -> Vec<Packet> {
+    pub fn disconnect(&mut self, process: &Party) -> Vec<Packet> {
         self.gone.insert(process.clone());
-        let closed = self.connections.extract_if(.., |link, _| link.from == *process);
+        let closed =
+            self.connections.extract_if(.., |connection_id, _| connection_id.from == *process);
         let packets = |(_, Connection { requests, responses, .. })| {
             let responses = responses.into_iter();
             let responses = responses.map(|(exchange, answer)| Packet::Response(exchange, answer));
@@ -282,17 +289,17 @@ impl Network {
     }
 
     /// Lifts the holds that `traffic` covers, and returns the connections that were waiting.
-    pub fn allow(&mut self, traffic: &Traffic) -> Vec<Link> {
+    pub fn allow(&mut self, traffic: &Traffic) -> Vec<ConnectionId> {
         self.holds.retain(|(hold, _)| !traffic.covers(hold));
         self.waiting()
     }
 
-    fn waiting(&self) -> Vec<Link> {
+    fn waiting(&self) -> Vec<ConnectionId> {
         let is_waiting = |connection: &Connection| {
             !connection.requests.is_empty() || !connection.responses.is_empty()
         };
         let waiting = self.connections.iter().filter(|(_, connection)| is_waiting(connection));
-        waiting.map(|(link, _)| link.clone()).collect()
+        waiting.map(|(connection_id, _)| connection_id.clone()).collect()
     }
 
     pub fn holds(&self) -> &Watched<Vec<(Traffic, Time)>> {

@@ -1,6 +1,8 @@
 //! What the trace keeps of a request or an answer.
 
-use super::{Answer, Batch, Fetched, Presence, Replicated, Reply, Request, Wanted, excerpt};
+use super::{
+    Answer, Batch, Fetched, HeartbeatPurpose, PartitionFetch, Replicated, Reply, Request, excerpt,
+};
 use crate::kafka::{Acknowledgement, Acks, Name, Offset, PartitionId};
 use crate::trace::event::Excerpt;
 use crate::trace::message::{RequestContent, ResponseContent};
@@ -19,17 +21,17 @@ fn produce(acks: Acks, batches: &[Batch]) -> RequestContent {
     }
 }
 
-fn fetch(wanted: &[Wanted]) -> RequestContent {
+fn fetch(wanted: &[PartitionFetch]) -> RequestContent {
     RequestContent::Fetch(
         Excerpt::from_iter(wanted).map(|each| (each.partition.clone(), each.offset)),
     )
 }
 
-fn heartbeat(group: &Name, presence: Presence) -> RequestContent {
-    match presence {
-        Presence::Joining => RequestContent::Join(group.clone()),
-        Presence::Staying => RequestContent::Heartbeat(group.clone()),
-        Presence::Leaving => RequestContent::Leave(group.clone()),
+fn heartbeat(group: &Name, purpose: HeartbeatPurpose) -> RequestContent {
+    match purpose {
+        HeartbeatPurpose::Joining => RequestContent::Join(group.clone()),
+        HeartbeatPurpose::Staying => RequestContent::Heartbeat(group.clone()),
+        HeartbeatPurpose::Leaving => RequestContent::Leave(group.clone()),
     }
 }
 
@@ -74,13 +76,12 @@ fn replicated(partition: &PartitionId, from: Offset, answer: &Replicated) -> Res
 }
 
 impl Request {
-    #[expect(clippy::too_many_lines, reason = "it has one arm for each request")]
     pub fn summary(&self) -> RequestContent {
         use RequestContent as Content;
         match self {
             Request::Produce { acks, batches, .. } => produce(*acks, batches),
             Request::Fetch { wanted, .. } => fetch(wanted),
-            Request::Replicate(fetch) => Content::ReplicaFetch {
+            Request::FollowerFetch(fetch) => Content::ReplicaFetch {
                 partition: fetch.partition.clone(),
                 offset: fetch.offset,
                 last_epoch: fetch.last_epoch,
@@ -109,15 +110,15 @@ impl Request {
                     participants: listed(participants),
                 }
             }
-            Request::TxnOffsetCommit { claim, offsets, .. } => Content::Commit {
-                group: claim.group.clone(),
+            Request::TxnOffsetCommit { group_metadata, offsets, .. } => Content::Commit {
+                group: group_metadata.group.clone(),
                 offsets: excerpt(offsets),
                 is_automatic: false,
             },
-            Request::EndTxn { transactional_id, stamp, decision } => Content::EndTransaction {
+            Request::EndTxn { transactional_id, producer, decision } => Content::EndTransaction {
                 transactional_id: transactional_id.clone(),
                 decision: *decision,
-                epoch: stamp.epoch,
+                epoch: producer.epoch,
             },
             Request::WriteTxnMarkers { transactional_id, decision, to, .. } => {
                 Content::WriteMarker {
@@ -126,14 +127,16 @@ impl Request {
                     to: to.clone(),
                 }
             }
-            Request::JoinGroup(joiner) => Content::Join(joiner.candidate.claim.group.clone()),
-            Request::SyncGroup(claim, _) => Content::Sync(claim.group.clone()),
-            Request::Heartbeat(claim) => Content::Heartbeat(claim.group.clone()),
-            Request::LeaveGroup(claim) => Content::Leave(claim.group.clone()),
-            Request::ConsumerGroupHeartbeat(joiner, presence) => {
-                heartbeat(&joiner.candidate.claim.group, *presence)
+            Request::JoinGroup(join_request) => {
+                Content::Join(join_request.subscription.group_metadata.group.clone())
             }
-            Request::ShareGroupHeartbeat { group, presence, .. } => heartbeat(group, *presence),
+            Request::SyncGroup(group_metadata, _) => Content::Sync(group_metadata.group.clone()),
+            Request::Heartbeat(group_metadata) => Content::Heartbeat(group_metadata.group.clone()),
+            Request::LeaveGroup(group_metadata) => Content::Leave(group_metadata.group.clone()),
+            Request::ConsumerGroupHeartbeat(join_request, purpose) => {
+                heartbeat(&join_request.subscription.group_metadata.group, *purpose)
+            }
+            Request::ShareGroupHeartbeat { group, purpose, .. } => heartbeat(group, *purpose),
             Request::OffsetCommit { group, offsets, is_automatic, .. } => Content::Commit {
                 group: group.clone(),
                 offsets: excerpt(offsets),
@@ -177,7 +180,7 @@ impl Request {
                     (batch.partition.clone(), offsets)
                 }))
             }
-            (Reply::Replicated(answer), Request::Replicate(fetch)) => {
+            (Reply::Replicated(answer), Request::FollowerFetch(fetch)) => {
                 replicated(&fetch.partition, fetch.offset, answer)
             }
             (Reply::Offsets(offsets), Request::OffsetFetch { partitions, .. }) => {
@@ -190,7 +193,7 @@ impl Request {
             (Reply::Fetched(parts), _) => fetched(parts),
             (Reply::Offset(offset), _) => ResponseContent::Offset(*offset),
             (Reply::EpochEnd(end), _) => ResponseContent::EpochEnd(*end),
-            (Reply::Stamp(stamp), _) => ResponseContent::Producer(*stamp),
+            (Reply::Producer(producer), _) => ResponseContent::Producer(*producer),
             (Reply::Joined { generation, members, .. }, _) => {
                 ResponseContent::Joined { generation: *generation, is_leader: members.is_some() }
             }
@@ -212,8 +215,8 @@ impl Request {
             }
             (
                 Ok(Reply::Assigned { partitions, .. }),
-                Request::ConsumerGroupHeartbeat(joiner, _),
-            ) => *partitions != joiner.candidate.owned,
+                Request::ConsumerGroupHeartbeat(join_request, _),
+            ) => *partitions != join_request.subscription.owned,
             (Ok(_) | Err(_), _) => true,
         }
     }

@@ -7,7 +7,7 @@ use crate::engine::log::PartitionLog;
 use crate::kafka::{Name, Offset, ShareState, Time};
 use crate::trace::{ShareWindow, Slot};
 
-pub struct Appetite {
+pub struct FetchLimit {
     pub max_records: usize,
     /// `record_limit`. Otherwise a fetch never cuts a batch.
     pub is_exact: bool,
@@ -18,23 +18,19 @@ pub fn acquire(
     window: &mut ShareWindow,
     log: &PartitionLog,
     rules: &Rules,
-    appetite: &Appetite,
+    limit: &FetchLimit,
     lock: (Name, Time),
 ) -> Vec<Offset> {
     let readable = rules.readable(log);
     // The limit is on the window's span. Inside a full window, records can still be delivered again.
     let free = usize::try_from(rules.max_in_flight - (window.end - window.start)).unwrap_or(0);
-    let most = if free > 0 { appetite.max_records.min(free) } else { appetite.max_records };
-    let (mut taken, is_throttled) = redeliveries(window, rules, most, appetite.is_exact);
+    let most = if free > 0 { limit.max_records.min(free) } else { limit.max_records };
+    let (mut taken, is_throttled) = redeliveries(window, rules, most, limit.is_exact);
     taken.retain(|offset| *offset < readable);
     if free > 0 && !is_throttled && taken.len() < most {
         let room = most - taken.len();
-        let new = widen(window, log, (room, readable), appetite);
-        taken.extend(new.start.until(new.end).take(if appetite.is_exact {
-            room
-        } else {
-            usize::MAX
-        }));
+        let new = widen(window, log, (room, readable), limit);
+        taken.extend(new.start.until(new.end).take(if limit.is_exact { room } else { usize::MAX }));
     }
     for offset in &taken {
         let deliveries = window.slot(*offset).deliveries + 1;
@@ -93,7 +89,7 @@ fn widen(
     window: &mut ShareWindow,
     log: &PartitionLog,
     (room, readable): (usize, Offset),
-    appetite: &Appetite,
+    limit: &FetchLimit,
 ) -> Range<Offset> {
     let first = window.end;
     let mut block = first;
@@ -101,7 +97,7 @@ fn widen(
         if (window.end - first) as usize >= room {
             break;
         }
-        if !appetite.is_exact && (batch.base - block).max(0) as usize >= appetite.max_records {
+        if !limit.is_exact && (batch.base - block).max(0) as usize >= limit.max_records {
             window.blocks.insert(std::mem::replace(&mut block, batch.base), batch.base);
         }
         window.end = batch.end;

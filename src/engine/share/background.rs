@@ -13,13 +13,13 @@ use super::window::{self, Rules};
 use crate::engine::broker::Broker;
 use crate::engine::client::Phase;
 use crate::engine::runtime::{Context, Fetched};
-use crate::engine::world::{Host, Program, World};
+use crate::engine::world::{ClientHost, Program, World};
 use crate::kafka::{Api, BrokerId, Name, Offset, PartitionId, Traffic};
 use crate::trace::event::{OffsetRuns, ShareConsumerEvent};
 
 /// A partition in which a fetch would acquire records, or have the group's state loaded.
 #[derive(PartialEq)]
-pub struct Prospect {
+pub struct Offer {
     partition: PartitionId,
     leader: BrokerId,
     /// None while the state is not loaded.
@@ -30,7 +30,7 @@ pub struct Prospect {
 impl World<'_> {
     /// Lets one waiting share consumer fetch, and tells whether one did.
     pub fn fetch_in_background(&mut self) -> bool {
-        let waits = |(name, host): &(&Name, &Host)| {
+        let waits = |(name, host): &(&Name, &ClientHost)| {
             let Program::ShareConsumer(member) = &host.program else { return false };
             let is_free = member.app.phase == Phase::Running && member.app.blocked.is_none();
             member.process.waiting.is_some() && is_free && !is_held(&self.cx, name)
@@ -38,18 +38,17 @@ impl World<'_> {
         let waiting: Vec<_> =
             self.hosts.iter().filter(waits).map(|(name, _)| name.clone()).collect();
         for name in waiting {
-            let Some(Host { program: Program::ShareConsumer(member), address, .. }) =
+            let Some(ClientHost { program: Program::ShareConsumer(member), party, .. }) =
                 self.hosts.get_mut(&name)
             else {
                 continue;
             };
-            let prospects = member.prospects(&self.cx, &self.brokers);
+            let offers = member.offers(&self.cx, &self.brokers);
             // An offer can turn out empty, as at the end of a compacted log.
-            let is_new =
-                !prospects.is_empty() && member.process.waiting.as_ref() != Some(&prospects);
-            member.process.waiting = Some(prospects);
+            let is_new = !offers.is_empty() && member.process.waiting.as_ref() != Some(&offers);
+            member.process.waiting = Some(offers);
             if is_new {
-                self.cx.me = address.clone();
+                self.cx.me = party.clone();
                 member.inbox.view.background_fetches += 1;
                 member.fetch(&mut self.cx, None);
                 return true;
@@ -68,10 +67,10 @@ fn is_held(cx: &Context, name: &Name) -> bool {
 }
 
 impl ShareConsumer {
-    fn prospects(&self, cx: &Context, brokers: &BTreeMap<BrokerId, Broker>) -> Vec<Prospect> {
+    fn offers(&self, cx: &Context, brokers: &BTreeMap<BrokerId, Broker>) -> Vec<Offer> {
         let group = self.group();
         let rules = Rules::of(cx.setup, &group);
-        let prospect = |partition: &PartitionId| {
+        let offer = |partition: &PartitionId| {
             let leader = cx.metadata().leader(partition)?;
             let is_reachable = cx.network.is_up(leader) && !cx.network.is_isolated(leader);
             let broker = brokers.get(&leader).filter(|_| is_reachable)?;
@@ -81,9 +80,9 @@ impl ShareConsumer {
                 Some(window) => Some(window::next_on_offer(window, &rules, readable)?),
                 None => None,
             };
-            Some(Prospect { partition: partition.clone(), leader, next, readable })
+            Some(Offer { partition: partition.clone(), leader, next, readable })
         };
-        self.inbox.view.assignment.iter().filter_map(prospect).collect()
+        self.inbox.view.assignment.iter().filter_map(offer).collect()
     }
 
     pub(super) fn keep_for_next_poll(&mut self, cx: &mut Context, parts: Vec<Fetched>) {

@@ -3,13 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::Arc;
 
-use super::background::Prospect;
+use super::background::Offer;
 use super::verdicts::Occasion;
 use crate::engine::client::{Application, Client, Phase};
 use crate::engine::consumer::Inbox;
 use crate::engine::runtime::{
-    Actor, Address, Alarm, Answer, Context, Countdown, Exchange, Fetched, Halt, Presence, Reply,
-    Request, unmodelled,
+    Actor, Alarm, Answer, Context, Countdown, Exchange, Fetched, Halt, HeartbeatPurpose, Party,
+    Reply, Request, unmodelled,
 };
 use crate::kafka::settings::{Setting, Settings};
 use crate::kafka::{
@@ -27,13 +27,13 @@ pub struct ShareConsumer {
 
 #[derive(Default)]
 pub struct Process {
-    pub hands: BTreeMap<PartitionId, Hand>,
+    pub held: BTreeMap<PartitionId, HeldRecords>,
     /// Acknowledgements and goodbyes that have no answer yet.
     pub unanswered: usize,
     /// What its fetches have acquired and no poll has returned yet.
     pub(super) buffer: VecDeque<Fetched>,
     /// From an empty poll until a fetch acquires something: what was on offer at its last try.
-    pub(super) waiting: Option<Vec<Prospect>>,
+    pub(super) waiting: Option<Vec<Offer>>,
     is_member: bool,
     is_joining: bool,
     /// Since when its application has not polled.
@@ -44,7 +44,7 @@ pub struct Process {
 
 /// What it has of one partition.
 #[derive(Default)]
-pub struct Hand {
+pub struct HeldRecords {
     /// The leader that it came from.
     pub from: Option<BrokerId>,
     /// Whether the connection that it came on has closed.
@@ -79,19 +79,19 @@ impl ShareConsumer {
         self.app.settings.text(Setting::GroupId).into()
     }
 
-    fn heartbeat(&mut self, cx: &mut Context, presence: Presence) {
-        self.process.is_member = presence != Presence::Leaving;
-        self.process.is_joining |= presence == Presence::Joining;
-        self.process.unanswered += usize::from(presence == Presence::Leaving);
+    fn heartbeat(&mut self, cx: &mut Context, purpose: HeartbeatPurpose) {
+        self.process.is_member = purpose != HeartbeatPurpose::Leaving;
+        self.process.is_joining |= purpose == HeartbeatPurpose::Joining;
+        self.process.unanswered += usize::from(purpose == HeartbeatPurpose::Leaving);
         let (group, topics) = (self.group(), self.inbox.topics.clone());
         cx.request(
-            Address::GroupCoordinator,
-            Request::ShareGroupHeartbeat { group, topics, presence },
+            Party::GroupCoordinator,
+            Request::ShareGroupHeartbeat { group, topics, purpose },
         );
     }
 
     fn poll(&mut self, cx: &mut Context) {
-        if self.is_explicit() && self.process.hands.values().any(|hand| !hand.records.is_empty()) {
+        if self.is_explicit() && self.process.held.values().any(|held| !held.records.is_empty()) {
             self.inbox.view.polled.clear();
             return self.app.throw(
                 cx,
@@ -104,9 +104,9 @@ impl ShareConsumer {
         self.send_verdicts(cx, Occasion::Poll);
         let renewed: Vec<_> = self
             .process
-            .hands
+            .held
             .values_mut()
-            .flat_map(|hand| std::mem::take(&mut hand.renewed))
+            .flat_map(|held| std::mem::take(&mut held.renewed))
             .collect();
         if !renewed.is_empty() {
             return self.hand_over(cx, renewed, Some(PollAside::RenewedLocks));
@@ -132,11 +132,11 @@ impl ShareConsumer {
         for (leader, partitions) in fetches {
             self.process.sessions.insert(leader);
             for id in &partitions {
-                let hand = self.process.hands.entry(id.clone()).or_default();
-                (hand.from, hand.is_cut_off) = (Some(leader), false);
+                let held = self.process.held.entry(id.clone()).or_default();
+                (held.from, held.is_cut_off) = (Some(leader), false);
             }
             cx.request(
-                Address::Broker(leader),
+                Party::Broker(leader),
                 Request::ShareFetch {
                     poll,
                     group: self.group(),
@@ -184,8 +184,8 @@ impl ShareConsumer {
             let is_reached = |offset: Offset| end.is_none_or(|end| offset < end);
             records.extend(part.records.extract_if(.., |record| is_reached(record.offset)));
             let gaps = part.gaps.extract_if(.., |offset| is_reached(*offset));
-            let hand = self.process.hands.entry(part.partition.clone()).or_default();
-            hand.verdicts.extend(gaps.map(|offset| (offset, Acknowledgement::Gap)));
+            let held = self.process.held.entry(part.partition.clone()).or_default();
+            held.verdicts.extend(gaps.map(|offset| (offset, Acknowledgement::Gap)));
             self.process.buffer.pop_front_if(|_| end.is_none());
         }
         records
@@ -194,7 +194,7 @@ impl ShareConsumer {
     fn hand_over(&mut self, cx: &mut Context, records: Vec<Arc<Record>>, aside: Option<PollAside>) {
         for record in &records {
             self.process
-                .hands
+                .held
                 .entry(record.partition.clone())
                 .or_default()
                 .records
@@ -231,7 +231,7 @@ impl Client for ShareConsumer {
 
     fn start(&mut self, cx: &mut Context) {
         self.inbox.view.polled.clear();
-        self.heartbeat(cx, Presence::Joining);
+        self.heartbeat(cx, HeartbeatPurpose::Joining);
     }
 
     fn stop(&mut self, cx: &mut Context) {
@@ -240,9 +240,9 @@ impl Client for ShareConsumer {
         self.process
             .sessions
             .iter()
-            .for_each(|leader| cx.request(Address::Broker(*leader), Request::CloseShareSession));
+            .for_each(|leader| cx.request(Party::Broker(*leader), Request::CloseShareSession));
         if self.process.is_member {
-            self.heartbeat(cx, Presence::Leaving);
+            self.heartbeat(cx, HeartbeatPurpose::Leaving);
         }
         self.answered();
     }
@@ -272,7 +272,7 @@ impl Client for ShareConsumer {
             }
             Call::Resume => {
                 if self.process.stalled.take().is_some() && !self.process.is_member {
-                    self.heartbeat(cx, Presence::Joining);
+                    self.heartbeat(cx, HeartbeatPurpose::Joining);
                 }
             }
             _ => self.poll(cx),
@@ -280,7 +280,7 @@ impl Client for ShareConsumer {
         Ok(())
     }
 
-    fn timers(&self, me: &Address) -> Vec<Countdown> {
+    fn timers(&self, me: &Party) -> Vec<Countdown> {
         let stalled = self.process.stalled.filter(|_| self.process.is_member);
         Vec::from_iter(stalled.map(|since| self.app.poll_interval(me, since)))
     }
@@ -314,7 +314,7 @@ impl Actor for ShareConsumer {
                     self.finish_poll(cx, fetched);
                 }
             }
-            (Request::ShareGroupHeartbeat { presence: Presence::Staying, .. }, _) => {}
+            (Request::ShareGroupHeartbeat { purpose: HeartbeatPurpose::Staying, .. }, _) => {}
             (request, answer) => {
                 if let Request::ShareAcknowledge { partition, verdicts, .. } = request {
                     let code = answer.err();
@@ -332,14 +332,14 @@ impl Actor for ShareConsumer {
         }
     }
 
-    fn on_disconnect(&mut self, cx: &mut Context, server: &Address) {
+    fn on_disconnect(&mut self, cx: &mut Context, server: &Party) {
         if self.process.unanswered > 0 {
             cx.halt(unmodelled("the loss of a broker under an unanswered acknowledgement"));
         }
-        let Address::Broker(broker) = server else { return };
+        let Party::Broker(broker) = server else { return };
         self.process.sessions.remove(broker);
-        for hand in self.process.hands.values_mut() {
-            hand.is_cut_off |= hand.from == Some(*broker);
+        for held in self.process.held.values_mut() {
+            held.is_cut_off |= held.from == Some(*broker);
         }
     }
 
@@ -358,9 +358,9 @@ impl Actor for ShareConsumer {
                 cx.fire(TimerKind::PollInterval(cx.me.clone()));
                 cx.tell(MemberEvent::LeavesAfter(interval));
                 self.inbox.view.assignment = Arc::default();
-                self.heartbeat(cx, Presence::Leaving);
+                self.heartbeat(cx, HeartbeatPurpose::Leaving);
             }
-            Alarm::Heartbeat => self.heartbeat(cx, Presence::Staying),
+            Alarm::Heartbeat => self.heartbeat(cx, HeartbeatPurpose::Staying),
             _ => {}
         }
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use crate::engine::metadata::Image;
-use crate::engine::runtime::{Actor, Address, Context, Exchange, Reply, Request};
+use crate::engine::runtime::{Actor, Context, Exchange, Party, Reply, Request};
 use crate::kafka::{ErrorCode, Name, Offset, PartitionId};
 use crate::trace::ShareWindow;
 use crate::trace::event::ShareEvent;
@@ -13,7 +13,7 @@ use crate::trace::event::ShareEvent;
 pub struct ShareCoordinator {
     pub stored: BTreeMap<(Name, PartitionId), ShareWindow>,
     /// The leader that last read each state. Kafka fences all others by leader and state epoch.
-    writers: BTreeMap<(Name, PartitionId), Address>,
+    writers: BTreeMap<(Name, PartitionId), Party>,
     metadata: Image,
 }
 
@@ -61,7 +61,7 @@ impl Actor for ShareCoordinator {
         cx.respond(exchange, Ok(reply));
     }
 
-    fn on_news(&mut self, cx: &mut Context) {
+    fn on_metadata_update(&mut self, cx: &mut Context) {
         let old = std::mem::replace(&mut self.metadata, cx.metadata().clone());
         let lasts = |id: &PartitionId| old.topic_id(&id.topic) == self.metadata.topic_id(&id.topic);
         self.stored.retain(|(_, id), _| lasts(id));

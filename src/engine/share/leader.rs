@@ -3,13 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use super::acquire::{Appetite, acquire};
+use super::acquire::{FetchLimit, acquire};
 use super::locks::lock_ends;
 use super::window::{self, Rules};
 use crate::engine::log::PartitionLog;
 use crate::engine::replication::Replica;
 use crate::engine::runtime::{
-    Address, Alarm, Answer, Context, Exchange, Fetched, Reply, Request, WatchedMap,
+    Alarm, Answer, Context, Exchange, Fetched, Party, Reply, Request, WatchedMap,
 };
 use crate::kafka::{Acknowledgement, ErrorCode, Name, Offset, PartitionId, ResetTo, ShareState};
 use crate::trace::event::{OffsetRuns, SettleCause, ShareEvent};
@@ -25,7 +25,7 @@ pub struct ShareLeader {
     /// Those of partitions that it has stopped leading. Their locks' timers still run.
     abandoned: WatchedMap<Key, ShareWindow>,
     /// Each member's group.
-    sessions: BTreeMap<Address, Name>,
+    sessions: BTreeMap<Party, Name>,
 }
 
 impl ShareLeader {
@@ -54,7 +54,7 @@ impl ShareLeader {
                     group: group.clone(),
                     partitions: led.cloned().collect(),
                 };
-                cx.request_for(Some(exchange), Address::ShareCoordinator, request);
+                cx.request_for(Some(exchange), Party::ShareCoordinator, request);
             }
             Request::ShareAcknowledge { group, partition, verdicts } => {
                 let key = (group.clone(), partition.clone());
@@ -149,19 +149,19 @@ impl ShareLeader {
         else {
             return;
         };
-        let mut appetite = Appetite { max_records: *max_records, is_exact: *is_exact };
+        let mut limit = FetchLimit { max_records: *max_records, is_exact: *is_exact };
         let mut fetched = Vec::new();
         for partition in partitions.iter().filter(|partition| leads(replicas, partition)) {
-            if appetite.max_records > 0 {
+            if limit.max_records > 0 {
                 let part = self.fetch_from(
                     cx,
                     &(group.clone(), partition.clone()),
                     &replicas[partition].log,
                     member,
-                    &appetite,
+                    &limit,
                 );
-                appetite.max_records =
-                    appetite.max_records.saturating_sub(part.records.len() + part.gaps.len());
+                limit.max_records =
+                    limit.max_records.saturating_sub(part.records.len() + part.gaps.len());
                 fetched.push(part);
             }
         }
@@ -174,7 +174,7 @@ impl ShareLeader {
         key: &Key,
         log: &PartitionLog,
         member: &Name,
-        appetite: &Appetite,
+        limit: &FetchLimit,
     ) -> Fetched {
         let (group, partition) = key;
         let mut part = Fetched::of(partition.clone(), Vec::new());
@@ -191,7 +191,7 @@ impl ShareLeader {
                 window::skip_to(window, log.start());
             }
             let taken =
-                acquire(window, log, &rules, appetite, (member.clone(), cx.now() + rules.lock));
+                acquire(window, log, &rules, limit, (member.clone(), cx.now() + rules.lock));
             if taken.is_empty() {
                 break;
             }
@@ -253,7 +253,7 @@ impl ShareLeader {
     }
 
     /// Releases what a member holds. After the group's last session, its partitions are unloaded.
-    pub fn close_session(&mut self, cx: &mut Context, member: &Address) {
+    pub fn close_session(&mut self, cx: &mut Context, member: &Party) {
         let Some(group) = self.sessions.remove(member) else { return };
         let rules = Rules::of(cx.setup, &group);
         let keys: Vec<Key> =
@@ -300,7 +300,7 @@ impl ShareLeader {
         });
         cx.request_for(
             cause,
-            Address::ShareCoordinator,
+            Party::ShareCoordinator,
             Request::WriteShareGroupState {
                 group,
                 partition,

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::ShareConsumer;
-use crate::engine::runtime::{Address, Context, Request};
+use crate::engine::runtime::{Context, Party, Request};
 use crate::kafka::{Acknowledgement, Exception, Method, Offset, PartitionId};
 use crate::trace::event::{Insight, OffsetRuns, ShareConsumerEvent};
 
@@ -21,9 +21,9 @@ impl ShareConsumer {
     }
 
     pub(super) fn accept_implicitly(&mut self, cx: &mut Context) {
-        let held = self.process.hands.iter().filter(|_| !self.is_explicit());
+        let held = self.process.held.iter().filter(|_| !self.is_explicit());
         let held: Vec<(_, BTreeSet<_>)> =
-            held.map(|(id, hand)| (id.clone(), hand.records.keys().copied().collect())).collect();
+            held.map(|(id, held)| (id.clone(), held.records.keys().copied().collect())).collect();
         held.iter().for_each(|(id, offsets)| self.judge(cx, Acknowledgement::Accept, id, offsets));
     }
 
@@ -34,9 +34,9 @@ impl ShareConsumer {
         partition: &PartitionId,
         offsets: &[Offset],
     ) {
-        let hand = self.process.hands.get(partition);
+        let held = self.process.held.get(partition);
         let holds_all =
-            offsets.iter().all(|offset| hand.is_some_and(|hand| hand.records.contains_key(offset)));
+            offsets.iter().all(|offset| held.is_some_and(|held| held.records.contains_key(offset)));
         if !self.is_explicit() || !holds_all {
             let event = match self.is_explicit() {
                 true => ShareConsumerEvent::AcknowledgesUnheld,
@@ -55,17 +55,17 @@ impl ShareConsumer {
         partition: &PartitionId,
         offsets: &BTreeSet<Offset>,
     ) {
-        let Some(hand) = self.process.hands.get_mut(partition).filter(|_| !offsets.is_empty())
+        let Some(held) = self.process.held.get_mut(partition).filter(|_| !offsets.is_empty())
         else {
             return;
         };
         let runs = OffsetRuns::of(offsets.iter().copied());
         cx.tell(ShareConsumerEvent::Acknowledges(verdict, partition.clone(), runs));
         let judged: Vec<_> =
-            offsets.iter().filter_map(|offset| hand.records.remove(offset)).collect();
-        hand.verdicts.extend(judged.iter().map(|record| (record.offset, verdict)));
-        hand.renewed.extend(judged.into_iter().filter(|_| verdict == Acknowledgement::Renew));
-        hand.renewed.sort_by_key(|record| record.offset);
+            offsets.iter().filter_map(|offset| held.records.remove(offset)).collect();
+        held.verdicts.extend(judged.iter().map(|record| (record.offset, verdict)));
+        held.renewed.extend(judged.into_iter().filter(|_| verdict == Acknowledgement::Renew));
+        held.renewed.sort_by_key(|record| record.offset);
     }
 
     pub(super) fn commit(&mut self, cx: &mut Context) {
@@ -75,10 +75,10 @@ impl ShareConsumer {
 
     /// Verdicts go to the broker that handed the records out, or nowhere.
     pub(super) fn send_verdicts(&mut self, cx: &mut Context, occasion: Occasion) {
-        let waiting = self.process.hands.iter_mut().filter(|(_, hand)| !hand.verdicts.is_empty());
+        let waiting = self.process.held.iter_mut().filter(|(_, held)| !held.verdicts.is_empty());
         let waiting: Vec<_> = waiting
-            .filter_map(|(id, hand)| {
-                Some((id.clone(), hand.from?, hand.is_cut_off, std::mem::take(&mut hand.verdicts)))
+            .filter_map(|(id, held)| {
+                Some((id.clone(), held.from?, held.is_cut_off, std::mem::take(&mut held.verdicts)))
             })
             .collect();
         for (partition, broker, is_cut_off, verdicts) in waiting {
@@ -87,7 +87,7 @@ impl ShareConsumer {
                 self.process.unanswered += 1;
                 let request =
                     Request::ShareAcknowledge { group: self.group(), partition, verdicts };
-                cx.request(Address::Broker(broker), request);
+                cx.request(Party::Broker(broker), request);
                 continue;
             }
             let has_crashed = !is_fenced && !cx.network.is_up(broker);
@@ -124,7 +124,7 @@ impl ShareConsumer {
             );
         };
         self.process
-            .hands
+            .held
             .entry(partition.clone())
             .or_default()
             .renewed

@@ -2,7 +2,7 @@
 //! `TransactionMarkerChannelManager`.
 
 use super::Transaction;
-use crate::engine::runtime::{Address, Context, Request};
+use crate::engine::runtime::{Context, Party, Request};
 use crate::kafka::TransactionState;
 use crate::trace::Participant;
 use crate::trace::event::TransactionEvent;
@@ -12,8 +12,8 @@ impl Transaction {
     pub(super) fn send_markers(&mut self, cx: &mut Context) {
         let Some(decision) = self.view.state.decision() else { return };
         for (to, _) in self.view.participants.clone().into_iter().filter(|(_, written)| !written) {
-            let address = match &to {
-                Participant::Offsets(_) => Some(Address::GroupCoordinator),
+            let party = match &to {
+                Participant::Offsets(_) => Some(Party::GroupCoordinator),
                 // Kafka takes a partition without a leader for a deleted one. Its transaction hangs.
                 Participant::Partition(partition) if cx.metadata().leader(partition).is_none() => {
                     if cx.metadata().partition(partition).is_some() {
@@ -26,16 +26,16 @@ impl Transaction {
                     .metadata()
                     .leader(partition)
                     .filter(|leader| cx.network.is_up(*leader))
-                    .map(Address::Broker),
+                    .map(Party::Broker),
             };
-            let Some(address) = address else {
+            let Some(party) = party else {
                 self.sent.remove(&to);
                 continue;
             };
-            if self.sent.insert(to.clone(), address.clone()).as_ref() != Some(&address) {
-                let (transactional_id, transaction) = (self.id.clone(), self.view.stamp);
+            if self.sent.insert(to.clone(), party.clone()).as_ref() != Some(&party) {
+                let (transactional_id, transaction) = (self.id.clone(), self.view.producer);
                 cx.request(
-                    address,
+                    party,
                     Request::WriteTxnMarkers { transactional_id, transaction, decision, to },
                 );
             }

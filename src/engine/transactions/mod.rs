@@ -11,10 +11,12 @@ use std::rc::Rc;
 use imbl::OrdMap;
 
 use super::runtime::{
-    Actor, Address, Alarm, Answer, Context, Countdown, Exchange, Reply, Request, WatchedMap,
+    Actor, Alarm, Answer, Context, Countdown, Exchange, Party, Reply, Request, WatchedMap,
 };
 use crate::kafka::settings::Setting;
-use crate::kafka::{Decision, Duration, ErrorCode, Name, Stamp, Time, TransactionState};
+use crate::kafka::{
+    Decision, Duration, ErrorCode, Name, ProducerIdAndEpoch, Time, TransactionState,
+};
 use crate::trace::event::{Excerpt, TransactionEvent};
 use crate::trace::{Participant, TimerKind, TransactionView};
 
@@ -22,14 +24,14 @@ use crate::trace::{Participant, TimerKind, TransactionView};
 pub struct TransactionCoordinator {
     /// By `transactional.id`.
     pub transactions: WatchedMap<Name, Transaction>,
-    pub decisions: OrdMap<Stamp, Decision>,
+    pub decisions: OrdMap<ProducerIdAndEpoch, Decision>,
 }
 
 pub struct Transaction {
     id: Name,
     pub view: TransactionView,
     /// What the producer must present now.
-    current: Stamp,
+    current: ProducerIdAndEpoch,
     timeout: Duration,
     /// When its latest transaction became `Ongoing`.
     opened: Time,
@@ -37,7 +39,7 @@ pub struct Transaction {
     /// Requests that would get `CONCURRENT_TRANSACTIONS` until the markers are written.
     waiting: Vec<Rc<Exchange>>,
     /// Where each unanswered marker went.
-    sent: BTreeMap<Participant, Address>,
+    sent: BTreeMap<Participant, Party>,
 }
 
 /// A coordinator's answer, or nothing if the request has to wait for the markers.
@@ -62,7 +64,7 @@ impl TransactionCoordinator {
         {
             return Some(Err(ErrorCode::InvalidTransactionTimeout));
         }
-        let stamp = match self.transactions.get_mut(id) {
+        let producer = match self.transactions.get_mut(id) {
             None => cx.new_producer(),
             Some(old) if old.view.state == TransactionState::Ongoing => {
                 cx.tell(TransactionEvent::FindsOpenAtInit { id: id.clone() });
@@ -70,14 +72,17 @@ impl TransactionCoordinator {
                 return None;
             }
             Some(old) if old.view.state.is_completing() => return None,
-            Some(old) => Stamp { epoch: old.current.epoch.next(), ..old.current },
+            Some(old) => ProducerIdAndEpoch { epoch: old.current.epoch.next(), ..old.current },
         };
-        let view =
-            TransactionView { state: TransactionState::Empty, stamp, participants: OrdMap::new() };
+        let view = TransactionView {
+            state: TransactionState::Empty,
+            producer,
+            participants: OrdMap::new(),
+        };
         let fresh = Transaction {
             id: id.clone(),
             view,
-            current: stamp,
+            current: producer,
             timeout,
             opened: cx.now(),
             updated: cx.now(),
@@ -85,7 +90,7 @@ impl TransactionCoordinator {
             sent: BTreeMap::new(),
         };
         self.transactions.insert(id.clone(), fresh);
-        Some(Ok(Reply::Stamp(stamp)))
+        Some(Ok(Reply::Producer(producer)))
     }
 }
 
@@ -104,23 +109,28 @@ impl Transaction {
         })
     }
 
-    fn enrol(&mut self, cx: &mut Context, stamp: Stamp, participants: &[Participant]) -> Attempt {
+    fn enrol(
+        &mut self,
+        cx: &mut Context,
+        producer: ProducerIdAndEpoch,
+        participants: &[Participant],
+    ) -> Attempt {
         if self.view.state.is_completing() {
             return None;
         }
-        if stamp != self.current {
+        if producer != self.current {
             return Some(Err(ErrorCode::ProducerFenced));
         }
         let opens = self.view.state != TransactionState::Ongoing;
         if opens {
             self.view = TransactionView {
                 state: TransactionState::Ongoing,
-                stamp,
+                producer,
                 participants: OrdMap::new(),
             };
             self.opened = cx.now();
             let scan = self.fatal_scan(cx);
-            cx.after(scan - cx.now(), Alarm::TransactionTimeout(self.id.clone(), stamp));
+            cx.after(scan - cx.now(), Alarm::TransactionTimeout(self.id.clone(), producer));
         }
         self.updated = cx.now();
         let new = participants
@@ -136,19 +146,19 @@ impl Transaction {
     fn end(
         &mut self,
         cx: &mut Context,
-        stamp: Stamp,
+        producer: ProducerIdAndEpoch,
         wanted: Decision,
-        decisions: &mut OrdMap<Stamp, Decision>,
+        decisions: &mut OrdMap<ProducerIdAndEpoch, Decision>,
     ) -> Attempt {
         use TransactionState::{Empty, Ongoing};
         let state = self.view.state;
         if state.is_completing() {
             return None;
         }
-        let is_current = stamp == self.current;
+        let is_current = producer == self.current;
         // Ending a transaction raises the epoch, so one less marks a request about that ending.
         let is_repeat =
-            stamp.epoch == self.current.epoch.previous() && !matches!(state, Empty | Ongoing);
+            producer.epoch == self.current.epoch.previous() && !matches!(state, Empty | Ongoing);
         if is_current && (state == Ongoing || wanted == Decision::Abort) {
             self.decide(cx, wanted, decisions);
         } else if !is_current && !is_repeat {
@@ -158,14 +168,14 @@ impl Transaction {
         } else {
             cx.tell(TransactionEvent::RecognisesRetry { id: self.id.clone(), decision: wanted });
         }
-        Some(Ok(Reply::Stamp(self.current)))
+        Some(Ok(Reply::Producer(self.current)))
     }
 
     fn decide(
         &mut self,
         cx: &mut Context,
         decision: Decision,
-        decisions: &mut OrdMap<Stamp, Decision>,
+        decisions: &mut OrdMap<ProducerIdAndEpoch, Decision>,
     ) {
         if self.view.state != TransactionState::Ongoing {
             self.view.participants.clear();
@@ -174,7 +184,7 @@ impl Transaction {
         decisions.insert(transaction, decision);
         self.current.epoch = transaction.epoch.next();
         self.updated = cx.now();
-        self.view.stamp = transaction;
+        self.view.producer = transaction;
         self.view.state = match decision {
             Decision::Commit => TransactionState::PrepareCommit,
             Decision::Abort => TransactionState::PrepareAbort,
@@ -192,23 +202,23 @@ impl Transaction {
 
 impl Actor for TransactionCoordinator {
     fn on_request(&mut self, cx: &mut Context, exchange: Rc<Exchange>) {
-        const KNOWN: &str = "a producer has a stamp only after the coordinator took its id";
+        const KNOWN: &str = "a producer has an epoch only after its InitProducerId";
         let (id, attempt) = match &exchange.request {
             Request::InitProducerId { transactional_id: Some(id), timeout } => {
                 (id, self.init(cx, id, *timeout))
             }
             Request::InitProducerId { .. } => {
-                let stamp = cx.new_producer();
-                return cx.respond(exchange, Ok(Reply::Stamp(stamp)));
+                let producer = cx.new_producer();
+                return cx.respond(exchange, Ok(Reply::Producer(producer)));
             }
-            Request::AddPartitionsToTxn { transactional_id: id, stamp, participants } => {
-                (id, self.transactions.get_mut(id).expect(KNOWN).enrol(cx, *stamp, participants))
+            Request::AddPartitionsToTxn { transactional_id: id, producer, participants } => {
+                (id, self.transactions.get_mut(id).expect(KNOWN).enrol(cx, *producer, participants))
             }
-            Request::EndTxn { transactional_id: id, stamp, decision } => (
+            Request::EndTxn { transactional_id: id, producer, decision } => (
                 id,
                 self.transactions.get_mut(id).expect(KNOWN).end(
                     cx,
-                    *stamp,
+                    *producer,
                     *decision,
                     &mut self.decisions,
                 ),
@@ -228,13 +238,14 @@ impl Actor for TransactionCoordinator {
     }
 
     fn on_response(&mut self, cx: &mut Context, exchange: &Exchange, written: Answer) {
-        let Request::WriteTxnMarkers { transactional_id: id, transaction: stamp, to, .. } =
+        let Request::WriteTxnMarkers { transactional_id: id, transaction: producer, to, .. } =
             &exchange.request
         else {
             return;
         };
         let Some(transaction) = self.transactions.get_mut(id) else { return };
-        if transaction.view.stamp != *stamp || transaction.sent.get(to) != Some(&exchange.to) {
+        if transaction.view.producer != *producer || transaction.sent.get(to) != Some(&exchange.to)
+        {
             return;
         }
         transaction.sent.remove(to);
@@ -245,7 +256,7 @@ impl Actor for TransactionCoordinator {
         }
     }
 
-    fn on_news(&mut self, cx: &mut Context) {
+    fn on_metadata_update(&mut self, cx: &mut Context) {
         let completing = self
             .transactions
             .iter()
@@ -259,9 +270,10 @@ impl Actor for TransactionCoordinator {
     }
 
     fn on_alarm(&mut self, cx: &mut Context, alarm: Alarm) {
-        if let Alarm::TransactionTimeout(id, stamp) = alarm
+        if let Alarm::TransactionTimeout(id, producer) = alarm
             && let Some(transaction) = self.transactions.get_mut(&id)
-            && (transaction.view.state, transaction.current) == (TransactionState::Ongoing, stamp)
+            && (transaction.view.state, transaction.current)
+                == (TransactionState::Ongoing, producer)
         {
             cx.fire(TimerKind::Transaction(id.clone()));
             cx.tell(TransactionEvent::FindsTimedOut { id, timeout: transaction.timeout });

@@ -185,24 +185,26 @@ impl Settings {
     }
 
     /// Whether a consumer with these settings uses the protocol of KIP-848.
-    pub fn is_modern(&self) -> bool {
+    pub fn uses_consumer_protocol(&self) -> bool {
         self.text(Setting::GroupProtocol) == "consumer"
     }
 
     /// A consumer's assignors, best first, or the name of one that Kafka does not bring.
     pub fn assignors(&self) -> Result<Vec<Assignor>, &str> {
-        let listed = match (self.is_modern(), self.text(Setting::GroupRemoteAssignor)) {
+        let listed = match (self.uses_consumer_protocol(), self.text(Setting::GroupRemoteAssignor))
+        {
             (true, "") => "uniform",
             (true, remote) => remote,
             (false, _) => self.text(Setting::PartitionAssignmentStrategy),
         };
-        let is_usable = |name: &str, assignor: &Assignor| match (self.is_modern(), self.scope) {
-            (true, _) => matches!(name, "uniform" | "range"),
-            (_, Scope::RdkafkaConsumer) => {
-                !name.contains('.') && !matches!(assignor, Assignor::Sticky | Assignor::Uniform)
-            }
-            _ => name.contains('.'),
-        };
+        let is_usable =
+            |name: &str, assignor: &Assignor| match (self.uses_consumer_protocol(), self.scope) {
+                (true, _) => matches!(name, "uniform" | "range"),
+                (_, Scope::RdkafkaConsumer) => {
+                    !name.contains('.') && !matches!(assignor, Assignor::Sticky | Assignor::Uniform)
+                }
+                _ => name.contains('.'),
+            };
         listed
             .split(',')
             .map(str::trim)

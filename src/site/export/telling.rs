@@ -38,24 +38,25 @@ pub fn parts(walkthrough: &Walkthrough) -> Vec<Part<'_>> {
         passage: Some(walkthrough.passage(section)),
         ..Part::default()
     }));
-    for ((nth, run), standing) in
-        scenario.runs.iter().enumerate().zip(&walkthrough.standings).skip(1)
+    for ((nth, run), verification) in
+        scenario.runs.iter().enumerate().zip(&walkthrough.verifications).skip(1)
     {
         let sentences =
-            standing.model_only.iter().map(|why| format!("Model only. {why}")).collect();
+            verification.model_only.iter().map(|why| format!("Model only. {why}")).collect();
         parts.push(Part { sentences, ..step(walkthrough, nth, run.steps.len() - 1) });
     }
-    let standing = &walkthrough.standings[0];
+    let verification = &walkthrough.verifications[0];
     let checked = || {
-        let values = words::count(standing.values, "value");
+        let values = words::count(verification.values, "value");
         format!(
             "The author checked the steps against a real cluster of Apache Kafka {}, on {values}. \
              It was steered so that runs repeat, in poll order, fetching ahead and producer ids.",
             kafka::VERSION
         )
     };
-    let mut sentences =
-        vec![standing.model_only.as_ref().map_or_else(checked, |why| format!("Model only. {why}"))];
+    let mut sentences = vec![
+        verification.model_only.as_ref().map_or_else(checked, |why| format!("Model only. {why}")),
+    ];
     sentences.extend(scenario.meta.assumptions.iter().cloned());
     sentences.push("Times are model time. Coordinators and Kafka’s internal topics stay available through every fault. Topics are never created automatically.".to_owned());
     parts.push(Part {

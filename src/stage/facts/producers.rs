@@ -3,12 +3,12 @@
 use super::clients::chips;
 use crate::kafka::settings::Setting;
 use crate::kafka::{Field, Name};
-use crate::scenario::{Claim, Library};
+use crate::scenario::{Assertion, Library};
 use crate::stage::Scene;
 use crate::stage::memory::Ever;
 use crate::stage::panel::phrase::{Phrase, Tone, plain, toned};
 use crate::stage::panel::{Block, ClientRow, Panel, PanelId};
-use crate::trace::{ProducerView, Standing};
+use crate::trace::{ProducerView, SendResult};
 
 /// For a run without transactions that compares producers, or in which their answers matter.
 pub fn panel(scene: Scene) -> Option<Panel> {
@@ -33,30 +33,30 @@ fn answers_matter(scene: Scene) -> bool {
     let mut expectations = scene.run.steps[scene.run.key_step()].expectations.iter();
     let is_left_waiting =
         |step: Scene| step.after.producers.values().any(|view| view.counts.acked < view.sent.len());
-    expectations.any(|expectation| matches!(&expectation.claim, Claim::Field(condition) if condition.query.field == Field::Acked))
+    expectations.any(|expectation| matches!(&expectation.assertion, Assertion::Field(condition) if condition.query.field == Field::Acked))
         || scene.every_step().any(is_left_waiting)
-        || last.producers.values().any(|view| view.standing(Standing::Lost).len() > 0)
+        || last.producers.values().any(|view| view.sent_with(SendResult::Lost).len() > 0)
 }
 
 /// The words for how a record stands, in the order in which they are shown, each with its tone.
-const STANDINGS: [(Standing, &str, Tone); 8] = [
-    (Standing::Acked, "acknowledged", Tone::Done),
-    (Standing::Lost, "acknowledged, then lost", Tone::Loss),
-    (Standing::Unconfirmed, "counted as sent", Tone::Plain),
-    (Standing::InFlight, "awaiting an answer", Tone::Open),
-    (Standing::Retrying, "about to retry", Tone::Open),
-    (Standing::Buffered, "in the buffer", Tone::Plain),
-    (Standing::Failed, "failed", Tone::Loss),
-    (Standing::Abandoned, "pending when it died", Tone::Loss),
+const RESULTS: [(SendResult, &str, Tone); 8] = [
+    (SendResult::Acked, "acknowledged", Tone::Done),
+    (SendResult::Lost, "acknowledged, then lost", Tone::Loss),
+    (SendResult::Unconfirmed, "counted as sent", Tone::Plain),
+    (SendResult::InFlight, "awaiting an answer", Tone::Open),
+    (SendResult::Retrying, "about to retry", Tone::Open),
+    (SendResult::Buffered, "in the buffer", Tone::Plain),
+    (SendResult::Failed, "failed", Tone::Loss),
+    (SendResult::Abandoned, "pending when it died", Tone::Loss),
 ];
 
 fn describe(scene: Scene, name: &Name, view: &ProducerView) -> ClientRow {
-    let groups = STANDINGS.iter().filter_map(|(standing, label, tone)| {
-        let payloads = view.standing(*standing).map(|sent| &sent.payload);
+    let groups = RESULTS.iter().filter_map(|(result, label, tone)| {
+        let payloads = view.sent_with(*result).map(|sent| &sent.payload);
         (payloads.len() > 0).then(|| plain(label) + " " + chips(payloads, *tone))
     });
     let mut parts: Vec<_> = groups.collect();
-    let is_retrying = view.standing(Standing::Retrying).len() > 0;
+    let is_retrying = view.sent_with(SendResult::Retrying).len() > 0;
     let refusal = view.caller.response.filter(|_| is_retrying).map(|code| code.to_string());
     let cause = view.caller.error.map(|exception| exception.to_string()).or(refusal);
     parts.extend(cause.map(|cause| toned(Tone::Loss, cause)));

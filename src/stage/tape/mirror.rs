@@ -12,7 +12,7 @@ use crate::stage::drawing::Boundary;
 use crate::stage::drawing::{Canvas, Drawing, fit, text_width};
 use crate::stage::panel::phrase::{Phrase, Tone, plain, strong, toned};
 use crate::stage::panel::{Panel, PanelId};
-use crate::trace::{MirrorLane, Snapshot};
+use crate::trace::{MirrorPartitionView, Snapshot};
 
 const MOST_PANELS: usize = 3;
 const TAPE: i32 = 44;
@@ -34,7 +34,7 @@ fn links(scene: Scene<'_>) -> Vec<Link<'_>> {
     for source in scene.every_cluster() {
         for (mirror, route) in source.setup.mirrors() {
             let used = source.after.mirrors[&mirror.name]
-                .lanes
+                .partitions
                 .keys()
                 .filter(|id| source.length(id).0 > 0)
                 .take(MOST_PANELS);
@@ -99,8 +99,8 @@ pub fn summary(scene: Scene, frame: Frame) -> Option<Drawing> {
 }
 
 impl Link<'_> {
-    fn lane<'s>(&self, state: &'s Snapshot) -> &'s MirrorLane {
-        &state.mirrors[self.mirror].lanes[self.id]
+    fn lane<'s>(&self, state: &'s Snapshot) -> &'s MirrorPartitionView {
+        &state.mirrors[self.mirror].partitions[self.id]
     }
 
     fn source_flags(&self) -> Vec<Flag> {

@@ -38,7 +38,7 @@ impl Scene<'_> {
         marks.extend(snapshot.consumers.values().filter_map(|consumer| consumer.positions.get(id)));
         marks.extend(snapshot.groups.values().filter_map(|group| group.committed.get(id)));
         marks.extend(view.replicas.iter().map(|replica| replica.end()));
-        let lanes = snapshot.mirrors.values().filter_map(|mirror| mirror.lanes.get(id));
+        let lanes = snapshot.mirrors.values().filter_map(|mirror| mirror.partitions.get(id));
         marks.extend(
             lanes
                 .flat_map(|lane| {

@@ -4,7 +4,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use crate::kafka::{
-    Acknowledgement, Acks, BrokerId, Decision, Epoch, ErrorCode, Name, Offset, PartitionId, Stamp,
+    Acknowledgement, Acks, BrokerId, Decision, Epoch, ErrorCode, Name, Offset, PartitionId,
+    ProducerIdAndEpoch,
 };
 use crate::scenario::Operation;
 use crate::trace::event::{Excerpt, PartitionOffsets};
@@ -145,7 +146,7 @@ pub enum ResponseContent {
     /// Those of the partitions asked for that have one.
     Committed(PartitionOffsets),
     /// What the producer is to use from now on.
-    Producer(Stamp),
+    Producer(ProducerIdAndEpoch),
     Joined {
         generation: i32,
         is_leader: bool,

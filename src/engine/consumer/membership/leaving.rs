@@ -1,9 +1,9 @@
 //! How a member goes: its application stalls for too long, or closes it.
 
-use super::{Membership, Standing};
+use super::{MemberState, MembershipManager};
 use crate::engine::client::Phase;
 use crate::engine::consumer::Consumer;
-use crate::engine::runtime::{Address, Alarm, Context, Countdown, Presence};
+use crate::engine::runtime::{Alarm, Context, Countdown, HeartbeatPurpose, Party};
 use crate::kafka::Duration;
 use crate::kafka::settings::Setting;
 use crate::trace::TimerKind;
@@ -12,9 +12,9 @@ use crate::trace::event::{ConsumerEvent, Insight, MemberEvent};
 /// How long `close()` goes on trying.
 const CLOSE_TIMEOUT: Duration = Duration::seconds(30);
 
-impl Membership {
+impl MembershipManager {
     fn step_out(&mut self) {
-        (self.generation, self.standing, self.offered) = (None, Standing::Outside, None);
+        (self.generation, self.state, self.offered) = (None, MemberState::Unjoined, None);
     }
 }
 
@@ -25,8 +25,8 @@ impl Consumer {
         cx.after(self.app.settings.duration(Setting::MaxPollIntervalMs), Alarm::PollInterval);
     }
 
-    pub(in crate::engine::consumer) fn poll_timer(&self, me: &Address) -> Option<Countdown> {
-        let Membership { stalled, generation, .. } = self.process.membership;
+    pub(in crate::engine::consumer) fn poll_timer(&self, me: &Party) -> Option<Countdown> {
+        let MembershipManager { stalled, generation, .. } = self.process.membership;
         Some(self.app.poll_interval(me, generation.and(stalled)?))
     }
 
@@ -39,7 +39,7 @@ impl Consumer {
         }
         cx.fire(TimerKind::PollInterval(cx.me.clone()));
         // Under KIP-848, librdkafka leaves only after its rebalance listener has run.
-        let must_wait = self.is_librdkafka() && self.app.settings.is_modern();
+        let must_wait = self.is_librdkafka() && self.app.settings.uses_consumer_protocol();
         let event = match must_wait {
             true => MemberEvent::StopsHeartbeatsAfter(interval),
             false => MemberEvent::LeavesAfter(interval),
@@ -57,13 +57,13 @@ impl Consumer {
     /// A classic static member says nothing, and lets its session run out.
     pub(in crate::engine::consumer) fn leave(&mut self, cx: &mut Context) {
         let settings = &self.app.settings;
-        if settings.is_given(Setting::GroupInstanceId) && !settings.is_modern() {
+        if settings.is_given(Setting::GroupInstanceId) && !settings.uses_consumer_protocol() {
             cx.fall_silent();
         } else if std::mem::take(&mut self.process.membership.owes_leave)
-            || self.process.membership.standing != Standing::Outside
+            || self.process.membership.state != MemberState::Unjoined
         {
             self.process.is_leaving = true;
-            self.announce(cx, Presence::Leaving);
+            self.announce(cx, HeartbeatPurpose::Leaving);
         }
         self.process.membership.step_out();
     }
@@ -79,7 +79,7 @@ impl Consumer {
             self.inbox.view.revoked.extend(self.held());
             let was_joining = self.process.membership.is_joining();
             if was_joining {
-                cx.close_connection(&Address::GroupCoordinator);
+                cx.close_connection(&Party::GroupCoordinator);
             }
             self.leave(cx);
         }

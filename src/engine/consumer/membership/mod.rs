@@ -4,20 +4,21 @@
 mod leaving;
 
 use super::Consumer;
-use crate::engine::assignors::{self, Maker};
+use crate::engine::assignors::{self, AssignedBy};
 use crate::engine::runtime::{
-    Address, Answer, Candidate, Claim, Context, Joiner, Partitions, Presence, Reply, Request,
+    Answer, Context, GroupMetadata, HeartbeatPurpose, JoinRequest, MemberSubscription, Partitions,
+    Party, Reply, Request,
 };
 use crate::kafka::settings::{Scope, Setting};
 use crate::kafka::{Assignor, ErrorCode, Exception, MemberId, Name, PartitionId, Time};
 use crate::trace::event::{Insight, MemberEvent, Revocation};
 
 #[derive(Default)]
-pub struct Membership {
+pub struct MembershipManager {
     id: MemberId,
     /// Absent before it has joined, and once it knows that it is out.
     generation: Option<i32>,
-    standing: Standing,
+    state: MemberState,
     /// What `groupMetadata()` returns, which an eviction does not change.
     reported: (MemberId, Option<i32>),
     /// What it last held, which a sticky assignor is told of even after it has let go.
@@ -34,30 +35,30 @@ pub struct Membership {
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
-enum Standing {
+enum MemberState {
     #[default]
-    Outside,
+    Unjoined,
     Joining,
     Stable,
     /// It has heard of a rebalance, or has a reason to start one.
     MustRejoin,
 }
 
-impl Membership {
+impl MembershipManager {
     /// Whether another process has its `group.instance.id`.
     pub fn is_shut_out(&self) -> bool {
         matches!(self.fatal, Some(Exception::FencedInstanceId | Exception::UnreleasedInstanceId))
     }
 
     pub fn is_joining(&self) -> bool {
-        self.standing == Standing::Joining && self.fatal.is_none()
+        self.state == MemberState::Joining && self.fatal.is_none()
     }
 }
 
 impl Consumer {
-    pub(super) fn claim(&self) -> Option<Claim> {
-        let Membership { id: member, generation, .. } = self.process.membership;
-        Some(Claim {
+    pub(super) fn own_group_metadata(&self) -> Option<GroupMetadata> {
+        let MembershipManager { id: member, generation, .. } = self.process.membership;
+        Some(GroupMetadata {
             group: self.group()?,
             member,
             generation,
@@ -65,30 +66,38 @@ impl Consumer {
         })
     }
 
-    pub fn group_metadata(&self) -> Option<Claim> {
+    pub fn group_metadata(&self) -> Option<GroupMetadata> {
         let (member, generation) = self.process.membership.reported;
-        Some(Claim { member, generation, ..self.claim()? })
+        Some(GroupMetadata { member, generation, ..self.own_group_metadata()? })
     }
 
     /// A librdkafka member that is out still commits under its last generation. A classic one has
     /// forgotten its id.
-    pub(super) fn commit_claim(&self) -> Option<Claim> {
-        let claim = self.claim()?;
-        if claim.generation.is_some() || !self.is_librdkafka() {
-            return Some(claim);
+    pub(super) fn committing_group_metadata(&self) -> Option<GroupMetadata> {
+        let group_metadata = self.own_group_metadata()?;
+        if group_metadata.generation.is_some() || !self.is_librdkafka() {
+            return Some(group_metadata);
         }
-        let member = if self.app.settings.is_modern() { claim.member } else { MemberId::default() };
-        Some(Claim { member, generation: self.process.membership.reported.1, ..claim })
+        let member = if self.app.settings.uses_consumer_protocol() {
+            group_metadata.member
+        } else {
+            MemberId::default()
+        };
+        Some(GroupMetadata {
+            member,
+            generation: self.process.membership.reported.1,
+            ..group_metadata
+        })
     }
 
     /// Why a classic member refuses a commit without asking the coordinator.
     pub(super) fn commit_obstacle(&self) -> Option<Exception> {
-        match self.process.membership.standing {
-            _ if self.app.settings.is_modern() => None,
-            Standing::Outside if self.app.settings.scope == Scope::Consumer => {
+        match self.process.membership.state {
+            _ if self.app.settings.uses_consumer_protocol() => None,
+            MemberState::Unjoined if self.app.settings.scope == Scope::Consumer => {
                 Some(Exception::CommitFailed)
             }
-            Standing::Joining => Some(Exception::RebalanceInProgress),
+            MemberState::Joining => Some(Exception::RebalanceInProgress),
             _ => None,
         }
     }
@@ -103,17 +112,17 @@ impl Consumer {
         })
     }
 
-    fn joiner(&self, cx: &Context, claim: Claim) -> Joiner {
+    fn join_request(&self, cx: &Context, group_metadata: GroupMetadata) -> JoinRequest {
         let settings = &self.app.settings;
-        let owned = if settings.is_modern() || self.is_cooperative() {
+        let owned = if settings.uses_consumer_protocol() || self.is_cooperative() {
             self.held()
         } else {
             self.process.membership.last_held.clone()
         };
-        Joiner {
-            candidate: Candidate {
+        JoinRequest {
+            subscription: MemberSubscription {
                 name: cx.me.to_string().into(),
-                claim,
+                group_metadata,
                 topics: self.inbox.topics.clone(),
                 owned,
             },
@@ -125,33 +134,35 @@ impl Consumer {
     }
 
     /// Sends whichever request says this under its protocol.
-    fn announce(&mut self, cx: &mut Context, presence: Presence) {
-        let Some(claim) = self.claim() else { return };
-        let request = match presence {
-            _ if self.app.settings.is_modern() => {
-                Request::ConsumerGroupHeartbeat(self.joiner(cx, claim), presence)
+    fn announce(&mut self, cx: &mut Context, purpose: HeartbeatPurpose) {
+        let Some(group_metadata) = self.own_group_metadata() else { return };
+        let request = match purpose {
+            _ if self.app.settings.uses_consumer_protocol() => {
+                Request::ConsumerGroupHeartbeat(self.join_request(cx, group_metadata), purpose)
             }
-            Presence::Joining => Request::JoinGroup(self.joiner(cx, claim)),
-            Presence::Staying => Request::Heartbeat(claim),
-            Presence::Leaving => Request::LeaveGroup(claim),
+            HeartbeatPurpose::Joining => Request::JoinGroup(self.join_request(cx, group_metadata)),
+            HeartbeatPurpose::Staying => Request::Heartbeat(group_metadata),
+            HeartbeatPurpose::Leaving => Request::LeaveGroup(group_metadata),
         };
-        cx.request(Address::GroupCoordinator, request);
+        cx.request(Party::GroupCoordinator, request);
     }
 
     pub(super) fn heartbeat(&mut self, cx: &mut Context) {
-        if matches!(self.process.membership.standing, Standing::Stable | Standing::MustRejoin) {
-            self.announce(cx, Presence::Staying);
+        if matches!(self.process.membership.state, MemberState::Stable | MemberState::MustRejoin) {
+            self.announce(cx, HeartbeatPurpose::Staying);
         }
     }
 
     /// In a classic group, librdkafka subscribes only to the topics that it knows to exist.
     pub(super) fn subscribes_by_metadata(&self) -> bool {
-        self.is_librdkafka() && self.group().is_some() && !self.app.settings.is_modern()
+        self.is_librdkafka()
+            && self.group().is_some()
+            && !self.app.settings.uses_consumer_protocol()
     }
 
     fn has_nothing_to_join_for(&self) -> bool {
         self.subscribes_by_metadata()
-            && self.process.membership.standing == Standing::Outside
+            && self.process.membership.state == MemberState::Unjoined
             && self.process.metadata.image.partitions_of(&self.inbox.topics).is_empty()
     }
 
@@ -166,45 +177,45 @@ impl Consumer {
             .assigned_for
             .take_if(|(topics, known)| image.partitions_of(topics) != *known)
             .is_some()
-            && membership.standing == Standing::Stable
+            && membership.state == MemberState::Stable
         {
             cx.tell(MemberEvent::SeesPartitionsChange);
-            membership.standing = Standing::MustRejoin;
+            membership.state = MemberState::MustRejoin;
         }
         let patience = self.app.settings.duration(Setting::MaxPollIntervalMs);
-        let must_rejoin = membership.standing == Standing::MustRejoin;
+        let must_rejoin = membership.state == MemberState::MustRejoin;
         if must_rejoin && !self.process.awaits_last_commit && self.insists_on_commit(cx, patience) {
             return;
         }
         let membership = &self.process.membership;
-        let is_reassigned = membership.standing != Standing::Outside
+        let is_reassigned = membership.state != MemberState::Unjoined
             && membership.offered.as_ref().is_some_and(|offered| *offered != self.held());
         if (must_rejoin || is_reassigned) && self.awaits_last_commit(cx) {
             return;
         }
         self.process.awaits_last_commit = false;
         let membership = &mut self.process.membership;
-        match (membership.standing, membership.offered.take()) {
-            (Standing::Outside, _) => {
+        match (membership.state, membership.offered.take()) {
+            (MemberState::Unjoined, _) => {
                 self.give_up(cx, &self.held(), Revocation::Lost);
                 if std::mem::take(&mut self.process.membership.owes_leave) {
-                    self.announce(cx, Presence::Leaving);
+                    self.announce(cx, HeartbeatPurpose::Leaving);
                 }
                 self.process.membership.id = cx.new_member();
             }
-            (Standing::MustRejoin, _) => {
+            (MemberState::MustRejoin, _) => {
                 if !self.is_cooperative() {
                     self.give_up(cx, &self.held(), Revocation::Eager);
                 }
             }
             (_, Some(offered)) if offered != self.held() => {
                 self.take_up(cx, &offered);
-                return self.announce(cx, Presence::Staying);
+                return self.announce(cx, HeartbeatPurpose::Staying);
             }
             _ => return,
         }
-        self.process.membership.standing = Standing::Joining;
-        self.announce(cx, Presence::Joining);
+        self.process.membership.state = MemberState::Joining;
+        self.announce(cx, HeartbeatPurpose::Joining);
     }
 
     /// What it has stopped reading, but keeps until its last commit has an answer.
@@ -248,36 +259,38 @@ impl Consumer {
     pub(super) fn on_group_answer(&mut self, cx: &mut Context, request: &Request, answer: Answer) {
         let membership = &mut self.process.membership;
         match (request, answer) {
-            (Request::LeaveGroup(_) | Request::ConsumerGroupHeartbeat(_, Presence::Leaving), _) => {
-                self.process.is_leaving = false
-            }
-            _ if membership.standing == Standing::Outside => {}
+            (
+                Request::LeaveGroup(_)
+                | Request::ConsumerGroupHeartbeat(_, HeartbeatPurpose::Leaving),
+                _,
+            ) => self.process.is_leaving = false,
+            _ if membership.state == MemberState::Unjoined => {}
             (_, Ok(Reply::Joined { generation, assignor, members })) => {
                 membership.generation = Some(generation);
                 self.sync(cx, assignor, members);
             }
             (_, Ok(Reply::Assigned { generation, partitions })) => {
-                (membership.generation, membership.standing) = (Some(generation), Standing::Stable);
+                (membership.generation, membership.state) = (Some(generation), MemberState::Stable);
                 membership.reported = (membership.id, membership.generation);
-                if self.app.settings.is_modern() {
+                if self.app.settings.uses_consumer_protocol() {
                     membership.offered = Some(partitions);
                 } else if self.take_up(cx, &partitions) {
-                    self.process.membership.standing = Standing::MustRejoin;
+                    self.process.membership.state = MemberState::MustRejoin;
                 }
             }
             (_, Ok(_)) => {}
             (Request::Heartbeat(_), Err(ErrorCode::RebalanceInProgress))
-                if membership.standing == Standing::Joining => {}
+                if membership.state == MemberState::Joining => {}
             (_, Err(ErrorCode::RebalanceInProgress)) => {
                 cx.tell(MemberEvent::HearsOfRebalance { is_stalled: membership.stalled.is_some() });
-                membership.standing = Standing::MustRejoin;
+                membership.state = MemberState::MustRejoin;
             }
             (_, Err(ErrorCode::UnknownMemberId | ErrorCode::IllegalGeneration)) => {
-                (membership.generation, membership.standing) = (None, Standing::Outside)
+                (membership.generation, membership.state) = (None, MemberState::Unjoined)
             }
             (_, Err(code)) => {
-                (membership.fatal, membership.generation, membership.standing) =
-                    (Some(code.exception()), None, Standing::Outside);
+                (membership.fatal, membership.generation, membership.state) =
+                    (Some(code.exception()), None, MemberState::Unjoined);
                 self.app.caller.error = Some(code.exception());
                 cx.tell_caller(
                     MemberEvent::GetsFatalError(code),
@@ -288,20 +301,25 @@ impl Consumer {
     }
 
     /// The second half of a classic join, in which the group's leader brings the assignment.
-    fn sync(&mut self, cx: &mut Context, assignor: Assignor, members: Option<Vec<Candidate>>) {
+    fn sync(
+        &mut self,
+        cx: &mut Context,
+        assignor: Assignor,
+        members: Option<Vec<MemberSubscription>>,
+    ) {
         // Java's leader assigns from what it knows already.
         if members.is_some() && self.is_librdkafka() {
             self.process.metadata.refresh(cx);
         }
         let image = &self.process.metadata.image;
-        let maker = if self.app.settings.scope == Scope::Consumer {
-            Maker::Java
+        let assigned_by = if self.app.settings.scope == Scope::Consumer {
+            AssignedBy::Java
         } else {
-            Maker::Librdkafka
+            AssignedBy::Librdkafka
         };
         let assignments = match members
             .as_ref()
-            .map(|members| assignors::assign(assignor, members, image, maker))
+            .map(|members| assignors::assign(assignor, members, image, assigned_by))
             .transpose()
         {
             Ok(assignments) => assignments,
@@ -312,8 +330,8 @@ impl Consumer {
         });
         self.process.membership.assigned_for =
             topics.map(|topics| (topics.clone(), image.partitions_of(&topics)));
-        if let Some(claim) = self.claim() {
-            cx.request(Address::GroupCoordinator, Request::SyncGroup(claim, assignments));
+        if let Some(group_metadata) = self.own_group_metadata() {
+            cx.request(Party::GroupCoordinator, Request::SyncGroup(group_metadata, assignments));
         }
     }
 
@@ -321,8 +339,8 @@ impl Consumer {
     pub(super) fn on_coordinator_lost(&mut self) {
         let membership = &mut self.process.membership;
         self.process.is_leaving = false;
-        if membership.standing == Standing::Joining {
-            membership.standing = Standing::MustRejoin;
+        if membership.state == MemberState::Joining {
+            membership.state = MemberState::MustRejoin;
         }
     }
 }

@@ -2,18 +2,18 @@
 
 use std::rc::Rc;
 
-use super::{Context, Due, HOP, Task};
-use crate::engine::runtime::{Address, Answer, Exchange, Packet, Request};
+use super::{Context, Due, HOP, Turn};
+use crate::engine::runtime::{Answer, Exchange, Packet, Party, Request};
 use crate::kafka::{BrokerId, Duration, Traffic};
 use crate::trace::message::{Failure, MessageFate};
 
 impl Context<'_> {
-    pub fn request(&mut self, to: Address, request: Request) {
+    pub fn request(&mut self, to: Party, request: Request) {
         self.request_for(None, to, request);
     }
 
     /// Sends a request whose answer `cause` is waiting for.
-    pub fn request_for(&mut self, cause: Option<Rc<Exchange>>, to: Address, request: Request) {
+    pub fn request_for(&mut self, cause: Option<Rc<Exchange>>, to: Party, request: Request) {
         let (id, from) = (self.journal.messages.next_id(), self.me.clone());
         let connection = self.network.connection(&from, &to);
         let exchange = Rc::new(Exchange { id, from, to, request, connection, cause });
@@ -26,14 +26,14 @@ impl Context<'_> {
         if !self.network.is_open(&exchange) {
             return;
         }
-        let link = exchange.link();
+        let connection_id = exchange.connection_id();
         if exchange.request.is_answered() {
             let now = self.moment();
             self.journal.messages.response(now, &exchange, &answer);
             self.travel(HOP, Due::Arrival(Packet::Response(exchange, answer)));
         }
-        if self.network.answered(&link) {
-            self.travel(Duration::ZERO, Due::Connection(link));
+        if self.network.answered(&connection_id) {
+            self.travel(Duration::ZERO, Due::Connection(connection_id));
         }
     }
 
@@ -42,19 +42,19 @@ impl Context<'_> {
         self.journal.messages.arrive(now, packet, fate);
     }
 
-    pub(super) fn close(&mut self, client: &Address, server: &Address, why: Failure) {
+    pub(super) fn close(&mut self, client: &Party, server: &Party, why: Failure) {
         self.network.close(client, server);
         let now = self.moment();
         self.journal.messages.close(now, client, server, why);
     }
 
     /// Closes this client's connection to a server whose answer it no longer wants.
-    pub fn close_connection(&mut self, server: &Address) {
+    pub fn close_connection(&mut self, server: &Party) {
         self.close(&self.me.clone(), server, Failure::ConnectionClosed);
     }
 
     /// Closes this client's connection to a server that does not answer.
-    pub fn hang_up(&mut self, server: Address) {
+    pub fn hang_up(&mut self, server: Party) {
         self.close(&self.me.clone(), &server, Failure::TimedOut);
     }
 
@@ -62,10 +62,10 @@ impl Context<'_> {
     pub fn drop_connection(&mut self, exchange: &Exchange) {
         let (client, server) = (exchange.from.clone(), exchange.to.clone());
         self.close(&client, &server, Failure::ConnectionClosed);
-        self.travel(HOP, Due::Notice(Task::Disconnect { client, server }));
+        self.travel(HOP, Due::Notice(Turn::Disconnect { client, server }));
     }
 
-    pub fn client_down(&mut self, process: &Address) {
+    pub fn client_down(&mut self, process: &Party) {
         for packet in self.network.disconnect(process) {
             self.note_fate(&packet, MessageFate::Dropped(Failure::ClientDown));
         }
@@ -75,15 +75,15 @@ impl Context<'_> {
 
     pub fn broker_up(&mut self, broker: BrokerId) {
         self.network.bring_up(broker);
-        self.travel(HOP, Due::Notice(Task::News));
+        self.travel(HOP, Due::Notice(Turn::MetadataUpdate));
     }
 
     pub fn broker_down(&mut self, broker: BrokerId) {
-        let (now, server) = (self.moment(), Address::Broker(broker));
+        let (now, server) = (self.moment(), Party::Broker(broker));
         self.journal.messages.broker_down(now, &server);
-        self.travel(HOP, Due::Notice(Task::News));
+        self.travel(HOP, Due::Notice(Turn::MetadataUpdate));
         for client in self.network.take_down(broker) {
-            self.travel(HOP, Due::Notice(Task::Disconnect { client, server: server.clone() }));
+            self.travel(HOP, Due::Notice(Turn::Disconnect { client, server: server.clone() }));
         }
     }
 
@@ -93,9 +93,9 @@ impl Context<'_> {
     }
 
     pub fn rejoin(&mut self, broker: BrokerId) {
-        self.travel(Duration::ZERO, Due::Notice(Task::News));
-        for link in self.network.rejoin(broker) {
-            self.travel(HOP, Due::Connection(link));
+        self.travel(Duration::ZERO, Due::Notice(Turn::MetadataUpdate));
+        for connection_id in self.network.rejoin(broker) {
+            self.travel(HOP, Due::Connection(connection_id));
         }
         self.note_obstacles();
     }
@@ -106,8 +106,8 @@ impl Context<'_> {
     }
 
     pub fn allow(&mut self, traffic: &Traffic) {
-        for link in self.network.allow(traffic) {
-            self.travel(HOP, Due::Connection(link));
+        for connection_id in self.network.allow(traffic) {
+            self.travel(HOP, Due::Connection(connection_id));
         }
         self.note_obstacles();
     }

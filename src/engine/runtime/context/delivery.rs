@@ -1,6 +1,6 @@
-//! Turns what is due into tasks for actors, and lets faults meet messages on the way.
+//! Gives actors their turns as things fall due, and lets faults meet messages on the way.
 
-use super::{Context, Due, Task};
+use super::{Context, Due, Turn};
 use crate::engine::runtime::past_limit;
 use crate::engine::runtime::{Packet, Reply, Request};
 use crate::kafka::{Duration, ErrorCode, Fault, Time, limits};
@@ -8,45 +8,45 @@ use crate::trace::event::{ScriptEvent, Values, Who};
 use crate::trace::message::{Failure, MessageFate};
 
 impl Context<'_> {
-    /// Works through one entry of the queue, which may or may not give an actor a task.
+    /// Works through one entry of the queue, which may or may not give an actor a turn.
     /// Returns nothing once no entry is due by `deadline`.
-    pub fn advance(&mut self, deadline: Time) -> Option<Option<Task>> {
+    pub fn advance(&mut self, deadline: Time) -> Option<Option<Turn>> {
         let due = self.scheduler.next(deadline)?;
         self.travelling -= usize::from(!matches!(due, Due::Alarm(..)));
-        let link = match due {
-            Due::Alarm(address, alarm) => return Some(self.count(Task::Wake(address, alarm))),
-            Due::Notice(task) => return Some(self.count(task)),
-            Due::Arrival(message) if !self.network.is_open(message.exchange()) => {
+        let connection_id = match due {
+            Due::Alarm(party, alarm) => return Some(self.count(Turn::Wake(party, alarm))),
+            Due::Notice(turn) => return Some(self.count(turn)),
+            Due::Arrival(packet) if !self.network.is_open(packet.exchange()) => {
                 return Some(None);
             }
-            Due::Arrival(message) => {
-                let leg = message.leg();
-                let (link, obstacle) = self.network.arrive(message);
+            Due::Arrival(packet) => {
+                let leg = packet.leg();
+                let (connection_id, obstacle) = self.network.arrive(packet);
                 if obstacle.is_some() {
                     let now = self.moment();
                     self.journal.messages.obstruct(now, leg, obstacle);
                 }
-                link
+                connection_id
             }
-            Due::Connection(link) => link,
+            Due::Connection(connection_id) => connection_id,
         };
-        Some(self.network.take(&link).and_then(|message| {
-            self.travel(Duration::ZERO, Due::Connection(link));
-            self.pass_on(message).and_then(|task| self.count(task))
+        Some(self.network.take(&connection_id).and_then(|packet| {
+            self.travel(Duration::ZERO, Due::Connection(connection_id));
+            self.pass_on(packet).and_then(|turn| self.count(turn))
         }))
     }
 
     /// Delivers a message, unless a fault is waiting for it.
-    fn pass_on(&mut self, message: Packet) -> Option<Task> {
-        let Some(fault) = self.network.fault_for(&message) else {
-            return Some(Task::Deliver(message));
+    fn pass_on(&mut self, packet: Packet) -> Option<Turn> {
+        let Some(fault) = self.network.fault_for(&packet) else {
+            return Some(Turn::Deliver(packet));
         };
         let fate = match fault {
             Fault::RefuseRequest => MessageFate::Refused,
             Fault::LoseRequest | Fault::LoseResponse => MessageFate::Lost,
         };
-        self.note_fate(&message, fate);
-        let exchange = message.exchange().clone();
+        self.note_fate(&packet, fate);
+        let exchange = packet.exchange().clone();
         let (event, refusal) = match &exchange.request {
             Request::Produce { batches, .. } => {
                 let values = Values::of(batches.iter().flat_map(|batch| &batch.payloads));
@@ -67,15 +67,15 @@ impl Context<'_> {
             return None;
         }
         self.close(&exchange.from, &exchange.to, Failure::ConnectionClosed);
-        Some(Task::Disconnect { client: exchange.from.clone(), server: exchange.to.clone() })
+        Some(Turn::Disconnect { client: exchange.from.clone(), server: exchange.to.clone() })
     }
 
-    fn count(&mut self, task: Task) -> Option<Task> {
+    fn count(&mut self, turn: Turn) -> Option<Turn> {
         self.events += 1;
         if self.events > limits::EVENTS {
             self.halt(past_limit(limits::EVENTS, "events"));
             return None;
         }
-        Some(task)
+        Some(turn)
     }
 }

@@ -9,11 +9,13 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::journal::Journal;
-use super::network::{Link, Network};
+use super::network::{ConnectionId, Network};
 use super::scheduler::Scheduler;
-use super::{Address, Alarm, Answer, Exchange, Halt, Packet, past_limit};
+use super::{Alarm, Answer, Exchange, Halt, Packet, Party, past_limit};
 use crate::engine::metadata::Image;
-use crate::kafka::{Duration, Epoch, MemberId, Name, ProducerId, Stamp, Time, Timestamp, limits};
+use crate::kafka::{
+    Duration, Epoch, MemberId, Name, ProducerId, ProducerIdAndEpoch, Time, Timestamp, limits,
+};
 use crate::scenario::{Draft, Setup};
 use crate::trace::Payload;
 
@@ -26,34 +28,34 @@ pub trait Actor {
     fn on_request(&mut self, _cx: &mut Context, _exchange: Rc<Exchange>) {}
     fn on_response(&mut self, _cx: &mut Context, _exchange: &Exchange, _answer: Answer) {}
     fn on_alarm(&mut self, _cx: &mut Context, _alarm: Alarm) {}
-    fn on_disconnect(&mut self, _cx: &mut Context, _server: &Address) {}
+    fn on_disconnect(&mut self, _cx: &mut Context, _server: &Party) {}
     /// The cluster's metadata has changed. Only those who are waiting for that may look at once.
-    fn on_news(&mut self, _cx: &mut Context) {}
+    fn on_metadata_update(&mut self, _cx: &mut Context) {}
 }
 
-pub enum Task {
+pub enum Turn {
     Deliver(Packet),
-    Wake(Address, Alarm),
+    Wake(Party, Alarm),
     Disconnect {
-        client: Address,
-        server: Address,
+        client: Party,
+        server: Party,
     },
-    News,
+    MetadataUpdate,
     /// A process that is still running has stopped its heartbeats.
-    Silence(Address),
+    Silence(Party),
 }
 
 enum Due {
     Arrival(Packet),
     /// A connection that may have something to deliver.
-    Connection(Link),
-    Alarm(Address, Alarm),
-    Notice(Task),
+    Connection(ConnectionId),
+    Alarm(Party, Alarm),
+    Notice(Turn),
 }
 
 pub struct Context<'a> {
     /// The actor whose turn it is.
-    pub me: Address,
+    pub me: Party,
     pub setup: &'a Setup,
     pub network: Network,
     pub journal: Journal,
@@ -78,7 +80,7 @@ impl<'a> Context<'a> {
     /// `index` is the cluster's, and keeps its records' ids apart from another's.
     pub fn new(setup: &'a Setup, index: usize) -> Self {
         Context {
-            me: Address::Script,
+            me: Party::Script,
             setup,
             network: Network::default(),
             journal: Journal::new(index),
@@ -106,7 +108,7 @@ impl<'a> Context<'a> {
 
     pub fn publish(&mut self, image: Image) {
         self.metadata = image;
-        self.travel(HOP, Due::Notice(Task::News));
+        self.travel(HOP, Due::Notice(Turn::MetadataUpdate));
     }
 
     fn travel(&mut self, delay: Duration, due: Due) {
@@ -124,12 +126,12 @@ impl<'a> Context<'a> {
     }
 
     /// Sets a timer, for any actor, that a line waits for as it does for a message.
-    pub fn prompt(&mut self, actor: Address, delay: Duration, alarm: Alarm) {
-        self.travel(delay, Due::Notice(Task::Wake(actor, alarm)));
+    pub fn prompt(&mut self, actor: Party, delay: Duration, alarm: Alarm) {
+        self.travel(delay, Due::Notice(Turn::Wake(actor, alarm)));
     }
 
     pub fn fall_silent(&mut self) {
-        self.travel(Duration::ZERO, Due::Notice(Task::Silence(self.me.clone())));
+        self.travel(Duration::ZERO, Due::Notice(Turn::Silence(self.me.clone())));
     }
 
     pub fn new_member(&mut self) -> MemberId {
@@ -138,9 +140,9 @@ impl<'a> Context<'a> {
     }
 
     /// A producer id that no broker or coordinator has given out.
-    pub fn new_producer(&mut self) -> Stamp {
+    pub fn new_producer(&mut self) -> ProducerIdAndEpoch {
         self.producer_ids += 1;
-        Stamp { producer: ProducerId(self.producer_ids), epoch: Epoch(0) }
+        ProducerIdAndEpoch { id: ProducerId(self.producer_ids), epoch: Epoch(0) }
     }
 
     /// Gives a record, or without a draft a marker, its identity.

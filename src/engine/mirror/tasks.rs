@@ -1,8 +1,10 @@
 //! A mirror's periodic work: it stores its positions, and carries groups' offsets and topics'
-//! settings across. Each chore runs at a multiple of its period, if it then has something to do.
+//! settings across. Each task runs at a multiple of its period, if it then has something to do.
 
 use super::Mirror;
-use crate::engine::runtime::{Address, Countdown, Halt, Offsets, Progress, Request, unmodelled};
+use crate::engine::runtime::{
+    Countdown, Halt, OffsetAndEpoch, Offsets, Party, Request, unmodelled,
+};
 use crate::engine::world::World;
 use crate::kafka::settings::{Scope, Setting, Settings};
 use crate::kafka::{Duration, Name, Offset, PartitionId, Time};
@@ -11,7 +13,7 @@ use crate::trace::event::{Excerpt, MirrorEvent};
 use crate::trace::{MirrorTask, TimerKind};
 
 /// In the order in which they run at one instant.
-const CHORES: [MirrorTask; 6] = [
+const TASKS: [MirrorTask; 6] = [
     MirrorTask::FlushOffsets,
     MirrorTask::RefreshGroups,
     MirrorTask::EmitCheckpoints,
@@ -53,7 +55,7 @@ fn settings(task: MirrorTask) -> (Option<Setting>, Setting) {
 }
 
 impl Mirror<'_> {
-    pub fn next_chore(&self) -> Option<Time> {
+    pub fn next_task(&self) -> Option<Time> {
         self.process.planned.iter().map(|(_, due)| *due).min()
     }
 
@@ -66,26 +68,26 @@ impl Mirror<'_> {
     }
 
     /// None for one that is switched off.
-    fn period(&self, chore: MirrorTask) -> Option<Duration> {
-        let (switch, period) = settings(chore);
+    fn period(&self, task: MirrorTask) -> Option<Duration> {
+        let (switch, period) = settings(task);
         switch
             .is_none_or(|switch| self.settings.flag(switch))
             .then(|| self.settings.duration(period))
     }
 
-    pub(super) fn plan_chores(&mut self, worlds: &[World]) {
+    pub(super) fn plan_tasks(&mut self, worlds: &[World]) {
         let cx = &worlds[self.source].cx;
-        let after = self.process.last_chores.max(Time(cx.now().0.saturating_sub(1)));
+        let after = self.process.last_tasks.max(Time(cx.now().0.saturating_sub(1)));
         let needed =
-            CHORES.into_iter().filter(|chore| cx.has_started() && self.has_work(worlds, *chore));
+            TASKS.into_iter().filter(|task| cx.has_started() && self.has_work(worlds, *task));
         self.process.planned = needed
-            .filter_map(|chore| {
-                Some((chore, after.next_tick(self.process.started, self.period(chore)?)))
+            .filter_map(|task| {
+                Some((task, after.next_tick(self.process.started, self.period(task)?)))
             })
             .collect();
     }
 
-    pub(super) fn do_first_chores(&mut self, worlds: &mut [World]) -> Result<(), Halt> {
+    pub(super) fn run_first_tasks(&mut self, worlds: &mut [World]) -> Result<(), Halt> {
         self.work(worlds, MirrorTask::RefreshGroups)?;
         if self.period(MirrorTask::SyncTopicConfigs).is_some() {
             self.work(worlds, MirrorTask::SyncTopicConfigs)?;
@@ -93,30 +95,30 @@ impl Mirror<'_> {
         self.work(worlds, MirrorTask::RefreshTopics)
     }
 
-    pub fn do_chores(&mut self, worlds: &mut [World]) -> Result<(), Halt> {
+    pub fn run_tasks(&mut self, worlds: &mut [World]) -> Result<(), Halt> {
         let now = worlds[self.source].cx.now();
-        let Some(due) = self.next_chore().filter(|due| *due <= now) else { return Ok(()) };
+        let Some(due) = self.next_task().filter(|due| *due <= now) else { return Ok(()) };
         for (task, _) in self.process.planned.iter().filter(|(_, turn)| *turn == due) {
             worlds[self.source].cx.fire(TimerKind::Mirror(self.name().clone(), *task));
         }
         self.process.planned.clear();
-        self.process.last_chores = due;
-        for chore in CHORES {
+        self.process.last_tasks = due;
+        for task in TASKS {
             if self
-                .period(chore)
+                .period(task)
                 .is_some_and(|period| (due - self.process.started).0.is_multiple_of(period.0))
             {
-                self.work(worlds, chore)?;
+                self.work(worlds, task)?;
             }
         }
         Ok(())
     }
 
-    fn has_work(&self, worlds: &[World], chore: MirrorTask) -> bool {
-        match chore {
-            MirrorTask::FlushOffsets => self.lanes.values().any(|lane| {
-                lane.writer.has_unsent()
-                    || lane.copied.is_some_and(|copied| lane.stored != Some(copied))
+    fn has_work(&self, worlds: &[World], task: MirrorTask) -> bool {
+        match task {
+            MirrorTask::FlushOffsets => self.partitions.values().any(|mirrored| {
+                mirrored.writer.has_unsent()
+                    || mirrored.copied.is_some_and(|copied| mirrored.stored != Some(copied))
             }),
             MirrorTask::RefreshGroups => self.groups(worlds) != self.process.groups,
             MirrorTask::EmitCheckpoints => !self.new_checkpoints(worlds).is_empty(),
@@ -127,13 +129,13 @@ impl Mirror<'_> {
                 .metadata()
                 .partitions_of(&self.client.topics)
                 .iter()
-                .any(|id| !self.lanes.contains_key(id)),
+                .any(|id| !self.partitions.contains_key(id)),
         }
     }
 
-    fn work(&mut self, worlds: &mut [World], chore: MirrorTask) -> Result<(), Halt> {
-        match chore {
-            _ if !self.has_work(worlds, chore) => {}
+    fn work(&mut self, worlds: &mut [World], task: MirrorTask) -> Result<(), Halt> {
+        match task {
+            _ if !self.has_work(worlds, task) => {}
             MirrorTask::FlushOffsets => self.flush(worlds),
             MirrorTask::RefreshGroups => {
                 self.process.groups = self.groups(worlds);
@@ -151,26 +153,31 @@ impl Mirror<'_> {
                             translated,
                         },
                     );
-                    self.lanes.entry(id).or_default().checkpoints.insert(group, pair);
+                    self.partitions.entry(id).or_default().checkpoints.insert(group, pair);
                 }
             }
             MirrorTask::SyncGroupOffsets => {
                 for (group, offsets) in self.unsynced(worlds) {
                     self.tell(worlds, MirrorEvent::SyncsGroup(group.clone()));
                     let cx = &mut worlds[self.route.target].cx;
-                    cx.me = Address::MirrorAdmin(self.name().clone());
+                    cx.me = Party::MirrorAdmin(self.name().clone());
                     cx.request(
-                        Address::GroupCoordinator,
-                        Request::OffsetCommit { group, claim: None, offsets, is_automatic: true },
+                        Party::GroupCoordinator,
+                        Request::OffsetCommit {
+                            group,
+                            group_metadata: None,
+                            offsets,
+                            is_automatic: true,
+                        },
                     );
                 }
             }
             MirrorTask::SyncTopicConfigs => {
                 for (topic, changes) in self.uncopied_settings(worlds) {
                     let cx = &mut worlds[self.route.target].cx;
-                    cx.me = Address::MirrorAdmin(self.name().clone());
+                    cx.me = Party::MirrorAdmin(self.name().clone());
                     cx.request(
-                        Address::Controller,
+                        Party::Controller,
                         Request::Administer(Operation::Set(topic, changes)),
                     );
                 }
@@ -184,13 +191,14 @@ impl Mirror<'_> {
 
     pub(super) fn flush(&mut self, worlds: &mut [World]) {
         let mut moved = Vec::new();
-        for (id, lane) in &mut self.lanes {
+        for (id, mirrored) in &mut self.partitions {
             moved.extend(
-                lane.copied
-                    .filter(|copied| lane.stored.replace(*copied) != Some(*copied))
+                mirrored
+                    .copied
+                    .filter(|copied| mirrored.stored.replace(*copied) != Some(*copied))
                     .map(|copied| (id.clone(), copied)),
             );
-            lane.writer.take_unsent().into_iter().for_each(|sync| lane.syncs.add(sync));
+            mirrored.writer.take_unsent().into_iter().for_each(|sync| mirrored.syncs.add(sync));
         }
         if !moved.is_empty() {
             self.tell(worlds, MirrorEvent::StoresPositions(Excerpt::from_iter(moved)));
@@ -204,24 +212,24 @@ impl Mirror<'_> {
     fn groups(&self, worlds: &[World]) -> Vec<Name> {
         let source = &worlds[self.source];
         let reads_its_topics = |group: &&Name| {
-            self.lanes.keys().any(|id| Mirror::committed(source, group, id).is_some())
+            self.partitions.keys().any(|id| Mirror::committed(source, group, id).is_some())
         };
         source.groups.groups.keys().filter(reads_its_topics).cloned().collect()
     }
 
     /// A checkpoint goes back only if its group has.
     fn new_checkpoints(&self, worlds: &[World]) -> Vec<(PartitionId, Name, (Offset, Offset))> {
-        let pairs = self
-            .lanes
-            .iter()
-            .flat_map(|(id, lane)| self.process.groups.iter().map(move |group| (id, lane, group)));
+        let pairs = self.partitions.iter().flat_map(|(id, mirrored)| {
+            self.process.groups.iter().map(move |group| (id, mirrored, group))
+        });
         pairs
-            .filter_map(|(id, lane, group)| {
+            .filter_map(|(id, mirrored, group)| {
                 let offset = Mirror::committed(&worlds[self.source], group, id)?;
-                let translated = lane.syncs.translate(offset)?;
-                let is_news = lane.checkpoints.get(group).is_none_or(|(old, old_translated)| {
-                    offset < *old || translated > *old_translated
-                });
+                let translated = mirrored.syncs.translate(offset)?;
+                let is_news =
+                    mirrored.checkpoints.get(group).is_none_or(|(old, old_translated)| {
+                        offset < *old || translated > *old_translated
+                    });
                 is_news.then(|| (id.clone(), group.clone(), (offset, translated)))
             })
             .collect()
@@ -231,17 +239,20 @@ impl Mirror<'_> {
     fn unsynced(&self, worlds: &[World]) -> Vec<(Name, Offsets)> {
         let (setup, target) = (worlds[self.source].cx.setup, &worlds[self.route.target]);
         let ahead = |group: &Name| -> Offsets {
-            let translated = self.lanes.iter().filter_map(|(id, lane)| {
+            let translated = self.partitions.iter().filter_map(|(id, mirrored)| {
                 Some((
                     PartitionId { topic: setup.remote_name(&id.topic), index: id.index },
-                    lane.checkpoints.get(group)?.1,
+                    mirrored.checkpoints.get(group)?.1,
                 ))
             });
             let is_ahead = |(id, offset): &(PartitionId, Offset)| {
                 target.cx.metadata().partition(id).is_some()
                     && Mirror::committed(target, group, id) < Some(*offset)
             };
-            translated.filter(is_ahead).map(|(id, offset)| (id, Progress::at(offset))).collect()
+            translated
+                .filter(is_ahead)
+                .map(|(id, offset)| (id, OffsetAndEpoch::at(offset)))
+                .collect()
         };
         let idle =
             self.process.groups.iter().filter(|group| {

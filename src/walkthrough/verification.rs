@@ -14,7 +14,7 @@ use crate::trace::Trace;
 const LISTED: usize = 24;
 
 #[derive(Clone, Debug, Default, Serialize)]
-pub struct Standing {
+pub struct Verification {
     /// Why the run is "Model only". Absent once it has earned its mark.
     pub model_only: Option<String>,
     /// How many changed values agree.
@@ -49,13 +49,13 @@ struct Gap {
     more: usize,
 }
 
-impl Standing {
-    fn model_only(reason: impl Into<String>) -> Standing {
-        Standing { model_only: Some(reason.into()), ..Standing::default() }
+impl Verification {
+    fn model_only(reason: impl Into<String>) -> Verification {
+        Verification { model_only: Some(reason.into()), ..Verification::default() }
     }
 
-    pub(super) fn unrecorded(run: &Run) -> Standing {
-        Standing::model_only(
+    pub(super) fn unrecorded(run: &Run) -> Verification {
+        Verification::model_only(
             run.model_only.as_deref().unwrap_or("It has not been played on a real cluster."),
         )
     }
@@ -74,24 +74,25 @@ impl Walkthrough {
     pub(crate) fn compare_with(&mut self, recording: &Recording) {
         let mut found = Diagnostics::default();
         // One that has earned its mark already has nothing to add.
-        let standings =
-            self.runs().zip(&self.standings).map(|((run, trace), known)| match known.model_only {
+        let verifications = self.runs().zip(&self.verifications).map(|((run, trace), known)| {
+            match known.model_only {
                 None => known.clone(),
-                Some(_) => self.standing(run, trace, recording, &mut found),
-            });
-        self.standings = standings.collect();
+                Some(_) => self.verify(run, trace, recording, &mut found),
+            }
+        });
+        self.verifications = verifications.collect();
         self.report.append(Report::of(&self.source, found));
     }
 
-    fn standing(
+    fn verify(
         &self,
         run: &Run,
         trace: &Trace,
         recording: &Recording,
         found: &mut Diagnostics,
-    ) -> Standing {
+    ) -> Verification {
         if run.model_only.is_some() {
-            return Standing::unrecorded(run);
+            return Verification::unrecorded(run);
         }
         let hash = agreement::hash(run);
         let fits = |recorded: &&RecordedRun| {
@@ -109,7 +110,7 @@ impl Walkthrough {
                     self.source.name
                 ),
             ));
-            Standing::model_only(reason)
+            Verification::model_only(reason)
         };
         let Some(recorded) = recording.runs.iter().find(fits) else {
             return set_aside(
@@ -135,7 +136,7 @@ impl Walkthrough {
         }
         if !comparison.differences.is_empty() {
             found.push(difference(run, &comparison.differences));
-            return Standing::model_only("The model and a real cluster disagree.");
+            return Verification::model_only("The model and a real cluster disagree.");
         }
         if let Some((after, query)) = &comparison.missing {
             let (span, place) = place(run, *after);
@@ -146,10 +147,10 @@ impl Walkthrough {
             );
         }
         unsupported(run, &comparison, found)
-            .map_or_else(|| self.checked(run, recorded, &comparison), Standing::model_only)
+            .map_or_else(|| self.checked(run, recorded, &comparison), Verification::model_only)
     }
 
-    fn checked(&self, run: &Run, recorded: &RecordedRun, comparison: &Comparison) -> Standing {
+    fn checked(&self, run: &Run, recorded: &RecordedRun, comparison: &Comparison) -> Verification {
         let lines: Vec<Span> = run.actions().map(|line| line.span).collect();
         let mut previous = 0;
         let row = |pair: &Pair| Row {
@@ -171,7 +172,7 @@ impl Walkthrough {
         let timers = recorded.timing.timers.iter().flat_map(|(owner, timers)| {
             timers.iter().map(move |(name, played)| format!("{owner} {name}={played}"))
         });
-        Standing {
+        Verification {
             model_only: None,
             values: comparison.agreed.len(),
             commit: recorded.cluster.commit.clone(),
@@ -203,8 +204,8 @@ fn place(run: &Run, action: usize) -> (Span, String) {
 /// Why the key step's claims earn no mark, if they do not.
 fn unsupported(run: &Run, comparison: &Comparison, found: &mut Diagnostics) -> Option<String> {
     let with = |wanted: Support| -> Vec<_> {
-        let claims = comparison.key_claims.iter().filter(|(_, support)| *support == wanted);
-        claims.map(|(query, _)| query).collect()
+        let fields = comparison.key_fields.iter().filter(|(_, support)| *support == wanted);
+        fields.map(|(query, _)| query).collect()
     };
     let (missed, own) = (with(Support::Uncompared), with(Support::Bookkeeping));
     if !missed.is_empty() {

@@ -2,13 +2,13 @@
 //! partition before another gets it.
 
 use super::session::Session;
-use crate::engine::runtime::{Address, Context, Partitions, Presence, Reply};
+use crate::engine::runtime::{Context, HeartbeatPurpose, Partitions, Party, Reply};
 use crate::kafka::settings::Setting;
 use crate::kafka::{GroupState, Name};
 use crate::trace::MemberView;
 use crate::trace::event::GroupEvent;
 
-pub struct Sharing {
+pub struct ShareGroup {
     name: Name,
     pub is_arbitrary: bool,
     /// In the order in which they joined.
@@ -21,9 +21,9 @@ struct Member {
     assigned: Partitions,
 }
 
-impl Sharing {
-    pub fn new(name: Name) -> Sharing {
-        Sharing { name, is_arbitrary: false, members: Vec::new() }
+impl ShareGroup {
+    pub fn new(name: Name) -> ShareGroup {
+        ShareGroup { name, is_arbitrary: false, members: Vec::new() }
     }
 
     pub fn state(&self) -> GroupState {
@@ -33,12 +33,12 @@ impl Sharing {
     pub fn heartbeat(
         &mut self,
         cx: &mut Context,
-        process: &Address,
+        process: &Party,
         topics: &[Name],
-        presence: Presence,
+        purpose: HeartbeatPurpose,
     ) -> Reply {
-        match presence {
-            Presence::Joining => {
+        match purpose {
+            HeartbeatPurpose::Joining => {
                 let settings = &cx.setup.cluster.settings;
                 let setting = Setting::GroupShareSessionTimeoutMs;
                 let interval = settings.duration(Setting::GroupShareHeartbeatIntervalMs);
@@ -54,8 +54,8 @@ impl Sharing {
                     assigned: Partitions::new(),
                 });
             }
-            Presence::Staying => {}
-            Presence::Leaving => {
+            HeartbeatPurpose::Staying => {}
+            HeartbeatPurpose::Leaving => {
                 cx.tell(GroupEvent::LetsLeave {
                     group: self.name.clone(),
                     member: process.clone(),

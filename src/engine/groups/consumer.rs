@@ -6,14 +6,15 @@ use std::collections::BTreeMap;
 use super::session::Session;
 use crate::engine::assignors;
 use crate::engine::runtime::{
-    Address, Answer, Candidate, Claim, Context, Joiner, Offsets, Partitions, Presence, Reply,
+    Answer, Context, GroupMetadata, HeartbeatPurpose, JoinRequest, MemberSubscription, Offsets,
+    Partitions, Party, Reply,
 };
 use crate::kafka::settings::Setting;
 use crate::kafka::{Assignor, ErrorCode, GroupState, MemberId, Name, PartitionId};
 use crate::trace::MemberView;
 use crate::trace::event::{Excerpt, GroupEvent, RebalanceReason};
 
-pub struct Modern {
+pub struct ConsumerGroup {
     name: Name,
     pub epoch: i32,
     /// The epoch for which the targets were computed.
@@ -25,7 +26,7 @@ pub struct Modern {
 }
 
 struct Member {
-    joiner: Joiner,
+    join_request: JoinRequest,
     session: Session,
     epoch: i32,
     target: Partitions,
@@ -35,9 +36,9 @@ struct Member {
     is_away: bool,
 }
 
-impl Modern {
-    pub fn new(name: Name) -> Modern {
-        Modern {
+impl ConsumerGroup {
+    pub fn new(name: Name) -> ConsumerGroup {
+        ConsumerGroup {
             name,
             epoch: 1,
             target_epoch: 1,
@@ -48,7 +49,7 @@ impl Modern {
     }
 
     pub fn topics(&self) -> impl Iterator<Item = &Name> {
-        self.members.values().flat_map(|member| &member.joiner.candidate.topics)
+        self.members.values().flat_map(|member| &member.join_request.subscription.topics)
     }
 
     pub fn state(&self) -> GroupState {
@@ -68,43 +69,48 @@ impl Modern {
         let for_range = self
             .members
             .values()
-            .filter(|member| member.joiner.assignors == [Assignor::Range])
+            .filter(|member| member.join_request.assignors == [Assignor::Range])
             .count();
         if 2 * for_range > self.members.len() { Assignor::Range } else { Assignor::Uniform }
     }
 
     /// An older epoch will do for partitions that the member still holds (KIP-1251).
-    pub fn check(&self, claim: &Claim, offsets: &Offsets) -> Result<(), ErrorCode> {
-        if claim.generation.is_none() && self.members.is_empty() {
+    pub fn check(
+        &self,
+        group_metadata: &GroupMetadata,
+        offsets: &Offsets,
+    ) -> Result<(), ErrorCode> {
+        if group_metadata.generation.is_none() && self.members.is_empty() {
             return Ok(());
         }
-        let member = self.members.get(&claim.member).ok_or(ErrorCode::UnknownMemberId)?;
+        let member = self.members.get(&group_metadata.member).ok_or(ErrorCode::UnknownMemberId)?;
         let holds_all =
             offsets.keys().all(|id| member.assigned.contains(id) || member.revoking.contains(id));
-        let is_valid = claim.generation.is_some_and(|epoch| epoch == member.epoch || holds_all);
+        let is_valid =
+            group_metadata.generation.is_some_and(|epoch| epoch == member.epoch || holds_all);
         if is_valid { Ok(()) } else { Err(ErrorCode::IllegalGeneration) }
     }
 
     pub fn heartbeat(
         &mut self,
         cx: &mut Context,
-        process: &Address,
-        joiner: &Joiner,
-        presence: Presence,
+        process: &Party,
+        join_request: &JoinRequest,
+        purpose: HeartbeatPurpose,
     ) -> Answer {
-        let id = joiner.candidate.claim.member;
-        match presence {
-            Presence::Joining => self.admit(cx, process, joiner)?,
-            Presence::Staying => {
+        let id = join_request.subscription.group_metadata.member;
+        match purpose {
+            HeartbeatPurpose::Joining => self.admit(cx, process, join_request)?,
+            HeartbeatPurpose::Staying => {
                 self.members.get_mut(&id).ok_or(ErrorCode::UnknownMemberId)?.session.heard(cx)
             }
-            Presence::Leaving => {
+            HeartbeatPurpose::Leaving => {
                 self.leave(cx, id);
                 return Ok(Reply::Done);
             }
         }
         self.update_targets(cx);
-        self.reconcile(cx, id, &joiner.candidate.owned);
+        self.reconcile(cx, id, &join_request.subscription.owned);
         self.prompt_members(cx);
         let member = &self.members[&id];
         Ok(Reply::Assigned { generation: member.epoch, partitions: member.assigned.clone() })
@@ -113,12 +119,14 @@ impl Modern {
     fn admit(
         &mut self,
         cx: &mut Context,
-        process: &Address,
-        joiner: &Joiner,
+        process: &Party,
+        join_request: &JoinRequest,
     ) -> Result<(), ErrorCode> {
-        let claim = &joiner.candidate.claim;
+        let group_metadata = &join_request.subscription.group_metadata;
         let holder = self.members.iter().find(|(_, member)| {
-            claim.instance.is_some() && member.joiner.candidate.claim.instance == claim.instance
+            group_metadata.instance.is_some()
+                && member.join_request.subscription.group_metadata.instance
+                    == group_metadata.instance
         });
         if holder.is_some_and(|(_, holder)| !holder.is_away) {
             return Err(ErrorCode::UnreleasedInstanceId);
@@ -128,19 +136,27 @@ impl Modern {
         let interval = settings.duration(Setting::GroupConsumerHeartbeatIntervalMs);
         let session =
             Session::new(cx, process.clone(), (setting, settings.duration(setting)), interval);
-        let joiner = joiner.clone();
+        let join_request = join_request.clone();
         let member = match holder.map(|(id, _)| *id).and_then(|id| self.members.remove(&id)) {
             Some(old) => {
                 cx.tell(GroupEvent::ReplacesStaticMember(process.clone()));
-                Member { joiner, session, is_away: false, ..old }
+                Member { join_request, session, is_away: false, ..old }
             }
             None => {
                 self.raise_epoch(cx, RebalanceReason::Joins(process.clone()));
                 let (target, assigned, revoking) = Default::default();
-                Member { joiner, session, epoch: 0, target, assigned, revoking, is_away: false }
+                Member {
+                    join_request,
+                    session,
+                    epoch: 0,
+                    target,
+                    assigned,
+                    revoking,
+                    is_away: false,
+                }
             }
         };
-        self.members.insert(claim.member, member);
+        self.members.insert(group_metadata.member, member);
         Ok(())
     }
 
@@ -152,7 +168,7 @@ impl Modern {
     fn leave(&mut self, cx: &mut Context, id: MemberId) {
         let Some(member) = self.members.get_mut(&id) else { return };
         let process = member.session.process.clone();
-        if member.joiner.candidate.claim.instance.is_some() {
+        if member.join_request.subscription.group_metadata.instance.is_some() {
             cx.tell(GroupEvent::KeepsStaticMember(process));
             member.is_away = true;
             member.revoking.clear();
@@ -178,16 +194,16 @@ impl Modern {
         if self.epoch == self.target_epoch {
             return;
         }
-        let candidate = |member: &Member| Candidate {
+        let candidate = |member: &Member| MemberSubscription {
             owned: member.target.clone(),
-            ..member.joiner.candidate.clone()
+            ..member.join_request.subscription.clone()
         };
         let candidates: Vec<_> = self.members.values().map(candidate).collect();
         let mut assignments = match assignors::assign(
             self.assignor(),
             &candidates,
             cx.metadata(),
-            assignors::Maker::Broker,
+            assignors::AssignedBy::Broker,
         ) {
             Ok(assignments) => assignments,
             Err(halt) => return cx.halt(halt),

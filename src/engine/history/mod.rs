@@ -20,7 +20,7 @@ use crate::trace::{History, Intervals, Moment};
 use timers::{Owner, TimerLog};
 
 #[derive(Default)]
-pub struct Recorder {
+pub struct HistoryWriter {
     history: History,
     timers: TimerLog,
     /// The version of the metadata at the last look.
@@ -60,9 +60,9 @@ fn set_each<K: Ord + Clone, S: PartialEq>(
     has_changed
 }
 
-impl Recorder {
-    pub fn new(cluster: usize) -> Recorder {
-        Recorder { timers: TimerLog::new(cluster), ..Recorder::default() }
+impl HistoryWriter {
+    pub fn new(cluster: usize) -> HistoryWriter {
+        HistoryWriter { timers: TimerLog::new(cluster), ..HistoryWriter::default() }
     }
 
     /// `mirrors` are those that read from this cluster.

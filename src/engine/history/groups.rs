@@ -7,12 +7,12 @@ use super::timers::Owner;
 use super::{Survey, set_each};
 use crate::engine::client::Phase;
 use crate::engine::share::{lock_timers, locks};
-use crate::engine::world::{Host, Program};
+use crate::engine::world::{ClientHost, Program};
 use crate::kafka::settings::Setting;
 use crate::kafka::{Name, PartitionId};
 use crate::trace::{ClientState, Readers};
 
-fn state(host: &Host) -> ClientState {
+fn state(host: &ClientHost) -> ClientState {
     match (host.phase(), &host.program) {
         (Phase::Stopped, _) if host.has_crashed => ClientState::Crashed,
         (Phase::Stopped, _) => ClientState::Stopped,
@@ -23,7 +23,7 @@ fn state(host: &Host) -> ClientState {
     }
 }
 
-fn assignment(host: &Host) -> Arc<[PartitionId]> {
+fn assignment(host: &ClientHost) -> Arc<[PartitionId]> {
     match &host.program {
         Program::Producer(_) => Arc::default(),
         Program::Consumer(consumer) => consumer.assignment(),
@@ -52,7 +52,7 @@ impl Survey<'_, '_> {
                 self.reassigned_groups.extend(former.into_iter().chain(group));
             }
             history.call.set(app.blocked.map(|(method, _)| method), now);
-            self.timers.set(Owner::Client(name), host.client().timers(&host.address), now);
+            self.timers.set(Owner::Client(name), host.client().timers(&host.party), now);
         }
     }
 
