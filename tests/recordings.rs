@@ -156,6 +156,14 @@ fn prose_expectations_and_spelling_keep_a_recording_valid() {
 }
 
 #[test]
+fn the_comparison_quotes_a_line_without_its_secret_or_that_secrets_length() {
+    let site = Site::with("content/transactions/new-instance-fences-old").without_links();
+    let (_, page) = site.replace("md", "new start\n", "new start ssl.key.password=Zq9\n").build("");
+    let (_, rows) = page.split_once("The model beside the cluster").unwrap();
+    assert!(rows.contains("new start ssl.key.password=xxxxxxxx<") && !page.contains("Zq9"));
+}
+
+#[test]
 fn a_changed_action_or_setting_makes_a_recording_stale() {
     for (old, new) in
         [("a b c d e", "a b c d f"), ("[producers.scheduler]", "[producers.scheduler]\nacks = 1")]

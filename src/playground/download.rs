@@ -8,9 +8,9 @@ use serde::Serialize;
 
 use super::Story;
 use super::played::Played;
-use crate::diagnostic::Diagnostics;
+use crate::diagnostic::{Diagnostics, Source};
 use crate::scenario::edit::{self, Role, Section};
-use crate::scenario::{self, Piece, Scenario};
+use crate::scenario::{self, Piece, Scenario, secrets};
 use crate::stage::legend;
 use crate::walkthrough;
 
@@ -23,8 +23,8 @@ pub struct Download {
     changes: BTreeSet<Change>,
     /// Whether there are any.
     mended: bool,
-    /// False if the text has mistakes that only its author can mend.
-    accepted: bool,
+    /// False if the text has mistakes that only its author can mend, and absent if it was not read.
+    accepted: Option<bool>,
 }
 
 /// A way in which the file is not the reader's text.
@@ -41,18 +41,28 @@ enum Change {
     Unplayed,
     /// Links to other files are plain words.
     Links,
+    /// Secrets are overwritten.
+    Secrets,
+}
+
+/// The text without its secrets, and otherwise unread.
+pub fn redacted(text: &str) -> Download {
+    let text = Source::new("", text).text;
+    let mut file = Download { text, changes: BTreeSet::new(), mended: false, accepted: None };
+    file.redact();
+    file
 }
 
 pub fn of(own: &Played, published: &Played) -> Download {
-    let text = own.source.text.clone();
-    let mut file = Download { text, changes: BTreeSet::new(), mended: false, accepted: false };
+    // Once a script is quoted as prose, less of a secret in it could be recognised.
+    let mut file = redacted(&own.story.source);
     let first_told = play(&published.source.text, None);
     let mut original = published;
     if let Some(id) = own.variant() {
         let is_authors = published.section(id).is_some();
         let is_changed = file.text != published.source.text;
         match is_changed && (is_authors || play(&file.text, None).has_errors()) {
-            true => file.change(Change::Alone, own.story.alone()),
+            true => file.change(Change::Alone, edit::adopt_variant(&file.text, id)),
             false => original = &first_told,
         }
     }
@@ -62,8 +72,9 @@ pub fn of(own: &Played, published: &Played) -> Download {
         let scenario = scenario::parse(&file.text, &mut Diagnostics::default());
         let links = scenario.map(|scenario| unlink(&file.text, &scenario));
         file.replace(Change::Links, links.unwrap_or_default());
-        file.accepted = walkthrough::run("", &file.text).is_ok();
     }
+    file.redact();
+    file.accepted = Some(main.run().is_some() && walkthrough::run("", &file.text).is_ok());
     file
 }
 
@@ -77,6 +88,10 @@ impl Download {
             (self.text, self.mended) = (text, true);
             self.changes.insert(change);
         }
+    }
+
+    fn redact(&mut self) {
+        self.change(Change::Secrets, Some(secrets::publishable(&self.text)));
     }
 
     fn replace(&mut self, change: Change, places: Vec<(Range<usize>, String)>) {

@@ -17,7 +17,7 @@ use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
 use crate::diagnostic::{Diagnostic, Source};
-use crate::scenario::edit;
+use crate::scenario::{edit, secrets};
 use crate::stage::{Paint, Scheme};
 use controls::Choice;
 use played::Played;
@@ -32,7 +32,17 @@ struct Story {
 }
 
 #[derive(Deserialize)]
-struct Request {
+#[serde(untagged)]
+enum Request {
+    Play(Question),
+    /// A text to hand on as it is, for when playing it has stopped the engine.
+    Redact {
+        redact: String,
+    },
+}
+
+#[derive(Deserialize)]
+struct Question {
     story: Story,
     /// The story that the reader set out from.
     published: Story,
@@ -68,14 +78,14 @@ fn recall<'a>(slot: &'a mut Option<Played>, story: &Story) -> &'a mut Played {
 impl Session {
     /// The answer is `null` to what cannot be done.
     pub fn answer(&mut self, request: &str) -> String {
-        serde_json::from_str(request)
-            .ok()
-            .and_then(|request| self.work(request))
-            .unwrap_or_default()
-            .to_string()
+        let answer = serde_json::from_str(request).ok().and_then(|request| match request {
+            Request::Play(question) => self.work(question),
+            Request::Redact { redact } => Some(json!(download::redacted(&redact))),
+        });
+        answer.unwrap_or_default().to_string()
     }
 
-    fn work(&mut self, Request { story, published, step, task }: Request) -> Option<Json> {
+    fn work(&mut self, Question { story, published, step, task }: Question) -> Option<Json> {
         let own = recall(&mut self.own, &story);
         let published = recall(&mut self.published, &published);
         let index = own.find_step(step.as_deref());
@@ -133,6 +143,7 @@ fn added_step<'a>(played: &'a Played, after: &str) -> Option<Result<&'a str, Dia
 
 /// The titles of the sections that the reader wrote or changed, and that `alone` does not have.
 fn left_out(own: &Played, alone: &str, published: &Played) -> Vec<String> {
+    let alone = secrets::source("", alone).text;
     let is_left_out = |section: &&edit::Section| {
         let written = own.source.text[section.place.clone()].trim();
         Some(&*section.id) != own.variant()

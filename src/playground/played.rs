@@ -9,13 +9,14 @@ use crate::diagnostic::{Diagnostic, Diagnostics, Source, Span};
 use crate::engine;
 use crate::kafka::settings::Scope;
 use crate::scenario::edit::{self, Role, Section};
-use crate::scenario::{Run, Scenario, Step};
+use crate::scenario::{Run, Scenario, Step, secrets};
 use crate::stage::Scene;
 use crate::trace::Trace;
 use crate::walkthrough::{Passage, Walkthrough, from_script, retitle, step_passage};
 
 pub struct Played {
     pub story: Story,
+    /// With its secrets overwritten. Only `story` has them, to give the editor its text back.
     pub source: Source,
     /// Those of the whole file.
     pub sections: Vec<Section>,
@@ -31,7 +32,7 @@ pub struct Played {
 
 impl Played {
     pub fn new(story: &Story) -> Played {
-        let source = Source::new("playground", &story.source);
+        let source = secrets::source("playground", &story.source);
         let mut played = Played {
             story: story.clone(),
             sections: edit::sections(&source.text),

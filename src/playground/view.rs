@@ -8,7 +8,7 @@ use super::{actions, controls, differences, prose};
 use crate::check;
 use crate::diagnostic::Diagnostic;
 use crate::kafka::{Invariant, Verdict};
-use crate::scenario::{Run, Step, edit};
+use crate::scenario::{Run, Step, edit, secrets};
 use crate::stage::{Scene, Venue};
 use crate::trace::Trace;
 use crate::walkthrough::script_html;
@@ -73,7 +73,7 @@ fn run(own: &Played, published: &Played, index: usize) -> Option<Json> {
         "index": index,
         "time": trace.time(step.end()).to_string(),
         "captionHtml": words.map_or_else(|| scene.caption(), |words| prose::render(words, step, trace)),
-        "scriptHtml": script_html(shown_lines(own, published, step)),
+        "scriptHtml": script_html(shown_lines(own, published, step).iter().map(String::as_str)),
         "stateHtml": state,
         "differences": differences(step),
         "warnings": warnings(own, published, step),
@@ -84,18 +84,14 @@ fn run(own: &Played, published: &Played, index: usize) -> Option<Json> {
 }
 
 /// A step's actions, and those of its expectations that the reader wrote.
-fn shown_lines<'a>(
-    own: &'a Played,
-    published: &Played,
-    step: &Step,
-) -> impl Iterator<Item = &'a str> {
+fn shown_lines(own: &Played, published: &Played, step: &Step) -> Vec<String> {
     let text = &own.source.text;
     let claims = step.expectations.iter().map(|claim| edit::line_of(text, claim.span));
     let claims = claims.filter(|line| !published.has_line(&step.id, &text[line.clone()]));
     let mut lines = Vec::from_iter(claims.chain(step.actions.iter().map(|line| line.span.range())));
     lines.sort_by_key(|line| line.start);
     lines.dedup();
-    lines.into_iter().map(|line| text[line].trim())
+    lines.into_iter().map(|line| secrets::publishable_line(text[line].trim())).collect()
 }
 
 /// What is wrong with the reader's own lines in a step.

@@ -8,7 +8,7 @@ use super::Walkthrough;
 use crate::check::agreement::{self, Comparison, Pair, RecordedRun, Recording, Support};
 use crate::diagnostic::{Diagnostic, Diagnostics, Report, Source, Span};
 use crate::kafka::{self, Duration, words};
-use crate::scenario::Run;
+use crate::scenario::{Run, secrets};
 use crate::trace::Trace;
 
 const LISTED: usize = 24;
@@ -152,11 +152,12 @@ impl Walkthrough {
 
     fn checked(&self, run: &Run, recorded: &RecordedRun, comparison: &Comparison) -> Verification {
         let lines: Vec<Span> = run.actions().map(|line| line.span).collect();
+        let quote = |line: Span| secrets::publishable_line(&self.source.text[line.range()]);
         let mut previous = 0;
         let row = |pair: &Pair| Row {
             step: step_of(run, pair.after) + 1,
             line: (std::mem::replace(&mut previous, pair.after) != pair.after)
-                .then(|| words::clip(&self.source.text[lines[pair.after - 1].range()], 120)),
+                .then(|| words::clip(&quote(lines[pair.after - 1]), 120)),
             field: pair.query.to_string(),
             model: words::clip(&pair.model.to_string(), 120),
             cluster: words::clip(&pair.cluster.to_string(), 120),

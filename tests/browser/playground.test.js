@@ -296,3 +296,39 @@ test("a step that the story lacks gives a notice and the first step", async (t) 
     await shows(page, "step", "Step 1 of 6");
   }
 });
+
+/** Has the engine stop, as it does for lack of memory, at each request that has this in it. */
+function stopAt(page, words) {
+  return page.evaluate((words) => {
+    const post = Worker.prototype.postMessage;
+    Worker.prototype.postMessage = function (text) {
+      if (text.includes(words)) this.onmessage({ data: { failure: "RuntimeError" } });
+      else post.call(this, text);
+    };
+  }, words);
+}
+
+test("a typed secret is in no download or address, even if its story stops the engine", async (t) => {
+  const page = await play(t, KEY_STEP);
+  await tab(page, "Write it");
+  const source = await page.inputValue("textarea");
+  const typed = source.replace("[consumers.audit]", '$&\n"ssl.key.password" = "Zq9hunter"');
+  await page.fill("textarea", typed);
+  await shows(page, "problems", "this secret is left out");
+  for (const kind of ["Trace", "Picture", "Source"]) {
+    assert.doesNotMatch(await download(page, kind), /Zq9hunter/, kind);
+  }
+  await shows(page, "saved", "secrets are overwritten");
+  await stopAt(page, '"task":');
+  assert.equal(await download(page, "Source"), typed.replace("Zq9hunter", "xxxxxxxx"));
+  assert.equal(new URL(page.url()).search, KEY_STEP);
+  assert.equal(await page.inputValue("textarea"), typed);
+});
+
+test("without an engine to look for secrets, the text is not saved", async (t) => {
+  const page = await play(t);
+  page.on("download", () => assert.fail("it was saved"));
+  await stopAt(page, "");
+  await press(page.getByRole("group", { name: "Download" }), "Source");
+  await shows(page, "saved", "Nothing was saved");
+});

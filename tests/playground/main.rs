@@ -2,6 +2,7 @@
 
 mod downloads;
 mod edits;
+mod secrets;
 mod settings;
 
 use std::fs;

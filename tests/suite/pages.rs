@@ -233,11 +233,11 @@ fn weights_order_scenarios_and_drafts_stay_out() {
         ("content/b/_index.md", "+++\nweight = 1\n+++"),
         ("content/b/early.md", &with("weight = 10")),
         ("content/b/late.md", &with("weight = 9")),
-        ("content/b/secret.md", &with("draft = true")),
+        ("content/b/unfinished.md", &with("draft = true")),
     ])
     .build();
     let places =
         ["late", "early", "third"].map(|slug| files["index.html"].rfind(&format!("/{slug}/")));
     assert!(places[0].is_some() && places.is_sorted(), "{places:?}");
-    files.values().for_each(|text| assert_lacks(text, &["secret"]));
+    files.values().for_each(|text| assert_lacks(text, &["unfinished"]));
 }

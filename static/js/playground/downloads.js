@@ -11,6 +11,7 @@ class Downloads {
     lines: "Lines that fail are comments.",
     unplayed: "What cannot be played is quoted at its end.",
     links: "Links to other pages are plain words.",
+    secrets: "Passwords and other secrets are overwritten.",
   };
 
   /**
@@ -29,28 +30,31 @@ class Downloads {
   /**
    * @param {string} kind
    * @param {any} answer The engine's, if it gave one.
-   * @param {{ source: string, step: string | null, slug: string }} moment
+   * @param {{ step: string | null, slug: string }} moment
    */
-  static save(kind, answer, { source, step, slug }) {
-    // The reader's text is never held back, even by an engine that has failed.
-    const text = kind === "source" ? (answer?.text ?? source) : answer;
+  static save(kind, answer, { step, slug }) {
+    const text = kind === "source" ? answer?.text : answer;
+    if (!text) {
+      Elements.get("saved").textContent =
+        kind === "source"
+          ? "Nothing was saved, as the engine could not look for secrets. Copy the text from Write it."
+          : "That needs a story that runs.";
+      return;
+    }
     const stem = `my-${slug || "scenario"}`;
     const name =
       { source: `${stem}.md`, trace: `${stem}.trace.json` }[kind] ?? `${stem}-${step}.svg`;
     const remark = kind === "source" ? Downloads.#remark(answer) : "";
-    Elements.get("saved").textContent = text
-      ? `Saved as ${name}. ${remark}`
-      : "That needs a story that runs.";
-    if (!text) return;
+    Elements.get("saved").textContent = `Saved as ${name}. ${remark}`;
     const href = URL.createObjectURL(new Blob([text], { type: "application/octet-stream" }));
     Elements.make("a", { href, download: name }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60_000);
   }
 
-  /** @param {{ accepted: boolean, changes: string[] } | undefined} answer */
-  static #remark(answer) {
-    const changes = answer?.changes.map((change) => Downloads.CHANGES[change]) ?? [];
-    if (!answer?.accepted) changes.push("It has mistakes that a build will refuse.");
-    return changes.join(" ");
+  /** @param {{ accepted: boolean | null, changes: string[] }} answer */
+  static #remark({ accepted, changes }) {
+    const remarks = changes.map((change) => Downloads.CHANGES[change]);
+    if (accepted === false) remarks.push("It has mistakes that a build will refuse.");
+    return remarks.join(" ");
   }
 }

@@ -280,9 +280,11 @@ class Playground {
   /** @param {string} kind */
   async #download(kind) {
     const { source, step } = this.#now;
-    const answer = await this.#ask(Downloads.task(kind, this.#files.sheets));
-    Downloads.save(kind, answer, { source, step, slug: this.#published.slug });
-    if (kind === "source" && !answer?.changes.includes("alone")) this.#saved.add(source);
+    let answer = await this.#ask(Downloads.task(kind, this.#files.sheets));
+    // A text that stops the engine can still be had, since finding its secrets takes no run.
+    if (kind === "source") answer ??= await this.#runner.ask({ redact: source }).catch(() => null);
+    Downloads.save(kind, answer, { step, slug: this.#published.slug });
+    if (kind === "source" && answer && !answer.changes.includes("alone")) this.#saved.add(source);
   }
 }
 
