@@ -22,9 +22,13 @@ pub fn add(batch: &mut Batch) {
     batch.offer_page("playground.html", "playground/index.html", &mut context);
     batch.offer("playground/notices.txt", || Ok(include_str!("../../notices/playground.txt")));
     batch.offer("js/playground/engine.js", || {
+        let inputs = json!({ "sheets": project.theme.sheets(), "blank": crate::playground::BLANK });
+        Ok(format!("var PLAYGROUND_ENGINE = {inputs};\n"))
+    });
+    // No template names this one, since all the page's later scripts would wait for it.
+    batch.offer("js/playground/module.js", || {
         let module = base64::prelude::BASE64_STANDARD.encode(ENGINE);
-        let engine = json!({ "module": module, "sheets": project.theme.sheets(), "blank": crate::playground::BLANK });
-        Ok(format!("var PLAYGROUND_ENGINE = {engine};\n"))
+        Ok(format!("var PLAYGROUND_MODULE = \"{module}\";\n"))
     });
 }
 

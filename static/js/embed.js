@@ -7,11 +7,24 @@
   const theme = given("theme");
   if (theme === "light" || theme === "dark") document.documentElement.classList.add(theme);
 
+  /** Whether the host has asked to be told of the step. */
+  let isFollowed = false;
+  function tellStep() {
+    const step = document.querySelector("[data-step].current")?.getAttribute("data-step");
+    parent.postMessage({ stepmark: "step", step }, "*");
+  }
+  addEventListener("message", ({ source, data }) => {
+    if (source !== parent || data?.stepmark !== "follow") return;
+    isFollowed = true;
+    tellStep();
+  });
+
   /**
    * Points the link at the step, and scrolls to the first panel that the step changed.
    * @param {HTMLElement} step
    */
   function follow(step) {
+    if (isFollowed) tellStep();
     const link = document.querySelector("[data-full]");
     if (link instanceof HTMLAnchorElement) link.hash = step.dataset.step ?? "";
     const changed = step.querySelector(".pane.changed");

@@ -1,5 +1,5 @@
 // The playground's state, which is a scenario's text, and the reader's way back through it.
-/* global ActionsPanel, Downloads, Editor, Elements, Published, Runner, SettingsPanel, Stage */
+/* global ActionsPanel, Downloads, Editor, Elements, Published, Runner, SettingsPanel, Stage, StandIn */
 "use strict";
 
 /**
@@ -16,10 +16,13 @@ class Playground {
     "This site’s content security policy keeps the playground from running. It needs " +
     "'wasm-unsafe-eval' in script-src, and worker-src blob:. The walkthroughs need neither.";
 
-  /** @type {EngineFiles} */
+  /** @type {{ sheets: string[], blank: string }} */
   #files = Reflect.get(window, "PLAYGROUND_ENGINE");
-  #runner = new Runner(this.#files.module);
-  #published = new Published(Elements.get("playground").dataset.root ?? "");
+  #root = Elements.get("playground").dataset.root ?? "";
+  #runner = new Runner();
+  #published = new Published(this.#root);
+  /** @type {StandIn | undefined} */
+  #standIn;
   #stage = new Stage(
     (step) => this.#show({ ...this.#now, step }),
     (actor) => this.#pick(actor),
@@ -52,12 +55,26 @@ class Playground {
   #actors = [];
 
   async open() {
-    const { get } = Elements;
     const { variant, step } = await this.#published.open(this.#files.blank);
     const { source, missing } = this.#published;
     this.#saved.add(source);
     if (missing) this.#warn(`This site has no such ${missing}.`);
+    const standIn = (this.#standIn = new StandIn(this.#published, variant, step));
+    try {
+      await this.#runner.load(this.#root);
+    } catch {
+      standIn.endWait();
+      return this.#warn("The engine could not be loaded. Reload the page to try again.");
+    }
     this.#offerHistory();
+    this.#listen();
+    this.#openTab(this.#tabs[this.#published.slug ? 0 : 1]);
+    await this.#show({ source, variant, origin: variant, step: standIn.step });
+    standIn.endWait();
+  }
+
+  #listen() {
+    const { get } = Elements;
     get("variant").onchange = () => {
       const variant = get("variant", HTMLSelectElement).value || null;
       this.#show({
@@ -82,8 +99,6 @@ class Playground {
     addEventListener("beforeunload", (event) => {
       if (!this.#saved.has(this.#editor.text)) event.preventDefault();
     });
-    this.#openTab(this.#tabs[this.#published.slug ? 0 : 1]);
-    await this.#show({ source, variant, origin: variant, step });
   }
 
   #offerHistory() {
@@ -201,7 +216,7 @@ class Playground {
     if (this.#now !== moment) return;
     get("playground").ariaBusy = "false";
     if (!view) return;
-    get("playground").hidden = false;
+    this.#standIn?.leave();
     get("playground").classList.toggle("stale", !view.run);
     this.#editor.showProblems(view.problems);
     this.#published.showStanding(moment.origin, view.run);

@@ -1,6 +1,6 @@
 // The published scenario that the address names. Only its ids ever go back into the address.
 /* global Elements */
-/* exported Published */
+/* exported Published, StandIn */
 "use strict";
 
 /** @typedef {{ source: string, variant: string | null }} Story */
@@ -42,11 +42,11 @@ class Published {
     const run = this.run(variant ?? step) ?? this.run(null);
     const steps = run?.steps ?? [];
     const number = Number(/^(?:step-)?(\d+)$/.exec(step ?? "")?.[1]);
-    const hasStep = steps.includes(step ?? "") || (number >= 1 && number <= steps.length);
+    const id = steps.find((id) => id === step) ?? steps[number - 1] ?? null;
     if (slug && !option) this.missing = "scenario, so this is a blank cluster";
     else if (variant && !this.run(variant)) this.missing = "variant, so this is the main story";
-    else if (step && !hasStep) this.missing = "step, so this is the first";
-    return { variant: run?.variant ?? null, step: hasStep ? step : null };
+    else if (step && !id) this.missing = "step, so this is the first";
+    return { variant: run?.variant ?? null, step: id };
   }
 
   /** @param {string | null} variant */
@@ -74,7 +74,7 @@ class Published {
       : run
         ? Published.#tally(run)
         : "It does not start, unlike";
-    const link = make("a", { href: this.#page(variant) }, "the walkthrough");
+    const link = make("a", { href: this.address("scenarios", variant) }, "the walkthrough");
     get("standing").replaceChildren(mark, published ? make("span", {}, `${relation} `, link) : "");
   }
 
@@ -91,10 +91,13 @@ class Published {
     return counts.length ? `${counts.join(", ")}, compared with` : "Every step ends as in";
   }
 
-  /** @param {string | null} variant */
-  #page(variant) {
+  /**
+   * @param {"scenarios" | "embed"} section
+   * @param {string | null} variant
+   */
+  address(section, variant) {
     const folders = [this.slug, variant ?? []].flat().map(encodeURIComponent);
-    return `${this.#root}scenarios/${folders.join("/")}/index.html`;
+    return `${this.#root}${section}/${folders.join("/")}/index.html`;
   }
 
   /**
@@ -118,5 +121,49 @@ class Published {
         // The address is a convenience, and the step is shown without it.
       }
     }, 300);
+  }
+}
+
+/** Takes the playground's place until the engine has come, with the published story's player. */
+class StandIn {
+  /** @type {string | null} The step that the reader is at. */
+  step;
+  #status = Elements.make("p", { className: "aside", role: "status" }, "Loading the engine…");
+  #place = Elements.make("div", { className: "playground stand-in" }, this.#status);
+  #player = Elements.make("iframe", { title: "The published story", width: 720, height: 520 });
+
+  /**
+   * @param {Published} published
+   * @param {string | null} variant
+   * @param {string | null} step
+   */
+  constructor(published, variant, step) {
+    this.step = step;
+    Elements.get("playground").before(this.#place);
+    if (!published.slug) return;
+    const theme = getComputedStyle(document.documentElement).colorScheme;
+    const query = new URLSearchParams({ step: step ?? "1", theme });
+    const player = this.#player;
+    player.src = `${published.address("embed", variant)}?${query}`;
+    // A page on disk has no origin to name.
+    player.onload = () => player.contentWindow?.postMessage({ stepmark: "follow" }, "*");
+    addEventListener("message", ({ source, data }) => {
+      if (source === player.contentWindow && data?.stepmark === "step") this.step = data.step;
+    });
+    this.#status.append(" Until it is here, you can step through the story as it was published.");
+    this.#place.append(player);
+  }
+
+  /** Says no longer that the engine is on its way. Unless that runs, the player stays. */
+  endWait() {
+    this.#status.textContent = "";
+  }
+
+  /** Gives way to the playground. */
+  leave() {
+    const hadFocus = document.activeElement === this.#player;
+    this.#place.remove();
+    Elements.get("playground").hidden = false;
+    if (hadFocus) Elements.get("next").focus();
   }
 }

@@ -1,8 +1,8 @@
 // Runs the engine in a worker, so that no script can freeze the page.
+/* global Elements */
 /* exported Runner */
 "use strict";
 
-/** @typedef {{ module: string, sheets: string[], blank: string }} EngineFiles */
 /** @typedef {{ text: string, done: (answer: any) => void, fail: (error: Error) => void }} Waiting */
 
 class Runner {
@@ -13,11 +13,16 @@ class Runner {
   #worker;
   /** @type {Waiting[]} */
   #waiting = [];
-  #module;
+  /** The engine, gzipped and in base64. */
+  #module = "";
 
-  /** @param {string} module The engine, gzipped and in base64. */
-  constructor(module) {
-    this.#module = module;
+  /**
+   * Fetches the engine, which has to come before any request.
+   * @param {string} root
+   */
+  async load(root) {
+    await Elements.load(`${root}js/playground/module.js`);
+    this.#module = Reflect.get(window, "PLAYGROUND_MODULE");
   }
 
   /** The worker's whole program. It is sent as text, since a page on disk can start no other. */
