@@ -1,4 +1,4 @@
-// Gathers the licences of the crates in the binary and in the playground's engine.
+// Gathers the licences of what is in the binary and in the playground's engine.
 // `node notices/write.js` rewrites the two files, and with `--check` fails if either is out of date.
 import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
@@ -6,12 +6,15 @@ import path from "node:path";
 
 const HERE = import.meta.dirname;
 const IS_NOTICE = /^(licen[cs]e|copying|notice)([-.][\w.-]+)?$/i;
+const VENDOR = path.join(HERE, "../static/js/vendor");
+const WASM = "wasm32-unknown-unknown";
 const OUTPUTS = {
   "binary.txt": {
     subject: "The stepmark program",
-    targets: ["x86_64-unknown-linux-gnu", "aarch64-apple-darwin", "x86_64-pc-windows-msvc"],
+    targets: ["x86_64-unknown-linux-gnu", "aarch64-apple-darwin", "x86_64-pc-windows-msvc", WASM],
+    scripts: readdirSync(VENDOR).sort(),
   },
-  "playground.txt": { subject: "The playground's engine", targets: ["wasm32-unknown-unknown"] },
+  "playground.txt": { subject: "The playground's engine", targets: [WASM], scripts: [] },
 };
 
 /**
@@ -53,10 +56,21 @@ function texts(crate) {
 }
 
 /**
+ * A script that is not ours opens with its licence, so that each site has that too.
+ * @param {string} script
+ */
+function licenceOf(script) {
+  const opening = /^\/\*!([^]+?)\*\//.exec(readFileSync(path.join(VENDOR, script), "utf8"));
+  if (!opening) throw new Error(`${script} does not open with its licence`);
+  return opening[1].trim();
+}
+
+/**
  * @param {string} subject
  * @param {Crate[]} crates
+ * @param {string[]} scripts
  */
-function notices(subject, crates) {
+function notices(subject, crates, scripts) {
   /** @type {Map<string, string[]>} */
   const users = new Map();
   for (const crate of crates) {
@@ -65,6 +79,10 @@ function notices(subject, crates) {
     for (const text of own.length ? own : [standard]) {
       users.set(text, [...(users.get(text) ?? []), crate.name]);
     }
+  }
+  for (const script of scripts) {
+    const text = licenceOf(script);
+    users.set(text, [...(users.get(text) ?? []), `js/vendor/${script}`]);
   }
   const rule = "=".repeat(79);
   return [
@@ -78,8 +96,11 @@ function notices(subject, crates) {
 }
 
 const { packages } = JSON.parse(cargo("metadata", "--format-version", "1"));
-for (const [name, { subject, targets }] of Object.entries(OUTPUTS)) {
-  const [file, text] = [path.join(HERE, name), notices(subject, linked(packages, targets))];
+for (const [name, { subject, targets, scripts }] of Object.entries(OUTPUTS)) {
+  const [file, text] = [
+    path.join(HERE, name),
+    notices(subject, linked(packages, targets), scripts),
+  ];
   if (!process.argv.includes("--check")) {
     writeFileSync(file, text);
   } else if (readFileSync(file, "utf8") !== text) {

@@ -162,7 +162,7 @@ pub enum Command {
     ///
     /// Needs what `verify` needs, with Python and confluent-kafka. Each script takes up to a minute.
     Trial(Trial),
-    /// Print the licences of the libraries, fonts and grammars in this program
+    /// Print the licences of the libraries, scripts, fonts and grammars in this program
     #[command(alias = "licenses")]
     Licences,
     /// Print a script that completes commands and flags

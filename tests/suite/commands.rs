@@ -27,6 +27,19 @@ fn help_and_version_succeed() {
 }
 
 #[test]
+fn the_program_and_each_playground_come_with_their_notices() {
+    let site = Site::with(&lesson());
+    let imbl = ["imbl, imbl-sized-chunks", "Mozilla Public License Version 2.0"];
+    let printed = site.succeeds(&["licences"]).out;
+    assert_has(&printed, &imbl);
+    assert_has(&printed, &["SIL OPEN FONT LICENSE", "Bitstream Vera", "js/vendor/ufuzzy.js"]);
+    assert_has(printed.split_once("# The grammars").unwrap().1, &["TOML", "Copyright"]);
+    let files = site.build();
+    assert_has(&files["playground/notices.txt"], &imbl);
+    assert_has(&files["playground/index.html"], &["href=\"../playground/notices.txt\""]);
+}
+
+#[test]
 fn faults_in_the_environment_are_status_one() {
     let site = Site::with(&lesson());
     site.fails(&["build", "nowhere"], &["nowhere/content"]);
