@@ -19,6 +19,8 @@ const MODEL_ONLY: [&str; 7] = [
 ];
 
 const SHARE_GAP: &str = "content/share-groups/share-gap";
+/// Pictures and single-file copies take most of a build's time, and show no mark of their own.
+const WITHOUT_PICTURES: &str = "social-cards = false\ndownloads = false";
 
 fn checkout(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
@@ -31,6 +33,7 @@ impl Site {
     fn with(scenario: &str) -> Site {
         let site = Site(TempDir::new().unwrap());
         fs::create_dir_all(site.0.path().join("content/m")).unwrap();
+        fs::write(site.0.path().join("stepmark.toml"), WITHOUT_PICTURES).unwrap();
         for extension in ["md", "kafka.json"] {
             fs::copy(checkout(&format!("{scenario}.{extension}")), site.file(extension)).unwrap();
         }
@@ -77,17 +80,28 @@ fn has_mark(page: &str) -> bool {
     has_mark
 }
 
+fn without_pictures(site: &Path) -> TempDir {
+    let copy = TempDir::new().unwrap();
+    for entry in walkdir::WalkDir::new(site.join("content")).into_iter().map(Result::unwrap) {
+        let place = copy.path().join(entry.path().strip_prefix(site).unwrap());
+        match entry.file_type().is_dir() {
+            true => fs::create_dir(place).unwrap(),
+            false => _ = fs::copy(entry.path(), place).unwrap(),
+        }
+    }
+    fs::write(copy.path().join("stepmark.toml"), WITHOUT_PICTURES).unwrap();
+    copy
+}
+
 #[test]
 fn every_scenario_and_variant_agrees_with_a_fresh_recording() {
     let mut unmarked = Vec::new();
     for site in ["", "tests/recorded"] {
-        let out = TempDir::new().unwrap();
-        let mut options = BuildOptions::default();
-        options.out = Some(out.path().to_owned());
-        let summary =
-            stepmark::build(&checkout(site), &options).unwrap_or_else(|report| panic!("{report}"));
+        let copy = without_pictures(&checkout(site));
+        let summary = stepmark::build(copy.path(), &BuildOptions::default())
+            .unwrap_or_else(|report| panic!("{report}"));
         assert!(summary.warnings.is_empty(), "{}", summary.warnings);
-        let scenarios = out.path().join("scenarios");
+        let scenarios = summary.out.join("scenarios");
         let files =
             walkdir::WalkDir::new(&scenarios).sort_by_file_name().into_iter().map(Result::unwrap);
         let pages: Vec<_> = files.filter(|file| file.file_name() == "index.html").collect();

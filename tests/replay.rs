@@ -23,14 +23,14 @@ fn duration(scenario: &Path) -> u64 {
     trace["runs"].as_array().unwrap().iter().map(|run| end(run) + 15_000).sum()
 }
 
-/// Two of the recorded scenarios that take under two minutes, so that each commit tries others.
+/// Two of the recorded scenarios that take under a minute, so that each commit tries others.
 fn picked_by_commit() -> [PathBuf; 2] {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
     let files = walkdir::WalkDir::new(root.join("content")).sort_by_file_name().into_iter();
     let mut quick: Vec<PathBuf> = files
         .map(|file| file.unwrap().into_path())
         .filter(|file| file.extension().is_some_and(|extension| extension == "md"))
-        .filter(|file| file.with_extension("kafka.json").exists() && duration(file) < 120_000)
+        .filter(|file| file.with_extension("kafka.json").exists() && duration(file) < 60_000)
         .collect();
     let commit =
         Command::new("git").args(["rev-parse", "HEAD"]).current_dir(root).output().unwrap();

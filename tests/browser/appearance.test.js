@@ -84,7 +84,7 @@ for (const page of [`${WALKTHROUGH}#ordinary-record`, "embed/open-transaction/in
     const starts = (name) =>
       moved.filter((move) => move.name.includes(name)).map((move) => move.transform);
     assert.ok(
-      starts("HW").some((start) => /^translate\(-\d/.test(start)),
+      starts("hw").some((start) => /^translate\(-\d/.test(start)),
       "the HW moves right",
     );
     assert.ok(

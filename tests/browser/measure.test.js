@@ -18,6 +18,7 @@ const isRun = (file) => /^(scenarios|embed)\//.test(file);
 
 const modules = String(read("index.html")).split('class="section module"').slice(1);
 const firsts = modules.map((html) => /href="scenarios\/([^/]+)\//.exec(html)[1]);
+assert.ok(firsts.length > 0, "the home page lists no module to take a sample from");
 const isSampled = (file) =>
   !isRun(file) || firsts.some((slug) => file.endsWith(`/${slug}/index.html`));
 const chosen = site.pages.filter((file) => process.env.EVERY_PAGE || isSampled(file));

@@ -23,7 +23,13 @@ fn reopen(reader: &mut Reader) -> Value {
     assert_eq!(download["accepted"], true, "{source}\n{:?}", stepmark::run("", source).err());
     let mut afresh = Reader::of(source, reader.story["variant"].as_str());
     assert_eq!(told(&mut afresh), told(reader), "{source}");
-    assert_eq!(afresh.ask(json!("view"))["problems"], json!([]), "{source}");
+    // A setting can earn a line a warning, such as a hold that no longer holds anything.
+    let [before, after] =
+        [reader, &mut afresh].map(|one| one.ask(json!("view"))["problems"].take());
+    for problem in list(&after) {
+        let was_told = list(&before).iter().any(|old| old["message"] == problem["message"]);
+        assert!(was_told && problem["severity"] == "warning", "{problem}\n{source}");
+    }
     download
 }
 
@@ -54,7 +60,7 @@ fn every_changed_story_reopens_with_the_same_steps_and_captions() {
     });
     let downloads: Vec<Value> = outcomes.collect();
     assert!(downloads.len() > stories.len());
-    for change in ["prose", "lines", "unplayed"] {
+    for change in ["prose", "lines"] {
         assert!(downloads.iter().any(|one| list(&one["changes"]).contains(&json!(change))));
     }
 }
@@ -101,6 +107,7 @@ fn steps_that_cannot_be_played_are_quoted() {
     let download = reopen(&mut reader);
     let (_, quoted) = text(&download["text"]).split_once("## Not played\n").unwrap();
     assert!(quoted.contains("\ncheckout send"));
+    assert!(list(&download["changes"]).contains(&json!("unplayed")));
 }
 
 #[test]

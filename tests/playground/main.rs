@@ -1,50 +1,22 @@
 //! The playground's engine: the committed module against the native code, and what it answers.
+//!
+//! The long tests take a sample of the library, or with `EVERY_PAGE=1` all of it.
 
 mod downloads;
 mod edits;
+mod module;
 mod secrets;
 mod settings;
 
 use std::fs;
-use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 use stepmark::playground::{BLANK, Session};
-use wasmi::{Engine, Instance, Module, Store};
+
+use self::module::Committed;
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
-
-struct Committed {
-    store: Store<()>,
-    instance: Instance,
-}
-
-impl Committed {
-    fn start() -> Committed {
-        let mut bytes = Vec::new();
-        let file = fs::File::open(Path::new(ROOT).join("playground/engine.wasm.gz")).unwrap();
-        flate2::read::GzDecoder::new(file).read_to_end(&mut bytes).unwrap();
-        let engine = Engine::default();
-        let mut store = Store::new(&engine, ());
-        // With no imports, it can reach nothing outside itself.
-        let instance =
-            Instance::new(&mut store, &Module::new(&engine, bytes).unwrap(), &[]).unwrap();
-        Committed { store, instance }
-    }
-
-    fn answer(&mut self, request: &str) -> String {
-        let Committed { store, instance } = self;
-        let buffer = instance.get_typed_func::<u32, u32>(&*store, "buffer").unwrap();
-        let answer = instance.get_typed_func::<(), u32>(&*store, "answer").unwrap();
-        let memory = instance.get_memory(&*store, "memory").unwrap();
-        let start = buffer.call(&mut *store, request.len() as u32).unwrap() as usize;
-        memory.write(&mut *store, start, request.as_bytes()).unwrap();
-        let length = answer.call(&mut *store, ()).unwrap();
-        let start = buffer.call(&mut *store, length).unwrap() as usize;
-        String::from_utf8(memory.data(&*store)[start..][..length as usize].to_vec()).unwrap()
-    }
-}
 
 /// A reader at some point of a story.
 struct Reader {
@@ -136,13 +108,13 @@ fn list(value: &Value) -> &[Value] {
     value.as_array().unwrap_or_else(|| panic!("{value} is no list"))
 }
 
-/// Each scenario's main story and each of its variants.
+/// The main story and each variant of each scenario in the sample.
 fn stories() -> Vec<(String, Option<String>)> {
     let of = |source: String| {
         let ids = [None].into_iter().chain(variants(&source).into_iter().map(Some));
         ids.map(move |id| (source.clone(), id))
     };
-    scenarios().into_iter().flat_map(of).collect()
+    sample().into_iter().flat_map(of).collect()
 }
 
 /// A control's other choices, or a smaller and a larger number within its bounds.
@@ -161,14 +133,27 @@ fn other_values(control: &Value) -> Vec<String> {
     values
 }
 
-fn scenarios() -> Vec<String> {
+fn files() -> Vec<PathBuf> {
     let files =
         walkdir::WalkDir::new(Path::new(ROOT).join("content")).min_depth(2).sort_by_file_name();
     let files = files.into_iter().map(|file| file.unwrap().into_path());
-    let scenarios = files.filter(|file| {
+    let is_scenario = |file: &PathBuf| {
         file.extension().is_some_and(|kind| kind == "md") && !file.ends_with("_index.md")
-    });
-    scenarios.map(|file| fs::read_to_string(file).unwrap()).collect()
+    };
+    files.filter(is_scenario).collect()
+}
+
+fn scenarios() -> Vec<String> {
+    files().iter().map(|file| fs::read_to_string(file).unwrap()).collect()
+}
+
+/// The first scenario of each module, or all with `EVERY_PAGE=1`.
+fn sample() -> Vec<String> {
+    let mut files = files();
+    if std::env::var_os("EVERY_PAGE").is_none() {
+        files.dedup_by(|next, kept| next.parent() == kept.parent());
+    }
+    files.iter().map(|file| fs::read_to_string(file).unwrap()).collect()
 }
 
 fn ours(name: &str) -> String {
@@ -186,38 +171,12 @@ fn variants(source: &str) -> Vec<String> {
 }
 
 #[test]
-fn the_committed_module_answers_as_the_native_code_for_every_scenario() {
-    let mut module = Some(Committed::start());
-    for source in scenarios().into_iter().chain([BLANK.to_owned()]) {
-        for variant in
-            [None].into_iter().chain(variants(&source).iter().map(|id| Some(id.as_str())))
-        {
-            let mut reader = Reader { module, ..Reader::of(&source, variant) };
-            let view = reader.view();
-            assert_eq!(view["isPublished"], true);
-            for step in &view["steps"].as_array().unwrap()[1..] {
-                reader.step = step["id"].clone();
-                reader.view();
-            }
-            assert!(reader.ask(json!("trace")).is_string());
-            if variant.is_none() {
-                reader.ask(json!({ "picture": { "sheets": [], "dark": false } }));
-                reader.lines_of(view["actors"][0].as_str().unwrap());
-                reader.act("wait 1ms");
-                reader.view();
-                reader.ask(json!("source"));
-            }
-            module = reader.module;
-        }
-    }
-}
-
-#[test]
-fn every_variant_can_be_taken_further_and_what_is_downloaded_builds_alone() {
+fn a_variant_can_be_taken_further_and_what_is_downloaded_builds_alone() {
     let site = tempfile::tempdir().unwrap();
     fs::create_dir_all(site.path().join("content/own")).unwrap();
     fs::write(site.path().join("stepmark.toml"), "downloads = false").unwrap();
-    for (nth, source) in scenarios().iter().enumerate() {
+    let sources = sample();
+    for (nth, source) in sources.iter().enumerate() {
         for variant in variants(source) {
             let mut reader = Reader { step: json!(variant), ..Reader::of(source, Some(&variant)) };
             let state = |reader: &mut Reader| {
@@ -246,7 +205,7 @@ fn every_variant_can_be_taken_further_and_what_is_downloaded_builds_alone() {
         )
         .unwrap();
     }
-    assert_eq!(stepmark::check(site.path()).unwrap().scenarios, scenarios().len());
+    assert_eq!(stepmark::check(site.path()).unwrap().scenarios, sources.len());
 }
 
 #[test]

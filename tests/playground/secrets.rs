@@ -11,7 +11,7 @@ const SECRET: &str = "Zq9hunter";
 pub fn with_secrets() -> String {
     let table = format!("[producers.shop]\n'ssl.key.password' = '{SECRET}' # a.secret={SECRET}");
     let script = format!("shop crash\nshop start ssl.key.password={SECRET}");
-    let step = format!("\n## Try sasl.password={SECRET}\n```kafka\n{script}\n```\n");
+    let step = format!("\n## Try sasl.password={SECRET} {{#try}}\n```kafka\n{script}\n```\n");
     BLANK.replace("[producers.shop]", &table) + &step + &format!("At https://me:{SECRET}@x.org.\n")
 }
 

@@ -45,8 +45,9 @@ fn every_offered_setting_of_every_story_gives_a_new_run_or_kafkas_own_refusal() 
         }
         outcomes
     };
-    let outcomes: Vec<_> = stories().par_iter().flat_map(try_all).collect();
-    assert!(outcomes.len() > 1000);
+    let stories = stories();
+    let outcomes: Vec<_> = stories.par_iter().flat_map(try_all).collect();
+    assert!(outcomes.len() > 4 * stories.len());
     let faults = Vec::from_iter(outcomes.into_iter().flatten());
     assert!(faults.is_empty(), "{}", faults.join("\n"));
 }

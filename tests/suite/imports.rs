@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
+use std::sync::LazyLock;
 
 use regex::Regex;
 
@@ -36,10 +37,13 @@ fn sources() -> BTreeMap<String, String> {
 
 /// The paths from the crate's root that a file names. A parent counts as naming its children.
 fn paths(file: &str, code: &str) -> Vec<String> {
-    // The innermost braces first: `a::{b, c}` becomes `a::b, a::c`.
-    let group = Regex::new(r"([\w:]+::)\{([^{}]*)\}").unwrap();
+    static GROUP: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"([\w:]+::)\{([^{}]*)\}").unwrap());
+    static PATH: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(?-u)\b(crate|super)(::\w+)+|\bmod \w+;").unwrap());
     let mut code = code.to_owned();
-    while let Some(found) = group.captures(&code) {
+    // The innermost braces first: `a::{b, c}` becomes `a::b, a::c`.
+    while let Some(found) = GROUP.captures(&code) {
         let members = found[2].split(',').map(str::trim).filter(|member| !member.is_empty());
         let flat = Vec::from_iter(members.map(|member| format!("{}{member}", &found[1])));
         code.replace_range(found.get_match().range(), &flat.join(", "));
@@ -55,8 +59,7 @@ fn paths(file: &str, code: &str) -> Vec<String> {
         }
         parts.join("::")
     };
-    let path = Regex::new(r"\b(crate|super)(::\w+)+|\bmod \w+;").unwrap();
-    path.find_iter(&code).map(|path| absolute(path.as_str())).collect()
+    PATH.find_iter(&code).map(|path| absolute(path.as_str())).collect()
 }
 
 fn imports(sources: &BTreeMap<String, String>) -> Imports {
