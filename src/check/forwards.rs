@@ -1,5 +1,6 @@
 //! The records that were forwarded in vain: all that came of them is aborted, or was never stored.
 
+use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
@@ -61,8 +62,8 @@ impl<'a> Forwards<'a> {
         let Some((consumer, record)) = &sent.input else { return };
         let Some(group) = &now.consumers[consumer].group else { return };
         let (input, serial) = ((group, place(record), record.payload.id), sent.payload.serial);
-        if !self.outputs.contains_key(&serial) {
-            self.outputs.insert(serial, Output { input, has_failed: false, stored: 0, live: 0 });
+        if let Entry::Vacant(entry) = self.outputs.entry(serial) {
+            entry.insert(Output { input, has_failed: false, stored: 0, live: 0 });
             self.count(input, 1);
         }
         let has_failed = matches!(sent.status, Status::Failed | Status::Abandoned);

@@ -76,11 +76,11 @@ pub fn unreadable(path: &Path, error: std::io::Error) -> Report {
 
 /// Reads a scenario, a page or the configuration, without its secrets.
 pub fn read_source(path: &Path) -> Result<Source, Report> {
-    read_text(path, |name, text| secrets::source(name, text))
+    read_text(path, secrets::source)
 }
 
 pub fn read_template(path: &Path) -> Result<Source, Report> {
-    read_text(path, |name, text| Source::new(name, text))
+    read_text(path, Source::new)
 }
 
 fn read_text(path: &Path, clean: fn(String, &str) -> Source) -> Result<Source, Report> {

@@ -172,7 +172,9 @@ fn wait_until(Condition { query, comparison, value }: &Condition) -> Json {
     let text = |value: &Value| (*value != Value::None).then(|| value.prose());
     let (scalar, items) = match value {
         Value::List(items) => (None, items.iter().map(text).collect()),
-        scalar => (text(scalar), Vec::from_iter(text(scalar).map(Some))),
+        Value::None | Value::Number(_) | Value::Text(_) | Value::Duration(_) => {
+            (text(value), Vec::from_iter(text(value).map(Some)))
+        }
     };
     json!({
         "verb": "wait-until",
