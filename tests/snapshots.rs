@@ -61,7 +61,7 @@ fn traces() {
 
 #[test]
 fn pictures() {
-    let sheets = ["base", "diagram"]
+    let sheets = ["base", "diagram", "callout", "map", "log", "timeline"]
         .map(|name| fs::read_to_string(checkout(&format!("static/css/{name}.css"))).unwrap());
     let mut digests = String::new();
     for (slug, text) in scenarios("content") {

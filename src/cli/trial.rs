@@ -126,7 +126,9 @@ fn sum_up(outcomes: &[Outcome]) -> Result<(), Report> {
     let differing = total(|outcome| usize::from(outcome.differed.1));
     let racing = total(|outcome| usize::from(outcome.differed.0)) - differing;
     let (used, unused): (Vec<_>, Vec<_>) = Verb::all()
-        .filter(|(_, verb)| !matches!(verb, Verb::Script(ScriptVerb::Expect | ScriptVerb::With)))
+        .filter(|(_, verb)| {
+            !matches!(verb, Verb::Script(ScriptVerb::Expect | ScriptVerb::Point | ScriptVerb::With))
+        })
         .partition(|verb| outcomes.iter().any(|outcome| outcome.verbs.contains(verb)));
     let [used, unused] = [used, unused]
         .map(|verbs| Vec::from_iter(verbs.iter().map(|(role, verb)| format!("{role} {verb}"))));

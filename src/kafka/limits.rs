@@ -21,3 +21,5 @@ pub const TIMESTAMP_SKEW: Duration = Duration::seconds(3650 * 86_400);
 pub const EVENTS: usize = 500_000;
 /// Records handed to one consumer, counting each time.
 pub const DELIVERIES: usize = 1_000_000;
+/// The characters of a callout.
+pub const CALLOUT: usize = 60;

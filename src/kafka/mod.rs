@@ -12,6 +12,7 @@ mod query;
 mod reference;
 pub mod settings;
 mod subjects;
+mod target;
 mod time;
 mod traffic;
 mod value;
@@ -31,6 +32,7 @@ pub use protocol::{
 };
 pub use query::{Query, qualified};
 pub use subjects::{Subject, SubjectKind};
+pub use target::{Aspect, Target};
 pub use time::{Duration, Time, Timestamp};
 pub use traffic::{Fault, Traffic};
 pub use value::{Comparison, Condition, Value};

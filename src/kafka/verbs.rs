@@ -83,6 +83,7 @@ verbs! {
         Allow(TRAFFIC) "Lifts the holds that it covers.";
         Expect("SUBJECT FIELD=VALUE…")
             "States what you believe the model has. Numbers and durations also take `<` and `>`.";
+        Point("SUBJECT [FIELD] \"TEXT\"") "Gives the step its callout, which points at that subject.";
         With("NAME key=value…")
             "At the top of a variant, changes the front matter for its whole run.";
         Lose("request|response CLIENT [API]")

@@ -111,11 +111,7 @@ impl Session {
                 }
             }
             Task::Source => json!(download::of(own, published)),
-            Task::Trace => {
-                let walkthrough = own.walkthrough.as_mut()?;
-                walkthrough.judge();
-                json!(walkthrough.trace_json())
-            }
+            Task::Trace => json!(own.walkthrough.as_ref()?.trace_json()),
             Task::Picture { sheets, dark } => {
                 let sheets: Vec<&str> = sheets.iter().map(String::as_str).collect();
                 let paint = Paint::new(&sheets, if dark { Scheme::Dark } else { Scheme::Light });

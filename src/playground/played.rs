@@ -144,7 +144,7 @@ impl Played {
 
     /// The title of a step that has the author's heading, which gives way if it takes another course.
     pub fn title_of(&self, index: usize, published: &Played) -> Option<String> {
-        let ((run, trace), (old, old_trace)) = (self.run()?, published.run()?);
+        let ((run, _), (old, _)) = (self.run()?, published.run()?);
         let step = &run.steps[index];
         let (section, authors) = (self.section(&step.id)?, published.section(&step.id)?);
         if authors.role != Role::Step || authors.title != section.title {
@@ -156,7 +156,7 @@ impl Played {
             section.place.contains(&span.start) && published.has_line(&step.id, line)
         };
         let goes_alike = !self.unmet.iter().any(is_unmet)
-            && Scene::new(run, trace, index).changes() == Scene::new(old, old_trace, nth).changes();
+            && self.scene(index)?.changes() == published.scene(nth)?.changes();
         Some(if goes_alike { old.steps[nth].title.clone() } else { from_script(run, step) })
     }
 
@@ -183,7 +183,7 @@ impl Played {
     }
 
     pub fn scene(&self, step: usize) -> Option<Scene<'_>> {
-        self.run().map(|(run, trace)| Scene::new(run, trace, step))
+        Some(self.walkthrough.as_ref()?.scene(0, step))
     }
 
     /// The index of a step, by id or number. One that has gone gives way to the last.

@@ -9,7 +9,7 @@ use crate::check;
 use crate::diagnostic::Diagnostic;
 use crate::kafka::{Invariant, Verdict};
 use crate::scenario::{Run, Step, edit, secrets};
-use crate::stage::{Scene, Venue};
+use crate::stage::Venue;
 use crate::trace::Trace;
 use crate::walkthrough::script_html;
 
@@ -54,9 +54,9 @@ fn run(own: &Played, published: &Played, index: usize) -> Option<Json> {
             "differs": !differences(step).is_empty(),
         })
     };
-    let (step, scene) = (&run.steps[index], Scene::new(run, trace, index));
+    let (step, scene) = (&run.steps[index], own.scene(index)?);
     let state = match counterpart(step).filter(|_| !is_published) {
-        Some((old, old_trace, nth)) => scene.render_against(Scene::new(old, old_trace, nth)),
+        Some((.., nth)) => scene.render_against(published.scene(nth)?),
         None => scene.render(Venue::Page),
     };
     let is_outdated =

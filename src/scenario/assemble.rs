@@ -3,6 +3,7 @@
 use super::document::{self, Part};
 use super::front_matter::Entry;
 use super::meta::Meta;
+use super::pointing::{self, Lead};
 use super::prose::Prose;
 use super::run::{Expectation, Line, Run, Scenario, Section, Step, Variant};
 use super::script::{Script, Statement};
@@ -37,7 +38,7 @@ fn assemble(text: &str, found: &mut Diagnostics) -> Option<Scenario> {
         strays::check(text, &parts, &setups, found);
         return None;
     };
-    let file = File { text, tables, steps: &outline.steps };
+    let file = File { text, tables, steps: &outline.steps, show: meta.show };
 
     let base = file.run(None, found);
     strays::check(text, &parts, &base.setups, found);
@@ -139,11 +140,12 @@ fn check_heading(text: &str, part: &Part) -> Result<(), Diagnostic> {
         return Err(Diagnostic::unknown(part.span, "class", class, Part::CLASSES));
     }
     let is_variant = part.has_class("variant");
-    if let Some((key, _)) = part.attributes.iter().find(|(key, _)| key != "from" || !is_variant) {
-        let hint = "braces after a heading take `#id`, `.key`, `.sequence`, `.variant` and, in a variant, `from=STEP` and `.same-titles`";
+    let belongs = |key: &str| key == "show" || (key == "from" && is_variant);
+    if let Some((key, _)) = part.attributes.iter().find(|(key, _)| !belongs(key)) {
+        let hint = "braces after a heading take `#id`, `.key`, `.sequence`, `show=PICTURE`, `.variant` and, in a variant, `from=STEP` and `.same-titles`";
         return error(&format!("`{key}` does not belong in this heading"), hint);
     }
-    if ["{#", "{.key", "{.variant"].iter().any(|opening| part.title.contains(opening)) {
+    if ["{#", "{.key", "{.variant", "{show="].iter().any(|opening| part.title.contains(opening)) {
         let line = text[part.span.start..].lines().next().unwrap_or_default();
         let close = line.rfind('}').map_or(0, |close| close + 1);
         let after = Span::from(close..line.len()).shifted(part.span.start);
@@ -155,7 +157,7 @@ fn check_heading(text: &str, part: &Part) -> Result<(), Diagnostic> {
     if part.title.is_empty() {
         return error("this heading has no words", "give the section a title");
     }
-    if !part.classes.is_empty() && part.block.is_none() {
+    if !(part.classes.is_empty() && part.attributes.is_empty()) && part.block.is_none() {
         return error("this section has no `kafka` block", "a step or variant needs one");
     }
     if !is_variant && part.has_class("same-titles") {
@@ -171,6 +173,7 @@ struct File<'a> {
     text: &'a str,
     tables: Vec<Table>,
     steps: &'a [&'a Part],
+    show: Option<Lead>,
 }
 
 impl File<'_> {
@@ -221,7 +224,13 @@ impl File<'_> {
         });
         let is_guarded =
             setups.iter().flat_map(|setup| setup.mirrors()).any(|(_, route)| route.guard);
-        Run { variant, setups, steps, model_only: is_guarded.then(|| GUARDED.to_owned()) }
+        Run {
+            variant,
+            setups,
+            steps,
+            show: self.show,
+            model_only: is_guarded.then(|| GUARDED.to_owned()),
+        }
     }
 
     fn steps_before(&self, variant: &Part) -> Result<&[&Part], Diagnostic> {
@@ -255,9 +264,15 @@ impl File<'_> {
         as_written: bool,
         reader: &mut Script,
     ) -> Step {
+        let (pointers, lines): (Vec<_>, Vec<_>) =
+            lines.iter().partition(|words| pointing::is_pointer(words, reader.setups));
         let applies =
             |line: &&str| as_written || ScriptVerb::opening(line) != Some(ScriptVerb::Expect);
-        let script = part.lines.iter().map(|line| self.text[line.range()].trim());
+        let is_played = |line: &&Span| {
+            !pointers.iter().take(1).any(|words| line.range().contains(&words[0].span.start))
+        };
+        let script = part.lines.iter().filter(is_played).map(|line| self.text[line.range()].trim());
+        let show = part.attributes.iter().find(|(key, _)| key == "show");
         let mut step = Step {
             id: part.id.clone(),
             title: part.title.clone(),
@@ -265,6 +280,8 @@ impl File<'_> {
             key: part.has_class("key"),
             sequence: part.has_class("sequence"),
             prose: None,
+            pointer: None,
+            show: show.and_then(|(_, name)| reader.found.keep(Lead::read(name, part.span))),
             script: script
                 .filter(|line| !line.is_empty())
                 .filter(applies)
@@ -296,8 +313,10 @@ impl File<'_> {
                 None => {}
             }
         }
-        step.prose =
-            as_written.then(|| Prose::read(self.text, &part.events, reader.setups, reader.found));
+        if as_written {
+            step.prose = Some(Prose::read(self.text, &part.events, reader.setups, reader.found));
+            step.pointer = pointing::of_step(self.text, &pointers, reader.setups, reader.found);
+        }
         step
     }
 }

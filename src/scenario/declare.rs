@@ -227,7 +227,9 @@ pub(super) fn name(table: &Table) -> Result<Name, Diagnostic> {
     let numbered =
         |prefix| name.strip_prefix(prefix).is_some_and(|n: &str| n.parse::<u32>().is_ok());
     let is_subject = ["admin", "clock", "cluster", "group", "invariant", "quorum"].contains(&name);
-    let is_verb = !is_topic && ScriptVerb::named(name).is_some();
+    // `point` is no reserved word, as released files may have a client of that name.
+    let is_verb =
+        !is_topic && ScriptVerb::named(name).is_some_and(|verb| verb != ScriptVerb::Point);
     if is_subject || is_verb || numbered("broker-") || numbered("controller-") {
         return error("scripts use that word for something else, so choose another");
     }

@@ -4,6 +4,7 @@ use strum::{Display, EnumString};
 
 use super::front_matter::Entry;
 use super::ids::is_slug;
+use super::pointing::Lead;
 use super::tables::TABLES;
 use crate::diagnostic::{Diagnostic, Diagnostics};
 
@@ -17,6 +18,7 @@ pub struct Meta {
     pub tags: Vec<String>,
     pub aliases: Vec<String>,
     pub draft: bool,
+    pub show: Option<Lead>,
     pub assumptions: Vec<String>,
     pub reading: Vec<FurtherReading>,
 }
@@ -35,7 +37,7 @@ pub struct FurtherReading {
     pub url: String,
 }
 
-const KEYS: [&str; 11] = [
+const KEYS: [&str; 12] = [
     "title",
     "question",
     "summary",
@@ -44,6 +46,7 @@ const KEYS: [&str; 11] = [
     "tags",
     "aliases",
     "draft",
+    "show",
     "assumptions",
     "reading",
     "model-only",
@@ -93,6 +96,7 @@ impl Meta {
             // It names variants, so it is read once they are known.
             "model-only" => {}
             "draft" => self.draft = entry.flag()?,
+            "show" => self.show = Some(Lead::read(entry.text()?, entry.span)?),
             "assumptions" => self.assumptions = texts()?,
             "reading" => {
                 self.reading = entry.items().iter().map(reading).collect::<Result<_, _>>()?;

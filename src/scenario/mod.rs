@@ -18,6 +18,7 @@ mod github;
 mod ids;
 mod meta;
 mod operations;
+mod pointing;
 #[expect(clippy::wildcard_enum_match_arm, reason = "it matches Markdown's events")]
 mod prose;
 mod query;
@@ -37,6 +38,7 @@ pub use assemble::parse;
 pub use document::plain_prose;
 pub use ids::is_slug;
 pub use meta::{FurtherReading, Level, Meta};
+pub use pointing::{Lead, Pointer};
 pub use prose::{Piece, Prose};
 pub use query::Assertion;
 pub use run::{Expectation, Line, Run, Scenario, Section, Step};

@@ -52,6 +52,23 @@ impl Prose {
         Prose(pieces)
     }
 
+    /// Plain words with values in them.
+    pub(super) fn sentence(
+        text: &str,
+        span: Span,
+        setups: &[Setup],
+        found: &mut Diagnostics,
+    ) -> Prose {
+        let mut pieces = Vec::new();
+        split(&text[..span.end], span, setups, &mut pieces, found);
+        for piece in &mut pieces {
+            if let Piece::Markdown(Event::Text(words), _) = piece {
+                *words = words.replace("\\{{", "{{").into();
+            }
+        }
+        Prose(pieces)
+    }
+
     pub fn word_count(&self) -> usize {
         let words = |piece: &Piece| match piece {
             Piece::Markdown(Event::Text(text) | Event::Code(text), _) => {

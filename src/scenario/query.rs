@@ -74,7 +74,11 @@ fn invariant(name: &Item, comparison: Comparison, verdict: &Item) -> Result<Asse
     Ok(Assertion::Invariant(invariant, parsed.ok_or_else(unknown)?))
 }
 
-fn resolve(names: &[Word], field: &Item, setup: &Setup) -> Result<(Query, FieldType), Diagnostic> {
+pub fn resolve(
+    names: &[Word],
+    field: &Item,
+    setup: &Setup,
+) -> Result<(Query, FieldType), Diagnostic> {
     let (name, count) = match field.text.strip_suffix(".count") {
         Some(name) => (name, true),
         None => (field.text.as_str(), false),
@@ -104,7 +108,7 @@ fn resolve(names: &[Word], field: &Item, setup: &Setup) -> Result<(Query, FieldT
     Ok((Query { cluster: setup.name.clone(), subject, field: spec.field, count }, holds))
 }
 
-fn subject(names: &[&Item], field: &str, setup: &Setup) -> Result<Subject, Diagnostic> {
+pub fn subject(names: &[&Item], field: &str, setup: &Setup) -> Result<Subject, Diagnostic> {
     let (first, rest) = (names[0], &names[1..]);
     let name = first.text.as_str();
     let named_broker = setup.brokers().find(|broker| broker.to_string() == name);

@@ -2,6 +2,7 @@
 
 use super::action::Action;
 use super::meta::Meta;
+use super::pointing::{Lead, Pointer};
 use super::prose::Prose;
 use super::query::Assertion;
 use super::setup::Setup;
@@ -32,6 +33,8 @@ pub struct Run {
     /// One for each cluster.
     pub setups: Vec<Setup>,
     pub steps: Vec<Step>,
+    /// The lead picture that the front matter names.
+    pub show: Option<Lead>,
     /// The author's reason for not comparing this run with a real cluster.
     pub model_only: Option<String>,
 }
@@ -58,7 +61,11 @@ pub struct Step {
     pub sequence: bool,
     /// Absent where a variant's changes may have made the author's words untrue.
     pub prose: Option<Prose>,
-    /// The lines of its block, as written.
+    /// Absent there too.
+    pub pointer: Option<Pointer>,
+    /// The lead picture that its heading names.
+    pub show: Option<Lead>,
+    /// The lines of its block as written, but for its `point` line.
     pub script: Vec<String>,
     pub actions: Vec<Line>,
     pub expectations: Vec<Expectation>,

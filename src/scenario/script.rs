@@ -112,6 +112,11 @@ impl Reader<'_> {
                 return Err(Diagnostic::error(line, "`with` does not belong here")
                     .hint("`with` lines stand at the top of a variant's block"));
             }
+            // Unquoted, it is read apart from the lines that play.
+            Verb::Script(ScriptVerb::Point) => {
+                return Err(Diagnostic::error(actor.span, "`point` does not belong in quotes")
+                    .hint(arguments.usage.clone()));
+            }
             Verb::Script(ScriptVerb::Wait) => self.wait(arguments)?,
             Verb::Script(ScriptVerb::Hold) => Action::Hold(self.traffic(arguments, true)?),
             Verb::Script(ScriptVerb::Allow) => Action::Allow(self.traffic(arguments, false)?),

@@ -224,7 +224,10 @@ pub fn tokens(line: &str) -> Vec<(TokenKind, &str)> {
         return vec![(TokenKind::Plain, line)];
     };
     let is_verb = |word: &Word| ScriptVerb::iter().any(|verb| word.items[0].is(verb.name()));
-    let verb = usize::from(!words.first().is_some_and(is_verb));
+    let is_client = |word: &Word| {
+        word.items[0].is(ScriptVerb::Point.name()) && !words[words.len() - 1].items[0].quoted
+    };
+    let verb = usize::from(!words.first().is_some_and(|word| is_verb(word) && !is_client(word)));
     let mut tokens = Vec::new();
     let mut at = 0;
     for (index, word) in words.iter().enumerate() {

@@ -256,7 +256,7 @@ fn read_scenario(
             checked: walkthrough.is_checked(),
             verification: walkthrough.verifications.first().cloned(),
             failure: None,
-            thumbnail: walkthrough.key_scene().thumbnail(),
+            thumbnail: walkthrough.key_scene().thumbnail().svg(),
         }
     });
     let slug = stem(&file).to_owned();

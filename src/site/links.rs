@@ -51,7 +51,7 @@ pub struct Figure<'a> {
 
 impl Figure<'_> {
     pub fn scene(&self) -> Scene<'_> {
-        Scene::new(&self.walkthrough.scenario.runs[0], &self.walkthrough.traces[0], self.step)
+        self.walkthrough.scene(0, self.step)
     }
 }
 

@@ -118,8 +118,16 @@ impl Theme {
     }
 
     /// The style sheets that colour diagrams.
-    pub fn sheets(&self) -> [&str; 2] {
-        [self.text(PALETTE), self.text("css/diagram.css")]
+    pub fn sheets(&self) -> [&str; 6] {
+        [
+            PALETTE,
+            "css/diagram.css",
+            "css/callout.css",
+            "css/map.css",
+            "css/log.css",
+            "css/timeline.css",
+        ]
+        .map(|path| self.text(path))
     }
 
     /// Colours pictures as this theme colours pages.

@@ -5,16 +5,26 @@ use std::collections::BTreeSet;
 use super::Scene;
 use super::panel::Item;
 use super::panel::phrase::{Style, Tone, plain, strong, styled, toned};
+use crate::kafka::verbs::Role;
 use crate::kafka::{
-    BrokerId, Field, Name, Offset, PartitionId, Query, Subject, Value, qualified, words,
+    Aspect, BrokerId, Field, Name, Offset, PartitionId, Query, Subject, Target, Value, qualified,
+    words,
 };
 use crate::scenario::{Action, Call, Client};
 
 #[derive(PartialEq)]
 pub struct Change {
+    pub target: Target,
     pub label: String,
     pub before: Value,
     pub after: Value,
+}
+
+impl Change {
+    /// Absent for a client's crash, which no field tells of.
+    pub fn field(&self) -> Option<Field> {
+        if let Aspect::Field(field) = self.target.aspect { Some(field) } else { None }
+    }
 }
 
 impl Scene<'_> {
@@ -63,7 +73,10 @@ impl Scene<'_> {
             _ => "",
         };
         let before = if matches!(calls[0], Call::Start(_)) { "not running" } else { "running" };
+        let subject =
+            if client.role == Role::Producer { Subject::Producer } else { Subject::Consumer };
         Some(Change {
+            target: self.target(subject(client.name.clone()), Aspect::Whole),
             label: client.name.to_string(),
             before: Value::text(before),
             after: Value::text(crashed + since),
@@ -171,6 +184,7 @@ impl Scene<'_> {
                 let name = field_label(*field);
                 if before != after {
                     changes.push(Change {
+                        target: self.target(subject.clone(), Aspect::Field(*field)),
                         label: format!("{owner} {name}{place}").trim().to_owned(),
                         before,
                         after,
@@ -184,7 +198,7 @@ impl Scene<'_> {
 
     /// The records in flight whose state has changed or, failing that, their owner or their deliveries.
     fn share_changes(self, place: &dyn Fn(&PartitionId) -> String) -> Vec<Change> {
-        let mut alike: Vec<(PartitionId, Field, [Value; 2], Vec<Offset>)> = Vec::new();
+        let mut alike: Vec<(Change, Vec<Offset>)> = Vec::new();
         for subject in self.after.share_records() {
             let Subject::ShareRecord(_, id, offset) = &subject else { continue };
             let read = |field| {
@@ -198,25 +212,23 @@ impl Scene<'_> {
                 .into_iter()
                 .map(read)
                 .find(|(_, [before, after])| before != after);
-            let Some((field, values)) = changed else { continue };
-            match alike
-                .iter_mut()
-                .find(|other| (&other.0, other.1, &other.2) == (id, field, &values))
-            {
-                Some((.., offsets)) => offsets.push(*offset),
-                None => alike.push((id.clone(), field, values, vec![*offset])),
+            let Some((field, [before, after])) = changed else { continue };
+            let target = self.target(subject.clone(), Aspect::Field(field));
+            let change = Change { target, label: format!("{}: {field}", place(id)), before, after };
+            let is_alike = |other: &Change| {
+                (other.target.subject.partition(), other.field()) == (Some(id), Some(field))
+                    && (&other.before, &other.after) == (&change.before, &change.after)
+            };
+            match alike.iter_mut().find(|(other, _)| is_alike(other)) {
+                Some((_, offsets)) => offsets.push(*offset),
+                None => alike.push((change, vec![*offset])),
             }
         }
-        let change = |(id, field, [before, after], offsets): (
-            PartitionId,
-            Field,
-            [Value; 2],
-            Vec<Offset>,
-        )| {
-            let place = place(&id);
-            Change { label: format!("{}{place}: {field}", words::offsets(offsets)), before, after }
+        let name = |(change, offsets): (Change, Vec<Offset>)| Change {
+            label: words::offsets(offsets) + &change.label,
+            ..change
         };
-        alike.into_iter().map(change).collect()
+        alike.into_iter().map(name).collect()
     }
 }
 
@@ -224,14 +236,12 @@ impl Scene<'_> {
 fn merge(changes: Vec<Change>) -> Vec<Change> {
     let mut merged: Vec<Change> = Vec::new();
     for change in changes {
-        let (owner, name) = change.label.rsplit_once(' ').unwrap_or(("", &change.label));
-        match merged.last_mut() {
-            Some(last)
-                if ["HW", "LSO"].contains(&name)
-                    && last.label.starts_with(format!("{owner} ").trim_start())
+        match (merged.last_mut(), change.field()) {
+            (Some(last), Some(field @ (Field::Hw | Field::Lso)))
+                if last.target.subject == change.target.subject
                     && (&last.before, &last.after) == (&change.before, &change.after) =>
             {
-                last.label += &format!(", {name}");
+                last.label += &format!(", {}", field_label(field));
             }
             _ => merged.push(change),
         }
@@ -244,7 +254,7 @@ pub const LABEL: &str = "What changed";
 /// The first few, and how many more there are.
 pub fn list(changes: &[Change]) -> Vec<Item> {
     const SHOWN: usize = 10;
-    let item = |Change { label, before, after }: &Change| {
+    let item = |Change { label, before, after, .. }: &Change| {
         let before = styled(Style::Was, format!("{} →", before.prose()));
         let words = toned(Tone::Plain, label) + " " + before + " " + strong(after.prose());
         Item { tone: Tone::Plain, words }

@@ -1,11 +1,14 @@
 //! What the stage has worked out about a whole run, so that the next step need not do so again.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
 use super::Scene;
 use super::tape::story::Story;
+use crate::check::{self, Verdicts};
 use crate::kafka::{Name, Offset, PartitionId, limits};
+use crate::scenario::{Lead, Run};
+use crate::trace::Trace;
 
 /// Answers by cluster and by what they are about.
 type Table<K, V> = Mutex<BTreeMap<(usize, K), V>>;
@@ -20,6 +23,15 @@ pub struct Memory {
     /// The highest end of the leader's log.
     pub(super) lengths: Table<PartitionId, Offset>,
     pub(super) evers: Table<Ever, bool>,
+    pub(super) lead: OnceLock<Lead>,
+    pub(super) names: OnceLock<BTreeSet<String>>,
+    verdicts: OnceLock<Verdicts>,
+}
+
+impl Memory {
+    pub fn verdicts(&self, run: &Run, trace: &Trace) -> &Verdicts {
+        self.verdicts.get_or_init(|| check::verdicts(run, trace))
+    }
 }
 
 /// Something that may be so at some step.
@@ -37,11 +49,6 @@ pub enum Ever {
 }
 
 impl<'a> Scene<'a> {
-    /// For drawing many steps of one run.
-    pub fn remembering(self, memory: &'a Memory) -> Scene<'a> {
-        Scene { memory: Some(memory), ..self }
-    }
-
     /// The result of `work`, which must be the same at every step.
     pub(super) fn recall<K: Ord, V: Clone>(
         self,
@@ -49,9 +56,8 @@ impl<'a> Scene<'a> {
         about: K,
         work: impl FnOnce() -> V,
     ) -> V {
-        let Some(memory) = self.memory else { return work() };
         let (key, open) = ((self.cluster, about), || {
-            table(memory).lock().unwrap_or_else(PoisonError::into_inner)
+            table(self.memory).lock().unwrap_or_else(PoisonError::into_inner)
         });
         // The table is not held meanwhile, as the work may ask it something else.
         let known = open().get(&key).cloned();

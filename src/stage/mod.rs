@@ -3,21 +3,28 @@
 //! Every drawing is laid out at the size at which it is shown, once wide and once narrow. It
 //! carries classes and never a `style`, so that the style sheet alone decides the colours.
 
+mod callout;
 mod calls;
 mod captions;
 mod changes;
+mod choice;
 mod drawing;
 mod facts;
 mod hops;
+mod lead;
 pub mod legend;
+mod log;
+mod map;
 pub mod markup;
 mod memory;
+mod names;
 mod panel;
 mod picture;
 mod sequence;
 mod tape;
 mod telling;
 mod thumbnail;
+mod timeline;
 
 pub use changes::Change;
 pub use memory::Memory;
@@ -58,15 +65,20 @@ pub struct Scene<'a> {
     after: &'a Snapshot,
     step: &'a Step,
     events: &'a [Event],
-    memory: Option<&'a Memory>,
+    memory: &'a Memory,
+    has_authors_words: bool,
 }
 
 impl<'a> Scene<'a> {
-    pub fn new(run: &'a Run, trace: &'a Trace, step: usize) -> Scene<'a> {
-        Scene::of(run, trace, &run.steps[step], 0)
+    pub fn new(run: &'a Run, trace: &'a Trace, memory: &'a Memory, step: usize) -> Scene<'a> {
+        Scene::of((run, trace, memory), &run.steps[step], 0)
     }
 
-    fn of(run: &'a Run, trace: &'a Trace, step: &'a Step, cluster: usize) -> Scene<'a> {
+    fn of(
+        (run, trace, memory): (&'a Run, &'a Trace, &'a Memory),
+        step: &'a Step,
+        cluster: usize,
+    ) -> Scene<'a> {
         let (start, end, states) = (step.start, step.end(), &trace.clusters[cluster]);
         Scene {
             run,
@@ -77,12 +89,23 @@ impl<'a> Scene<'a> {
             after: &states[end],
             step,
             events: trace.events_between(start, end),
-            memory: None,
+            memory,
+            has_authors_words: true,
         }
     }
 
+    fn at(self, step: &'a Step, cluster: usize) -> Scene<'a> {
+        let scene = Scene::of((self.run, self.trace, self.memory), step, cluster);
+        Scene { has_authors_words: self.has_authors_words, ..scene }
+    }
+
     fn in_cluster(self, cluster: usize) -> Scene<'a> {
-        Scene { memory: self.memory, ..Scene::of(self.run, self.trace, self.step, cluster) }
+        self.at(self.step, cluster)
+    }
+
+    /// Its step's place in the run.
+    fn index(self) -> usize {
+        self.run.steps.element_offset(self.step).unwrap_or_default()
     }
 
     fn every_cluster(self) -> impl Iterator<Item = Scene<'a>> {
@@ -90,10 +113,7 @@ impl<'a> Scene<'a> {
     }
 
     fn every_step(self) -> impl Iterator<Item = Scene<'a>> {
-        self.run.steps.iter().map(move |step| Scene {
-            memory: self.memory,
-            ..Scene::of(self.run, self.trace, step, self.cluster)
-        })
+        self.run.steps.iter().map(move |step| self.at(step, self.cluster))
     }
 
     /// The whole run's lines for this cluster.
@@ -115,9 +135,8 @@ impl<'a> Scene<'a> {
 
     /// The partitions of the topics that ever hold a record or, if none does, all of them.
     fn partitions(self) -> Vec<&'a PartitionId> {
-        let Some(memory) = self.memory else { return self.find_partitions() };
         let find = || self.find_partitions().into_iter().cloned().collect();
-        memory.partitions[self.cluster].get_or_init(find).iter().collect()
+        self.memory.partitions[self.cluster].get_or_init(find).iter().collect()
     }
 
     fn find_partitions(self) -> Vec<&'a PartitionId> {
@@ -260,10 +279,6 @@ impl<'a> Scene<'a> {
             None => partition::draw(self, id, Frame::bare(width), Detail::Summary),
         };
         tape.svg()
-    }
-
-    pub fn thumbnail(self) -> String {
-        self.focus().map(|id| thumbnail::draw(self, id).svg()).unwrap_or_default()
     }
 
     /// The step in words, as HTML, for when the author's own no longer apply.

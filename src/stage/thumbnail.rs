@@ -3,12 +3,13 @@
 use super::Scene;
 use super::drawing::{Canvas, Drawing, Rect};
 use super::tape::cells::{self, Absence, Cell};
-use crate::kafka::{Offset, PartitionId};
+use crate::kafka::Offset;
 
 const CELLS: i64 = 7;
 const PITCH: i32 = 26;
 
-pub fn draw(scene: Scene, id: &PartitionId) -> Drawing {
+pub fn draw(scene: Scene) -> Drawing {
+    let Some(id) = scene.focus() else { return Canvas::default().finish(192, 42, "") };
     let view = scene.after.partition(id);
     let share = scene.share_groups(id).first().and_then(|group| scene.after.share(group, id));
     let behind = scene

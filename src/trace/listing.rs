@@ -7,7 +7,7 @@ use std::sync::Arc;
 use imbl::Vector;
 
 use super::{Delivery, Edit, Log, Payload, Records, Sent, Status};
-use crate::kafka::{Comparison, Condition, Offset, Value};
+use crate::kafka::{Comparison, Condition, Field, Offset, Value, words};
 
 /// A field's value, with a long list left where it is.
 pub enum Reading<'a> {
@@ -131,6 +131,15 @@ impl Reading<'_> {
                 false
             }
             _ => condition.accepts(&self.value()),
+        }
+    }
+
+    /// The value of this field as it stands in an author's sentence.
+    pub fn in_prose(&self, field: Field) -> String {
+        match (self, field) {
+            (Reading::Value(Value::Number(bytes)), Field::Bytes) => words::bytes(*bytes as usize),
+            (Reading::Value(Value::Duration(duration)), _) => duration.rounded(),
+            _ => self.prose(),
         }
     }
 

@@ -40,8 +40,6 @@ pub struct Walkthrough {
     /// Likewise.
     pub(crate) verifications: Vec<Verification>,
     /// Likewise.
-    verdicts: Vec<Verdicts>,
-    /// Likewise.
     memories: Vec<Memory>,
     /// Holds errors only where a command shows the trace that led to them.
     pub(crate) report: Report,
@@ -71,9 +69,8 @@ impl Walkthrough {
             check::check(&source.text, run, &trace, &mut found);
             traces.push(trace);
         }
-        let report = Report::of(&source, found);
         if traces.len() < scenario.runs.len() {
-            return Err(report);
+            return Err(Report::of(&source, found));
         }
         if let [told, variants @ ..] = &mut scenario.runs[..] {
             for (run, trace) in variants.iter_mut().zip(&traces[1..]) {
@@ -81,18 +78,16 @@ impl Walkthrough {
             }
         }
         let verifications = scenario.runs.iter().map(Verification::unrecorded).collect();
-        let memories = traces.iter().map(|_| Memory::default()).collect();
-        let mut walkthrough = Walkthrough {
-            source,
-            scenario,
-            traces,
-            verifications,
-            verdicts: Vec::new(),
-            memories,
-            report,
-        };
-        walkthrough.judge();
-        Ok(walkthrough)
+        let memories: Vec<_> = traces.iter().map(|_| Memory::default()).collect();
+        for ((run, trace), memory) in scenario.runs.iter().zip(&traces).zip(&memories) {
+            // The steps that a variant shares have been checked as first told.
+            let first = if run.variant.is_some() { run.steps.len() - 1 } else { 0 };
+            for step in first..run.steps.len() {
+                Scene::new(run, trace, memory, step).check_pointer(&mut found);
+            }
+        }
+        let report = Report::of(&source, found);
+        Ok(Walkthrough { source, scenario, traces, verifications, memories, report })
     }
 
     /// The scenario as written, played without its variants and checks, for a first look.
@@ -114,15 +109,9 @@ impl Walkthrough {
             scenario,
             traces: vec![trace],
             verifications,
-            verdicts: Vec::new(),
             memories: vec![Memory::default()],
             report: Report::default(),
         }
-    }
-
-    /// Judges the invariants, which a trace's JSON and a page need.
-    pub(crate) fn judge(&mut self) {
-        self.verdicts = self.runs().map(|(run, trace)| check::verdicts(run, trace)).collect();
     }
 
     /// The scenario's title.
@@ -234,7 +223,9 @@ impl Walkthrough {
     }
 
     fn judged(&self, run: usize) -> (&Run, &Trace, &Verdicts) {
-        (&self.scenario.runs[run], &self.traces[run], &self.verdicts[run])
+        let (memory, trace, run) =
+            (&self.memories[run], &self.traces[run], &self.scenario.runs[run]);
+        (run, trace, memory.verdicts(run, trace))
     }
 
     /// The key step of the scenario as written.
@@ -243,8 +234,7 @@ impl Walkthrough {
     }
 
     pub(crate) fn scene(&self, run: usize, step: usize) -> Scene<'_> {
-        Scene::new(&self.scenario.runs[run], &self.traces[run], step)
-            .remembering(&self.memories[run])
+        Scene::new(&self.scenario.runs[run], &self.traces[run], &self.memories[run], step)
     }
 
     /// Minutes to read the words and look at the pictures.

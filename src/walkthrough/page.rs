@@ -1,6 +1,7 @@
 //! Everything that a page or an embed shows of one run. Fields named `html` are safe to print.
 
 use serde::Serialize;
+use strum::IntoEnumIterator;
 
 use super::commands::{self, Block};
 use super::facts::{self, Facts, Member};
@@ -8,7 +9,7 @@ use super::prose::{Host, Passage};
 use super::verification::Verification;
 use super::{Walkthrough, invariants};
 use crate::narration;
-use crate::scenario::{self, FurtherReading, Section, Step, TokenKind};
+use crate::scenario::{self, FurtherReading, Lead, Section, Step, TokenKind};
 use crate::stage::{Venue, markup};
 use crate::trace::{Event, Trace};
 
@@ -61,10 +62,21 @@ struct StepView {
     title: String,
     time: String,
     prose_html: String,
+    /// The picture that shows first.
+    lead: Lead,
+    callout: String,
+    pictures: Vec<PictureView>,
     state_html: String,
     script_html: String,
     events: Vec<EventView>,
     more_events: usize,
+}
+
+#[derive(Serialize)]
+struct PictureView {
+    name: Lead,
+    wide_html: String,
+    narrow_html: String,
 }
 
 #[derive(Serialize)]
@@ -119,7 +131,7 @@ impl Walkthrough {
             false => String::new(),
         };
         let (invariants, idle_invariants) =
-            invariants::table(&self.verdicts[index]).into_iter().partition(|row| row.applies);
+            invariants::table(self.judged(index).2).into_iter().partition(|row| row.applies);
         let sections = self.scenario.sections.iter().map(|section| self.section(section, host));
         let (mut takeaways, sections): (Vec<_>, _) =
             sections.partition(|section| section.id == "takeaway");
@@ -192,13 +204,23 @@ impl Walkthrough {
             action: narration::action(event),
             caller: narration::caller(event),
         };
+        let scene = self.scene(run, index);
+        let callout = scene.callout();
+        let picture = |name| {
+            let [wide_html, narrow_html] =
+                venue.rooms().map(|room| scene.draw(name, room, &callout).svg());
+            PictureView { name, wide_html, narrow_html }
+        };
         StepView {
             number: index + 1,
             id: step.id.clone(),
             title: step.title.clone(),
             time: trace.time(step.end()).to_string(),
             prose_html: self.step_prose(run, index, venue == Venue::Page, host),
-            state_html: self.scene(run, index).render(venue),
+            lead: scene.lead(),
+            pictures: Lead::iter().map(picture).collect(),
+            callout: callout.text,
+            state_html: scene.render(venue),
             script_html: script_html(step.script.iter().map(String::as_str)),
             events: events.iter().take(EVENTS_PER_STEP).map(event).collect(),
             more_events: events.len().saturating_sub(EVENTS_PER_STEP),

@@ -5,10 +5,10 @@ use std::ops::Range;
 use pulldown_cmark::{BlockQuoteKind, CodeBlockKind, Event, LinkType, Tag, TagEnd};
 
 use crate::diagnostic::Span;
-use crate::kafka::{Field, Query, Value, words};
+use crate::kafka::Query;
 use crate::scenario::{Piece, Prose};
 use crate::stage::markup;
-use crate::trace::{Reading, Trace};
+use crate::trace::Trace;
 
 /// The place where prose is shown, which knows where links lead and how code looks.
 pub trait Host {
@@ -48,11 +48,7 @@ impl<'a> Passage<'a> {
     fn value(&self, query: &Query) -> (String, bool) {
         let Some((trace, step)) = &self.moment else { return Default::default() };
         let value = trace.peek(query, step.start, step.end);
-        let shown = match (&value, query.field) {
-            (Reading::Value(Value::Number(bytes)), Field::Bytes) => words::bytes(*bytes as usize),
-            (Reading::Value(Value::Duration(duration)), _) => duration.rounded(),
-            _ => value.prose(),
-        };
+        let shown = value.in_prose(query.field);
         (shown, value != trace.peek(query, step.start, step.start))
     }
 

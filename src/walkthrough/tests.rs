@@ -54,7 +54,7 @@ fn lists_verdicts_and_drawings_do_not_depend_on_what_was_asked_before() {
                 }
             }
             for step in 0..run.steps.len() {
-                let afresh = Scene::new(run, trace, step).render(Venue::Page);
+                let afresh = Scene::new(run, trace, &Default::default(), step).render(Venue::Page);
                 assert_eq!(walkthrough.scene(index, step).render(Venue::Page), afresh, "{name}");
             }
         }

@@ -116,7 +116,7 @@ fn step(walkthrough: &Walkthrough, nth: usize, index: usize) -> Vec<String> {
         lines.extend(narration::caller(event).map(|caller| format!("  {:>10}    → {caller}", "")));
     }
     let changes = walkthrough.scene(nth, index).changes();
-    lines.extend(changes.iter().map(|Change { label, before, after }| {
+    lines.extend(changes.iter().map(|Change { label, before, after, .. }| {
         format!("  {:>10}  {label} {before} → {after}", "changed")
     }));
     for (invariant, judgements) in verdicts {

@@ -34,8 +34,7 @@ fn diverging_steps((run, trace): (&Run, &Trace), told: (&Run, &Trace)) -> Vec<us
                 judges.at(*invariant, *after).verdict == *verdict
             }
         };
-        let changes =
-            |(run, trace), memory| Scene::new(run, trace, index).remembering(memory).changes();
+        let changes = |(run, trace), memory| Scene::new(run, trace, memory, index).changes();
         step.expectations.iter().all(is_met)
             && changes((run, trace), &memories[0]) == changes(told, &memories[1])
     };

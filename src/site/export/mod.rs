@@ -21,7 +21,6 @@ use super::options::BuildOptions;
 use super::project::{Listed, Project};
 use super::{files, pages, raster, search, terms};
 use crate::diagnostic::{Report, Severity};
-use crate::stage::Scene;
 use crate::walkthrough::Walkthrough;
 
 /// Writes the export, and gives the warnings.
@@ -199,7 +198,7 @@ fn picture(
     let (index, step) =
         walkthrough.find_step(request.variant.as_deref(), request.step.as_deref())?;
     let run = &walkthrough.scenario.runs[index];
-    let scene = Scene::new(run, &walkthrough.traces[index], step);
+    let scene = walkthrough.scene(index, step);
     // A variant's own step has the variant's title, which the picture shows anyway.
     let title = walkthrough.title_of(run);
     let title = if title == run.steps[step].title { walkthrough.title() } else { title };

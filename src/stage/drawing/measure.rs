@@ -15,6 +15,28 @@ pub fn text_width(text: &str, size: i32) -> i32 {
     text.chars().take(500).map(hundredths).sum::<i32>() * size / 100
 }
 
+/// The same for the serif font, which is narrower.
+pub fn serif_width(text: &str, size: i32) -> i32 {
+    let hundredths = |letter: char| match letter {
+        'i' | 'j' | 'l' | '.' | ',' | ':' | ';' | '\'' | '’' | ' ' => 29,
+        'f' | 'r' | 't' | 'I' | '-' | '(' | ')' => 39,
+        'c' | 's' | 'z' | '"' | '“' | '”' => 45,
+        'm' | 'w' | 'M' | 'W' | '@' | '%' => 88,
+        'A'..='Z' => 70,
+        'a' | 'e' | 'g' | 'v' | 'x' | 'y' => 51,
+        _ if letter.is_ascii() => 58,
+        _ => 105,
+    };
+    text.chars().take(500).map(hundredths).sum::<i32>() * size / 100
+}
+
+/// The same for the fixed-width font.
+pub fn mono_width(text: &str, size: i32) -> i32 {
+    let columns =
+        |letter: char| if letter.is_ascii() || "·…–→".contains(letter) { 1 } else { 2 };
+    (text.chars().take(500).map(columns).sum::<i32>() * size * 603 + 999) / 1000
+}
+
 /// The text, cut to fit `width`, or nothing if too little of it would be left.
 pub fn fit(text: &str, size: i32, width: i32) -> Option<String> {
     if text_width(text, size) <= width {

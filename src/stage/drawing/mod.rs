@@ -3,13 +3,18 @@
 mod glyph;
 mod measure;
 mod piece;
+pub mod spot;
 pub mod svg;
 
 pub use glyph::Glyph;
-pub use measure::{fit, text_width, wrap};
+pub use measure::{fit, mono_width, serif_width, text_width, wrap};
 pub use piece::{Boundary, Piece};
+pub use spot::Place;
 
-use std::fmt::Display;
+use std::fmt::{Display, Write};
+
+use crate::kafka::Target;
+use spot::Spot;
 
 pub type Point = (i32, i32);
 
@@ -21,6 +26,36 @@ pub struct Rect {
     pub height: i32,
 }
 
+impl Rect {
+    pub fn grown(self, by: i32) -> Rect {
+        Rect {
+            x: self.x - by,
+            y: self.y - by,
+            width: self.width + 2 * by,
+            height: self.height + 2 * by,
+        }
+    }
+
+    pub fn right(self) -> i32 {
+        self.x + self.width
+    }
+
+    pub fn bottom(self) -> i32 {
+        self.y + self.height
+    }
+
+    pub fn centre(self) -> Point {
+        (self.x + self.width / 2, self.y + self.height / 2)
+    }
+
+    pub fn overlaps(self, other: Rect) -> bool {
+        self.x < other.right()
+            && other.x < self.right()
+            && self.y < other.bottom()
+            && other.y < self.bottom()
+    }
+}
+
 #[derive(Clone, PartialEq)]
 pub struct Drawing {
     pub width: i32,
@@ -28,6 +63,13 @@ pub struct Drawing {
     /// What it shows, in words. Without any it is decoration.
     pub description: String,
     shapes: Vec<Shape>,
+    spots: Vec<Spot>,
+}
+
+impl Drawing {
+    pub fn spots(&self) -> &[Spot] {
+        &self.spots
+    }
 }
 
 #[derive(Clone, PartialEq)]
@@ -64,34 +106,51 @@ pub enum Run {
 
 /// Collects shapes, the hindmost first.
 #[derive(Default)]
-pub struct Canvas(Vec<Shape>);
+pub struct Canvas {
+    shapes: Vec<Shape>,
+    spots: Vec<Spot>,
+}
 
 impl Canvas {
     fn add(&mut self, class: &str, form: Form) {
-        self.0.push(Shape { class: class.trim().to_owned(), piece: None, form });
+        self.shapes.push(Shape { class: class.trim().to_owned(), piece: None, form });
     }
 
     /// Says what the latest shape stands for.
     pub fn identify(&mut self, piece: Piece) {
-        if let Some(shape) = self.0.last_mut() {
+        if let Some(shape) = self.shapes.last_mut() {
             shape.piece = Some(piece);
         }
+    }
+
+    /// Says where something is drawn, in case the callout points at it. The first word on it counts.
+    pub fn spot(&mut self, target: Target, place: Place) {
+        self.spots.push(Spot { target, place });
+    }
+
+    pub fn spots(&self) -> &[Spot] {
+        &self.spots
     }
 
     pub fn group(&mut self, class: &str, draw: impl FnOnce(&mut Canvas)) {
         let mut inner = Canvas::default();
         draw(&mut inner);
-        self.add(class, Form::Group(Placement::InPlace, inner.0));
+        self.add(class, Form::Group(Placement::InPlace, inner.shapes));
+        self.spots.extend(inner.spots);
     }
 
     /// Puts another canvas's shapes in front of its own.
     pub fn append(&mut self, front: Canvas) {
-        self.0.extend(front.0);
+        self.shapes.extend(front.shapes);
+        self.spots.extend(front.spots);
     }
 
     /// Puts a finished drawing with its top left corner at a point.
     pub fn insert(&mut self, drawing: Drawing, at: Point) {
         self.add("", Form::Group(Placement::Moved(at), drawing.shapes));
+        self.spots.extend(
+            drawing.spots.into_iter().map(|spot| Spot { place: spot.place.moved(at), ..spot }),
+        );
     }
 
     pub fn insert_scaled(&mut self, drawing: Drawing, at: Point, scale: f64) {
@@ -100,7 +159,11 @@ impl Canvas {
 
     /// A box whose 1 px outline lies just inside `area`.
     pub fn rect(&mut self, class: &str, area: Rect) {
-        self.add(class, Form::Box { area, radius: 3 });
+        self.rounded(class, area, 3);
+    }
+
+    pub fn rounded(&mut self, class: &str, area: Rect, radius: i32) {
+        self.add(class, Form::Box { area, radius });
     }
 
     pub fn circle(&mut self, class: &str, centre: Point, radius: f32) {
@@ -109,6 +172,23 @@ impl Canvas {
 
     pub fn path(&mut self, class: &str, path: impl Into<String>) {
         self.add(class, Form::Path(path.into()));
+    }
+
+    /// A line through these points, with its right angles rounded.
+    pub fn route(&mut self, class: &str, points: &[Point]) {
+        let [(x, y), .., (end_x, end_y)] = *points else { return };
+        let mut path = format!("M{x}.5 {y}.5");
+        for corner in points.windows(3) {
+            let (x, y) = corner[1];
+            let length = |(other_x, other_y): Point| (other_x - x).abs().max((other_y - y).abs());
+            let radius = (length(corner[0]).min(length(corner[2])) / 2).min(6);
+            let [(in_x, in_y), (out_x, out_y)] =
+                [corner[0], corner[2]].map(|(other_x, other_y)| {
+                    (x + radius * (other_x - x).signum(), y + radius * (other_y - y).signum())
+                });
+            _ = write!(path, "L{in_x}.5 {in_y}.5Q{x}.5 {y}.5 {out_x}.5 {out_y}.5");
+        }
+        self.path(class, format!("{path}L{end_x}.5 {end_y}.5"));
     }
 
     /// Fills an area with slanted lines.
@@ -138,6 +218,12 @@ impl Canvas {
     }
 
     pub fn finish(self, width: i32, height: i32, description: &str) -> Drawing {
-        Drawing { width, height, description: description.to_owned(), shapes: self.0 }
+        Drawing {
+            width,
+            height,
+            description: description.to_owned(),
+            shapes: self.shapes,
+            spots: self.spots,
+        }
     }
 }

@@ -93,7 +93,7 @@ impl Scene<'_> {
 
     /// `Step 2 of 6 · Its title`.
     fn heading(self) -> String {
-        let number = self.run.steps.element_offset(self.step).unwrap_or_default() + 1;
+        let number = self.index() + 1;
         format!("Step {number} of {} · {}", self.run.steps.len(), self.step.title)
     }
 
