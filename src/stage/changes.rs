@@ -87,10 +87,87 @@ impl Scene<'_> {
         self.every_cluster().flat_map(Scene::cluster_changes).collect()
     }
 
+    /// Nothing if the stage shows no other partition.
+    fn place(self, id: &PartitionId) -> String {
+        if self.only_partition() == Some(id) { String::new() } else { format!(" in {id}") }
+    }
+
+    /// The fields of a subject that are worth a line when they change.
+    fn telling_fields(self, subject: &Subject) -> &'static [Field] {
+        match subject {
+            Subject::Quorum => &[Field::Active, Field::Voters],
+            Subject::Broker(_) => &[Field::State],
+            Subject::Topic(_) => &[Field::Partitions],
+            Subject::Partition(id) => self.partition_fields(id),
+            Subject::Replica(id, broker) if self.is_ahead_of_hw(id, *broker) => &[Field::Leo],
+            Subject::Producer(name) if self.keeps_its_id(name) => {
+                &[Field::Transaction, Field::Error]
+            }
+            Subject::Producer(_) | Subject::Consumer(_) | Subject::Admin => &[Field::Error],
+            Subject::Reader(..) => &[Field::Position],
+            Subject::Group(_) => &[Field::State, Field::Members, Field::Rebalances],
+            Subject::GroupPartition(..) => &[Field::Committed, Field::Pending],
+            Subject::SharePartition(..) => &[Field::Spso, Field::Speo, Field::Lag],
+            Subject::Mirror(_) => &[Field::State, Field::Error],
+            Subject::MirrorPartition(..) => &[Field::Position, Field::Stored, Field::Skipped],
+            Subject::Checkpoint(..) => &[Field::Checkpoint],
+            // A follower that keeps up moves with the high watermark, which says it all.
+            Subject::Clock
+            | Subject::Replica(..)
+            | Subject::Record(..)
+            | Subject::ShareRecord(..) => &[],
+        }
+    }
+
+    fn partition_fields(self, id: &PartitionId) -> &'static [Field] {
+        use Field::{Elr, Hw, Isr, Leader, Leo, LocalStart, LogStart, Lso, Replicas, Segments};
+        let story = self.story(id);
+        if !self.before.partition(id).exists() {
+            &[]
+        } else if self.before.online(id).is_none() || self.after.online(id).is_none() {
+            // A log with no leader has no offsets to report, which is not the same as their moving.
+            &[Leader, Isr, Elr]
+        } else if story.is_tiered {
+            &[Leader, LogStart, LocalStart, Leo, Hw, Isr, Segments]
+        } else if story.has_transactions {
+            &[Leader, Replicas, LogStart, Leo, Hw, Lso, Isr, Elr, Segments]
+        } else {
+            &[Leader, Replicas, LogStart, Leo, Hw, Isr, Elr, Segments]
+        }
+    }
+
+    /// `billing committed in orders-1`.
+    fn label(self, subject: &Subject, field: Field) -> String {
+        let field = field_label(field);
+        match subject {
+            Subject::Partition(id) if self.only_partition() == Some(id) => field,
+            Subject::Broker(id) => format!("{} {field}", qualified(self.setup.name.as_ref(), id)),
+            Subject::Replica(id, broker) => format!("{broker} {field}{}", self.place(id)),
+            Subject::MirrorPartition(name, _) if self.after.mirrors[name].partitions.len() == 1 => {
+                format!("{name} {field}")
+            }
+            Subject::MirrorPartition(name, id)
+            | Subject::Reader(name, id)
+            | Subject::GroupPartition(name, id) => {
+                format!("{name} {field}{}", self.place(id))
+            }
+            Subject::SharePartition(_, id) | Subject::ShareRecord(_, id, _) => {
+                field + &self.place(id)
+            }
+            Subject::Group(name) | Subject::Checkpoint(_, name, _) => format!("{name} {field}"),
+            Subject::Clock
+            | Subject::Quorum
+            | Subject::Topic(_)
+            | Subject::Partition(_)
+            | Subject::Record(..)
+            | Subject::Producer(_)
+            | Subject::Consumer(_)
+            | Subject::Admin
+            | Subject::Mirror(_) => format!("{subject} {field}"),
+        }
+    }
+
     fn cluster_changes(self) -> Vec<Change> {
-        let only = self.only_partition();
-        let place =
-            |id: &PartitionId| if only == Some(id) { String::new() } else { format!(" in {id}") };
         let mut changes: Vec<_> =
             self.setup.clients.iter().filter_map(|client| self.crash(client)).collect();
         // What was about a topic that has just been deleted has changed too.
@@ -100,77 +177,7 @@ impl Scene<'_> {
             .into_iter()
             .filter(|subject| matches!(subject, Subject::GroupPartition(..)));
         for subject in self.after.subjects().into_iter().chain(gone).collect::<BTreeSet<_>>() {
-            let (owner, fields, place): (String, &[Field], String) = match &subject {
-                Subject::Quorum => {
-                    ("quorum".to_owned(), &[Field::Active, Field::Voters], String::new())
-                }
-                Subject::Mirror(name) => {
-                    (name.to_string(), &[Field::State, Field::Error], String::new())
-                }
-                Subject::MirrorPartition(name, id) => (
-                    name.to_string(),
-                    &[Field::Position, Field::Stored, Field::Skipped],
-                    if self.after.mirrors[name].partitions.len() > 1 {
-                        place(id)
-                    } else {
-                        String::new()
-                    },
-                ),
-                Subject::Checkpoint(_, group, _) => {
-                    (group.to_string(), &[Field::Checkpoint], String::new())
-                }
-                Subject::Broker(id) => {
-                    (qualified(self.setup.name.as_ref(), id), &[Field::State], String::new())
-                }
-                Subject::Topic(name) => (name.to_string(), &[Field::Partitions], String::new()),
-                Subject::Partition(id) => {
-                    let owner = if only == Some(id) { String::new() } else { id.to_string() };
-                    use Field::{Elr, Hw, Isr, Leader, Leo, LogStart, Lso, Replicas, Segments};
-                    let story = self.story(id);
-                    let fields: &[Field] = match story.has_transactions {
-                        _ if !self.before.partition(id).exists() => continue,
-                        // A log with no leader has no offsets to report, which is not the same as their moving.
-                        _ if self.before.online(id).is_none()
-                            || self.after.online(id).is_none() =>
-                        {
-                            &[Leader, Isr, Elr]
-                        }
-                        _ if story.is_tiered => {
-                            &[Leader, LogStart, Field::LocalStart, Leo, Hw, Isr, Segments]
-                        }
-                        true => &[Leader, Replicas, LogStart, Leo, Hw, Lso, Isr, Elr, Segments],
-                        false => &[Leader, Replicas, LogStart, Leo, Hw, Isr, Elr, Segments],
-                    };
-                    (owner, fields, String::new())
-                }
-                // A follower that keeps up moves with the high watermark, which says it all.
-                Subject::Replica(id, broker) if self.is_ahead_of_hw(id, *broker) => {
-                    (broker.to_string(), &[Field::Leo], place(id))
-                }
-                Subject::Producer(name) if !self.keeps_its_id(name) => {
-                    (name.to_string(), &[Field::Error], String::new())
-                }
-                Subject::Producer(name) => {
-                    (name.to_string(), &[Field::Transaction, Field::Error], String::new())
-                }
-                Subject::Consumer(_) | Subject::Admin => {
-                    (subject.to_string(), &[Field::Error], String::new())
-                }
-                Subject::Reader(name, id) => (name.to_string(), &[Field::Position], place(id)),
-                Subject::Group(name) => (
-                    name.to_string(),
-                    &[Field::State, Field::Members, Field::Rebalances],
-                    String::new(),
-                ),
-                Subject::GroupPartition(name, id) => {
-                    (name.to_string(), &[Field::Committed, Field::Pending], place(id))
-                }
-                Subject::SharePartition(_, id) => {
-                    (String::new(), &[Field::Spso, Field::Speo, Field::Lag], place(id))
-                }
-                _ => continue,
-            };
-            for field in fields {
+            for field in self.telling_fields(&subject) {
                 let query = Query::new(subject.clone(), *field);
                 let [before, after] =
                     [self.before, self.after].map(|state| state.read(&query, state));
@@ -181,23 +188,22 @@ impl Scene<'_> {
                     } else {
                         before
                     };
-                let name = field_label(*field);
                 if before != after {
                     changes.push(Change {
                         target: self.target(subject.clone(), Aspect::Field(*field)),
-                        label: format!("{owner} {name}{place}").trim().to_owned(),
+                        label: self.label(&subject, *field),
                         before,
                         after,
                     });
                 }
             }
         }
-        changes.extend(self.share_changes(&place));
+        changes.extend(self.share_changes());
         merge(changes)
     }
 
     /// The records in flight whose state has changed or, failing that, their owner or their deliveries.
-    fn share_changes(self, place: &dyn Fn(&PartitionId) -> String) -> Vec<Change> {
+    fn share_changes(self) -> Vec<Change> {
         let mut alike: Vec<(Change, Vec<Offset>)> = Vec::new();
         for subject in self.after.share_records() {
             let Subject::ShareRecord(_, id, offset) = &subject else { continue };
@@ -214,7 +220,8 @@ impl Scene<'_> {
                 .find(|(_, [before, after])| before != after);
             let Some((field, [before, after])) = changed else { continue };
             let target = self.target(subject.clone(), Aspect::Field(field));
-            let change = Change { target, label: format!("{}: {field}", place(id)), before, after };
+            let change =
+                Change { target, label: format!("{}: {field}", self.place(id)), before, after };
             let is_alike = |other: &Change| {
                 (other.target.subject.partition(), other.field()) == (Some(id), Some(field))
                     && (&other.before, &other.after) == (&change.before, &change.after)

@@ -20,6 +20,7 @@ mod markdown;
 mod mirrors;
 mod mistakes;
 mod pages;
+mod pointing;
 mod preview;
 mod producers;
 mod random;
