@@ -4,8 +4,10 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
+use strum::VariantNames;
 
 use super::trial::Trial;
+use crate::scenario::Lead;
 use crate::site::{BuildOptions, Format};
 use crate::stage::Scheme;
 
@@ -138,6 +140,12 @@ pub enum Command {
         /// For svg and png: take the step from this variant
         #[arg(long, value_name = "ID")]
         variant: Option<String>,
+        /// The picture that leads every step [default: each step's own]
+        #[arg(long, value_name = "PICTURE", value_parser = PossibleValuesParser::new(Lead::VARIANTS).try_map(|name| name.parse::<Lead>()))]
+        show: Option<Lead>,
+        /// For svg and png: add the panels that a page folds away
+        #[arg(long)]
+        panels: bool,
         /// The colours of pictures, also those in Markdown
         #[arg(long, default_value = "light", value_parser = PossibleValuesParser::new(["light", "dark"]).try_map(|name| name.parse::<Scheme>()))]
         theme: Scheme,

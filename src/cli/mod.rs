@@ -16,6 +16,7 @@ use clap::{CommandFactory, Parser};
 use crate::diagnostic::Report;
 use crate::kafka::{self, words};
 use crate::site::{self, BuildOptions, Export, Format};
+use crate::stage::Extent;
 use crate::walkthrough::Walkthrough;
 use arguments::{Arguments, Command};
 use terminal::{Terminal, print};
@@ -35,10 +36,24 @@ pub fn main() -> ExitCode {
         Command::Run { file, variant, step, json } => {
             run(&file, variant.as_deref(), step.as_deref(), json, terminal)
         }
-        Command::Export { from, format, out, step, variant, theme, base_url, force } => export(
-            &Export { from, format, out, step, variant, scheme: theme, base_url, force },
-            terminal,
-        ),
+        Command::Export {
+            from,
+            format,
+            out,
+            step,
+            variant,
+            show,
+            panels,
+            theme,
+            base_url,
+            force,
+        } => {
+            let (scheme, extent) = (theme, if panels { Extent::Everything } else { Extent::Lead });
+            export(
+                &Export { from, format, out, step, variant, show, extent, scheme, base_url, force },
+                terminal,
+            )
+        }
         Command::Verify { files } => verify::verify(files, terminal),
         Command::Trial(trial) => trial.run(terminal),
         Command::Licences => print(&licences()),
@@ -111,10 +126,10 @@ fn run(
 }
 
 fn export(request: &Export, terminal: Terminal) -> Result<(), Report> {
-    if (request.step.is_some() || request.variant.is_some())
+    if (request.step.is_some() || request.variant.is_some() || request.extent != Extent::Lead)
         && !matches!(request.format, Format::Svg | Format::Png)
     {
-        let message = "`--step` and `--variant` choose a picture, so they need `--format svg` or `--format png`\n";
+        let message = "`--step`, `--variant` and `--panels` choose a picture, so they need `--format svg` or `--format png`\n";
         clap::Error::raw(ErrorKind::ArgumentConflict, message).exit();
     }
     terminal.tell(&site::export(request)?);

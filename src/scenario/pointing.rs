@@ -45,7 +45,7 @@ pub struct Pointer {
 }
 
 impl Lead {
-    pub(super) fn read(name: &str, span: Span) -> Result<Lead, Diagnostic> {
+    pub fn read(name: &str, span: Span) -> Result<Lead, Diagnostic> {
         let name = name.trim().trim_matches(['"', '\'']);
         name.parse().map_err(|_| {
             Diagnostic::error(span, format!("there is no picture `{name}`"))

@@ -3,13 +3,13 @@
 use std::collections::BTreeSet;
 
 use super::address::{Address, MEDIA, encode, follow, root_of};
-use super::content::Scenario;
+use super::figure::Figure;
 use super::plan::Plan;
 use super::project::Project;
 use super::{files, highlight, raw_html};
 use crate::diagnostic::{Diagnostic, Diagnostics, Report, Severity, Source, Span};
-use crate::stage::{Scene, legend, markup};
-use crate::walkthrough::{Host, Walkthrough};
+use crate::stage::legend;
+use crate::walkthrough::Host;
 
 /// Rewrites the links of one source file, and collects them to be checked.
 pub struct Linker<'a> {
@@ -38,21 +38,6 @@ struct Link {
     anchor: String,
     /// How grave it is if it leads nowhere.
     severity: Severity,
-}
-
-/// A step of some scenario, to be shown on another page.
-pub struct Figure<'a> {
-    pub scenario: &'a Scenario,
-    walkthrough: Walkthrough,
-    pub step: usize,
-    /// The way to it from that page.
-    pub address: String,
-}
-
-impl Figure<'_> {
-    pub fn scene(&self) -> Scene<'_> {
-        self.walkthrough.scene(0, self.step)
-    }
 }
 
 impl<'a> Linker<'a> {
@@ -142,35 +127,10 @@ impl<'a> Linker<'a> {
         address
     }
 
-    /// The step that `SLUG` or `SLUG#STEP` names. A scenario that cannot be played reports that itself.
+    /// The step that a `figure` block names.
     pub fn figure(&mut self, name: &str, span: Span) -> Option<Figure<'a>> {
         self.links.is_settled = false;
-        let (slug, step) =
-            name.split_once('#').map_or((name, None), |(slug, step)| (slug, Some(step)));
-        let scenarios = || self.project.content.scenarios();
-        let known = scenarios().map(|scenario| scenario.slug.as_str()).chain(legend::NAMES);
-        let scenario = scenarios().find(|scenario| scenario.slug == slug);
-        let scenario = self
-            .found
-            .keep(scenario.ok_or_else(|| Diagnostic::unknown(span, "figure", slug, known)))?;
-        let walkthrough = Walkthrough::sketch(scenario.source.clone()).ok()?;
-        let run = &walkthrough.scenario.runs[0];
-        let unknown = || {
-            Diagnostic::unknown(
-                span,
-                "step",
-                step.unwrap_or_default(),
-                run.steps.iter().map(|step| &step.id),
-            )
-        };
-        let step = self.found.keep(run.find_step(step).ok_or_else(unknown))?;
-        let address = format!("{}#{}", scenario.address("scenarios", None), run.steps[step].id);
-        Some(Figure {
-            scenario,
-            step,
-            address: root_of(&self.page) + &encode(&address),
-            walkthrough,
-        })
+        self.found.keep(Figure::find(self.project, (name, span), &self.page))?
     }
 
     /// Gives the links, to be checked once every page exists, and reports what is wrong already.
@@ -214,11 +174,8 @@ impl Host for Linker<'_> {
         if language != "figure" {
             return highlight::code_block(language, code);
         }
-        let drawn = legend::render(code.trim(), None).or_else(|| {
-            let figure = self.figure(code.trim(), span)?;
-            let link = format!("<a href=\"{}\">{}</a>", markup::escape(&figure.address), markup::escape(&figure.scenario.meta.title));
-            Some(format!("<figure><div class=\"state\">{}</div><figcaption>From {link}</figcaption></figure>\n", figure.scene().diagrams()))
-        });
+        let drawn =
+            legend::render(code.trim(), None).or_else(|| Some(self.figure(code, span)?.html()));
         drawn.unwrap_or_default()
     }
 }

@@ -10,6 +10,7 @@ mod catalogue;
 mod config;
 mod content;
 mod export;
+mod figure;
 mod files;
 mod highlight;
 mod links;

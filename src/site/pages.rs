@@ -6,6 +6,7 @@ use serde::Serialize;
 use tera::Context;
 
 use super::batch::{Batch, Digest};
+use super::figure::PictureView;
 use super::links::Linker;
 use super::text::Text;
 use crate::scenario::Level;
@@ -16,6 +17,8 @@ pub const CHECKED: &str = "checked/index.html";
 
 #[derive(Serialize)]
 struct Figure {
+    picture: PictureView,
+    /// The step's tape alone.
     wide_html: String,
     narrow_html: String,
     title: String,
@@ -81,9 +84,10 @@ pub fn home(batch: &mut Batch) -> Context {
             let figure = linker.figure(name, *span)?;
             let [wide_html, narrow_html] = [480, 296].map(|width| figure.scene().summary(width));
             Some(Figure {
+                picture: figure.picture(),
                 wide_html,
                 narrow_html,
-                title: figure.scenario.meta.title.clone(),
+                title: figure.title().to_owned(),
                 address: figure.address,
             })
         })

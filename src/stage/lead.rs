@@ -56,6 +56,11 @@ impl Scene<'_> {
         drawing
     }
 
+    /// The lead picture with the step's own callout.
+    pub fn draw_lead(self, room: Room) -> Drawing {
+        self.draw(self.lead(), room, &self.callout())
+    }
+
     /// The lead picture reduced to its lesson, without names.
     pub fn thumbnail(self) -> Drawing {
         match self.lead() {

@@ -27,8 +27,9 @@ mod thumbnail;
 mod timeline;
 
 pub use changes::Change;
+pub use lead::Room;
 pub use memory::Memory;
-pub use picture::{Paint, Scheme, light_colours};
+pub use picture::{Extent, Paint, Scheme, light_colours};
 
 use std::collections::BTreeSet;
 
@@ -261,11 +262,6 @@ impl<'a> Scene<'a> {
             html += &html::viewpoints(&telling::who_knows(self));
         }
         html
-    }
-
-    /// Just the diagrams of logs and their readers, for use as a figure.
-    pub fn diagrams(self) -> String {
-        self.panels(Venue::Page).iter().filter(|panel| panel.is_tape()).map(Panel::html).collect()
     }
 
     /// The tape of the partition in focus alone, `width` pixels wide.

@@ -25,7 +25,7 @@ pub use verification::Verification;
 
 use crate::check::Verdicts;
 use crate::diagnostic::{Diagnostic, Diagnostics, Report, Source, suggest};
-use crate::scenario::{self, Run, Scenario};
+use crate::scenario::{self, Lead, Run, Scenario};
 use crate::stage::{Memory, Scene};
 use crate::trace::Trace;
 use crate::{check, engine};
@@ -112,6 +112,14 @@ impl Walkthrough {
             memories: vec![Memory::default()],
             report: Report::default(),
         }
+    }
+
+    /// With this picture, if any, leading every step.
+    pub(crate) fn showing(mut self, lead: Option<Lead>) -> Walkthrough {
+        for step in self.scenario.runs.iter_mut().flat_map(|run| &mut run.steps) {
+            step.show = lead.or(step.show);
+        }
+        self
     }
 
     /// The scenario's title.

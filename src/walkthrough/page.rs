@@ -10,7 +10,7 @@ use super::verification::Verification;
 use super::{Walkthrough, invariants};
 use crate::narration;
 use crate::scenario::{self, FurtherReading, Lead, Section, Step, TokenKind};
-use crate::stage::{Venue, markup};
+use crate::stage::{Room, Venue, markup};
 use crate::trace::{Event, Trace};
 
 /// A longer trace stays in `trace.json`.
@@ -94,6 +94,8 @@ struct Card {
     id: String,
     title: String,
     prose_html: String,
+    /// The lead picture of its last step.
+    picture_html: String,
     tape_html: String,
 }
 
@@ -183,6 +185,7 @@ impl Walkthrough {
                 .map_or("The story as first told", |variant| &variant.title)
                 .to_owned(),
             prose_html: self.step_prose(index, last, false, host),
+            picture_html: self.scene(index, last).draw_lead(Room::NARROW_EMBED).svg(),
             tape_html: self.scene(index, last).summary(CARD_WIDTH),
         }
     }

@@ -8,6 +8,7 @@ mod consumers;
 mod events;
 mod exactly_once;
 mod exports;
+mod figures;
 mod folders;
 mod html;
 mod imports;

@@ -166,7 +166,7 @@ impl Writer<'_> {
                         self.picture(
                             &format!("sm-figure-{}", self.pictures.len()),
                             figure.scene(),
-                            &figure.scenario.meta.title,
+                            figure.title(),
                         )?;
                     }
                 }

@@ -21,6 +21,7 @@ use super::options::BuildOptions;
 use super::project::{Listed, Project};
 use super::{files, pages, raster, search, terms};
 use crate::diagnostic::{Report, Severity};
+use crate::scenario::Lead;
 use crate::walkthrough::Walkthrough;
 
 /// Writes the export, and gives the warnings.
@@ -68,12 +69,16 @@ fn site(request: &Export, report: &mut Report) -> Result<Vec<u8>, Report> {
     project.finish(&digests, &Discard, report);
     stop_at_errors(report)?;
     match request.format {
-        Format::Epub => book::write(&project, None),
-        _ => whole_site(&project, &digests).map(String::into_bytes),
+        Format::Epub => book::write(&project, None, request.show),
+        _ => whole_site(&project, &digests, request.show).map(String::into_bytes),
     }
 }
 
-fn whole_site(project: &Project, digests: &[Arc<Digest>]) -> Result<String, Report> {
+fn whole_site(
+    project: &Project,
+    digests: &[Arc<Digest>],
+    show: Option<Lead>,
+) -> Result<String, Report> {
     let mut batch = Batch::new(project, &Discard, "");
     let mut own = vec![
         ("home.html", pages::HOME.to_owned(), pages::home(&mut batch)),
@@ -93,9 +98,9 @@ fn whole_site(project: &Project, digests: &[Arc<Digest>]) -> Result<String, Repo
         all.push(Page { html: project.render(template, &path, &mut context)?, path });
     }
     let listed = Vec::from_iter(project.listed());
-    let walkthroughs = listed
-        .par_iter()
-        .map(|listed| walkthrough_pages(project, *listed, &listed.scenario.play()?, "site"));
+    let walkthroughs = listed.par_iter().map(|listed| {
+        walkthrough_pages(project, *listed, &listed.scenario.play()?.showing(show), "site")
+    });
     all.extend(walkthroughs.collect::<Result<Vec<_>, _>>()?.into_iter().flatten());
     bundle::join(project, &all, Some(&search::index(&project.content.pages, digests)))
 }
@@ -151,7 +156,7 @@ fn scenario(request: &Export, report: &mut Report) -> Result<Vec<(PathBuf, Vec<u
     });
     stop_at_errors(report)?;
     let listed = project.listed().nth(index).expect("a file that was read is listed");
-    let walkthrough = listed.scenario.play()?;
+    let walkthrough = listed.scenario.play()?.showing(request.show);
     report.append(walkthrough.report.clone());
     if !matches!(request.format, Format::Svg | Format::Png) {
         let mut linker = Linker::new(&project, &walkthrough.source, &listed.scenario.file, "");
@@ -173,7 +178,7 @@ fn scenario(request: &Export, report: &mut Report) -> Result<Vec<(PathBuf, Vec<u
         Format::Md => {
             return markdown::write(&project, listed.scenario, &walkthrough, request, report);
         }
-        Format::Epub => book::write(&project, Some(listed.scenario))?,
+        Format::Epub => book::write(&project, Some(listed.scenario), request.show)?,
         Format::Html => bundle::join(
             &project,
             &walkthrough_pages(&project, listed, &walkthrough, "scenario")?,
@@ -202,5 +207,5 @@ fn picture(
     // A variant's own step has the variant's title, which the picture shows anyway.
     let title = walkthrough.title_of(run);
     let title = if title == run.steps[step].title { walkthrough.title() } else { title };
-    Ok(scene.picture(title, &project.theme.paint(request.scheme)))
+    Ok(scene.picture_of(request.extent, title, &project.theme.paint(request.scheme)))
 }

@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use crate::stage::Scheme;
+use crate::scenario::Lead;
+use crate::stage::{Extent, Scheme};
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub enum Format {
@@ -25,6 +26,8 @@ pub struct Export {
     pub out: PathBuf,
     pub step: Option<String>,
     pub variant: Option<String>,
+    pub show: Option<Lead>,
+    pub extent: Extent,
     pub scheme: Scheme,
     pub base_url: Option<String>,
     /// Whether to replace a file that is no earlier export.

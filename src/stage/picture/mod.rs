@@ -8,24 +8,39 @@ mod typeset;
 pub use paint::Paint;
 pub use sheet::{Scheme, light_colours};
 
-use super::Scene;
-use super::Venue;
-use super::changes;
 use super::drawing::{Canvas, Drawing, fit, text_width, wrap};
-use super::panel::Panel;
+use super::{Room, Scene, Venue, changes};
 use crate::kafka;
 use typeset::WIDTH;
 
 const MARGIN: i32 = 24;
-/// Half of the size that sites ask of a social card, so that diagrams keep their own scale.
+/// In the proportions that sites ask of a social card, and as wide as a picture with its margins.
 const CARD: (i32, i32) = (720, 378);
 
+/// How much of a step a picture has.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Extent {
+    Lead,
+    /// Also the panels that a page folds away.
+    Everything,
+}
+
 impl Scene<'_> {
-    /// Every panel of the step, under the scenario's title.
+    /// The lead picture under the scenario's title.
     pub fn picture(self, title: &str, paint: &Paint) -> String {
-        let panels = self.panels(Venue::Page);
-        let mut bands: Vec<Drawing> = panels.iter().map(typeset::panel).collect();
-        bands.push(typeset::run_on(changes::LABEL, &changes::list(&self.changes())));
+        self.picture_of(Extent::Lead, title, paint)
+    }
+
+    pub fn picture_of(self, extent: Extent, title: &str, paint: &Paint) -> String {
+        let mut bands = vec![self.draw_lead(Room::WIDE)];
+        let mut description = bands[0].description.clone();
+        if extent == Extent::Everything {
+            for panel in self.panels(Venue::Page) {
+                description.extend([" ", &panel.description()]);
+                bands.push(typeset::panel(&panel));
+            }
+            bands.push(typeset::run_on(changes::LABEL, &changes::list(&self.changes())));
+        }
         let mut canvas = Canvas::default();
         let mut y = 12;
         for line in wrap(title, 20, WIDTH, 3) {
@@ -33,62 +48,52 @@ impl Scene<'_> {
             canvas.text("title", (MARGIN, y), line);
         }
         y += 24;
-        canvas.text(
-            "heading now",
-            (MARGIN, y),
-            fit(&self.heading(), 14, WIDTH - 120).unwrap_or_default(),
-        );
+        let heading = fit(&self.heading(), 14, WIDTH - 120).unwrap_or_default();
+        canvas.text("heading now", (MARGIN, y), heading);
         canvas.text("setting end", (MARGIN + WIDTH, y), self.trace.time(self.step.end()));
         y += 14;
         for band in bands {
             canvas.path("rule", format!("M0 {y}.5H{}", WIDTH + 2 * MARGIN));
-            y = place(&mut canvas, band, y + 12, 1.0) + 14;
+            let top = y + 14;
+            y = top + band.height + 14;
+            canvas.insert(band, (MARGIN, top));
         }
         canvas.path("rule", format!("M0 {y}.5H{}", WIDTH + 2 * MARGIN));
-        canvas.text(
-            "small aside",
-            (MARGIN, y + 20),
-            format!("From a model of Apache Kafka {}", kafka::VERSION),
-        );
-        self.frame(canvas, (WIDTH + 2 * MARGIN, y + 32), title, paint)
+        let origin = format!("From a model of Apache Kafka {}", kafka::VERSION);
+        canvas.text("small aside", (MARGIN, y + 20), origin);
+        self.frame(canvas.finish(WIDTH + 2 * MARGIN, y + 32, &description), title, paint)
     }
 
-    /// The title over as much of the step's news as fits, for a link's preview.
+    /// The lead picture alone, for a text that has just named the step.
+    pub fn illustration(self, title: &str, paint: &Paint) -> String {
+        let (lead, mut canvas) = (self.draw_lead(Room::WIDE), Canvas::default());
+        let (height, description) = (lead.height + MARGIN, lead.description.clone());
+        canvas.insert(lead, (MARGIN, MARGIN / 2));
+        self.frame(canvas.finish(WIDTH + 2 * MARGIN, height, &description), title, paint)
+    }
+
+    /// The title over the lead picture, for a link's preview.
     pub fn card(self, title: &str, site: &str, paint: &Paint) -> String {
         let mut canvas = Canvas::default();
         canvas.path("accent", format!("M0 0H{}v5H0z", CARD.0));
         let site = fit(site, 14, WIDTH / 2).unwrap_or_default();
-        let room = WIDTH - text_width(&site, 14) - 32;
-        canvas.text("heading", (MARGIN, CARD.1 - 18), site);
-        canvas.text(
-            "aside end",
-            (MARGIN + WIDTH, CARD.1 - 18),
-            fit(&self.heading(), 12, room).unwrap_or_default(),
-        );
-        let mut top = 16;
-        for line in wrap(title, 26, WIDTH, 2) {
-            top += 34;
+        let heading = fit(&self.heading(), 12, WIDTH - text_width(&site, 14) - 32);
+        canvas.text("heading", (MARGIN, CARD.1 - 13), site);
+        canvas.text("aside end", (MARGIN + WIDTH, CARD.1 - 13), heading.unwrap_or_default());
+        let mut top = 12;
+        for line in wrap(title, 22, WIDTH, 2) {
+            top += 28;
             canvas.text("title large", (MARGIN, top), line);
         }
-        let (top, bottom) = (top + 18, CARD.1 - 44);
+        let (top, bottom) = (top + 16, CARD.1 - 35);
         canvas.path("rule", format!("M{MARGIN} {bottom}.5h{WIDTH}"));
 
-        let mut panels = self.panels(Venue::Embed);
-        panels.sort_by_key(|panel| (!panel.is_leading, !panel.changed, !panel.is_tape()));
-        let room = bottom - top - 10;
-        let (mut bands, mut height) = (Vec::new(), -14);
-        for band in panels.iter().map(typeset::panel) {
-            if bands.is_empty() || height + 14 + band.height <= room + room / 4 {
-                height += 14 + band.height;
-                bands.push(band);
-            }
-        }
-        let scale = (f64::from(room) / f64::from(height.max(1))).min(1.0);
-        let mut y = top + (room - height).max(0) / 2;
-        for band in bands {
-            y = place(&mut canvas, band, y, scale) + (14.0 * scale) as i32;
-        }
-        self.frame(canvas, CARD, title, paint)
+        let (lead, room) = (self.draw_lead(Room::WIDE_EMBED), bottom - top - 8);
+        let scale = (f64::from(room) / f64::from(lead.height.max(1))).min(1.0);
+        let left = MARGIN + (f64::from(WIDTH) * (1.0 - scale) / 2.0) as i32;
+        let (top, description) = (top + (room - lead.height).max(0) / 2, lead.description.clone());
+        canvas.insert_scaled(lead, (left, top), scale);
+        self.frame(canvas.finish(CARD.0, CARD.1, &description), title, paint)
     }
 
     /// `Step 2 of 6 · Its title`.
@@ -97,30 +102,18 @@ impl Scene<'_> {
         format!("Step {number} of {} · {}", self.run.steps.len(), self.step.title)
     }
 
-    /// What the step's diagrams show, in words.
+    /// What the lead picture shows, in words.
     pub fn description(self) -> String {
-        Vec::from_iter(self.panels(Venue::Page).iter().map(Panel::description)).join(" ")
+        self.draw_lead(Room::WIDE).description
     }
 
-    fn frame(
-        self,
-        content: Canvas,
-        (width, height): (i32, i32),
-        title: &str,
-        paint: &Paint,
-    ) -> String {
-        let mut canvas = Canvas::default();
+    /// As a file, on a ground of its own.
+    fn frame(self, content: Drawing, title: &str, paint: &Paint) -> String {
+        let (width, height) = (content.width, content.height);
+        let (mut canvas, description) = (Canvas::default(), content.description.clone());
         canvas.path("backing", format!("M0 0H{width}V{height}H0z"));
-        canvas.append(content);
+        canvas.insert(content, (0, 0));
         let title = format!("{title}. {}", self.heading());
-        canvas.finish(width, height, &self.description()).document(&title, &mut paint.painter())
+        canvas.finish(width, height, &description).document(&title, &mut paint.painter())
     }
-}
-
-/// Puts a band at `y`, centred, and returns where it ends.
-fn place(canvas: &mut Canvas, band: Drawing, y: i32, scale: f64) -> i32 {
-    let x = MARGIN + (f64::from(WIDTH) * (1.0 - scale) / 2.0) as i32;
-    let end = y + (f64::from(band.height) * scale) as i32;
-    canvas.insert_scaled(band, (x, y), scale);
-    end
 }

@@ -7,6 +7,7 @@ use serde::Serialize;
 use tera::Context;
 
 use crate::diagnostic::{Report, Source, Span};
+use crate::scenario::Lead;
 use crate::site::content::Scenario;
 use crate::site::export::telling::{self, Part};
 use crate::site::links::Linker;
@@ -59,13 +60,13 @@ impl<'a> Scribe<'a> {
         }
     }
 
-    fn picture(&mut self, scene: Scene, title: &str) -> String {
+    fn picture(&mut self, scene: Scene, svg: String) -> String {
         let address = format!("sm-drawn/{}.svg", self.drawn.len());
         let html = format!(
             "<figure><img src=\"{address}\" alt=\"{}\"/></figure>\n",
             escape(scene.description())
         );
-        self.drawn.insert(address, scene.picture(title, self.paint));
+        self.drawn.insert(address, svg);
         html
     }
 
@@ -82,7 +83,7 @@ impl<'a> Scribe<'a> {
                 .map_or(part.caption.clone(), |passage| passage.html(self)),
             picture_html: part
                 .scene
-                .map(|(scene, title)| self.picture(scene, title))
+                .map(|(scene, title)| self.picture(scene, scene.illustration(title, self.paint)))
                 .unwrap_or_default(),
         }
     }
@@ -110,7 +111,8 @@ impl Host for Scribe<'_> {
         }
         let figure = |scribe: &mut Scribe| {
             let figure = scribe.linker.figure(code.trim(), span)?;
-            Some(scribe.picture(figure.scene(), &figure.scenario.meta.title))
+            let svg = figure.scene().picture(figure.title(), scribe.paint);
+            Some(scribe.picture(figure.scene(), svg))
         };
         legend::render(code.trim(), Some(self.paint)).or_else(|| figure(self)).unwrap_or_default()
     }
@@ -149,8 +151,9 @@ pub fn of_scenario(
     project: &Project,
     paint: &Paint,
     scenario: &Scenario,
+    show: Option<Lead>,
 ) -> Result<Chapter, Report> {
-    let walkthrough = scenario.play()?;
+    let walkthrough = scenario.play()?.showing(show);
     let mut scribe = Scribe::new(project, paint, &scenario.source, &scenario.file);
     let (meta, parts) = (&scenario.meta, telling::parts(&walkthrough));
     let mut context = Context::new();
@@ -162,7 +165,11 @@ pub fn of_scenario(
     scribe.chapter(scenario.path(None, "index.html"), meta.title.clone(), context)
 }
 
-pub fn of_site(project: &Project, paint: &Paint) -> Result<Vec<Chapter>, Report> {
+pub fn of_site(
+    project: &Project,
+    paint: &Paint,
+    show: Option<Lead>,
+) -> Result<Vec<Chapter>, Report> {
     let content = &project.content;
     let mut chapters = vec![of_text(
         project,
@@ -180,7 +187,7 @@ pub fn of_site(project: &Project, paint: &Paint) -> Result<Vec<Chapter>, Report>
             module.title(),
         )?);
         let own = module.scenarios.par_iter().map(|scenario| {
-            Ok(Chapter { is_nested: true, ..of_scenario(project, paint, scenario)? })
+            Ok(Chapter { is_nested: true, ..of_scenario(project, paint, scenario, show)? })
         });
         chapters.extend(own.collect::<Result<Vec<_>, Report>>()?);
     }

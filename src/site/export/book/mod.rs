@@ -13,6 +13,7 @@ use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipWriter};
 
 use crate::diagnostic::Report;
+use crate::scenario::Lead;
 use crate::site::address::{Address, encode};
 use crate::site::bundle::failed;
 use crate::site::content::Scenario;
@@ -39,11 +40,15 @@ struct Item {
     bytes: Vec<u8>,
 }
 
-pub fn write(project: &Project, only: Option<&Scenario>) -> Result<Vec<u8>, Report> {
+pub fn write(
+    project: &Project,
+    only: Option<&Scenario>,
+    show: Option<Lead>,
+) -> Result<Vec<u8>, Report> {
     let paint = project.theme.paint(Scheme::Light);
     let chapters = match only {
-        Some(scenario) => vec![chapters::of_scenario(project, &paint, scenario)?],
-        None => chapters::of_site(project, &paint)?,
+        Some(scenario) => vec![chapters::of_scenario(project, &paint, scenario, show)?],
+        None => chapters::of_site(project, &paint, show)?,
     };
     let anchors: Vec<_> = chapters
         .iter()
