@@ -53,7 +53,7 @@ fn a_figure_that_names_nothing_gets_a_suggestion() {
     for (name, hint) in [
         ("frist", "`first`"),
         ("first/idel", "`idle`"),
-        ("first/idle#stop", "no step `stop`"),
+        ("first/idle#stop", "unknown step `stop`"),
         ("first show=tape", "`map`, `log` or `timeline`"),
     ] {
         with_figure(name).fails(&["build"], &["about.md:4", hint]);
