@@ -8,7 +8,8 @@ use serde::Serialize;
 
 use super::Story;
 use super::played::Played;
-use crate::diagnostic::{Diagnostics, Source};
+use super::pointing::Unfit;
+use crate::diagnostic::{Diagnostics, Source, Span};
 use crate::scenario::edit::{self, Role, Section};
 use crate::scenario::{self, Piece, Scenario, secrets};
 use crate::stage::legend;
@@ -102,6 +103,7 @@ impl Download {
     fn mend(&mut self, main: &Played, original: &Played, is_as_first_told: bool) {
         let (mut unmet, mut outdated, mut unplayed) = (main.unmet.clone(), Vec::new(), Vec::new());
         let is_same_run = main.runs_as(original);
+        let mut pointers = main.unfit_pointers(0, original);
         for section in &main.sections {
             let id = &*section.id;
             let (is_outdated, is_played) = match section.role {
@@ -109,6 +111,9 @@ impl Download {
                 Role::Variant => {
                     let [new, old] = [main, original].map(|file| play(&file.source.text, Some(id)));
                     unmet.extend(&new.unmet);
+                    let own_step = new.run().and_then(|(run, _)| run.find_step(Some(id)));
+                    pointers
+                        .extend(own_step.into_iter().flat_map(|nth| new.unfit_pointers(nth, &old)));
                     // A variant builds on the steps, so it goes where any of them does.
                     let is_played = !new.has_errors() && !main.has_errors();
                     (old.outdates(section, new.runs_as(&old)), is_played)
@@ -119,9 +124,7 @@ impl Download {
             unplayed.extend((!is_played).then_some(id));
         }
 
-        let lines = unmet.into_iter().map(|span| edit::line_of(&self.text, span));
-        let comments = lines.map(|line| (line.clone(), format!("# {}", &self.text[line])));
-        self.replace(Change::Lines, comments.collect());
+        self.drop_lines(unmet, pointers);
         self.retitle(main, original);
         let sections = edit::sections(&self.text);
         let bare = |section: &Section| (section.place.clone(), section.without_prose(&self.text));
@@ -131,6 +134,23 @@ impl Download {
             self.disown(&original.source.text);
         }
         self.change(Change::Unplayed, edit::set_aside(&self.text, &unplayed));
+    }
+
+    /// Makes comments of lines that fail, and takes away the author's outdated callouts.
+    fn drop_lines(&mut self, mut unmet: Vec<Span>, pointers: Vec<(Span, Unfit)>) {
+        let line = |span: Span| edit::line_of(&self.text, span);
+        let mut places = Vec::new();
+        for (span, unfit) in pointers {
+            match unfit {
+                Unfit::Outdated => places.push((line(span), String::new())),
+                Unfit::Faulty => unmet.push(span),
+            }
+        }
+        self.changes.extend((!places.is_empty()).then_some(Change::Prose));
+        let change = if unmet.is_empty() { Change::Prose } else { Change::Lines };
+        let comment = |line: Range<usize>| (line.clone(), format!("# {}", &self.text[line]));
+        places.extend(unmet.into_iter().map(line).map(comment));
+        self.replace(change, places);
     }
 
     fn retitle(&mut self, main: &Played, original: &Played) {

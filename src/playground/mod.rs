@@ -9,6 +9,7 @@ mod controls;
 mod differences;
 mod download;
 mod played;
+mod pointing;
 mod prose;
 mod reading;
 mod view;
@@ -116,7 +117,7 @@ impl Session {
                 let sheets: Vec<&str> = sheets.iter().map(String::as_str).collect();
                 let paint = Paint::new(&sheets, if dark { Scheme::Dark } else { Scheme::Light });
                 json!(
-                    own.scene(index)?
+                    own.scene_after(index, published)?
                         .picture(own.walkthrough.as_ref()?.title_of(own.run()?.0), &paint)
                 )
             }

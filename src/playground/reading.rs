@@ -1,6 +1,6 @@
 //! Reads the story on show from a text that a build would refuse.
 //!
-//! A changed setting can upset another variant, an expectation, a value in prose or a late line.
+//! A changed setting can upset another variant, an expectation, a callout, a value or a late line.
 //! None of them should keep the story from starting, so each is blanked and the text read again.
 
 use std::ops::Range;
@@ -16,7 +16,7 @@ pub struct Reading {
     /// The story's run ends before a step with an action that cannot be read.
     pub scenario: Option<Scenario>,
     pub problems: Vec<Diagnostic>,
-    /// Where expectations cannot be read.
+    /// Where expectations and `point` lines cannot be read.
     pub unmet: Vec<Span>,
 }
 
@@ -32,6 +32,7 @@ struct Flaw<'a> {
 enum Kind {
     Action,
     Expectation,
+    Pointer,
     Value,
 }
 
@@ -94,7 +95,7 @@ impl Reading {
             match (kind, run.find_step(Some(&section.id))) {
                 (Kind::Action, Some(index)) => (end, severity) = (end.min(index), Severity::Error),
                 (Kind::Value, Some(index)) => run.steps[index].prose = None,
-                (Kind::Expectation, _) => unmet.push(error.span),
+                (Kind::Expectation | Kind::Pointer, _) => unmet.push(error.span),
                 (_, None) => {}
             }
             problems.push(Diagnostic { severity, ..error });
@@ -113,6 +114,7 @@ impl<'a> Flaw<'a> {
             Some(line) => match text[line.range()].split_whitespace().next()? {
                 "with" => return None,
                 "expect" => (Kind::Expectation, line.range()),
+                "point" => (Kind::Pointer, line.range()),
                 _ => (Kind::Action, line.range()),
             },
             None => {

@@ -9,14 +9,14 @@ use crate::check;
 use crate::diagnostic::Diagnostic;
 use crate::kafka::{Invariant, Verdict};
 use crate::scenario::{Run, Step, edit, secrets};
-use crate::stage::Venue;
 use crate::trace::Trace;
 use crate::walkthrough::script_html;
 
 const MOST_PROBLEMS: usize = 50;
 
 pub fn of(own: &Played, published: &Played, index: usize) -> Json {
-    let mut problems = Vec::from_iter(&own.problems);
+    let pointing = own.pointer_faults(index, published);
+    let mut problems = Vec::from_iter(own.problems.iter().chain(&pointing));
     problems.sort_by_key(|problem| problem.severity);
     let problems: Vec<Json> =
         problems.iter().take(MOST_PROBLEMS).map(|problem| own.describe(problem)).collect();
@@ -25,7 +25,7 @@ pub fn of(own: &Played, published: &Played, index: usize) -> Json {
         "problems": problems,
         "variant": own.variant(),
         "variants": variants(own),
-        "run": run(own, published, index),
+        "run": run(own, published, index, &pointing),
     })
 }
 
@@ -33,7 +33,7 @@ fn variants(own: &Played) -> Vec<[&String; 2]> {
     own.variants().map(|variant| [&variant.id, &variant.title]).collect()
 }
 
-fn run(own: &Played, published: &Played, index: usize) -> Option<Json> {
+fn run(own: &Played, published: &Played, index: usize, pointing: &[Diagnostic]) -> Option<Json> {
     let (run, trace) = own.run()?;
     let is_published = own.runs_as(published);
     let counterpart = |step: &Step| {
@@ -54,11 +54,8 @@ fn run(own: &Played, published: &Played, index: usize) -> Option<Json> {
             "differs": !differences(step).is_empty(),
         })
     };
-    let (step, scene) = (&run.steps[index], own.scene(index)?);
-    let state = match counterpart(step).filter(|_| !is_published) {
-        Some((.., nth)) => scene.render_against(published.scene(nth)?),
-        None => scene.render(Venue::Page),
-    };
+    let (step, scene) = (&run.steps[index], own.scene_after(index, published)?);
+    let old_scene = counterpart(step).and_then(|(.., nth)| published.scene(nth));
     let is_outdated =
         own.section(&step.id).is_some_and(|own| published.outdates(own, is_published));
     let words = step.prose.as_ref().filter(|words| !words.0.is_empty() && !is_outdated);
@@ -74,9 +71,9 @@ fn run(own: &Played, published: &Played, index: usize) -> Option<Json> {
         "time": trace.time(step.end()).to_string(),
         "captionHtml": words.map_or_else(|| scene.caption(), |words| prose::render(words, step, trace)),
         "scriptHtml": script_html(shown_lines(own, published, step).iter().map(String::as_str)),
-        "stateHtml": state,
+        "stateHtml": scene.render_against(old_scene.filter(|_| !is_published)),
         "differences": differences(step),
-        "warnings": warnings(own, published, step),
+        "warnings": warnings(own, published, step, pointing),
         "broken": broken_beliefs(run, trace, step),
         "actors": actions::actors(run),
         "controls": controls::of(run, published),
@@ -95,14 +92,15 @@ fn shown_lines(own: &Played, published: &Played, step: &Step) -> Vec<String> {
 }
 
 /// What is wrong with the reader's own lines in a step.
-fn warnings(own: &Played, published: &Played, step: &Step) -> Vec<Json> {
+fn warnings(own: &Played, published: &Played, step: &Step, pointing: &[Diagnostic]) -> Vec<Json> {
     let (text, section) = (&own.source.text, own.section(&step.id));
     let is_shown = |problem: &&Diagnostic| {
         !problem.is_error()
             && section.is_some_and(|section| section.place.contains(&problem.span.start))
             && !published.has_line(&step.id, &text[edit::line_of(text, problem.span)])
     };
-    own.problems.iter().filter(is_shown).take(MOST_PROBLEMS).map(|one| own.describe(one)).collect()
+    let problems = own.problems.iter().chain(pointing);
+    problems.filter(is_shown).take(MOST_PROBLEMS).map(|one| own.describe(one)).collect()
 }
 
 fn broken_beliefs(run: &Run, trace: &Trace, step: &Step) -> Vec<Json> {

@@ -16,6 +16,18 @@ use crate::stage::{Paint, Scheme, light_colours};
 static TEMPLATES: Dir = include_dir!("$CARGO_MANIFEST_DIR/templates");
 static STATIC: Dir = include_dir!("$CARGO_MANIFEST_DIR/static");
 const PALETTE: &str = "css/base.css";
+const DIAGRAMS: &str = "css/diagram.css";
+/// Files that are published at the end of another, so that a site's own templates load them too.
+const JOINED: [(&str, &[&str]); 2] = [
+    (
+        DIAGRAMS,
+        &["css/callout.css", "css/map.css", "css/log.css", "css/timeline.css", "css/pictures.css"],
+    ),
+    (
+        "js/motion.js",
+        &["js/pictures.js", "js/motion-map.js", "js/motion-log.js", "js/motion-timeline.js"],
+    ),
+];
 
 pub struct Theme {
     /// Absent if a template has a mistake.
@@ -58,6 +70,16 @@ fn fallback(palette: &str) -> String {
         return colours;
     }
     format!("\n@supports not (color: light-dark(#000, #fff)) {{\n  :root {{\n{colours}  }}\n}}\n")
+}
+
+fn join(assets: &mut BTreeMap<String, Asset>) {
+    for (path, parts) in JOINED {
+        let parts = Vec::from_iter(parts.iter().filter_map(|part| assets.remove(*part)));
+        let Some(whole) = assets.get_mut(path) else { continue };
+        for part in parts {
+            whole.bytes.to_mut().extend(b"\n".iter().chain(&*part.bytes));
+        }
+    }
 }
 
 impl Theme {
@@ -106,6 +128,7 @@ impl Theme {
             }
             palette.extend(fallback(&String::from_utf8_lossy(palette)).bytes());
         }
+        join(&mut assets);
         Theme { tera, own_templates, files: assets }
     }
 
@@ -118,16 +141,8 @@ impl Theme {
     }
 
     /// The style sheets that colour diagrams.
-    pub fn sheets(&self) -> [&str; 6] {
-        [
-            PALETTE,
-            "css/diagram.css",
-            "css/callout.css",
-            "css/map.css",
-            "css/log.css",
-            "css/timeline.css",
-        ]
-        .map(|path| self.text(path))
+    pub fn sheets(&self) -> [&str; 2] {
+        [PALETTE, DIAGRAMS].map(|path| self.text(path))
     }
 
     /// Colours pictures as this theme colours pages.

@@ -20,6 +20,7 @@ mod memory;
 mod names;
 mod panel;
 mod picture;
+mod screen;
 mod sequence;
 mod tape;
 mod telling;
@@ -30,6 +31,7 @@ pub use changes::Change;
 pub use lead::Room;
 pub use memory::Memory;
 pub use picture::{Extent, Paint, Scheme, light_colours};
+pub use screen::Screen;
 
 use std::collections::BTreeSet;
 
@@ -38,7 +40,7 @@ use crate::scenario::{Line, Run, Setup, Step};
 use crate::trace::{Event, Snapshot, Trace};
 use facts::{clients, cluster, coordinator, group, metrics, producers};
 use memory::Ever;
-use panel::{Panel, html};
+use panel::Panel;
 use tape::grid::Frame;
 use tape::partition::{self, Detail};
 use tape::{effects, mirror, overview, readers, share};
@@ -239,29 +241,6 @@ impl<'a> Scene<'a> {
             panels.sort_by_key(|panel| (!panel.changed, panel.rank()));
         }
         panels
-    }
-
-    /// The step's state as HTML.
-    pub fn render(self, venue: Venue) -> String {
-        self.frame_panels(&self.panels(venue), venue)
-    }
-
-    /// The same for a page, with a mark on each panel that the step of another run does not have.
-    pub fn render_against(self, other: Scene) -> String {
-        let (mut panels, others) = (self.panels(Venue::Page), other.panels(Venue::Page));
-        for panel in &mut panels {
-            panel.differs = !others.iter().any(|other| panel.looks_like(other));
-        }
-        self.frame_panels(&panels, Venue::Page)
-    }
-
-    fn frame_panels(self, panels: &[Panel], venue: Venue) -> String {
-        let mut html: String = panels.iter().map(Panel::html).collect();
-        if venue == Venue::Page {
-            html += &html::changes(changes::LABEL, &changes::list(&self.changes()));
-            html += &html::viewpoints(&telling::who_knows(self));
-        }
-        html
     }
 
     /// The tape of the partition in focus alone, `width` pixels wide.

@@ -1,7 +1,6 @@
 //! Everything that a page or an embed shows of one run. Fields named `html` are safe to print.
 
 use serde::Serialize;
-use strum::IntoEnumIterator;
 
 use super::commands::{self, Block};
 use super::facts::{self, Facts, Member};
@@ -9,8 +8,8 @@ use super::prose::{Host, Passage};
 use super::verification::Verification;
 use super::{Walkthrough, invariants};
 use crate::narration;
-use crate::scenario::{self, FurtherReading, Lead, Section, Step, TokenKind};
-use crate::stage::{Room, Venue, markup};
+use crate::scenario::{self, FurtherReading, Section, Step, TokenKind};
+use crate::stage::{Room, Screen, Venue, markup};
 use crate::trace::{Event, Trace};
 
 /// A longer trace stays in `trace.json`.
@@ -62,21 +61,11 @@ struct StepView {
     title: String,
     time: String,
     prose_html: String,
-    /// The picture that shows first.
-    lead: Lead,
-    callout: String,
-    pictures: Vec<PictureView>,
-    state_html: String,
+    #[serde(flatten)]
+    screen: Screen,
     script_html: String,
     events: Vec<EventView>,
     more_events: usize,
-}
-
-#[derive(Serialize)]
-struct PictureView {
-    name: Lead,
-    wide_html: String,
-    narrow_html: String,
 }
 
 #[derive(Serialize)]
@@ -207,23 +196,13 @@ impl Walkthrough {
             action: narration::action(event),
             caller: narration::caller(event),
         };
-        let scene = self.scene(run, index);
-        let callout = scene.callout();
-        let picture = |name| {
-            let [wide_html, narrow_html] =
-                venue.rooms().map(|room| scene.draw(name, room, &callout).svg());
-            PictureView { name, wide_html, narrow_html }
-        };
         StepView {
             number: index + 1,
             id: step.id.clone(),
             title: step.title.clone(),
             time: trace.time(step.end()).to_string(),
             prose_html: self.step_prose(run, index, venue == Venue::Page, host),
-            lead: scene.lead(),
-            pictures: Lead::iter().map(picture).collect(),
-            callout: callout.text,
-            state_html: scene.render(venue),
+            screen: self.scene(run, index).screen(venue),
             script_html: script_html(step.script.iter().map(String::as_str)),
             events: events.iter().take(EVENTS_PER_STEP).map(event).collect(),
             more_events: events.len().saturating_sub(EVENTS_PER_STEP),

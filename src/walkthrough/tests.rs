@@ -9,7 +9,7 @@ use super::runs::Runs;
 use super::{Walkthrough, run};
 use crate::check::{self, Judges};
 use crate::kafka::{Invariant, words};
-use crate::stage::{Scene, Venue};
+use crate::stage::Scene;
 use crate::trace::{Reading, SendResult, Snapshot};
 
 fn library() -> Vec<Walkthrough> {
@@ -54,8 +54,8 @@ fn lists_verdicts_and_drawings_do_not_depend_on_what_was_asked_before() {
                 }
             }
             for step in 0..run.steps.len() {
-                let afresh = Scene::new(run, trace, &Default::default(), step).render(Venue::Page);
-                assert_eq!(walkthrough.scene(index, step).render(Venue::Page), afresh, "{name}");
+                let afresh = Scene::new(run, trace, &Default::default(), step).render_against(None);
+                assert_eq!(walkthrough.scene(index, step).render_against(None), afresh, "{name}");
             }
         }
     }

@@ -1,5 +1,5 @@
-// An embed: it opens at ?step= in ?theme=, and never touches its host's scroll, focus or history.
-/* global Player */
+// An embed: it obeys ?step=, ?show= and ?theme=, and leaves its host's scroll, focus and history alone.
+/* global Pictures, Player */
 "use strict";
 
 {
@@ -20,7 +20,7 @@
   });
 
   /**
-   * Points the link at the step, and scrolls to the first panel that the step changed.
+   * Points the link at the step. Where a template shows panels, it scrolls to one that changed.
    * @param {HTMLElement} step
    */
   function follow(step) {
@@ -46,8 +46,9 @@
     if (source !== parent || data?.stepmark !== "fit" || !document.body) return;
     document.documentElement.classList.add("fitted");
     // Above the steps, the controls stay under the pointer while the height changes.
-    const controls = document.querySelector(".controls");
+    const controls = document.querySelector(".toolbar, .controls");
     if (controls?.previousElementSibling) controls.parentElement?.prepend(controls);
+    document.dispatchEvent(new Event("stagechange"));
     report();
     sizes.observe(document.body);
   });
@@ -55,5 +56,6 @@
   document.addEventListener("DOMContentLoaded", () => {
     const player = new Player(follow);
     follow(player.show(player.find(given("step") ?? "")));
+    Pictures.choose(given("show"));
   });
 }

@@ -6,13 +6,14 @@
 document.documentElement.classList.add("scripted");
 
 class Player {
-  /** How long play stays on a step, in milliseconds. */
+  /** How long play stays on a step once its picture has come to rest, in milliseconds. */
   static PAUSE = 5000;
 
   /** The current step, counted from 1. */
   number = 0;
   /** @type {number | undefined} */
   #timer;
+  #isPlaying = false;
   #steps = Player.all("[data-step]");
   #onMove;
 
@@ -101,8 +102,8 @@ class Player {
 
   /** @param {boolean} playing */
   #setPlaying(playing) {
-    clearInterval(this.#timer);
-    this.#timer = playing ? setInterval(() => this.#advance(), Player.PAUSE) : undefined;
+    clearTimeout(this.#timer);
+    this.#isPlaying = playing;
     for (const button of Player.all("[data-play]")) {
       button.classList.toggle("playing", playing);
       button.title = playing ? "Pause" : "Play";
@@ -114,6 +115,18 @@ class Player {
   #advance() {
     this.#onMove(this.show((this.number % this.#steps.length) + 1), null);
     if (this.number === this.#steps.length) this.pause();
+    // The step's motion starts in a microtask that is ahead of this one.
+    else queueMicrotask(() => this.#linger());
+  }
+
+  #linger() {
+    if (!this.#isPlaying) return;
+    const ends = document
+      .getAnimations()
+      .map(({ effect }) => Number(effect?.getComputedTiming().endTime));
+    const motion = Math.max(0, ...ends.filter(Number.isFinite));
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => this.#advance(), motion + Player.PAUSE);
   }
 
   /** @param {MouseEvent} event */
@@ -123,8 +136,8 @@ class Player {
     if (!control || Player.hasModifier(event)) return;
     event.preventDefault();
     if (control.matches("[data-play]")) {
-      this.#setPlaying(this.#timer === undefined);
-      if (this.#timer !== undefined) this.#advance();
+      this.#setPlaying(!this.#isPlaying);
+      if (this.#isPlaying) this.#advance();
     } else {
       const neighbour = this.number + (control.matches("[data-next]") ? 1 : -1);
       this.go(Number(control.getAttribute("data-go") ?? neighbour), control);

@@ -1,4 +1,4 @@
-// Rewrites a page's embed snippet as the reader chooses its story, step, theme and kind.
+// Rewrites a page's embed snippet as the reader chooses its story, step, picture, theme and kind.
 "use strict";
 
 /**
@@ -17,10 +17,14 @@ for (const form of document.querySelectorAll("form[data-runs]")) {
   const [base, root, own] = ["base", "root", "run"].map((name) =>
     form.getAttribute(`data-${name}`),
   );
-  const menus = ["run", "step", "theme", "kind"].map(
-    (name) => /** @type {HTMLSelectElement} */ (form.querySelector(`[name=${name}]`)),
+  // A site's own template may lack a menu.
+  const menus = ["run", "step", "theme", "kind", "show"].map(
+    (name) =>
+      /** @type {HTMLSelectElement} */ (
+        form.querySelector(`[name=${name}]`) ?? document.createElement("select")
+      ),
   );
-  const [story, step, theme, kind] = menus;
+  const [story, step, theme, kind, picture] = menus;
   const preview = document.querySelector("[data-preview]");
 
   /** @param {string} text */
@@ -50,7 +54,11 @@ for (const form of document.querySelectorAll("form[data-runs]")) {
     const { id, title } = run.steps[step.selectedIndex];
     const isPicture = ["picture", "markdown"].includes(kind.value);
     const anchor = encodeURIComponent(id);
-    const choices = [step.selectedIndex && `step=${anchor}`, theme.value && `theme=${theme.value}`];
+    const choices = [
+      step.selectedIndex && `step=${anchor}`,
+      picture.value && `show=${picture.value}`,
+      theme.value && `theme=${theme.value}`,
+    ];
     const query = choices.filter(Boolean).join("&");
     const shown = isPicture ? `${run.folder}${anchor}.svg` : run.frame + (query && `?${query}`);
     const page = `${base}${run.folder}index.html${step.selectedIndex ? `#${anchor}` : ""}`;
@@ -61,7 +69,7 @@ for (const form of document.querySelectorAll("form[data-runs]")) {
       picture: asHtml`<a href="${page}">\n  <img src="${source}"\n       alt="${words}" width="${"720"}" style="${"max-width: 100%"}">\n</a>`,
       markdown: asMarkdown`[![${words}](${source})](${page})`,
     }[kind.value];
-    theme.disabled = isPicture;
+    theme.disabled = picture.disabled = isPicture;
     document.getElementById("sm-snippet")?.replaceChildren(...(parts ?? frame));
     preview?.setAttribute("href", root + shown);
   };

@@ -144,6 +144,7 @@
     layOut(hasStage.matches);
     if (isNewLayout && wasReading) reveal(steps[player.number - 1]);
   });
+  document.addEventListener("stagechange", () => layOut(hasStage.matches));
   addEventListener("beforeprint", () => layOut(false));
   addEventListener("afterprint", () => layOut(hasStage.matches));
 

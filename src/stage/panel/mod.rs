@@ -4,6 +4,7 @@ mod blocks;
 mod description;
 pub mod html;
 pub mod phrase;
+pub mod summary;
 
 pub use blocks::{
     Block, ClientRow, Columns, Fact, FactValue, Item, Server, ServerState, Table, TableRow,

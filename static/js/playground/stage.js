@@ -94,6 +94,7 @@ class Stage {
       className: "state current",
       innerHTML: run.stateHtml,
     });
+    state.dataset.at = String(run.index + 1);
     for (const name of state.querySelectorAll("b, text.name")) {
       name.classList.toggle("actor", run.actors.includes(name.textContent ?? ""));
     }

@@ -1,0 +1,59 @@
+// Every step of every run fits an embed, and every key step fits a laptop's window.
+import assert from "node:assert/strict";
+import { test } from "node:test";
+
+import { open } from "./support/browser.js";
+import { findEmbedFaults, findStageFaults, offerFrame } from "./support/fit.js";
+import { buildSite } from "./support/site.js";
+
+const library = await buildSite();
+const awkward = await buildSite("tests/browser/site");
+/** The narrowest and the widest, a phone, and both sides of each breakpoint. */
+const WIDTHS = [320, 360, 519, 520, 679, 680, 719, 720, 1920];
+
+const runsOf = (site, section) =>
+  site.pages.filter((file) => file.startsWith(`${section}/`)).map((file) => site.served + file);
+
+async function host(t, site) {
+  const page = await open(t, `${site.served}settings.html`, { reducedMotion: "reduce" });
+  await page.evaluate(offerFrame);
+  return page;
+}
+
+/** The faults that a function of the page finds with each of some arguments. */
+async function findAll(page, find, cases) {
+  assert.ok(cases.length > 0);
+  const faults = [];
+  for (const one of cases) faults.push(...(await page.evaluate(find, one)));
+  return faults;
+}
+
+test("every step of every run fits a frame of 520 px, with whole sentences", async (t) => {
+  const embeds = runsOf(library, "embed");
+  const cases = embeds.map((address) => ({ address, widths: WIDTHS, wantsSentences: true }));
+  assert.deepEqual(await findAll(await host(t, library), findEmbedFaults, cases), []);
+});
+
+test("so does prose that starts with a list, a table, code or an endless sentence", async (t) => {
+  const cases = ["map", "log", "timeline"].map((name) => ({
+    address: `${awkward.served}embed/wordy/index.html?show=${name}`,
+    widths: WIDTHS,
+  }));
+  assert.deepEqual(await findAll(await host(t, awkward), findEmbedFaults, cases), []);
+});
+
+test("a frame that is too low is found", async (t) => {
+  const page = await host(t, library);
+  await page.route("**/embed.css", async (route) => {
+    const response = await route.fetch();
+    await route.fulfill({ response, body: `${await response.text()} h1 { height: 380px }` });
+  });
+  const [address] = runsOf(library, "embed");
+  const faults = await page.evaluate(findEmbedFaults, { address, widths: [720] });
+  assert.match(faults.join(), /state pictures is cut or scrolls/);
+});
+
+test("every key step fits a window of 1366 × 650 px, and nothing scrolls inside a phone's", async (t) => {
+  const pages = runsOf(library, "scenarios");
+  assert.deepEqual(await findAll(await host(t, library), findStageFaults, pages), []);
+});
