@@ -1,0 +1,100 @@
+//! A lane in pixels. It keeps only what is wide enough to see, so that drawing a step stays cheap.
+
+use std::ops::Range;
+
+use super::lanes::marks::Mark;
+use super::lanes::spans::{Span, Style};
+use super::lanes::timers::Countdown;
+use super::lanes::{Lane, When};
+use super::scale::Scale;
+use crate::kafka::Time;
+use crate::stage::Scene;
+
+/// Marks that are closer than this become one.
+const MARK_PITCH: i32 = 8;
+/// Heartbeats that are closer than this are left out.
+const BEAT_PITCH: usize = 4;
+
+#[derive(Debug)]
+pub struct Row {
+    /// The place of its lane among the run's candidates.
+    pub lane: usize,
+    pub bars: Vec<(Range<i32>, Span)>,
+    pub timers: Vec<Gauge>,
+    pub marks: Vec<(i32, Mark)>,
+    pub beats: Vec<(i32, Time)>,
+}
+
+#[derive(Debug)]
+pub struct Gauge {
+    pub timer: Countdown,
+    pub extent: Range<i32>,
+    /// Where its deadline stands.
+    pub limit: i32,
+}
+
+impl Row {
+    pub fn new(scene: Scene, scale: &Scale, nth: usize, lane: &Lane) -> Row {
+        let step = |when: When| scene.run.steps.partition_point(|step| step.end() < when.snapshot);
+        let extent = |from: When, until: Option<When>| {
+            scale.x(from)..until.map_or(i32::MAX, |until| scale.x(until))
+        };
+        let is_seen = |from: When, until: Option<When>| {
+            extent(from, until).len() >= 2 || until.is_none_or(|until| step(until) > step(from))
+        };
+        let spans = lane.spans.iter().filter(|span| is_seen(span.from, span.until));
+        let bars: Vec<_> = spans.map(|span| (extent(span.from, span.until), span.clone())).collect();
+
+        let mut timers: Vec<Gauge> = Vec::new();
+        for timer in &lane.timers {
+            let until = timer.end.map(|(at, _)| at);
+            let mut extent = extent(timer.from, until);
+            // It counts from before it was known to run, but must not hide an earlier state.
+            let earlier = &bars[..bars.partition_point(|(_, span)| span.from < timer.from)];
+            let hidden = earlier.iter().rfind(|(_, span)| span.look.style != Style::Line);
+            let free = hidden.map_or(0, |(bar, _)| bar.end);
+            extent.start = extent.start.min(scale.x_at(timer.started).max(free));
+            // Of those that overlap, the one that began first is shown until it ends.
+            extent.start = extent.start.max(timers.last().map_or(0, |last| last.extent.end));
+            if extent.start <= extent.end && (extent.len() >= 2 || is_seen(timer.from, until)) {
+                let limit = scale.x_at(timer.deadline).max(extent.start);
+                let is_prompt = timer.end.is_some_and(|(at, _)| at.time == timer.deadline);
+                let limit = if is_prompt { extent.end } else { limit };
+                timers.push(Gauge { timer: timer.clone(), extent, limit });
+            }
+        }
+
+        let mut marks: Vec<(i32, Mark)> = Vec::new();
+        for mark in &lane.marks {
+            let x = scale.x(mark.at);
+            let is_near = |(at, last): &&mut (i32, Mark)| {
+                x - at < MARK_PITCH && step(last.at) == step(mark.at)
+            };
+            match marks.last_mut().filter(is_near) {
+                Some((_, last)) => {
+                    if !last.absorb(mark) && mark.cue >= last.cue {
+                        *last = mark.clone();
+                    }
+                }
+                None => marks.push((x, mark.clone())),
+            }
+        }
+        Row { lane: nth, bars, timers, marks, beats: beats(scene, scale, lane) }
+    }
+}
+
+fn beats(scene: Scene, scale: &Scale, lane: &Lane) -> Vec<(i32, Time)> {
+    let (mut all, edge) = (Vec::new(), scale.steps[scale.steps.len() - 1]);
+    for series in &lane.heartbeats {
+        let until = series.until.map_or(scene.last().time, |until| until.time);
+        let room = (scale.x_at(until).min(edge) - scale.x_at(series.from.time)) as usize;
+        let beats = series.beats(until).filter(|time| *time > series.from.time);
+        let beats = beats.take(room + 1).map(|time| (scale.x_at(time), time));
+        let beats: Vec<_> = beats.collect();
+        let is_folded = |x: &i32| scale.folds.iter().any(|(fold, _)| fold.contains(x));
+        if beats.len() * BEAT_PITCH <= room {
+            all.extend(beats.into_iter().filter(|(x, _)| !is_folded(x)));
+        }
+    }
+    all
+}

@@ -1,0 +1,56 @@
+// Sweeps the timeline's now line from the last step to this one, and so grows the bars.
+"use strict";
+
+{
+  const EASING = "cubic-bezier(0.4, 0, 0.3, 1)";
+  const FADE = 200;
+
+  /**
+   * @param {Element | null | undefined} svg
+   * @returns {number} Where its now line stands.
+   */
+  function presentOf(svg) {
+    const path = svg?.querySelector(".present > .line")?.getAttribute("d");
+    return parseFloat(path?.slice(1) ?? "");
+  }
+
+  /** @param {number} x */
+  const leftOf = (x) => `polygon(0 0, ${x}px 0, ${x}px 100%, 0 100%) view-box`;
+
+  /**
+   * @param {Element} element
+   * @param {number} delay
+   */
+  function fadeIn(element, delay) {
+    element.animate([{ opacity: 0, offset: 0 }], { delay, duration: FADE, fill: "backwards" });
+  }
+
+  /**
+   * @param {Element} svg
+   * @param {Element} before
+   */
+  function sweep(svg, before) {
+    const [from, to] = [presentOf(before), presentOf(svg)];
+    if (!(from <= to)) return;
+    const duration = Math.min(1100, 400 + 3 * (to - from));
+    const timing = { duration, easing: EASING };
+    const start = { transform: `translateX(${from - to}px)`, offset: 0 };
+    svg.querySelectorAll(".present, .reached").forEach((part) => part.animate([start], timing));
+    svg.querySelector(".past")?.animate({ clipPath: [leftOf(from), leftOf(to)] }, timing);
+
+    // The time is that of the line's arrival, and a new limit has no bar until then.
+    const known = Array.from(before.querySelectorAll(".flag"), (flag) => flag.innerHTML);
+    const flags = Array.from(svg.querySelectorAll(".flag"));
+    const late = flags.filter((flag) => !known.includes(flag.innerHTML));
+    const poles = late.flatMap((flag) => flag.previousElementSibling ?? []);
+    for (const part of [...late, ...poles, ...svg.querySelectorAll(".present > text, .to-go")]) {
+      fadeIn(part, duration - FADE);
+    }
+    svg.querySelectorAll(".callout").forEach((callout) => fadeIn(callout, duration));
+  }
+
+  document.addEventListener("picturearrive", (event) => {
+    const { name, svg, before } = /** @type {CustomEvent} */ (event).detail;
+    if (name === "timeline" && before) sweep(svg, before);
+  });
+}
