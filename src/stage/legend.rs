@@ -7,11 +7,11 @@ use super::tape::cells::{self, Absence, Cell};
 use crate::kafka::{Offset, RecordKind, ShareState};
 use crate::trace::Fate;
 
-pub const NAMES: [&str; 2] = ["records", "share-states"];
+pub const NAMES: [&str; 3] = ["records", "share-states", "timeline"];
 
 const SWATCH: Rect = Rect { x: 0, y: 0, width: 60, height: 44 };
 
-struct Entry {
+pub(super) struct Entry {
     swatch: Drawing,
     name: &'static str,
     look: &'static str,
@@ -22,6 +22,7 @@ pub fn render(name: &str, paint: Option<&Paint>) -> Option<String> {
     let entries = match name {
         "records" => records(),
         "share-states" => share_states(),
+        "timeline" => super::timeline::legend::entries(),
         _ => return None,
     };
     let item = |Entry { swatch, name, look }: &Entry| {
@@ -33,7 +34,11 @@ pub fn render(name: &str, paint: Option<&Paint>) -> Option<String> {
     Some(element("ul", "legend", entries.iter().map(item).collect::<String>()))
 }
 
-fn entry(name: &'static str, look: &'static str, draw: impl FnOnce(&mut Canvas)) -> Entry {
+pub(super) fn entry(
+    name: &'static str,
+    look: &'static str,
+    draw: impl FnOnce(&mut Canvas),
+) -> Entry {
     let mut canvas = Canvas::default();
     draw(&mut canvas);
     Entry { swatch: canvas.finish(SWATCH.width, SWATCH.height, ""), name, look }

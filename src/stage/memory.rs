@@ -1,10 +1,10 @@
 //! What the stage has worked out about a whole run, so that the next step need not do so again.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use super::Scene;
 use super::tape::story::Story;
+use super::{Room, Scene, timeline};
 use crate::check::{self, Verdicts};
 use crate::kafka::{Name, Offset, PartitionId, limits};
 use crate::scenario::{Lead, Run};
@@ -25,6 +25,9 @@ pub struct Memory {
     pub(super) evers: Table<Ever, bool>,
     pub(super) lead: OnceLock<Lead>,
     pub(super) names: OnceLock<BTreeSet<String>>,
+    pub(super) lanes: OnceLock<Arc<Vec<timeline::Candidate>>>,
+    /// By room, and by whether the callouts are the author's.
+    pub(super) timelines: Table<(Room, bool), Arc<timeline::Layout>>,
     verdicts: OnceLock<Verdicts>,
 }
 

@@ -58,9 +58,8 @@ fn begun_marks(lane: &Lane, snapshot: usize) -> &[Mark] {
 
 fn closeness(scene: Scene, lane: &Lane, target: &Target) -> Option<i32> {
     let is_about = |fields: &[Field]| fields.iter().any(|own| target.aspect == Aspect::Field(*own));
-    let has_changed = || {
-        lane.span_at(scene.step.end()).is_some_and(|span| span.from.snapshot > scene.step.start)
-    };
+    let has_changed =
+        || lane.span_at(scene.step.end()).is_some_and(|span| span.from.snapshot > scene.step.start);
     let if_so = |is_so: bool, closeness: i32| is_so.then_some(closeness);
     match (&lane.theme, &target.subject) {
         (Theme::Quorum, Subject::Quorum) | (Theme::Admin, Subject::Admin) => Some(5),
@@ -76,7 +75,9 @@ fn closeness(scene: Scene, lane: &Lane, target: &Target) -> Option<i32> {
         | (Theme::Group(own), Subject::Group(name))
         | (
             Theme::Mirror(own),
-            Subject::Mirror(name) | Subject::MirrorPartition(name, _) | Subject::Checkpoint(name, ..),
+            Subject::Mirror(name)
+            | Subject::MirrorPartition(name, _)
+            | Subject::Checkpoint(name, ..),
         ) => if_so(own == name, 5),
         (Theme::Transaction(own), Subject::Producer(name)) => {
             let id = scene.last().producers.get(name)?.transactional_id.as_ref();
@@ -127,7 +128,10 @@ pub fn shows(mark: &Mark, target: &Target) -> bool {
         (Aspect::Message(Api::Produce), Cue::Send)
         | (Aspect::Message(Api::Fetch | Api::ShareFetch), Cue::Poll)
         | (Aspect::Message(Api::OffsetCommit | Api::EndTxn | Api::ShareAcknowledge), Cue::Commit)
-        | (Aspect::Field(Field::Leo | Field::Values | Field::Offsets), Cue::Arrival | Cue::Marker)
+        | (
+            Aspect::Field(Field::Leo | Field::Values | Field::Offsets),
+            Cue::Arrival | Cue::Marker,
+        )
         | (Aspect::Field(Field::Lso), Cue::Marker)
         | (Aspect::Field(Field::LogStart | Field::LocalStart | Field::Offsets), Cue::Cleaning)
         | (Aspect::Field(Field::Polled | Field::Received | Field::Position), Cue::Poll)

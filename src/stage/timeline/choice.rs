@@ -76,7 +76,11 @@ fn worth(scene: Scene, lane: &Lane) -> i32 {
         _ if !lane.changes() => 0,
         Theme::Quorum => 34,
         Theme::Transaction(_) | Theme::ShareRecord(..) => 30,
-        Theme::Readers(ref group, _) if scene.in_cluster(lane.cluster).last().is_share_group(group) => 4,
+        Theme::Readers(ref group, _)
+            if scene.in_cluster(lane.cluster).last().is_share_group(group) =>
+        {
+            4
+        }
         Theme::Readers(..) | Theme::Broker(_) => 24,
         Theme::Partition(_) | Theme::Mirror(_) | Theme::Consumer(_) => 16,
         Theme::Group(_) if later().any(|span| span.look.style == Style::Passing) => 26,

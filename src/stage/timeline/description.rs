@@ -30,9 +30,12 @@ impl Pen<'_> {
         }
         let marks = row.marks.iter().map(|(_, mark)| mark);
         let new = marks.filter(|mark| (start + 1..=end).contains(&mark.at.snapshot));
-        parts.extend(new.max_by_key(|mark| mark.cue).and_then(|mark| mark.words().into_iter().next()));
+        parts.extend(
+            new.max_by_key(|mark| mark.cue).and_then(|mark| mark.words().into_iter().next()),
+        );
         let name = qualified(self.scene.run.setups[lane.cluster].name.as_ref(), &lane.title);
-        let caption = if lane.caption.is_empty() { String::new() } else { format!(" ({})", lane.caption) };
+        let caption =
+            if lane.caption.is_empty() { String::new() } else { format!(" ({})", lane.caption) };
         (!parts.is_empty()).then(|| format!("{name}{caption}: {}.", parts.join("; ")))
     }
 }

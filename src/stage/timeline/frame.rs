@@ -79,7 +79,9 @@ impl Pen<'_> {
         }
         for (nth, &x) in layout.scale.steps.iter().enumerate() {
             let centre = x.max(RADIUS + 2);
-            if nth != current && (centre < free || (centre - self.now.max(RADIUS + 2)).abs() < pitch) {
+            if nth != current
+                && (centre < free || (centre - self.now.max(RADIUS + 2)).abs() < pitch)
+            {
                 continue;
             }
             free = centre + pitch;

@@ -113,7 +113,18 @@ impl Layout {
             Slot { top, y: top + above, height, rows: places.iter().map(row).collect() }
         };
         let slots = chosen.iter().map(&mut slot).collect();
-        Layout { candidates, room, scale, left, right, callout, top, axis: y, height: y + AXIS, slots }
+        Layout {
+            candidates,
+            room,
+            scale,
+            left,
+            right,
+            callout,
+            top,
+            axis: y,
+            height: y + AXIS,
+            slots,
+        }
     }
 
     pub fn lane(&self, row: &Row) -> &Lane {

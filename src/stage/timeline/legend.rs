@@ -10,7 +10,9 @@ const BAR: Rect = Rect { x: 0, y: 9, width: 60, height: 26 };
 
 pub fn entries() -> Vec<Entry> {
     let line = |canvas: &mut Canvas| shapes::bar(canvas, Style::Line, BAR, None);
-    let bar = |name, look, style, label| entry(name, look, |canvas| shapes::bar(canvas, style, BAR, label));
+    let bar = |name, look, style, label| {
+        entry(name, look, |canvas| shapes::bar(canvas, style, BAR, label))
+    };
     let mark = |name, look, cue| {
         entry(name, look, |canvas| {
             line(canvas);

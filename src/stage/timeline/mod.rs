@@ -40,7 +40,8 @@ pub fn draw(scene: Scene, room: Room, callout: &Callout) -> Drawing {
     let number = pen.steps(&layout, &mut canvas);
     let is_clock = callout.target.as_ref().is_some_and(|target| target.subject == Subject::Clock);
     let mut anchor = is_clock.then(|| Anchor::above(number));
-    let (mut shown, mut sentences) = (Vec::new(), vec![format!("A timeline up to {}.", pen.time())]);
+    let (mut shown, mut sentences) =
+        (Vec::new(), vec![format!("A timeline up to {}.", pen.time())]);
     for slot in &layout.slots {
         let own = slot.rows.iter().find(|row| aimed.is_some_and(|(lane, _)| lane == row.lane));
         let (row, target) = (own.unwrap_or(&slot.rows[0]), own.and(callout.target.as_ref()));

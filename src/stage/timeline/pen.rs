@@ -78,7 +78,8 @@ impl<'a> Pen<'a> {
     pub fn lane(&mut self, row: &Row, band: Band) {
         let (gauges, snapshot) = (self.gauges(row), self.snapshot());
         let (mut lines, mut covering) = (Vec::new(), gauges);
-        for (extent, span) in row.bars.iter().take_while(|(_, span)| span.from.snapshot <= snapshot) {
+        for (extent, span) in row.bars.iter().take_while(|(_, span)| span.from.snapshot <= snapshot)
+        {
             // A timer's bar stands for the state beneath it.
             let Range { mut start, end } = self.so_far(extent);
             covering = &covering[covering.partition_point(|gauge| gauge.extent.end <= start)..];
@@ -133,7 +134,8 @@ impl<'a> Pen<'a> {
     fn label(&self, span: &Span, width: i32) -> Option<String> {
         let mut words = span.look.words.clone();
         if self.is_nameless {
-            let is_name = span.look.name.is_some() || span.look.style == Style::Filled && words.len() > 1;
+            let is_name =
+                span.look.name.is_some() || span.look.style == Style::Filled && words.len() > 1;
             return words.pop().filter(|last| !is_name && text_width(last, 12) <= width);
         }
         if span.look.style == Style::Nobody {
@@ -169,7 +171,8 @@ impl<'a> Pen<'a> {
         self.gauge_part(&format!("span timer {tone}"), band.across(&filled), &words);
         if is_overdue {
             let late = (until - timer.deadline).rounded();
-            let words = [format!("{late} past the limit"), format!("{late} more"), format!("+{late}")];
+            let words =
+                [format!("{late} past the limit"), format!("{late} more"), format!("+{late}")];
             let area = band.across(&(*limit.max(&filled.start)..extent.end));
             self.gauge_part(&format!("span blank passing {tone}"), area, &words);
         }

@@ -33,14 +33,20 @@ impl Pen<'_> {
     pub fn anchor(&self, row: &Row, band: Band, target: &Target) -> Anchor {
         let (snapshot, foot) = (self.snapshot(), band.y + band.height);
         let middle = band.y + band.height / 2;
-        let on_bar = |extent: &Range<i32>| Anchor { extent: self.so_far(extent), heights: (band.y, foot), foot };
-        let on_mark = |x: i32| Anchor { extent: x..x, heights: (middle.min(band.y + 5), foot), foot };
+        let on_bar = |extent: &Range<i32>| Anchor {
+            extent: self.so_far(extent),
+            heights: (band.y, foot),
+            foot,
+        };
+        let on_mark =
+            |x: i32| Anchor { extent: x..x, heights: (middle.min(band.y + 5), foot), foot };
         let flagged = self.flagged(row, Some(target));
         if let (Aspect::Timer(_), Some(gauge)) = (target.aspect, flagged) {
             return on_bar(&gauge.extent);
         }
         let marks = row.marks.iter().filter(|(_, mark)| mark.at.snapshot <= snapshot);
-        let is_record = matches!(target.subject, Subject::Record(..) ) || matches!(target.aspect, Aspect::Record(_) | Aspect::Message(_));
+        let is_record = matches!(target.subject, Subject::Record(..))
+            || matches!(target.aspect, Aspect::Record(_) | Aspect::Message(_));
         let is_new = |at: usize| at > self.scene.step.start;
         let meant = marks.clone().rfind(|(_, mark)| aim::shows(mark, target));
         if let Some((x, _)) = meant.filter(|(_, mark)| is_record || is_new(mark.at.snapshot)) {
@@ -51,14 +57,17 @@ impl Pen<'_> {
         }
         let state = row.bars.iter().rfind(|(_, span)| span.from.snapshot <= snapshot);
         let state = state.filter(|(_, span)| span.until.is_none_or(|end| end.snapshot > snapshot));
-        let latest = marks.filter(|(_, mark)| is_new(mark.at.snapshot)).max_by_key(|(_, mark)| mark.cue);
+        let latest =
+            marks.filter(|(_, mark)| is_new(mark.at.snapshot)).max_by_key(|(_, mark)| mark.cue);
         match (state, latest) {
             (Some((extent, span)), _) if span.look.style != Style::Line => {
                 let covered = self.gauges(row).last().map_or(0, |gauge| gauge.extent.end);
                 on_bar(&(extent.start.max(covered)..extent.end))
             }
             (_, Some((x, _))) => on_mark(*x),
-            (_, None) => Anchor { extent: (self.now - 40).max(0)..self.now, heights: (middle, middle), foot },
+            (_, None) => {
+                Anchor { extent: (self.now - 40).max(0)..self.now, heights: (middle, middle), foot }
+            }
         }
     }
 
@@ -66,8 +75,10 @@ impl Pen<'_> {
     fn route(&self, layout: &Layout, anchor: &Anchor) -> Vec<Point> {
         let Anchor { extent, heights: (upper, lower), foot } = anchor;
         let is_clear = |x: i32, from: i32| {
-            let line = Rect { x: x - 2, y: layout.callout, width: 5, height: from - layout.callout };
-            ((x - self.now).abs() > 4 || from <= layout.top) && !self.words.iter().any(|word| word.overlaps(line))
+            let line =
+                Rect { x: x - 2, y: layout.callout, width: 5, height: from - layout.callout };
+            ((x - self.now).abs() > 4 || from <= layout.top)
+                && !self.words.iter().any(|word| word.overlaps(line))
         };
         let inset = (extent.len() as i32 / 2).min(5);
         let (first, last) = (extent.start + inset, extent.end - inset);
@@ -88,7 +99,8 @@ impl Pen<'_> {
             return vec![(x, *upper), (x, layout.callout)];
         }
         let level = Rect { x: x.min(start), y: upper - 2, width: (x - start).abs(), height: 4 };
-        if first == last && level.width < 24 && !self.words.iter().any(|word| word.overlaps(level)) {
+        if first == last && level.width < 24 && !self.words.iter().any(|word| word.overlaps(level))
+        {
             return vec![(start, *upper), (x, *upper), (x, layout.callout)];
         }
         vec![(start, *lower), (start, below), (x, below), (x, layout.callout)]

@@ -43,7 +43,8 @@ impl Row {
             extent(from, until).len() >= 2 || until.is_none_or(|until| step(until) > step(from))
         };
         let spans = lane.spans.iter().filter(|span| is_seen(span.from, span.until));
-        let bars: Vec<_> = spans.map(|span| (extent(span.from, span.until), span.clone())).collect();
+        let bars: Vec<_> =
+            spans.map(|span| (extent(span.from, span.until), span.clone())).collect();
 
         let mut timers: Vec<Gauge> = Vec::new();
         for timer in &lane.timers {

@@ -100,7 +100,10 @@ impl Scale {
     pub fn x(&self, when: When) -> i32 {
         match when.snapshot {
             0 => self.knots[0].1,
-            _ => self.knots.get(self.knots.partition_point(|(at, _)| *at < when)).map_or(i32::MAX, |knot| knot.1),
+            _ => self
+                .knots
+                .get(self.knots.partition_point(|(at, _)| *at < when))
+                .map_or(i32::MAX, |knot| knot.1),
         }
     }
 
@@ -133,7 +136,15 @@ fn legs(scene: Scene, lanes: &[&Lane], last: usize) -> Vec<Leg> {
             let next = moments.next_if(|(when, _)| when.snapshot <= end.snapshot);
             let to = next.map_or(end, |(when, _)| when);
             let millis = (to.time - std::mem::replace(&mut time, to.time)).0 as f64;
-            legs.push(Leg { to, step, follows_change, millis, is_fold: false, stretch: 0.0, width: 0.0 });
+            legs.push(Leg {
+                to,
+                step,
+                follows_change,
+                millis,
+                is_fold: false,
+                stretch: 0.0,
+                width: 0.0,
+            });
             follows_change = next.map(|(_, is_change)| is_change);
             if next.is_none() {
                 break;
@@ -239,8 +250,8 @@ fn furthest_deadline(scene: Scene, lanes: &[&Lane], last: usize) -> (Time, bool)
     };
     let timers = lanes.iter().flat_map(|lane| &lane.timers).filter(is_seen);
     let (end, now) = (steps[last].end(), scene.trace.time(steps[last].end()));
-    let is_awaited = timers.clone().any(|timer| {
-        timer.runs_at(end) && timer.deadline > now && weight(timer, now) >= 30
-    });
+    let is_awaited = timers
+        .clone()
+        .any(|timer| timer.runs_at(end) && timer.deadline > now && weight(timer, now) >= 30);
     (timers.map(|timer| timer.deadline).max().unwrap_or(now), is_awaited)
 }

@@ -119,7 +119,8 @@ pub fn tear(canvas: &mut Canvas, gap: &Range<i32>, heights: Range<i32>) {
 /// The line of the present, with the time on it. Returns what the time covers.
 pub fn now(canvas: &mut Canvas, x: i32, heights: Range<i32>, time: &str, edge: i32) -> Rect {
     let width = mono_width(time, 12) + 12;
-    let area = Rect { x: (x - width / 2).clamp(0, edge - width), y: heights.end, width, height: 19 };
+    let area =
+        Rect { x: (x - width / 2).clamp(0, edge - width), y: heights.end, width, height: 19 };
     canvas.group("present", |canvas| {
         canvas.path("line", format!("M{x} {}V{}", heights.start, heights.end));
         canvas.rect("body", area);

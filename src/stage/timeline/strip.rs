@@ -34,8 +34,10 @@ impl Pen<'_> {
     pub fn strip(&mut self, row: &Row, band: Band, edges: Range<i32>, target: Option<&Target>) {
         let flag = self.flagged(row, target).map(|gauge| self.flag(gauge, band, &edges));
         let marks = &row.marks;
-        let marks = &marks[..marks.partition_point(|(_, mark)| mark.at.snapshot <= self.snapshot())];
-        let is_covered = |x: i32| flag.as_ref().is_some_and(|flag| (flag.start - 4..flag.end + 4).contains(&x));
+        let marks =
+            &marks[..marks.partition_point(|(_, mark)| mark.at.snapshot <= self.snapshot())];
+        let is_covered =
+            |x: i32| flag.as_ref().is_some_and(|flag| (flag.start - 4..flag.end + 4).contains(&x));
         let mut signs: BTreeMap<&str, String> = BTreeMap::new();
         for (x, mark) in marks {
             // One that a flag would hide stands on the edge of the bar.
@@ -73,7 +75,9 @@ impl Pen<'_> {
         let is_free = |place: &Range<i32>| {
             free.start <= place.start
                 && place.end <= free.end
-                && taken.iter().all(|other| place.end + 6 <= other.start || other.end + 6 <= place.start)
+                && taken
+                    .iter()
+                    .all(|other| place.end + 6 <= other.start || other.end + 6 <= place.start)
                 && !(place.start - 2..place.end + 2).contains(&self.now)
                 && self.folds.iter().all(|fold| place.end <= fold.start || fold.end <= place.start)
         };

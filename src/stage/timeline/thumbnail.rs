@@ -41,7 +41,8 @@ pub fn thumbnail(scene: Scene) -> Drawing {
             let name = timer.setting.to_string();
             // A long name loses its first parts.
             let starts = [0].into_iter().chain(name.match_indices('.').map(|(at, _)| at + 1));
-            let mut forms = starts.map(|at| format!("{}{}", if at > 0 { "…" } else { "" }, &name[at..]));
+            let mut forms =
+                starts.map(|at| format!("{}{}", if at > 0 { "…" } else { "" }, &name[at..]));
             let name = forms.find(|form| mono_width(form, 11) <= WIDTH - 8).unwrap_or_default();
             let right = (x - 6).max(mono_width(&name, 11));
             if timer.end_by(end).is_none_or(|(at, _)| at.time >= timer.deadline) {

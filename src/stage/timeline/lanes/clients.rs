@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::spans::{self, Look, Style, bounds, chart, state_at};
-use super::{Lane, Theme, When, pointed};
+use super::{Lane, Theme, When, history_of, pointed};
 use crate::kafka::{
-    GroupState, MirrorState, Name, Offset, PartitionId, ShareState, Subject, Time, TransactionState,
-    words,
+    GroupState, MirrorState, Name, Offset, PartitionId, ShareState, Subject, Time,
+    TransactionState, words,
 };
 use crate::stage::Scene;
 use crate::trace::{ClientState, Intervals, Lock, Readers};
@@ -19,7 +19,7 @@ const START: When = When { snapshot: 0, time: Time(0) };
 type Locks = BTreeMap<Name, Intervals<Vec<Lock>>>;
 
 pub fn lanes(scene: Scene) -> Vec<Lane> {
-    let history = scene.history();
+    let history = history_of(scene);
     let mut lanes = vec![Lane::new(scene, Theme::Admin, "admin", "")];
     lanes[0].spans = chart(vec![START], &|_| Some(Style::Line.saying(&[])));
     lanes.extend(history.clients.keys().map(|name| client(scene, name)));
@@ -66,7 +66,7 @@ pub fn lanes(scene: Scene) -> Vec<Lane> {
 }
 
 fn client(scene: Scene, name: &Name) -> Lane {
-    let history = scene.history();
+    let history = history_of(scene);
     let own = &history.clients[name];
     let mut lane = match scene.last().producers.contains_key(name) {
         true => Lane::new(scene, Theme::Producer(name.clone()), name, "producer"),
@@ -86,7 +86,9 @@ fn client(scene: Scene, name: &Name) -> Lane {
         match state_at(&own.state, when)? {
             ClientState::Running => Some(Style::Line.saying(&[])),
             ClientState::Stalled => Some(Style::Open.saying(&["busy, not polling", "busy"])),
-            ClientState::ShutOut => Some(Style::Loss.saying(&["shut out of its group", "shut out"])),
+            ClientState::ShutOut => {
+                Some(Style::Loss.saying(&["shut out of its group", "shut out"]))
+            }
             ClientState::Closing => Some(Style::Line.saying(&[])),
             ClientState::Stopped | ClientState::Crashed => None,
         }
@@ -161,7 +163,12 @@ fn reading(scene: Scene, readers: &Readers) -> Look {
 }
 
 /// The records that get a lane each.
-fn followed_records(scene: Scene, group: &Name, id: &PartitionId, locks: &Locks) -> BTreeSet<Offset> {
+fn followed_records(
+    scene: Scene,
+    group: &Name,
+    id: &PartitionId,
+    locks: &Locks,
+) -> BTreeSet<Offset> {
     let all = locks.values().flat_map(|own| own.iter()).flat_map(|interval| &interval.state);
     let mut offsets = BTreeSet::new();
     for offset in all.flat_map(|lock| lock.offsets.start.until(lock.offsets.end)) {

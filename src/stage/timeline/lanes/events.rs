@@ -19,7 +19,10 @@ fn runs(offsets: &OffsetRuns) -> String {
 /// An event that belongs to the lane of what it is done to.
 pub fn of_subject(kind: &EventKind) -> Option<(Theme, Note)> {
     let cleaned = |id: &PartitionId, what: String, done: &str| {
-        Some((Theme::Partition(id.clone()), note(Cue::Cleaning, &[&format!("{what} {done}"), done])))
+        Some((
+            Theme::Partition(id.clone()),
+            note(Cue::Cleaning, &[&format!("{what} {done}"), done]),
+        ))
     };
     let range = |offsets: &Range<Offset>| words::offset_range(offsets.clone());
     match kind {
@@ -72,9 +75,7 @@ fn of_kind(kind: &EventKind) -> Option<Note> {
     Some(match kind {
         EventKind::Client(ClientEvent::Starts) => note(Cue::Deed, &["starts"]),
         EventKind::Client(ClientEvent::Crashes) => note(Cue::Exit, &["crashes"]),
-        EventKind::Client(ClientEvent::Calls(Method::Close)) => {
-            note(Cue::Process, &["closes"])
-        }
+        EventKind::Client(ClientEvent::Calls(Method::Close)) => note(Cue::Process, &["closes"]),
         EventKind::Producer(ProducerEvent::CallsSend { values, .. }) => {
             records(Cue::Send, "sends", values)
         }
@@ -98,7 +99,9 @@ fn of_kind(kind: &EventKind) -> Option<Note> {
         EventKind::Broker(BrokerEvent::LosesUnflushed { values, .. }) => {
             records(Cue::Error, "loses", values)
         }
-        EventKind::Replication(ReplicationEvent::Truncates { values, .. }) if !values.is_empty() => {
+        EventKind::Replication(ReplicationEvent::Truncates { values, .. })
+            if !values.is_empty() =>
+        {
             records(Cue::Error, "drops", values)
         }
         _ => return None,

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::events::{administering, of_actor, of_subject};
 use super::spans::state_at;
-use super::{Lanes, Theme, When};
+use super::{Lanes, Theme, When, history_of};
 use crate::kafka::{Api, Duration, Name, Offset, RecordKind, Traffic, words};
 use crate::scenario::Action;
 use crate::stage::Scene;
@@ -185,7 +185,7 @@ fn theme_of(scene: Scene, who: &Who) -> Option<Theme> {
 
 /// What a leader appends. One that is cut off has it in its own lane too.
 fn arrivals(scene: Scene, put: &mut dyn FnMut(Theme, Mark)) {
-    let history = scene.history();
+    let history = history_of(scene);
     for (id, partition) in &history.partitions {
         for (broker, appends) in &partition.appends {
             let Some(roles) = partition.replicas.get(broker) else { continue };
@@ -215,7 +215,7 @@ fn arrival(append: &Append) -> Mark {
 
 /// Messages that the script holds or loses, and controllers that come and go.
 fn faults(scene: Scene, put: &mut dyn FnMut(Theme, Mark)) {
-    let history = scene.history();
+    let history = history_of(scene);
     for message in &history.messages.all {
         let Some((at, MessageFate::Lost)) = message.fate else { continue };
         let what = if message.is_response() { "response lost" } else { "request lost" };
@@ -249,4 +249,3 @@ fn faults(scene: Scene, put: &mut dyn FnMut(Theme, Mark)) {
         }
     }
 }
-

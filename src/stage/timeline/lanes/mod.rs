@@ -12,7 +12,7 @@ use std::collections::BTreeMap;
 use crate::kafka::settings::Setting;
 use crate::kafka::{BrokerId, Name, Offset, PartitionId, Target, Time};
 use crate::stage::Scene;
-use crate::trace::{Heartbeats, Interval, Moment};
+use crate::trace::{Heartbeats, History, Interval, Moment};
 use marks::Mark;
 use spans::{Span, Style};
 use timers::Countdown;
@@ -104,6 +104,10 @@ impl Lane {
         let last = self.spans[..begun].last()?;
         last.until.is_none_or(|until| until.snapshot > snapshot).then_some(last)
     }
+}
+
+fn history_of<'a>(scene: Scene<'a>) -> &'a History {
+    &scene.trace.histories[scene.cluster]
 }
 
 /// What the run's `point` lines name in this cluster.

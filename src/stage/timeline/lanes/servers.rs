@@ -1,13 +1,13 @@
 //! The lanes of the quorum, of brokers and of partitions.
 
 use super::spans::{self, Look, Style, bounds, chart, state_at};
-use super::{Lane, Theme, pointed};
+use super::{Lane, Theme, history_of, pointed};
 use crate::kafka::{Aspect, BrokerId, Field, PartitionId, Subject, Traffic};
 use crate::stage::Scene;
 use crate::trace::{BrokerProcess, BrokerStatus, ControllerRole, Leadership, ReplicaRole};
 
 pub fn lanes(scene: Scene) -> Vec<Lane> {
-    let (history, focus) = (scene.history(), focus(scene));
+    let (history, focus) = (history_of(scene), focus(scene));
     let mut lanes = vec![quorum(scene)];
     lanes.extend(history.brokers.keys().map(|id| broker(scene, *id, focus)));
     for (id, partition) in &history.partitions {
@@ -31,7 +31,7 @@ pub fn lanes(scene: Scene) -> Vec<Lane> {
 
 /// The partition in which the brokers' lanes show their roles.
 fn focus<'a>(scene: Scene<'a>) -> Option<&'a PartitionId> {
-    let (history, shown) = (scene.history(), scene.partitions());
+    let (history, shown) = (history_of(scene), scene.partitions());
     let named = pointed(scene).find_map(|target| match &target.subject {
         Subject::Replica(id, _) => Some(id),
         _ => None,
@@ -46,7 +46,7 @@ fn focus<'a>(scene: Scene<'a>) -> Option<&'a PartitionId> {
 }
 
 fn quorum(scene: Scene) -> Lane {
-    let controllers = &scene.history().controllers;
+    let controllers = &history_of(scene).controllers;
     let mut lane = Lane::new(scene, Theme::Quorum, "controllers", "the active one");
     lane.spans = chart(controllers.values().flat_map(bounds).collect(), &|when| {
         let in_role = |role| {
@@ -55,9 +55,8 @@ fn quorum(scene: Scene) -> Lane {
         let (size, down) = (controllers.len(), in_role(ControllerRole::Down).count());
         Some(match in_role(ControllerRole::Active).next() {
             Some((id, _)) => Look::owner(&id.to_string().into(), id.0 as usize + 1),
-            None if 2 * down >= size => {
-                Style::Nobody.saying(&[&format!("nobody: {} of {size} alive", size - down), "nobody"])
-            }
+            None if 2 * down >= size => Style::Nobody
+                .saying(&[&format!("nobody: {} of {size} alive", size - down), "nobody"]),
             None => Style::Nobody.saying(&["nobody"]),
         })
     });
@@ -73,7 +72,7 @@ fn leader(leadership: &Leadership) -> Look {
 }
 
 fn broker(scene: Scene, id: BrokerId, focus: Option<&PartitionId>) -> Lane {
-    let history = scene.history();
+    let history = history_of(scene);
     let status = &history.brokers[&id].status;
     let roles = focus.and_then(|focus| history.partitions.get(focus)?.replicas.get(&id));
     let stops_it = |traffic: &Traffic| {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::marks::party_theme;
-use super::{Lane, Lanes, Theme, When, pointed};
+use super::{Lane, Lanes, Theme, When, history_of, pointed};
 use crate::kafka::settings::Setting;
 use crate::kafka::{Aspect, Duration, PartitionId, Subject, Target, Time};
 use crate::stage::Scene;
@@ -160,7 +160,8 @@ impl Countdown {
             | Subject::ShareRecord(name, ..) => (None, Some(name)),
             _ => (None, None),
         };
-        let is_broker = |id| matches!(subject, Subject::Broker(own) | Subject::Replica(_, own) if own == id);
+        let is_broker =
+            |id| matches!(subject, Subject::Broker(own) | Subject::Replica(_, own) if own == id);
         let is_in = |id: &PartitionId| match subject {
             Subject::Topic(topic) => *topic == id.topic,
             Subject::Partition(own) | Subject::Record(own, _) => own == id,
@@ -258,7 +259,7 @@ pub fn add(scene: Scene, lanes: &mut Lanes) -> Vec<Lane> {
     let (last, targets) = (scene.last().time, Vec::from_iter(pointed(scene)));
     let step = |when: When| scene.run.steps.partition_point(|step| step.end() < when.snapshot);
     let mut series: BTreeMap<(Theme, Setting), (i32, Vec<Countdown>)> = BTreeMap::new();
-    for timer in scene.history().timers.all.iter().map(Countdown::of) {
+    for timer in history_of(scene).timers.all.iter().map(Countdown::of) {
         let Some(theme) = owner(scene, &timer.kind) else { continue };
         let is_named = targets.iter().any(|target| timer.is_named_by(scene, target));
         let weight = if is_named { 100 } else { weight(&timer, last) };
@@ -290,9 +291,8 @@ pub fn add(scene: Scene, lanes: &mut Lanes) -> Vec<Lane> {
 
 /// Whether one of each runs at some moment. Both are in order.
 fn overlap(mut left: &[Countdown], mut right: &[Countdown]) -> bool {
-    let precedes = |one: &Countdown, other: &Countdown| {
-        one.end.is_some_and(|(end, _)| end <= other.from)
-    };
+    let precedes =
+        |one: &Countdown, other: &Countdown| one.end.is_some_and(|(end, _)| end <= other.from);
     while let ([one, later @ ..], [other, others @ ..]) = (left, right) {
         match (precedes(one, other), precedes(other, one)) {
             (true, _) => left = later,
