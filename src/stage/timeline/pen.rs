@@ -67,8 +67,10 @@ impl<'a> Pen<'a> {
 
     /// The timers that have begun.
     pub fn gauges<'r>(&self, row: &'r Row) -> &'r [Gauge] {
-        let snapshot = self.snapshot();
-        &row.timers[..row.timers.partition_point(|gauge| gauge.timer.from.snapshot <= snapshot)]
+        let has_begun = |gauge: &Gauge| {
+            gauge.timer.from.snapshot <= self.snapshot() && gauge.extent.start <= self.now
+        };
+        &row.timers[..row.timers.partition_point(has_begun)]
     }
 
     pub fn so_far(&self, extent: &Range<i32>) -> Range<i32> {
