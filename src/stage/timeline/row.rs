@@ -60,7 +60,7 @@ impl Row {
             if extent.start <= extent.end && (extent.len() >= 2 || is_seen(timer.from, until)) {
                 let limit = scale.x_at(timer.deadline).max(extent.start);
                 let is_prompt = timer.end.is_some_and(|(at, _)| at.time == timer.deadline);
-                let limit = if is_prompt { extent.end } else { limit };
+                let limit = if is_prompt && extent.end < i32::MAX { extent.end } else { limit };
                 timers.push(Gauge { timer: timer.clone(), extent, limit });
             }
         }
