@@ -121,6 +121,9 @@ impl World<'_> {
             isr: list(&registration.isr),
             elr: list(&registration.elr),
             min_isr: topic.config.min_isr.min(registration.replicas.len()),
+            is_compacted: topic.config.compacts,
+            retention_bytes: Some(topic.config.retention.bytes)
+                .filter(|bytes| topic.config.deletes && *bytes < usize::MAX),
             replicas: registration.replicas.iter().map(view).collect(),
             adding: list(&registration.adding),
             removing: list(&registration.removing),

@@ -26,6 +26,12 @@ pub enum Aspect {
     Message(Api),
 }
 
+impl Target {
+    pub fn field(&self) -> Option<Field> {
+        if let Aspect::Field(field) = self.aspect { Some(field) } else { None }
+    }
+}
+
 impl fmt::Display for Target {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         self.subject.fmt(out)?;

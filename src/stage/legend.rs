@@ -7,7 +7,7 @@ use super::tape::cells::{self, Absence, Cell};
 use crate::kafka::{Offset, RecordKind, ShareState};
 use crate::trace::Fate;
 
-pub const NAMES: [&str; 3] = ["records", "share-states", "timeline"];
+pub const NAMES: [&str; 4] = ["records", "share-states", "log", "timeline"];
 
 const SWATCH: Rect = Rect { x: 0, y: 0, width: 60, height: 44 };
 
@@ -22,6 +22,7 @@ pub fn render(name: &str, paint: Option<&Paint>) -> Option<String> {
     let entries = match name {
         "records" => records(),
         "share-states" => share_states(),
+        "log" => super::log::legend::entries(),
         "timeline" => super::timeline::legend::entries(),
         _ => return None,
     };
@@ -82,7 +83,7 @@ fn records() -> Vec<Entry> {
         sample(
             "Cannot be deserialized",
             "warning sign",
-            Cell { glyph: Some(Glyph::Poison), ..data(Fate::Plain) },
+            Cell { glyph: Some(Glyph::Poison), tone: "loss", ..data(Fate::Plain) },
         ),
         sample("Duplicate", "double outline, equals", data(Fate::Plain).duplicate()),
         sample("Lost by truncation", "dashed and slashed", data(Fate::Plain).lost()),

@@ -11,7 +11,7 @@ use crate::scenario::{Lead, Run};
 use crate::trace::Trace;
 
 /// Answers by cluster and by what they are about.
-type Table<K, V> = Mutex<BTreeMap<(usize, K), V>>;
+pub(super) type Table<K, V> = Mutex<BTreeMap<(usize, K), V>>;
 
 /// Belongs to one run and its trace.
 #[derive(Debug, Default)]
@@ -23,6 +23,7 @@ pub struct Memory {
     /// The highest end of the leader's log.
     pub(super) lengths: Table<PartitionId, Offset>,
     pub(super) evers: Table<Ever, bool>,
+    pub(super) log: super::log::Layouts,
     pub(super) lead: OnceLock<Lead>,
     pub(super) names: OnceLock<BTreeSet<String>>,
     pub(super) lanes: OnceLock<Arc<Vec<timeline::Candidate>>>,

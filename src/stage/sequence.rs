@@ -24,7 +24,7 @@ pub fn panel(scene: Scene) -> Option<Panel> {
         .note("solid: request · dashed: response")
         .brief()
         .changed(true);
-    (is_wanted && !hops.is_empty()).then(|| panel.tape(|frame| draw(&hops, frame)))
+    (is_wanted && !hops.is_empty()).then(|| panel.tape(|frame| draw(scene, &hops, frame)))
 }
 
 /// Where not all fit, those of the clients that meet a fault are the story.
@@ -40,7 +40,7 @@ fn telling(hops: &[Hop]) -> Vec<&Hop> {
     hops.iter().filter(|hop| keeps_all || troubled.contains(&hop.client)).collect()
 }
 
-fn draw(all: &[Hop], frame: Frame) -> Drawing {
+fn draw(scene: Scene, all: &[Hop], frame: Frame) -> Drawing {
     let hops = telling(all);
     let mut parties: Vec<&str> = Vec::new();
     for party in hops.iter().map(|hop| &*hop.client).chain(hops.iter().map(|hop| &*hop.server)) {
@@ -71,12 +71,9 @@ fn draw(all: &[Hop], frame: Frame) -> Drawing {
     let mut canvas = Canvas::default();
     for (party, x) in parties.iter().zip((left..).step_by(pitch.max(1) as usize)) {
         let room = if frame.is_wide() { pitch.min(200) } else { 60 };
-        let short = party.rsplit(' ').next().filter(|_| text_width(party, 12) > room);
-        canvas.text(
-            "name middle",
-            (x, 13),
-            fit(short.unwrap_or(party), 12, room).unwrap_or_default(),
-        );
+        // Of the coordinators, the first word tells which one it is.
+        let short = party.split(' ').next().filter(|_| text_width(party, 12) > room);
+        canvas.text("name middle", (x, 13), scene.short(short.unwrap_or(party), 12, room));
         canvas.path("track", format!("M{} 20.5h28", x - 14));
         canvas.path("rule", format!("M{x}.5 21V{bottom}"));
     }

@@ -38,7 +38,10 @@ impl SendResults {
 
 impl ProducerView {
     /// In the order sent.
-    pub fn sent_with(&self, result: SendResult) -> impl ExactSizeIterator<Item = &Sent> {
+    pub fn sent_with(
+        &self,
+        result: SendResult,
+    ) -> impl ExactSizeIterator<Item = &Sent> + DoubleEndedIterator {
         static NONE: std::sync::LazyLock<OrdSet<u32>> = std::sync::LazyLock::new(OrdSet::new);
         self.results.0.get(&result).unwrap_or(&NONE).iter().map(|id| {
             let place = self.sent.binary_search_by_key(id, |sent| sent.payload.id);

@@ -30,6 +30,9 @@ pub struct PartitionView {
     pub elr: Vec<BrokerId>,
     /// With fewer in the ISR, the high watermark is frozen.
     pub min_isr: usize,
+    pub is_compacted: bool,
+    /// `retention.bytes`, where that is set and applies.
+    pub retention_bytes: Option<usize>,
     /// In the order of their assignment.
     pub replicas: Vec<ReplicaView>,
     /// The replicas that a reassignment is bringing in and taking away.

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use imbl::{OrdMap, OrdSet};
+use imbl::OrdMap;
 
 use super::{ConsumerView, Delivery, Record};
 use crate::kafka::{Isolation, Offset, PartitionId};
@@ -11,7 +11,7 @@ use crate::kafka::{Isolation, Offset, PartitionId};
 #[derive(Clone, Debug, Default)]
 pub struct Handling {
     /// By the payloads' ids.
-    received: OrdSet<u32>,
+    received: OrdMap<u32, usize>,
     processed: OrdMap<u32, usize>,
     read_committed: usize,
     /// By partition and topic id.
@@ -31,7 +31,7 @@ struct Effects {
 impl ConsumerView {
     pub fn receive(&mut self, delivery: Delivery) {
         let Record { partition, topic_id, offset, payload, .. } = &*delivery.record;
-        self.handling.received.insert(payload.id);
+        *self.handling.received.entry(payload.id).or_default() += 1;
         self.handling.first_offsets.entry((partition.clone(), *topic_id)).or_insert(*offset);
         self.handling.read_committed += usize::from(delivery.isolation == Isolation::ReadCommitted);
         self.received.push_back(delivery);
@@ -50,7 +50,11 @@ impl ConsumerView {
     }
 
     pub fn has_received(&self, record: &Record) -> bool {
-        self.handling.received.contains(&record.payload.id)
+        self.times_received(record) > 0
+    }
+
+    pub fn times_received(&self, record: &Record) -> usize {
+        self.handling.received.get(&record.payload.id).copied().unwrap_or(0)
     }
 
     pub fn first_received(&self, id: &PartitionId, topic_id: u32) -> Option<Offset> {

@@ -28,6 +28,7 @@ pub enum Boundary {
     Stored(Name),
     /// Of a group.
     Committed(Name),
+    Pending(Name),
     Checkpoint(Name),
 }
 
@@ -44,6 +45,7 @@ impl fmt::Display for Boundary {
             Boundary::Position(reader) => write!(formatter, "position:{reader}"),
             Boundary::Stored(mirror) => write!(formatter, "stored:{mirror}"),
             Boundary::Committed(group) => write!(formatter, "committed:{group}"),
+            Boundary::Pending(group) => write!(formatter, "pending:{group}"),
             Boundary::Checkpoint(group) => write!(formatter, "checkpoint:{group}"),
         }
     }

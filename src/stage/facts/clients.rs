@@ -44,7 +44,7 @@ pub fn consumers(scene: Scene) -> Option<Panel> {
         let outlook = if view.share { String::new() } else { outlook::describe(scene.after, view) };
         ClientRow::new(
             name,
-            reader_setting(view, has_transactions),
+            reader_setting(scene, view, has_transactions),
             polls + " " + toned(Tone::Aside, outlook),
         )
     };
@@ -67,10 +67,10 @@ fn polled(Polls { records, thrown }: &Polls) -> Phrase {
 }
 
 /// Without transactions both isolation levels read the same, and the group says more.
-pub fn reader_setting(view: &ConsumerView, has_transactions: bool) -> String {
+pub fn reader_setting(scene: Scene, view: &ConsumerView, has_transactions: bool) -> String {
     match &view.group {
         Some(group) if view.share || !has_transactions => {
-            words::clip(&format!("group {group}"), 18)
+            format!("group {}", scene.short_mono(group, 11, 80))
         }
         _ => view.isolation.to_string(),
     }

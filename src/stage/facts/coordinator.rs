@@ -1,6 +1,6 @@
 //! A transaction: what its coordinator decided, where its markers are, and what its producer knows.
 
-use crate::kafka::{Decision, Name, Outcome, TransactionState, words};
+use crate::kafka::{Decision, Name, Outcome, TransactionState};
 use crate::stage::Scene;
 use crate::stage::drawing::Drawing;
 use crate::stage::drawing::{Canvas, Glyph};
@@ -60,7 +60,7 @@ fn panel(scene: Scene, id: &Name, transaction: &TransactionView) -> Panel {
         .is_none_or(|old| (old.state, old.producer) != (state, transaction.producer));
     for (nth, (name, producer)) in producers.into_iter().enumerate() {
         changed |= scene.before.producers[name].outcome != producer.outcome;
-        facts.extend(knowledge(name, producer));
+        facts.extend(knowledge(scene, name, producer));
         facts.extend((nth == 0).then(|| markers(scene.after, transaction)));
     }
     // Each decision raises the epoch.
@@ -73,7 +73,7 @@ fn panel(scene: Scene, id: &Name, transaction: &TransactionView) -> Panel {
         .with(Block::Facts(Columns::Transaction, facts))
 }
 
-fn knowledge(name: &Name, producer: &ProducerView) -> [Fact; 2] {
+fn knowledge(scene: Scene, name: &Name, producer: &ProducerView) -> [Fact; 2] {
     let response = match (producer.end_response, producer.outcome) {
         (Some(Ok(())), _) => "success".to_owned(),
         (Some(Err(code)), _) => code.to_string(),
@@ -88,7 +88,7 @@ fn knowledge(name: &Name, producer: &ProducerView) -> [Fact; 2] {
         Some(Outcome::Aborted) => ("it aborted", Tone::Loss),
     };
     [
-        Fact::new(format!("{} believes", words::clip(name, 14)), outcome, tone),
+        Fact::new(format!("{} believes", scene.short(name, 12, 100)), outcome, tone),
         Fact::new("EndTxn response", response, Tone::Plain),
     ]
 }

@@ -2,10 +2,13 @@
 
 use std::ops::Range;
 
-use crate::kafka::{Name, Offset, RecordKind, ShareState};
+use crate::kafka::{Epoch, Name, Offset, RecordKind, ShareState};
 use crate::stage::drawing::Piece;
 use crate::stage::drawing::{Canvas, Glyph, Rect, fit, text_width};
 use crate::trace::{Fate, Log, Payload, Record};
+
+/// The least height at which a cell has two lines.
+pub const TALL: i32 = 34;
 
 #[derive(Clone, Default)]
 pub struct Cell {
@@ -13,6 +16,8 @@ pub struct Cell {
     pub tone: &'static str,
     pub glyph: Option<Glyph>,
     pub key: Option<Name>,
+    /// The leader epoch in which it was written, where that is worth showing.
+    pub epoch: Option<Epoch>,
     /// The lower line.
     pub value: String,
     pub is_marker: bool,
@@ -40,7 +45,10 @@ impl Cell {
     pub fn of(record: &Record, fate: Fate) -> Cell {
         let mut cell = Cell::new(record.kind, fate);
         cell.key.clone_from(&record.payload.key);
-        cell.glyph = if record.payload.poison { Some(Glyph::Poison) } else { cell.glyph };
+        if record.payload.poison {
+            cell.glyph = Some(Glyph::Poison);
+            cell.tone = if fate == Fate::Plain { "loss" } else { cell.tone };
+        }
         record.payload.value.iter().for_each(|value| cell.value = value.to_string());
         Cell { offset: record.offset, id: Some(record.payload.id), ..cell }
     }
@@ -112,9 +120,9 @@ impl Cell {
         if self.is_duplicate && height >= 20 {
             canvas.rect("inner", Rect { x: x + 2, y: y + 2, width: width - 4, height: height - 4 });
         }
-        let is_tall = height >= 44;
-        let pad = if width >= 60 { 7 } else { 4 };
-        let middle = if is_tall { y + 14 } else { y + height / 2 };
+        let is_tall = height >= TALL;
+        let pad = padding(area);
+        let middle = if is_tall { baselines(area).0 - 4 } else { y + height / 2 };
         if height < 20 {
             return;
         }
@@ -125,7 +133,7 @@ impl Cell {
                 .for_each(|glyph| canvas.glyph(glyph, (x + width / 2 - 6, middle - 6)));
         }
         canvas.text(
-            if is_tall && width >= 70 { "offset large" } else { "offset" },
+            if height >= 44 && width >= 70 { "offset large" } else { "offset" },
             (x + pad, middle + 5),
             self.offset,
         );
@@ -143,18 +151,13 @@ impl Cell {
     }
 
     /// Its key and value, faintly, in the place that it has left.
-    pub fn draw_trace(
-        &self,
-        canvas: &mut Canvas,
-        Rect { x, y, width, height }: Rect,
-        why: Absence,
-    ) {
-        let pad = if width >= 60 { 7 } else { 4 };
+    pub fn draw_trace(&self, canvas: &mut Canvas, area: Rect, why: Absence) {
+        let (Rect { x, width, .. }, pad, (upper, lower)) = (area, padding(area), baselines(area));
         let (class, place, room) = match why {
-            Absence::Compacted => ("small aside", (x + pad, y + height - 8), width - pad - 2),
+            Absence::Compacted => ("small aside", (x + pad, lower), width - pad - 1),
             Absence::Deleted => {
                 let offset = 8 * self.offset.to_string().len() as i32;
-                ("small aside end", (x + width - pad, y + 18), width - 2 * pad - offset - 4)
+                ("small aside end", (x + width - pad, upper), width - 2 * pad - offset - 4)
             }
         };
         let whole = self.key.as_ref().map(|key| format!("{key}: {}", self.value));
@@ -166,13 +169,23 @@ impl Cell {
     }
 
     /// The value goes below. The key goes in the glyph's corner, or else before the value.
-    fn label(&self, canvas: &mut Canvas, Rect { x, y, width, height }: Rect, pad: i32) {
-        let room = width - pad - 2;
-        let corner = room - pad + 2 - 8 * self.offset.to_string().len() as i32;
+    fn label(&self, canvas: &mut Canvas, area: Rect, pad: i32) {
+        let (Rect { x, width, .. }, (upper, lower)) = (area, baselines(area));
+        let room = width - pad - 1;
+        let corner = width - 2 * pad - 9 * self.offset.to_string().len() as i32;
         let mut line = self.value.clone();
+        let epochs =
+            self.epoch.iter().flat_map(|epoch| [format!("epoch {epoch}"), format!("e{epoch}")]);
+        let epoch =
+            epochs.filter(|_| self.glyph.is_none()).find(|form| text_width(form, 11) <= corner);
+        epoch
+            .iter()
+            .for_each(|form| canvas.text("small aside end", (x + width - pad, upper), form));
         match &self.key {
-            Some(key) if self.glyph.is_none() && text_width(key, 11) <= corner => {
-                canvas.text("small aside end", (x + width - pad, y + 18), key);
+            Some(key)
+                if self.glyph.is_none() && epoch.is_none() && text_width(key, 11) <= corner =>
+            {
+                canvas.text("small aside end", (x + width - pad, upper), key);
             }
             Some(key) if text_width(&format!("{key}: {line}"), 11) <= room => {
                 line = format!("{key}: {line}")
@@ -183,7 +196,23 @@ impl Cell {
         }
         fit(&line, 11, room)
             .into_iter()
-            .for_each(|line| canvas.text("small", (x + pad, y + height - 8), line));
+            .for_each(|line| canvas.text("small", (x + pad, lower), line));
+    }
+}
+
+fn padding(area: Rect) -> i32 {
+    match area.width {
+        60.. => 7,
+        36.. => 4,
+        _ => 3,
+    }
+}
+
+/// Those of a tall cell's two lines.
+fn baselines(area: Rect) -> (i32, i32) {
+    match area.height {
+        44.. => (area.y + 18, area.bottom() - 8),
+        _ => (area.y + 14, area.bottom() - 5),
     }
 }
 
@@ -223,11 +252,7 @@ pub fn absent(canvas: &mut Canvas, area: Rect, offsets: &Range<Offset>, why: Abs
         }
         let label = span(offsets);
         if height >= 32 && 8 * label.chars().count() as i32 + 6 <= width {
-            canvas.text(
-                "offset",
-                (x + if width >= 60 { 7 } else { 4 }, y + if height >= 44 { 19 } else { 15 }),
-                label,
-            );
+            canvas.text("offset", (x + padding(area), baselines(area).0 + 1), label);
         }
     });
 }
@@ -246,14 +271,14 @@ pub fn elided(canvas: &mut Canvas, area: Rect, offsets: &Range<Offset>) {
             format!(
                 "M{} {}h.1m6 0h.1m6 0h.1",
                 middle - 6,
-                if height >= 44 { y + 14 } else { y + height / 2 }
+                if height >= TALL { baselines(area).0 - 4 } else { y + height / 2 }
             ),
         );
     }
     let labels = [span(offsets), format!("×{}", offsets.end - offsets.start)];
     if let Some(label) =
-        labels.iter().find(|label| height >= 44 && text_width(label, 11) <= width - 8)
+        labels.iter().find(|label| height >= TALL && text_width(label, 11) <= width - 8)
     {
-        canvas.text("small middle", (middle, y + height - 8), label);
+        canvas.text("small middle", (middle, baselines(area).1), label);
     }
 }

@@ -5,7 +5,7 @@ use super::grid::Frame;
 use crate::kafka::{Name, Offset, PartitionId, words};
 use crate::scenario::{Action, Call};
 use crate::stage::Scene;
-use crate::stage::drawing::{Canvas, Drawing, Glyph, fit};
+use crate::stage::drawing::{Canvas, Drawing, Glyph};
 use crate::stage::panel::{Panel, PanelId};
 use crate::trace::{ConsumerView, Fate, Record, Snapshot};
 
@@ -38,7 +38,7 @@ pub fn panels(scene: Scene, partitions: &[&PartitionId]) -> Vec<Panel> {
 /// How far a group, or a consumer without one, has come in a partition.
 pub struct Progress<'a> {
     /// What lay before its first position was never its business, unless the partition came later.
-    began: Offset,
+    pub began: Offset,
     committed: Offset,
     position: Offset,
     members: Vec<&'a ConsumerView>,
@@ -71,7 +71,7 @@ impl<'a> Progress<'a> {
             && !self.members.iter().any(|member| member.has_received(record))
     }
 
-    fn has_passed(&self, record: &Record) -> bool {
+    pub fn has_passed(&self, record: &Record) -> bool {
         (self.began..self.committed).contains(&record.offset) || self.has_skipped(record)
     }
 }
@@ -89,16 +89,8 @@ fn draw(
         let (grid, log) = (scene.grid(id, frame), &scene.after.partition(id).log);
         let progress = Progress::of(scene, Some(group), members, id);
         match frame.is_wide() {
-            true => canvas.text(
-                "name",
-                (0, y + 26),
-                fit(&id.to_string(), 13, frame.gutter - 8).unwrap_or_default(),
-            ),
-            false => canvas.text(
-                "name end",
-                (frame.width, y + 26),
-                fit(&id.to_string(), 13, 66).unwrap_or_default(),
-            ),
+            true => canvas.text("name", (0, y + 26), scene.short(id, 13, frame.gutter - 8)),
+            false => canvas.text("name end", (frame.width, y + 26), scene.short(id, 13, 66)),
         }
         grid.draw_break(&mut canvas, Offset(0), y, HEIGHT);
         for column in grid.columns_until(log.end) {

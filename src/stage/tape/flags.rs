@@ -3,7 +3,7 @@
 use super::grid::Grid;
 use crate::kafka::Offset;
 use crate::stage::drawing::{Boundary, Piece, Run};
-use crate::stage::drawing::{Canvas, text_width};
+use crate::stage::drawing::{Canvas, Rect, text_width};
 
 pub const LANE: i32 = 24;
 
@@ -34,6 +34,7 @@ impl Flag {
             Boundary::Position(_) => "position",
             Boundary::Stored(_) => "stored",
             Boundary::Committed(_) => "committed",
+            Boundary::Pending(_) => "pending",
             Boundary::Checkpoint(_) => "checkpoint",
         };
         Flag {
@@ -59,6 +60,7 @@ impl Flag {
 
     fn tone(&self) -> &'static str {
         match (self.pinned, self.was) {
+            _ if matches!(self.boundaries[..], [Boundary::Pending(_)]) => "flag open pending",
             (true, _) => "flag open",
             (_, Some(_)) => "flag moved",
             _ => "flag",
@@ -96,24 +98,38 @@ pub struct Flags(Vec<Placed>);
 impl Flags {
     /// Gives each flag the first lane beyond its neighbours, so that no pole crosses a label.
     /// Of flags that coincide, the last in the list is nearest to the tape.
-    pub fn place(mut flags: Vec<Flag>, grid: &Grid) -> Flags {
+    pub fn place(flags: Vec<Flag>, grid: &Grid) -> Flags {
+        Flags::arrange(flags, grid, 0)
+    }
+
+    /// In the fewest lanes, for which the first flags may have to turn to the left.
+    pub fn pack(flags: &[Flag], grid: &Grid) -> Flags {
+        let ways = (0..flags.len()).map(|turned| Flags::arrange(flags.to_vec(), grid, turned));
+        ways.min_by_key(Flags::height).unwrap_or(Flags(Vec::new()))
+    }
+
+    fn arrange(mut flags: Vec<Flag>, grid: &Grid, turned: usize) -> Flags {
         flags.sort_by_key(|flag| flag.offset);
         let mut edge = grid.frame.width;
         let (mut flipped, mut straight) = (Vec::new(), Vec::new());
-        for flag in flags.into_iter().rev() {
+        for (nth, flag) in flags.into_iter().enumerate().rev() {
             let (pole, width) = (grid.x(flag.offset), flag.width());
-            if pole + width > edge && pole >= width {
+            let is_squeezed = pole + width > if pole >= width { edge } else { grid.frame.width };
+            if is_squeezed || nth < turned {
+                let left = (pole - width).max(0);
                 edge = pole;
-                flipped.insert(0, Placed { flag, pole, left: pole - width, right: pole, lane: 0 });
+                flipped.insert(0, Placed { flag, pole, left, right: left + width, lane: 0 });
             } else {
                 straight.push(Placed { flag, pole, left: pole, right: pole + width, lane: 0 });
             }
         }
         let mut placed: Vec<Placed> = Vec::new();
         for mut next in flipped.into_iter().chain(straight) {
-            let near = placed
-                .iter()
-                .filter(|other| other.left < next.right + 8 && next.left < other.right + 8);
+            let near = placed.iter().filter(|other| {
+                let is_back_to_back = other.left < other.pole && next.left == next.pole;
+                let gap = if is_back_to_back { 0 } else { 8 };
+                other.left < next.right + 8 && next.left < other.right + gap
+            });
             next.lane = near.map(|other| other.lane + 1).max().unwrap_or(0);
             placed.push(next);
         }
@@ -122,6 +138,16 @@ impl Flags {
 
     pub fn height(&self) -> i32 {
         self.0.iter().map(|placed| (placed.lane + 1) * LANE).max().unwrap_or(0)
+    }
+
+    /// Each flag's label, as [`Flags::fly`] draws it above `top`.
+    pub fn flying(&self, top: i32) -> impl Iterator<Item = (&Flag, Rect)> {
+        self.0.iter().map(move |placed| placed.label(top - (placed.lane + 1) * LANE - 3))
+    }
+
+    /// The same for [`Flags::hang`].
+    pub fn hanging(&self, below: i32) -> impl Iterator<Item = (&Flag, Rect)> {
+        self.0.iter().map(move |placed| placed.label(below + placed.lane * LANE))
     }
 
     /// Draws pointed flags above a tape that spans `top` to `bottom`.
@@ -134,7 +160,7 @@ impl Flags {
         for placed in &self.0 {
             let (y, length) = (y_of(placed), placed.right - placed.left - 7);
             let shape = match placed.left < placed.pole {
-                true => format!("M{} {y}.5h-{length}l-6 9.5l6 9.5h{length}z", placed.pole),
+                true => format!("M{} {y}.5h-{length}l-6 9.5l6 9.5h{length}z", placed.right),
                 false => format!("M{} {y}.5h{length}l6 9.5l-6 9.5h-{length}z", placed.pole),
             };
             placed.draw(canvas, shape, y);
@@ -161,7 +187,7 @@ impl Flags {
             };
             placed.part(canvas, "tip", tip);
             let shape = match placed.left < x {
-                true => format!("M{x} {y}.5h-{length}a9.5 9.5 0 0 0 0 19h{length}z"),
+                true => format!("M{} {y}.5h-{length}a9.5 9.5 0 0 0 0 19h{length}z", placed.right),
                 false => format!("M{x} {y}.5h{length}a9.5 9.5 0 0 1 0 19h-{length}z"),
             };
             placed.draw(canvas, shape, y);
@@ -198,6 +224,10 @@ impl Flags {
 }
 
 impl Placed {
+    fn label(&self, y: i32) -> (&Flag, Rect) {
+        (&self.flag, Rect { x: self.left, y, width: self.right - self.left, height: 20 })
+    }
+
     fn part(&self, canvas: &mut Canvas, class: &str, path: String) {
         canvas.path(class, path);
         canvas.identify(Piece::Flag(self.flag.boundaries.clone()));

@@ -8,7 +8,7 @@ use crate::kafka::Offset;
 use crate::stage::drawing::{Canvas, Rect};
 
 /// The room for the mark that stands for the offsets before the first column.
-const BREAK: i32 = 8;
+pub const BREAK: i32 = 8;
 
 /// The room that a tape has, and where its row labels go.
 #[derive(Clone, Copy, PartialEq)]
@@ -76,12 +76,21 @@ impl Grid {
         grid
     }
 
+    /// With columns that have been chosen already.
+    pub fn of(frame: Frame, columns: Vec<Range<Offset>>, pitch: i32) -> Grid {
+        let start = columns.first().map_or(Offset(0), |column| column.start);
+        let mut grid = Grid { frame, columns, start, pitch, gap: 0, has_heading: false };
+        grid.set_pitch(pitch);
+        grid
+    }
+
     pub fn set_pitch(&mut self, pitch: i32) {
         self.pitch = pitch;
         self.gap = match pitch {
             80.. => 12,
             52.. => 8,
-            _ => 6,
+            45.. => 6,
+            _ => 4,
         };
     }
 
@@ -127,7 +136,7 @@ pub fn within<T>(offsets: &BTreeMap<Offset, T>, column: &Range<Offset>) -> Optio
 }
 
 /// At most `most` columns from the first flag to `end`, with the runs between flags elided.
-fn elide(end: Offset, flags: &[Offset], most: usize) -> Vec<Range<Offset>> {
+pub fn elide(end: Offset, flags: &[Offset], most: usize) -> Vec<Range<Offset>> {
     let flags = flags.iter().map(|flag| (*flag).min(end));
     let first = flags.clone().min().unwrap_or(end);
     let mut boundaries = BTreeSet::from([first, end]);

@@ -9,7 +9,7 @@ use super::replicas::Row;
 use crate::kafka::{MirrorState, Name, Offset, PartitionId, words};
 use crate::stage::Scene;
 use crate::stage::drawing::Boundary;
-use crate::stage::drawing::{Canvas, Drawing, fit, text_width};
+use crate::stage::drawing::{Canvas, Drawing, Rect, text_width};
 use crate::stage::panel::phrase::{Phrase, Tone, plain, strong, toned};
 use crate::stage::panel::{Panel, PanelId};
 use crate::trace::{MirrorPartitionView, Snapshot};
@@ -20,12 +20,12 @@ const TAPE: i32 = 44;
 const BETWEEN: i32 = 58;
 
 #[derive(Clone)]
-struct Link<'a> {
-    mirror: &'a Name,
-    source: Scene<'a>,
-    id: &'a PartitionId,
-    target: Scene<'a>,
-    remote: PartitionId,
+pub struct Link<'a> {
+    pub mirror: &'a Name,
+    pub source: Scene<'a>,
+    pub id: &'a PartitionId,
+    pub target: Scene<'a>,
+    pub remote: PartitionId,
 }
 
 /// The mirrored partitions that are drawn: those that ever hold a record, up to a few.
@@ -99,7 +99,7 @@ pub fn summary(scene: Scene, frame: Frame) -> Option<Drawing> {
 }
 
 impl Link<'_> {
-    fn lane<'s>(&self, state: &'s Snapshot) -> &'s MirrorPartitionView {
+    pub fn lane<'s>(&self, state: &'s Snapshot) -> &'s MirrorPartitionView {
         &state.mirrors[self.mirror].partitions[self.id]
     }
 
@@ -121,7 +121,7 @@ impl Link<'_> {
                 .map(|state| state.committed(group, self.id));
             Some(
                 Flag::new(Boundary::Committed(group.clone()), old, offset?)
-                    .named(words::clip(group, 10)),
+                    .named(self.source.short_mono(group, 12, 88)),
             )
         });
         let end =
@@ -155,7 +155,7 @@ impl Link<'_> {
         let top = flags.height() + 4;
         let lower = top + TAPE + BETWEEN;
         let mut canvas = Canvas::default();
-        self.draw_copies(&mut canvas, &grids, top + TAPE);
+        self.draw_copies(&mut canvas, [above, below], top + TAPE, BETWEEN);
         tape(&mut canvas, self.source, self.id, above, top);
         tape(&mut canvas, self.target, &self.remote, below, lower);
         flags.fly(&mut canvas, above, top, top + TAPE + 3);
@@ -167,7 +167,13 @@ impl Link<'_> {
     }
 
     /// Joins each copy to its original, where both have a cell of their own.
-    fn draw_copies(&self, canvas: &mut Canvas, [above, below]: &[Grid; 2], y: i32) {
+    pub fn draw_copies(
+        &self,
+        canvas: &mut Canvas,
+        [above, below]: [&Grid; 2],
+        y: i32,
+        height: i32,
+    ) {
         let (copies, known) =
             (&self.lane(self.source.after).copies, self.lane(self.source.before).copies.len());
         let middle = |grid: &Grid, offset: Offset| {
@@ -184,12 +190,12 @@ impl Link<'_> {
             else {
                 continue;
             };
-            let (bend, end) = (y + BETWEEN * 2 / 3, y + BETWEEN - 2);
+            let (drop, bend, end) = (height * 2 / 7, y + height * 2 / 3, y + height - 2);
             canvas.group(if nth < known { "hop copy" } else { "hop copy now" }, |canvas| {
                 canvas.path(
                     "line",
                     format!(
-                        "M{from}.5 {y}v16C{from}.5 {bend} {to}.5 {} {to}.5 {}",
+                        "M{from}.5 {y}v{drop}C{from}.5 {bend} {to}.5 {} {to}.5 {}",
                         bend - 6,
                         end - 5
                     ),
@@ -199,12 +205,19 @@ impl Link<'_> {
         }
     }
 
-    fn draw_skipped(&self, canvas: &mut Canvas, grid: &Grid, y: i32) {
+    /// Returns what the brackets and their words cover.
+    pub fn draw_skipped(&self, canvas: &mut Canvas, grid: &Grid, y: i32) -> Vec<Rect> {
+        let mut drawn: Vec<Rect> = Vec::new();
         for (first, last) in
             words::runs(self.lane(self.source.after).skipped.iter().map(|offset| offset.0))
         {
             let offsets: Range<Offset> = Offset(first)..Offset(last + 1);
-            let area = grid.area(&offsets, y, 5);
+            let area = grid.area(&offsets, y, 22);
+            // Runs inside one elided column have no room of their own.
+            if drawn.last().is_some_and(|last| last.right() > area.x) {
+                continue;
+            }
+            drawn.push(area);
             let labels = [
                 format!("skipped {}", words::offset_runs(offsets.start.until(offsets.end))),
                 "skipped".to_owned(),
@@ -218,6 +231,7 @@ impl Link<'_> {
                 });
             });
         }
+        drawn
     }
 
     fn describe(&self) -> String {
@@ -246,13 +260,11 @@ fn tape(canvas: &mut Canvas, scene: Scene, id: &PartitionId, grid: &Grid, y: i32
     let (view, frame) = (scene.after.partition(id), grid.frame);
     let cluster = scene.setup.name.as_deref().unwrap_or_default();
     let (x, room) = if frame.is_wide() { (0, frame.gutter - 8) } else { (frame.width - 62, 62) };
-    canvas.text("name", (x, y + 19), fit(cluster, 13, room).unwrap_or_default());
+    canvas.text("name", (x, y + 19), scene.short(cluster, 13, room));
     let so_far = &scene.trace.clusters[scene.cluster][..=scene.step.end()];
     let has_existed = || so_far.iter().any(|then| then.partition(id).exists());
     match (view.is_online, view.exists()) {
-        (true, _) => {
-            canvas.text("small", (x, y + 34), fit(&id.to_string(), 11, room).unwrap_or_default())
-        }
+        (true, _) => canvas.text("small", (x, y + 34), scene.short(id, 11, room)),
         _ if !has_existed() => canvas.text("small", (x, y + 34), "no topic"),
         (_, exists) => canvas.group("role loss", |canvas| {
             canvas.text("small", (x, y + 34), if exists { "down" } else { "deleted" })

@@ -9,6 +9,6 @@ pub mod overview;
 pub mod partition;
 pub mod readers;
 pub mod replicas;
-mod segments;
+pub mod segments;
 pub mod share;
 pub mod story;

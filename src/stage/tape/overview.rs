@@ -3,7 +3,7 @@
 use super::grid::Frame;
 use crate::kafka::{Offset, PartitionId, words};
 use crate::stage::Scene;
-use crate::stage::drawing::{Canvas, Drawing, Rect, fit};
+use crate::stage::drawing::{Canvas, Drawing, Rect};
 use crate::stage::panel::{Panel, PanelId};
 
 const MOST_ROWS: usize = 16;
@@ -52,7 +52,7 @@ fn draw(scene: Scene, partitions: &[&PartitionId], frame: Frame) -> Drawing {
         .for_each(|(name, x)| canvas.text("small aside end", (*x, 10), name));
     for (id, y) in partitions.iter().zip((18..).step_by(PITCH as usize)) {
         let (old, view) = (scene.before.partition(id), scene.after.partition(id));
-        canvas.text("name", (0, y + 11), fit(&id.to_string(), 13, left - 6).unwrap_or_default());
+        canvas.text("name", (0, y + 11), scene.short(id, 13, left - 6));
         let grown_from = old.log.end.clamp(view.log.start, view.hw.max(view.log.start));
         for (class, from, to) in [
             ("", view.log.start, grown_from),

@@ -7,7 +7,7 @@ use super::replicas;
 use super::replicas::Row;
 use super::segments;
 use super::story::Story;
-use crate::kafka::{BrokerId, Offset, PartitionId, words};
+use crate::kafka::{BrokerId, Offset, PartitionId};
 use crate::stage::Scene;
 use crate::stage::drawing::Boundary;
 use crate::stage::drawing::{Canvas, Drawing, Glyph, text_width};
@@ -27,7 +27,11 @@ pub enum Detail {
 
 impl Scene<'_> {
     /// Every offset that a flag of this partition stands on, the most important first.
-    fn marks(snapshot: &Snapshot, id: &PartitionId, story: &Story) -> Vec<Offset> {
+    pub(in crate::stage) fn marks(
+        snapshot: &Snapshot,
+        id: &PartitionId,
+        story: &Story,
+    ) -> Vec<Offset> {
         let view = snapshot.partition(id);
         let mut marks = vec![view.log.end, view.hw, view.lso];
         if story.moves_start || story.has_segments {
@@ -127,13 +131,18 @@ impl Scene<'_> {
     }
 
     /// Where the records end that any replica lost in this step.
-    fn lost_end(self, id: &PartitionId) -> Offset {
+    pub(in crate::stage) fn lost_end(self, id: &PartitionId) -> Offset {
         let replicas = self.after.partition(id).replicas.iter();
         let lost = replicas.flat_map(|replica| replicas::lost(self, id, replica.broker));
         lost.map(|record| record.offset + 1).max().unwrap_or_default()
     }
 
-    fn cluster_flags(self, id: &PartitionId, story: &Story, merged: bool) -> Vec<Flag> {
+    pub(in crate::stage) fn cluster_flags(
+        self,
+        id: &PartitionId,
+        story: &Story,
+        merged: bool,
+    ) -> Vec<Flag> {
         let Some(after) = self.after.online(id) else { return Vec::new() };
         let before =
             Some(self.before.partition(id)).filter(|before| before.topic_id == after.topic_id);
@@ -181,7 +190,7 @@ pub fn panel(scene: Scene, id: &PartitionId, detail: Detail) -> Panel {
         match detail == Detail::Compact && fits_gutter && !story.has_faults && !story.changes_isr {
             true => panel.slim(),
             false => panel.styled_note(
-                instability(view)
+                instability(scene, view)
                     .or_else(|| (story.has_faults || story.changes_isr).then(|| leadership(view)))
                     .unwrap_or_default(),
             ),
@@ -190,12 +199,12 @@ pub fn panel(scene: Scene, id: &PartitionId, detail: Detail) -> Panel {
 }
 
 /// What holds the LSO back, if something does.
-fn instability(view: &PartitionView) -> Option<Phrase> {
+fn instability(scene: Scene, view: &PartitionView) -> Option<Phrase> {
     let record = view
         .log
         .at(view.lso)
         .filter(|record| record.transaction.is_some() && !record.is_marker())?;
-    let sender = words::clip(record.payload.sender.as_deref().unwrap_or_default(), 24);
+    let sender = scene.short(record.payload.sender.as_deref().unwrap_or_default(), 12, 160);
     Some(match view.log.fate(record) {
         Fate::Open => {
             Phrase::from(Span::Glyph(Glyph::Open, Tone::Open))
@@ -207,16 +216,15 @@ fn instability(view: &PartitionView) -> Option<Phrase> {
     })
 }
 
+/// `{1, 3}`, `empty`.
+pub fn broker_set(brokers: &[BrokerId]) -> String {
+    let numbers: Vec<_> = brokers.iter().map(|broker| broker.0.to_string()).collect();
+    if brokers.is_empty() { "empty".to_owned() } else { format!("{{{}}}", numbers.join(", ")) }
+}
+
 /// The controller's record, in a few words.
 fn leadership(view: &PartitionView) -> Phrase {
-    let set = |brokers: &[BrokerId]| {
-        let numbers: Vec<_> = brokers.iter().map(|broker| broker.0.to_string()).collect();
-        if brokers.is_empty() {
-            strong("empty")
-        } else {
-            strong(format!("{{{}}}", numbers.join(", ")))
-        }
-    };
+    let set = |brokers| strong(broker_set(brokers));
     let least =
         if view.min_isr > 1 { format!(", minimum {}", view.min_isr) } else { String::new() };
     let parts = [
@@ -258,7 +266,8 @@ pub fn draw(scene: Scene, id: &PartitionId, frame: Frame, detail: Detail) -> Dra
     flags.fly(&mut canvas, &grid, top, bottom);
     let mut height = bottom;
     if story.has_segments && detail != Detail::Summary {
-        height = segments::draw(&mut canvas, &grid, &view.log, scene.after.time, bottom + 6);
+        segments::draw(&mut canvas, &grid, &view.log, scene.after.time, bottom + 6);
+        height = bottom + 6 + segments::HEIGHT;
     }
     if detail != Detail::Full && !is_card {
         let readers = Flags::place(readers::named_flags(scene, id), &grid);

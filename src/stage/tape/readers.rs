@@ -17,7 +17,7 @@ use crate::stage::panel::{Panel, PanelId};
 use crate::trace::{ConsumerView, Fate, Record};
 
 /// Where a flag stood before it existed, so that its arrival counts as a move.
-const NOWHERE: Option<Offset> = Some(Offset(-1));
+pub const NOWHERE: Option<Offset> = Some(Offset(-1));
 
 impl<'a> Scene<'a> {
     /// The consumers that read a partition by position, which share consumers do not.
@@ -33,13 +33,23 @@ impl<'a> Scene<'a> {
         in_file_order.filter(|(_, view)| !view.share && view.subscription.contains(id))
     }
 
-    fn position_flag(self, name: &Name, id: &PartitionId, label: String) -> Option<Flag> {
+    pub(in crate::stage) fn position_flag(
+        self,
+        name: &Name,
+        id: &PartitionId,
+        label: String,
+    ) -> Option<Flag> {
         let before = self.before.consumers[name].positions.get(id).copied().or(NOWHERE);
         let position = *self.after.consumers[name].positions.get(id)?;
         Some(Flag::new(Boundary::Position(name.clone()), before, position).named(label))
     }
 
-    fn committed_flag(self, group: &Name, id: &PartitionId, label: String) -> Option<Flag> {
+    pub(in crate::stage) fn committed_flag(
+        self,
+        group: &Name,
+        id: &PartitionId,
+        label: String,
+    ) -> Option<Flag> {
         let before = self.before.committed(group, id).or(NOWHERE);
         let flag =
             Flag::new(Boundary::Committed(group.clone()), before, self.after.committed(group, id)?);
@@ -59,13 +69,13 @@ pub fn named_flags(scene: Scene, id: &PartitionId) -> Vec<Flag> {
         if groups.len() == 1 {
             "committed".to_owned()
         } else {
-            format!("{} committed", words::clip(group, 10))
+            format!("{} committed", scene.short_mono(group, 12, 88))
         }
     };
     let committed = groups.iter().filter_map(|group| scene.committed_flag(group, id, label(group)));
     let positions = scene
         .readers(id)
-        .filter_map(|(name, _)| scene.position_flag(name, id, words::clip(name, 12)));
+        .filter_map(|(name, _)| scene.position_flag(name, id, scene.short_mono(name, 12, 102)));
     let positions = flags::merge(positions.collect(), ", ")
         .into_iter()
         .map(|flag| Flag { name: flag.name + " at", ..flag });
@@ -146,9 +156,10 @@ impl Row<'_> {
     /// Draws the row from `y` down, and returns where it ends.
     fn draw(&self, canvas: &mut Canvas, mut y: i32) -> i32 {
         let frame = self.grid.frame;
-        let name = fit(self.name, 13, 116).unwrap_or_default();
+        let name = self.scene.short(self.name, 13, 116);
         let news = self.news();
-        let setting = clients::reader_setting(self.view, self.scene.is_transactional(self.id));
+        let setting =
+            clients::reader_setting(self.scene, self.view, self.scene.is_transactional(self.id));
         if frame.is_wide() {
             canvas.text("name", (0, y + 13), name);
             canvas.text("setting", (0, y + 28), setting);
@@ -228,9 +239,7 @@ impl Row<'_> {
         let position = position.max(partition.log.start);
         let readable = partition.readable_end(self.view.isolation);
         if position < readable {
-            let area = grid.area(&(position..readable), y, 32);
-            canvas.rect("readable", area);
-            label(canvas, area, "aside", "unread");
+            unread(canvas, grid.area(&(position..readable), y, 32));
         }
         if position.max(readable) < partition.hw {
             held_back(canvas, grid.area(&(position.max(readable)..partition.hw), y, 32));
@@ -240,16 +249,26 @@ impl Row<'_> {
 
 fn label(canvas: &mut Canvas, area: Rect, class: &str, text: &str) {
     if text_width(text, 12) + 6 <= area.width {
-        canvas.text(&format!("{class} middle"), (area.x + area.width / 2, area.y + 20), text);
+        canvas.text(
+            &format!("{class} middle"),
+            (area.x + area.width / 2, area.centre().1 + 4),
+            text,
+        );
     }
 }
 
+/// Outlines the records that a poll could return.
+pub fn unread(canvas: &mut Canvas, area: Rect) {
+    canvas.rect("readable", area);
+    label(canvas, area, "aside", "unread");
+}
+
 /// Hatches the records that are replicated but beyond the last stable offset.
-fn held_back(canvas: &mut Canvas, area: Rect) {
-    let Rect { x, y, width, .. } = area;
+pub fn held_back(canvas: &mut Canvas, area: Rect) {
+    let (x, y) = area.centre();
     canvas.group("open", |canvas| canvas.hatch(area));
-    if width >= 80 {
-        canvas.rect("backing", Rect { x: x + width / 2 - 35, y: y + 7, width: 70, height: 18 });
+    if area.width >= 70 {
+        canvas.rect("backing", Rect { x: x - 31, y: y - 8, width: 62, height: 16 });
         label(canvas, area, "held", "held back");
     }
 }

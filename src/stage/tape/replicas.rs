@@ -12,10 +12,10 @@ use crate::stage::drawing::{Canvas, Glyph, Rect, fit};
 use crate::trace::{Fate, Log, PartitionView, Record, Snapshot};
 
 pub struct Role {
-    glyph: Glyph,
-    tone: &'static str,
+    pub glyph: Glyph,
+    pub tone: &'static str,
     pub long: &'static str,
-    short: &'static str,
+    pub short: &'static str,
 }
 
 pub fn role(scene: Scene, id: &PartitionId, broker: BrokerId) -> Role {
@@ -74,6 +74,14 @@ pub fn lost<'a>(scene: Scene<'a>, id: &PartitionId, broker: BrokerId) -> Vec<&'a
     let [before, Some(log)] = logs(scene, id, broker) else { return Vec::new() };
     let known = before.map_or(0, |log| log.discarded.len());
     (known..log.discarded.len()).map(|nth| &*log.discarded[nth]).collect()
+}
+
+/// A record as one replica has it.
+pub fn held(view: &PartitionView, log: &Log, record: &Record) -> Cell {
+    // The leader's high watermark says nothing of a record that the leader does not have.
+    let leaders = view.log.at(record.offset).filter(|_| view.is_online);
+    let is_shared = leaders.is_none_or(|leaders| leaders.payload.id == record.payload.id);
+    Cell { unreplicated: record.offset >= view.hw || !is_shared, ..Cell::in_log(record, log) }
 }
 
 impl Row<'_> {
@@ -138,26 +146,12 @@ impl Row<'_> {
         (y, height): (i32, i32),
     ) {
         let area = self.grid.area(column, y, height);
-        // The leader's high watermark says nothing of a record that the leader does not have.
-        let is_replicated = |record: &Record| match view.is_online {
-            true => {
-                record.offset < view.hw
-                    && view
-                        .log
-                        .at(record.offset)
-                        .is_none_or(|leaders| leaders.payload.id == record.payload.id)
-            }
-            false => record.offset < view.hw,
-        };
         match log.at(column.start) {
             _ if column.end <= log.local_start => {
                 self.absent(canvas, area, column, Absence::Deleted)
             }
             _ if column.end - column.start > 1 => cells::elided(canvas, area, column),
-            Some(record) => {
-                Cell { unreplicated: !is_replicated(record), ..Cell::in_log(record, log) }
-                    .draw(canvas, area)
-            }
+            Some(record) => held(view, log, record).draw(canvas, area),
             None => self.absent(canvas, area, column, Absence::Compacted),
         }
     }
@@ -166,7 +160,9 @@ impl Row<'_> {
     fn absent(&self, canvas: &mut Canvas, area: Rect, column: &Range<Offset>, why: Absence) {
         cells::absent(canvas, area, column, why);
         let was = self.scene.record_ever_at(self.id, column.start);
-        if let Some(record) = was.filter(|_| column.end - column.start == 1 && area.height >= 44) {
+        if let Some(record) =
+            was.filter(|_| column.end - column.start == 1 && area.height >= cells::TALL)
+        {
             Cell::of(record, Fate::Plain).draw_trace(canvas, area, why);
         }
     }
@@ -226,6 +222,14 @@ impl Row<'_> {
     }
 }
 
+pub fn remote_cell(canvas: &mut Canvas, log: &Log, column: &Range<Offset>, area: Rect) {
+    match log.at(column.start).filter(|_| column.end - column.start == 1) {
+        _ if column.end <= log.start => cells::absent(canvas, area, column, Absence::Deleted),
+        Some(record) => Cell::in_log(record, log).draw(canvas, area),
+        None => cells::elided(canvas, area, column),
+    }
+}
+
 /// Draws what remote storage holds from `y` down, and returns where that ends.
 pub fn remote(canvas: &mut Canvas, grid: &Grid, view: &PartitionView, y: i32) -> i32 {
     const HEIGHT: i32 = 44;
@@ -234,12 +238,7 @@ pub fn remote(canvas: &mut Canvas, grid: &Grid, view: &PartitionView, y: i32) ->
         grid.draw_break(canvas, Offset(0), y, HEIGHT);
     }
     for column in grid.columns_until(log.copied_end) {
-        let area = grid.area(&column, y, HEIGHT);
-        match log.at(column.start).filter(|_| column.end - column.start == 1) {
-            _ if column.end <= log.start => cells::absent(canvas, area, &column, Absence::Deleted),
-            Some(record) => Cell::in_log(record, log).draw(canvas, area),
-            None => cells::elided(canvas, area, &column),
-        }
+        remote_cell(canvas, log, &column, grid.area(&column, y, HEIGHT));
     }
     let x = if grid.frame.is_wide() { 0 } else { grid.frame.width - 62 };
     canvas.text("name", (x, y + 19), "remote");

@@ -2,31 +2,32 @@
 
 use super::grid::Grid;
 use crate::kafka::{Duration, Time, Timestamp, words};
-use crate::stage::drawing::{Canvas, text_width};
+use crate::stage::drawing::{Canvas, Rect, text_width};
 use crate::trace::{Log, Segment};
 
-const HEIGHT: i32 = 36;
+pub const HEIGHT: i32 = 36;
 
-/// Draws from `y` down, and returns where it ends.
-pub fn draw(canvas: &mut Canvas, grid: &Grid, log: &Log, now: Time, y: i32) -> i32 {
+/// Draws from `y` down, and returns what each bracket covers.
+pub fn draw(canvas: &mut Canvas, grid: &Grid, log: &Log, now: Time, y: i32) -> Vec<Rect> {
     if grid.frame.is_wide() {
         canvas.text("name", (0, y + 17), words::count(log.segments.len(), "segment"));
         canvas.text("small", (0, y + 31), format!("{} on disk", words::bytes(log.bytes())));
     }
     let ends = log.segments.iter().skip(1).map(|next| Some(next.base)).chain([None]);
-    let mut drawn_until = i32::MIN;
+    let mut drawn: Vec<Rect> = Vec::new();
     for (segment, next) in log.segments.iter().zip(ends) {
         let left = grid.x(segment.base) + 3;
         // The active one is open to the right, where the next record will go.
         let right = next
             .map_or(grid.x(log.end) + if segment.bytes == 0 { 44 } else { 8 }, |next| {
                 grid.x(next) - 3
-            });
+            })
+            .min(grid.frame.width - 2);
         // Segments inside an elided run have no room of their own.
-        if right - left < 8 || left < drawn_until {
+        if right - left < 8 || drawn.last().is_some_and(|last| left < last.right()) {
             continue;
         }
-        drawn_until = right;
+        drawn.push(Rect { x: left, y, width: right - left, height: HEIGHT - 1 });
         let names = match next {
             Some(_) => [format!("segment {}", segment.base), "closed".to_owned()],
             None => ["active segment".to_owned(), "active".to_owned()],
@@ -38,7 +39,10 @@ pub fn draw(canvas: &mut Canvas, grid: &Grid, log: &Log, now: Time, y: i32) -> i
             );
             let fits = |label: &String| text_width(label, 11) <= right - left + 4;
             let (size, age) = (words::bytes(segment.bytes), age(segment, now));
-            let mut facts = age.map(|age| format!("{size}, {age}")).into_iter().chain([size]);
+            // A small segment's age says more than its size.
+            let brief = age.clone().filter(|_| segment.bytes < 1024);
+            let mut facts =
+                age.map(|age| format!("{size}, {age}")).into_iter().chain(brief).chain([size]);
             let lines = [names.into_iter().find(fits), facts.find(fits)];
             for (line, baseline) in lines.into_iter().zip([y + 19, y + 32]) {
                 line.into_iter().for_each(|line| {
@@ -47,7 +51,7 @@ pub fn draw(canvas: &mut Canvas, grid: &Grid, log: &Log, now: Time, y: i32) -> i
             }
         });
     }
-    y + HEIGHT
+    drawn
 }
 
 /// That of its newest record, by which retention judges it.

@@ -9,7 +9,7 @@ use crate::kafka::{Name, Offset, PartitionId, ShareState, words};
 use crate::stage::Scene;
 use crate::stage::Venue;
 use crate::stage::drawing::Boundary;
-use crate::stage::drawing::{Canvas, Drawing, fit, text_width};
+use crate::stage::drawing::{Canvas, Drawing, text_width};
 use crate::stage::panel::phrase::{plain, strong};
 use crate::stage::panel::{Block, Columns, Fact, Panel, PanelId};
 use crate::trace::{Fate, ShareWindow, Slot, Snapshot};
@@ -28,7 +28,7 @@ pub fn panel(scene: Scene, group: &Name, id: &PartitionId, venue: Venue) -> Pane
     let lag = after[0].map(|lag| plain(" · lag ") + strong(lag)).unwrap_or_default();
     let panel = Panel::new(PanelId::SharePartition(group.clone(), id.clone()), "Share partition")
         .name(id)
-        .styled_note(plain("group ") + strong(words::clip(group, 24)) + lag)
+        .styled_note(plain("group ") + strong(scene.short(group, 12, 160)) + lag)
         .changed(scene.activity(id) > 0);
     let panel = panel.tape(|frame| draw(scene, group, id, frame, true));
     if venue == Venue::Embed {
@@ -88,13 +88,13 @@ pub fn draw(
         .fly(&mut canvas, &grid, top, top + 51);
     if with_rows {
         states(&mut canvas, &grid, window, &columns, top + 55);
-        rows(&mut canvas, &grid, window, &columns, top);
+        rows(scene, &mut canvas, &grid, window, &columns, top);
     }
     canvas.finish(frame.width, top + if with_rows { 138 } else { 52 }, &describe(group, id, window))
 }
 
 /// The state that all of a column's records have, if they have one.
-fn state_of(window: &ShareWindow, column: &Range<Offset>) -> Option<ShareState> {
+pub fn state_of(window: &ShareWindow, column: &Range<Offset>) -> Option<ShareState> {
     let state = window.slot(column.start).state;
     // What lies beyond the window has never been fetched, so the first there stands for the rest.
     let end = column.end.min(window.end.max(column.start) + 1);
@@ -129,6 +129,7 @@ fn states(
 }
 
 fn rows(
+    scene: Scene,
     canvas: &mut Canvas,
     grid: &Grid,
     window: &ShareWindow,
@@ -165,13 +166,13 @@ fn rows(
     for run in slots.chunk_by(|a, b| a.0 + 1 == b.0 && owner(&a.1) == owner(&b.1) && is_long(&a.1))
     {
         let (left, right) = (grid.x(run[0].0), grid.x(run[run.len() - 1].0 + 1));
-        let name = owner(&run[0].1).and_then(|name| fit(&name, 12, right - left + 8));
+        let name = owner(&run[0].1).map(|name| scene.short(name, 12, right - left - 2));
         name.into_iter()
             .for_each(|name| canvas.text("held middle", ((left + right) / 2, top + 131), name));
     }
 }
 
-fn describe(group: &Name, id: &PartitionId, window: &ShareWindow) -> String {
+pub fn describe(group: &Name, id: &PartitionId, window: &ShareWindow) -> String {
     let in_state = |state: ShareState| {
         let offsets: Vec<_> = window
             .in_flight()

@@ -1,0 +1,144 @@
+//! Places the callout, and finds its line a way between the bands.
+
+use super::columns::{BESIDE, MARGIN};
+use super::plan::{GAP, Plan};
+use super::sheet::Sheet;
+use crate::stage::callout::{Bubble, Callout};
+use crate::stage::drawing::{Drawing, Point, Rect};
+use crate::stage::lead::Room;
+
+/// What a bend, and a pixel that is in the way, count for against a pixel of length.
+const BEND: i32 = 30;
+const CROSSING: i32 = 60;
+
+pub fn finish(mut sheet: Sheet, plan: &Plan, room: Room, callout: &Callout) -> Drawing {
+    sheet.fallbacks.drain(..).for_each(|(target, place)| sheet.canvas.spot(target, place));
+    let has_side = plan.columns.has_side;
+    let bubble = Bubble::new(callout, if has_side { BESIDE } else { room.width });
+    let (place, side) = (callout.place(&sheet.canvas), room.width - bubble.width);
+    let route = place.map_or(Vec::new(), |place| {
+        let ring = place.outline();
+        sheet.taken.retain(|area| !area.overlaps(ring.grown(-3)));
+        let ways = if has_side {
+            sideways(ring, plan, side)
+        } else {
+            downwards(ring, plan, room, &sheet.taken)
+        };
+        best(ways, &sheet.taken)
+    });
+    let (x, y) = route.last().copied().unwrap_or((0, plan.height / 2));
+    let corner = match has_side {
+        true => (side, (y - bubble.height / 2).min(plan.height - bubble.height).max(0)),
+        false => ((x - bubble.width / 2).min(side).max(0), plan.foot),
+    };
+    bubble.draw(&mut sheet.canvas, corner, place, &route);
+    sheet.canvas.finish(room.width, plan.height, &sheet.sentences.join(" "))
+}
+
+/// The ways from a ring to a height at which a line may run to the left or to the right.
+fn exits(ring: Rect, plan: &Plan, is_rightwards: bool) -> Vec<Vec<Point>> {
+    let (x, y) = ring.centre();
+    let (edge, corner) =
+        if is_rightwards { (ring.right() - 1, ring.right() - 5) } else { (ring.x, ring.x + 4) };
+    let mut exits = vec![vec![(edge, y)]];
+    let gaps = plan.slots.iter().map(|slot| slot.y + slot.height + GAP / 2 - 1).chain([1]);
+    for gap in gaps.filter(|gap| (gap - y).abs() < 90) {
+        match gap {
+            _ if gap > ring.bottom() + 2 => exits.push(vec![(x, ring.bottom()), (x, gap)]),
+            _ if gap < ring.y - 3 => exits.push(vec![(x, ring.y), (x, gap)]),
+            _ => {}
+        }
+    }
+    // Between close neighbours, a line leaves along the ring's own edge.
+    if ring.height > 10 {
+        exits.extend([ring.bottom() - 1, ring.y].map(|y| vec![(corner, y)]));
+    }
+    exits
+}
+
+fn sideways(ring: Rect, plan: &Plan, side: i32) -> Vec<Vec<Point>> {
+    let finish = |mut way: Vec<Point>| {
+        let (_, y) = way[way.len() - 1];
+        // It meets the bubble well inside the picture.
+        match y.clamp(10, plan.height - 10) {
+            level if level == y => way.push((side, y)),
+            level => way.extend([(side - 10, y), (side - 10, level), (side, level)]),
+        }
+        way
+    };
+    exits(ring, plan, true).into_iter().map(finish).collect()
+}
+
+fn downwards(ring: Rect, plan: &Plan, room: Room, taken: &[Rect]) -> Vec<Vec<Point>> {
+    let inside = [ring.centre().0, ring.x + 6, ring.right() - 7]
+        .into_iter()
+        .filter(|x| (ring.x + 3..ring.right() - 3).contains(x));
+    let mut ways: Vec<_> = inside.map(|x| vec![(x, ring.bottom()), (x, plan.foot)]).collect();
+    let below = taken.iter().filter(|area| area.bottom() > ring.y);
+    let mut lanes: Vec<i32> = below
+        .flat_map(|area| [area.right() + 1, area.right() + 8, area.x - 8])
+        .chain([ring.right() + 10])
+        .filter(|x| (6..room.width - MARGIN).contains(x))
+        .collect();
+    lanes.push(room.width - 3);
+    lanes.sort_unstable();
+    lanes.dedup();
+    for is_rightwards in [true, false] {
+        let is_clear = |x: &&i32| {
+            if is_rightwards {
+                **x > ring.right() + 2 || **x == room.width - 3
+            } else {
+                **x < ring.x - 3
+            }
+        };
+        for exit in exits(ring, plan, is_rightwards) {
+            let (_, y) = exit[exit.len() - 1];
+            ways.extend(
+                lanes
+                    .iter()
+                    .filter(is_clear)
+                    .map(|x| [&exit[..], &[(*x, y), (*x, plan.foot)]].concat()),
+            );
+        }
+    }
+    ways
+}
+
+fn best(mut ways: Vec<Vec<Point>>, taken: &[Rect]) -> Vec<Point> {
+    let legs = |way: &[Point]| {
+        let leg = |ends: &[Point]| {
+            let ((x, y), (to_x, to_y)) = (ends[0], ends[1]);
+            Rect {
+                x: x.min(to_x),
+                y: y.min(to_y),
+                width: (x - to_x).abs().max(1),
+                height: (y - to_y).abs().max(1),
+            }
+        };
+        Vec::from_iter(way.windows(2).map(leg))
+    };
+    let length = |way: &[Point]| {
+        way.windows(2)
+            .map(|ends| (ends[0].0 - ends[1].0).abs() + (ends[0].1 - ends[1].1).abs() + BEND)
+            .sum::<i32>()
+    };
+    let crossed = |leg: Rect| {
+        let shared = |area: &Rect| {
+            (leg.right().min(area.right()) - leg.x.max(area.x))
+                * (leg.bottom().min(area.bottom()) - leg.y.max(area.y))
+        };
+        taken.iter().filter(|area| area.overlaps(leg)).map(shared).sum::<i32>()
+    };
+    ways.sort_by_cached_key(|way| length(way));
+    let mut best = (i32::MAX, Vec::new());
+    for way in ways {
+        if length(&way) >= best.0 {
+            break;
+        }
+        let cost = length(&way) + CROSSING * legs(&way).into_iter().map(crossed).sum::<i32>();
+        if cost < best.0 {
+            best = (cost, way);
+        }
+    }
+    best.1
+}

@@ -1,0 +1,179 @@
+//! A band of words: a name, then a few phrases with the records that they are about.
+
+use super::chip::Chip;
+use super::columns::Columns;
+use super::plan::Slot;
+use super::sheet::{LEFT, Sheet, Status, hull};
+use crate::kafka::{Target, words};
+use crate::stage::Scene;
+use crate::stage::drawing::{Canvas, Glyph, Rect, fit, text_width};
+
+const HEIGHT: i32 = 18;
+const PITCH: i32 = 22;
+const METER: i32 = 56;
+pub const MOST_CHIPS: usize = 8;
+
+#[derive(Default)]
+pub struct Line {
+    pub name: Option<String>,
+    /// What the name stands for.
+    pub targets: Vec<Target>,
+    /// The last are the first to go.
+    pub phrases: Vec<Phrase>,
+}
+
+#[derive(Default)]
+pub struct Phrase {
+    pub glyph: Option<Glyph>,
+    pub tone: &'static str,
+    pub words: String,
+    /// How many hundredths of a limit are used up.
+    pub meter: Option<u64>,
+    /// The latest of `count`.
+    pub chips: Vec<Chip>,
+    pub count: usize,
+    pub targets: Vec<Target>,
+}
+
+impl Phrase {
+    pub fn new(tone: &'static str, glyph: Option<Glyph>, words: impl ToString) -> Phrase {
+        Phrase { tone, glyph, words: words.to_string(), ..Phrase::default() }
+    }
+
+    pub fn about(mut self, targets: impl IntoIterator<Item = Target>) -> Phrase {
+        self.targets.extend(targets);
+        self
+    }
+}
+
+enum Item<'a> {
+    Words(&'a Phrase, String),
+    Earlier(usize),
+    Chip(&'a Chip),
+}
+
+/// An item, with the place of its phrase and its own place from the band's top left corner.
+type Placed<'a> = (usize, Item<'a>, Rect);
+
+pub fn height(depth: i32) -> i32 {
+    HEIGHT + (depth - 1) * PITCH
+}
+
+impl Line {
+    /// The lines that it takes with a fair number of its records.
+    pub fn depth(&self, columns: Columns) -> i32 {
+        self.flow(columns, 5).last().map_or(1, |(.., area)| area.y / PITCH + 1)
+    }
+
+    fn flow(&self, columns: Columns, most_chips: usize) -> Vec<Placed<'_>> {
+        let left =
+            if self.name.is_some() || columns.width > 300 { columns.gutter + 3 } else { LEFT };
+        let (mut placed, mut x, mut y) = (Vec::new(), left, 0);
+        for (nth, phrase) in self.phrases.iter().enumerate() {
+            let before = phrase.glyph.map_or(0, |_| 15) + phrase.meter.map_or(0, |_| METER + 6);
+            let words = fit(&phrase.words, 11, columns.width - left - before).unwrap_or_default();
+            let mut items = vec![(before + text_width(&words, 11), Item::Words(phrase, words))];
+            let chips = &phrase.chips[phrase.chips.len().saturating_sub(most_chips)..];
+            if let earlier @ 1.. = phrase.count.saturating_sub(chips.len()) {
+                items.push((text_width(&format!("{earlier} +"), 11), Item::Earlier(earlier)));
+            }
+            items.extend(
+                chips.iter().map(|chip| (chip.width().min(columns.width - left), Item::Chip(chip))),
+            );
+            // A phrase's words stay with its first record.
+            let mut needed = items.iter().take(2).map(|(width, _)| width + 4).sum::<i32>() - 4;
+            for (width, item) in items {
+                if x > left && x + width.max(std::mem::take(&mut needed)) > columns.width {
+                    (x, y) = (left, y + PITCH);
+                }
+                placed.push((nth, item, Rect { x, y, width, height: HEIGHT }));
+                x += width + 4;
+            }
+            x += 8;
+        }
+        placed
+    }
+
+    pub fn draw(&self, scene: Scene, sheet: &mut Sheet, slot: &Slot) {
+        let fits = |(.., area): &Placed| area.y < slot.depth * PITCH;
+        let mut flows = (1..=MOST_CHIPS).rev().map(|most| self.flow(sheet.columns, most));
+        let placed = flows
+            .find(|placed| placed.iter().all(fits))
+            .unwrap_or_else(|| self.flow(sheet.columns, 1));
+        let mut areas = vec![Vec::new(); self.phrases.len()];
+        for (nth, item, area) in placed.into_iter().filter(fits) {
+            let area = sheet.take(Rect { y: slot.y + area.y, ..area });
+            areas[nth].push(area);
+            match item {
+                Item::Words(phrase, words) => phrase.draw(&mut sheet.canvas, &words, area),
+                Item::Chip(chip) => chip.draw(&mut sheet.canvas, area),
+                Item::Earlier(count) => {
+                    sheet.canvas.text("small aside", (area.x, area.y + 13), format!("{count} +"))
+                }
+            }
+        }
+        for (phrase, areas) in self.phrases.iter().zip(areas) {
+            // A ring around two lines would take in other phrases too.
+            let is_alone = self.phrases.len() == 1;
+            let Some(area) =
+                hull(areas.iter().copied().filter(|area| is_alone || area.y == areas[0].y))
+            else {
+                continue;
+            };
+            phrase.targets.iter().for_each(|target| sheet.spot(target.clone(), area));
+        }
+        let name = self
+            .name
+            .as_ref()
+            .map(|name| sheet.label(scene, name, &Status::default(), (slot.y, HEIGHT)));
+        name.into_iter().for_each(|area| {
+            self.targets.iter().for_each(|target| sheet.fallback(target.clone(), area))
+        });
+        sheet.say(self.sentence());
+    }
+
+    fn sentence(&self) -> String {
+        let phrase = |phrase: &Phrase| {
+            let values: Vec<_> = phrase.chips.iter().map(Chip::words).collect();
+            match phrase.count.saturating_sub(values.len()) {
+                _ if values.is_empty() => phrase.words.clone(),
+                0 => format!("{} {}", phrase.words, values.join(", ")),
+                earlier => format!(
+                    "{} {}, then {}",
+                    phrase.words,
+                    words::count(earlier, "record"),
+                    values.join(", ")
+                ),
+            }
+        };
+        let name = self.name.as_ref().map_or(String::new(), |name| format!("{name}: "));
+        format!("{name}{}.", Vec::from_iter(self.phrases.iter().map(phrase)).join("; "))
+    }
+}
+
+impl Phrase {
+    fn draw(&self, canvas: &mut Canvas, words: &str, Rect { mut x, y, .. }: Rect) {
+        if let Some(hundredths) = self.meter {
+            meter(canvas, Rect { x, y: y + 4, width: METER, height: 10 }, hundredths);
+            x += METER + 6;
+        }
+        if let Some(glyph) = self.glyph {
+            canvas.toned_glyph(self.tone, glyph, (x, y + 3));
+            x += 15;
+        }
+        canvas.text(&format!("small {}", self.tone), (x, y + 13), words);
+    }
+}
+
+/// A bar that fills towards a post, and runs past it once the limit is passed.
+pub fn meter(canvas: &mut Canvas, area: Rect, hundredths: u64) {
+    let scale = hundredths.clamp(100, 400) as i32;
+    let (filled, post) =
+        (area.width * hundredths.min(400) as i32 / scale, area.width * 100 / scale);
+    canvas.rect("readable", area);
+    if filled >= 2 {
+        let class = if hundredths > 100 { "cell loss" } else { "cell open" };
+        canvas.group(class, |canvas| canvas.rect("body", Rect { width: filled, ..area }));
+    }
+    canvas.path("pole", format!("M{} {}v{}", area.x + post, area.y - 3, area.height + 6));
+}

@@ -1,0 +1,298 @@
+//! Chooses the bands that fit a room, and gives each its place.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::band::{Band, Row};
+use super::cast::{Cast, Rank};
+use super::columns::{BESIDE, Columns};
+use super::{View, course, lines, marks};
+use crate::stage::Scene;
+use crate::stage::callout::Bubble;
+use crate::stage::lead::Room;
+use crate::stage::tape::flags::LANE;
+use crate::stage::tape::{cells, segments};
+
+/// Beneath each band: room for a ring, and for a callout's line.
+pub const GAP: i32 = 6;
+/// Above the first band, for a ring.
+const TOP: i32 = 4;
+/// Between the last band and a callout below it.
+const DROP: i32 = 8;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Density {
+    Roomy,
+    Snug,
+    /// Cells have one line.
+    Slim,
+}
+
+#[derive(Clone, Debug)]
+pub struct Slot {
+    pub band: Band,
+    pub y: i32,
+    pub height: i32,
+    /// How many lanes of flags or lines of words it has room for.
+    pub depth: i32,
+}
+
+#[derive(Debug)]
+pub struct Plan {
+    pub columns: Columns,
+    pub slots: Vec<Slot>,
+    pub height: i32,
+    /// Where a callout below the bands begins.
+    pub foot: i32,
+}
+
+impl Plan {
+    pub fn of_run(scene: Scene, cast: &Cast, room: Room) -> Plan {
+        let tallest = |width| {
+            cast.callouts
+                .iter()
+                .map(|callout| Bubble::new(callout, width).height)
+                .max()
+                .unwrap_or(0)
+        };
+        let columns = Columns::new(room, &cast.courses, room.is_wide());
+        let below = if columns.has_side { 0 } else { DROP + tallest(room.width) };
+        let pointed: Vec<usize> =
+            course::pointers(scene).filter_map(|target| cast.showing(target)).collect();
+        let steps: Vec<Scene> = scene.every_step().collect();
+        let slots = Fitting::new(cast, columns, &steps, room.height - below).choose(&pointed);
+        let bottom = slots.last().map_or(TOP, |last| last.y + last.height + GAP);
+        let mut plan = Plan { columns, slots, height: bottom + below, foot: bottom + DROP };
+        if columns.has_side {
+            plan.height = plan.height.max(tallest(BESIDE) + TOP);
+        }
+        // A step that needs other bands may need all of the room.
+        if steps.iter().any(|step| plan.lacks(*step, cast).is_some()) {
+            (plan.height, plan.foot) = (room.height, room.height - below + DROP);
+        }
+        plan
+    }
+
+    /// Another for a step whose callout is about something that the run's plan has folded away.
+    pub fn of_step(&self, scene: Scene, cast: &Cast) -> Option<Plan> {
+        let wanted = self.lacks(scene, cast)?;
+        let slots = Fitting::new(cast, self.columns, &[scene], self.foot - DROP).choose(&[wanted]);
+        Some(Plan { slots, ..*self })
+    }
+
+    fn lacks(&self, scene: Scene, cast: &Cast) -> Option<usize> {
+        let wanted = cast.showing(cast.callouts[scene.index()].target.as_ref()?)?;
+        let is_authors = scene.has_authors_words && scene.step.pointer.is_some();
+        match &cast.offers[wanted].band {
+            Band::Along(track, _) if !self.has_log(*track) => Some(wanted),
+            Band::Along(_, Row::Tape) => None,
+            band => (is_authors && self.slot(band).is_none()).then_some(wanted),
+        }
+    }
+
+    pub fn slot(&self, band: &Band) -> Option<&Slot> {
+        self.slots.iter().find(|slot| slot.band == *band)
+    }
+
+    pub fn logs(&self, track: usize) -> impl Iterator<Item = &Slot> {
+        self.slots.iter().filter(move |slot| matches!(slot.band, Band::Along(own, Row::Tape | Row::Replica(_) | Row::Remote) if own == track))
+    }
+
+    pub fn has_log(&self, track: usize) -> bool {
+        self.logs(track).next().is_some()
+    }
+}
+
+struct Fitting<'a> {
+    cast: &'a Cast,
+    columns: Columns,
+    steps: &'a [Scene<'a>],
+    height: i32,
+    /// The most that any step needs, by the offer's place.
+    depths: BTreeMap<usize, i32>,
+    /// The place of each track's tape.
+    tapes: Vec<usize>,
+}
+
+impl<'a> Fitting<'a> {
+    fn new(cast: &'a Cast, columns: Columns, steps: &'a [Scene<'a>], height: i32) -> Self {
+        let tapes = (0..cast.offers.len())
+            .filter(|nth| matches!(cast.offers[*nth].band, Band::Along(_, Row::Tape)));
+        Fitting { cast, columns, steps, height, depths: BTreeMap::new(), tapes: tapes.collect() }
+    }
+
+    /// Cells shrink before the lesson loses a band.
+    fn choose(&mut self, pointed: &[usize]) -> Vec<Slot> {
+        let offers = &self.cast.offers;
+        let mut best = (BTreeSet::new(), Density::Slim);
+        for (density, needed) in [
+            (Density::Roomy, Rank::Detail),
+            (Density::Snug, Rank::Main),
+            (Density::Slim, Rank::Main),
+        ] {
+            let mut chosen = self.fill(density, pointed);
+            if self.cast.is_partial || !self.tapes.iter().all(|tape| chosen.contains(tape)) {
+                let overview = self.cast.place_of(&Band::Overview);
+                let first: Vec<usize> = pointed
+                    .iter()
+                    .take(1)
+                    .copied()
+                    .chain(overview)
+                    .chain(pointed.iter().copied())
+                    .collect();
+                chosen = self.fill(density, &first);
+            }
+            let is_needed = |nth: &usize| offers[*nth].rank <= needed || pointed.contains(nth);
+            let is_whole = (0..offers.len()).filter(is_needed).all(|nth| chosen.contains(&nth));
+            // One-line cells say too little, unless they make room for another log.
+            if density != Density::Slim
+                || self.logs(&chosen) > self.logs(&best.0)
+                || pointed.iter().any(|nth| !best.0.contains(nth))
+            {
+                best = (chosen, density);
+            }
+            if is_whole
+                && (density == Density::Roomy
+                    || self.tapes.iter().all(|tape| best.0.contains(tape)))
+            {
+                break;
+            }
+        }
+        self.stack(&best.0, best.1)
+    }
+
+    fn logs(&self, chosen: &BTreeSet<usize>) -> usize {
+        let is_log = |nth: &&usize| match &self.cast.offers[**nth] {
+            offer if matches!(offer.band, Band::Along(_, Row::Replica(_))) => {
+                offer.rank == Rank::Main
+            }
+            offer => matches!(offer.band, Band::Along(_, Row::Tape)),
+        };
+        chosen.iter().filter(is_log).count()
+    }
+
+    fn fill(&mut self, density: Density, pointed: &[usize]) -> BTreeSet<usize> {
+        let (cast, mut chosen) = (self.cast, BTreeSet::new());
+        let offers = &cast.offers;
+        for nth in pointed {
+            self.add(&mut chosen, vec![*nth], density);
+        }
+        let mut order: Vec<usize> = (0..offers.len())
+            .filter(|nth| offers[*nth].rank < Rank::Spare || pointed.contains(nth))
+            .collect();
+        order.sort_by_key(|nth| match &offers[*nth].band {
+            Band::Along(track, Row::Tape) => {
+                (offers[*nth].rank.min(Rank::Extra), 0, cast.courses[*track].standing)
+            }
+            band => (
+                offers[*nth].rank.min(Rank::Extra),
+                1,
+                usize::from(matches!(band, Band::Along(_, Row::Heading | Row::Segments))),
+            ),
+        });
+        let mut tried = BTreeSet::new();
+        for nth in order {
+            let is_drawable = |nth: &usize| match &offers[*nth].band {
+                Band::Along(track, row) => {
+                    *row == Row::Tape || chosen.contains(&self.tapes[*track])
+                }
+                _ => true,
+            };
+            if !tried.contains(&nth) && is_drawable(&nth) {
+                let alike =
+                    (0..offers.len()).filter(|other| offers[nth].goes_with(&offers[*other]));
+                let alike: Vec<usize> = alike.filter(is_drawable).collect();
+                tried.extend(alike.iter().copied());
+                self.add(&mut chosen, alike, density);
+            }
+        }
+        chosen
+    }
+
+    /// Adds all of these with the tapes that they lie along, or none.
+    fn add(&mut self, chosen: &mut BTreeSet<usize>, places: Vec<usize>, density: Density) {
+        let mut more = chosen.clone();
+        for nth in places {
+            more.insert(nth);
+            let Band::Along(track, _) = self.cast.offers[nth].band else { continue };
+            let course = &self.cast.courses[track];
+            more.insert(self.tapes[track]);
+            let source = course.copy_of.as_ref().map_or(track, |(_, source)| *source);
+            if let Some((mirror, copy)) = self.cast.courses[source].copied_by.clone() {
+                more.extend([self.tapes[source], self.tapes[copy]]);
+                more.extend(self.cast.place_of(&Band::Along(source, Row::Copies(mirror, copy))));
+            }
+        }
+        let slots = self.stack(&more, density);
+        if slots.last().is_none_or(|last| last.y + last.height + GAP <= self.height) {
+            *chosen = more;
+        }
+    }
+
+    fn stack(&mut self, chosen: &BTreeSet<usize>, density: Density) -> Vec<Slot> {
+        let cast = self.cast;
+        let has_every_replica = |track: usize| {
+            let rows = chosen.iter().filter(|nth| matches!(cast.offers[**nth].band, Band::Along(own, Row::Replica(_)) if own == track));
+            let count = rows.count();
+            count > 0 && count == cast.courses[track].story.brokers.len()
+        };
+        let part = |band: &Band| if let Band::Along(track, _) = band { Some(*track) } else { None };
+        let (mut slots, mut y) = (Vec::<Slot>::new(), TOP);
+        for nth in chosen {
+            let band = &cast.offers[*nth].band;
+            // What cannot fit need not be measured, which takes a look at every step.
+            let depth = if y > self.height { 1 } else { self.depth(*nth) };
+            let depth = depth.min(if density == Density::Slim { 1 } else { 2 });
+            if depth == 0
+                || matches!(band, Band::Along(track, Row::Tape) if has_every_replica(*track))
+            {
+                continue;
+            }
+            let last = slots.last().map(|last| &last.band);
+            let is_apart = last.is_some_and(|last| {
+                part(last) != part(band) && !matches!(last, Band::Along(_, Row::Copies(..)))
+            });
+            y += if is_apart && density == Density::Roomy { 8 } else { 0 };
+            let height = self.height_of(band, density, depth);
+            slots.push(Slot { band: band.clone(), y, height, depth });
+            y += height + GAP;
+        }
+        slots
+    }
+
+    fn height_of(&self, band: &Band, density: Density, depth: i32) -> i32 {
+        let by_density = |heights: [i32; 3]| heights[density as usize];
+        let Band::Along(track, row) = band else {
+            return if *band == Band::Overview { 30 } else { lines::height(depth) };
+        };
+        let story = &self.cast.courses[*track].story;
+        match row {
+            Row::Replica(broker) if !story.has_faults && story.brokers[0] != *broker => {
+                by_density([26, 22, 20])
+            }
+            Row::Tape | Row::Replica(_) | Row::Remote => by_density([44, cells::TALL, 22]),
+            Row::Discarded => by_density([cells::TALL, 24, 22]),
+            Row::Receipts(_) => by_density([28, 24, 20]),
+            Row::Flags => depth * LANE + 3 - GAP,
+            Row::Marks(_) | Row::Checkpoints => depth * LANE + 2,
+            Row::Heading | Row::Exchange | Row::Limit(_) => lines::height(depth),
+            Row::Segments => segments::HEIGHT - 2,
+            Row::Copies(..) => by_density([44, 30, 24]),
+            Row::States(_) => 10 + 13 * depth,
+        }
+    }
+
+    fn depth(&mut self, nth: usize) -> i32 {
+        let (cast, columns, band) = (self.cast, self.columns, &self.cast.offers[nth].band);
+        let needed = |step: &Scene| {
+            let view = View::new(*step, cast, columns, &[]);
+            match band {
+                Band::Along(track, row @ (Row::Flags | Row::Marks(_) | Row::Checkpoints)) => {
+                    marks::lanes(&view.along(*track), row)
+                }
+                Band::Along(track, Row::States(group)) => view.along(*track).state_lines(group),
+                _ => view.line(band).map_or(1, |line| line.depth(columns)),
+            }
+        };
+        *self.depths.entry(nth).or_insert_with(|| self.steps.iter().map(needed).max().unwrap_or(0))
+    }
+}
