@@ -15,7 +15,8 @@ import { buildSite } from "./support/site.js";
 
 const site = await buildSite();
 const address = site.served + WALKTHROUGH;
-const PAUSE = 5000;
+/** Longer than play stays on any step. */
+const PAUSE = 15_000;
 
 for (const place of ["disk", "served"]) {
   test(`buttons, ticks and keys step through a walkthrough (${place})`, async (t) => {

@@ -60,7 +60,7 @@ for (const width of [320, 720]) {
     for (let number = 1; number <= 6; number++) {
       if (number > 1) await press(frame, "Next step");
       assert.deepEqual(await visibleSteps(frame, ".frame"), [number]);
-      assert.match(await frame.innerText(".frame.current h2"), RegExp(`^Step ${number} of 6`));
+      assert.match(await frame.textContent(".frame.current h2"), RegExp(`Step ${number} of 6`));
       for (const part of [".current > .state", ".current > .caption", ".controls", "[data-full]"]) {
         await assertInSight(frame, part);
       }
@@ -143,15 +143,17 @@ test("its link opens the walkthrough at the same step, in a new tab", async (t) 
   await assertStep(tab, 5);
 });
 
-test("the builder picks the variant, step and theme", async (t) => {
+test("the builder picks the variant, step, picture and theme", async (t) => {
   const choices = {
     run: "What if payments hangs?",
     step: "2. Its first record lands",
+    show: "Timeline",
     theme: "Dark",
   };
   const { page, frame } = await embed(t, { choices });
   assert.equal(await frame.innerText("h1"), "What if payments hangs?");
   await assertStep(frame, 2);
+  assert.ok(await frame.isVisible(".current [data-picture=timeline]"));
   assert.equal(await shade(frame, "backgroundColor"), "dark");
   assert.match(await page.getAttribute("iframe + p a", "href"), /hang\/index.html#first-record$/);
 });
@@ -173,7 +175,7 @@ for (const width of [320, 720]) {
 
 test("after a preview and Back, the builder has the same choices and snippet", async (t) => {
   const page = await open(t, site.served + WALKTHROUGH);
-  const choices = { run: 2, step: 1, theme: 2, kind: 1 };
+  const choices = { run: 2, step: 1, show: 3, theme: 2, kind: 1 };
   for (const [name, index] of Object.entries(choices)) {
     await page.selectOption(`.choices [name=${name}]`, { index });
   }
@@ -235,7 +237,11 @@ test("for a host that bans frames, it offers a linked picture of the step", asyn
   await assertStep(page, 5);
 });
 
-test("the host's script sizes a sandboxed frame to each step, and hears only of changes", async (t) => {
+test("the host's script sizes a sandboxed frame to all of a step, and hears only of changes", async (t) => {
+  const walkthrough = await open(t, site.served + WALKTHROUGH);
+  const written = await walkthrough.$$eval(".step", (steps) =>
+    Object.fromEntries(steps.map((step) => [step.id, step.querySelector(".prose").textContent])),
+  );
   const { page, frame } = await embed(t, {
     choices: { step: "4. The followers catch up", kind: "A player that grows to fit" },
     attributes: 'sandbox="allow-scripts"',
@@ -245,9 +251,10 @@ test("the host's script sizes a sandboxed frame to each step, and hears only of 
       const isFitted = document.documentElement.matches(".fitted");
       return isFitted && innerHeight === Math.ceil(document.body.getBoundingClientRect().height);
     });
-    assert.ok(
-      await frame.$eval(".current > .state", (state) => state.scrollHeight <= state.clientHeight),
-    );
+    const prose = ".frame.current .prose";
+    const step = await frame.getAttribute(".frame.current", "data-step");
+    assert.equal(await frame.textContent(prose), written[step]);
+    await assertInSight(frame, prose);
     return frame.evaluate(() => innerHeight);
   };
   const tall = await fittedHeight();

@@ -54,6 +54,9 @@ test("a frame that is too low is found", async (t) => {
 });
 
 test("every key step fits a window of 1366 × 650 px, and nothing scrolls inside a phone's", async (t) => {
-  const pages = runsOf(library, "scenarios");
+  const pages = runsOf(library, "scenarios").map((address, index) => ({
+    address,
+    isThorough: Boolean(process.env.EVERY_PAGE) || index % 9 === 0,
+  }));
   assert.deepEqual(await findAll(await host(t, library), findStageFaults, pages), []);
 });

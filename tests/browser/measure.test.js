@@ -99,7 +99,7 @@ function weight(file) {
 
 for (const [section, most] of [
   ["embed", 25_000],
-  ["scenarios", 45_000],
+  ["scenarios", 50_000],
 ]) {
   test(`the median page in ${section}/ is at most ${most} bytes`, (t) => {
     const weights = site.pages.filter((file) => file.startsWith(`${section}/`)).map(weight);

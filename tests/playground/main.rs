@@ -5,6 +5,7 @@
 mod downloads;
 mod edits;
 mod module;
+mod pointing;
 mod secrets;
 mod settings;
 

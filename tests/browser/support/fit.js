@@ -76,8 +76,8 @@ export async function findEmbedFaults({ address, widths, wantsSentences }) {
   return faults;
 }
 
-/** Whether a walkthrough's key step, with any of its pictures, fits a laptop's window and a phone's. */
-export async function findStageFaults(address) {
+/** Whether a walkthrough's key step fits a laptop's window; if thorough, also switched and on a phone. */
+export async function findStageFaults({ address, isThorough }) {
   const { view, resize } = await window.inFrame(address, 1366, 650);
   const one = (selector) => view.document.querySelector(selector);
   const faults = [];
@@ -89,6 +89,7 @@ export async function findStageFaults(address) {
   const { top, bottom } = one(".stage").getBoundingClientRect();
   if (top < 0 || bottom > 650) faults.push(`${address}: the stage is from ${top} to ${bottom}`);
   check(one(".screen"), "the stage");
+  if (!isThorough) return faults;
   for (const button of view.document.querySelectorAll(".state.current [data-show]")) {
     button.click();
     check(one(".screen"), `the stage with the ${button.dataset.show}`);

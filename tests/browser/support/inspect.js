@@ -22,7 +22,7 @@ export function findBadText() {
       const name = `step ${place}: “${box.text.textContent}”`;
       const body = box.text.parentElement.querySelector(":scope > .body");
       const bounds = [
-        diagram.closest(".pane, .row, li, article, figure") ?? diagram,
+        diagram.closest(".pane, .pictures, .row, li, article, figure") ?? diagram,
         body ?? [],
       ].flat();
       if (!bounds.every((bound) => isWithin(box, bound))) faults.push(`${name} is clipped`);

@@ -24,11 +24,13 @@ const TYPES = {
   ".svg": "image/svg+xml",
 };
 
+const folders = [];
+process.on("exit", () => folders.forEach((folder) => rmSync(folder, { recursive: true })));
+
 /** A folder that lasts as long as the test file. */
 export function scratch() {
-  const folder = mkdtempSync(path.join(tmpdir(), "stepmark-"));
-  process.on("exit", () => rmSync(folder, { recursive: true }));
-  return folder;
+  folders.push(mkdtempSync(path.join(tmpdir(), "stepmark-")));
+  return folders.at(-1);
 }
 
 export function stepmark(...words) {
