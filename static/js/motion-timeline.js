@@ -43,7 +43,7 @@
     const flags = Array.from(svg.querySelectorAll(".flag"));
     const late = flags.filter((flag) => !known.includes(flag.innerHTML));
     const poles = late.flatMap((flag) => flag.previousElementSibling ?? []);
-    for (const part of [...late, ...poles, ...svg.querySelectorAll(".present > text, .to-go")]) {
+    for (const part of [...late, ...poles, ...svg.querySelectorAll(".present > text, .onward")]) {
       fadeIn(part, duration - FADE);
     }
     svg.querySelectorAll(".callout").forEach((callout) => fadeIn(callout, duration));

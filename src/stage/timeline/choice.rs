@@ -4,16 +4,15 @@ use std::mem::discriminant;
 
 use super::aim;
 use super::lanes::marks::Cue;
-use super::lanes::spans::Style;
+use super::lanes::spans::{Span, Style};
 use super::lanes::{self, Lane, Theme, timers};
 use crate::scenario::Lead;
 use crate::stage::Scene;
 
 /// No more can be shown, but for those that `point` lines name.
 pub const MOST_LANES: usize = 6;
-/// A lane that is worth less is shown only so that the picture is not bare.
-const WORTH_SHOWING: i32 = 10;
-const FEWEST_LANES: usize = 3;
+/// What the first, second and each further lane must be worth, so that the picture stays calm.
+const LEAST_WORTH: [i32; MOST_LANES] = [0, 1, 10, 11, 14, 22];
 
 #[derive(Debug)]
 pub struct Candidate {
@@ -27,14 +26,14 @@ pub fn rank(scene: Scene) -> Vec<Candidate> {
     let (lanes, key) = (lanes::of_run(scene), scene.run.key_step());
     let mut worths: Vec<i32> = lanes.iter().map(|lane| worth(scene, lane)).collect();
     // What goes on undisturbed is the measure of what does not.
-    let stirred = lanes.iter().zip(&worths).filter(|(_, worth)| **worth >= 34);
+    let stirred = lanes.iter().zip(&worths).filter(|(_, worth)| **worth >= 24);
     let mut stirred: Vec<_> = stirred.map(|(lane, _)| kind(lane)).collect();
     stirred.dedup();
     for (lane, worth) in lanes.iter().zip(&mut worths) {
-        if matches!(lane.theme, Theme::Broker(_) | Theme::Readers(..) | Theme::Consumer(_))
-            && stirred.contains(&kind(lane))
-        {
-            *worth += WORTH_SHOWING;
+        let is_peer =
+            matches!(lane.theme, Theme::Broker(_) | Theme::Readers(..)) && !lane.is_slim();
+        if is_peer && stirred.contains(&kind(lane)) {
+            *worth = (*worth).max(22);
         }
     }
     let (mut named, mut bonuses) = (vec![false; lanes.len()], vec![0; lanes.len()]);
@@ -52,7 +51,7 @@ pub fn rank(scene: Scene) -> Vec<Candidate> {
     let mut order = Vec::from_iter(0..lanes.len());
     order.sort_by_key(|&nth| -(worths[nth] + bonuses[nth]));
     let is_kept = |&(place, nth): &(usize, usize)| {
-        let least = if place < FEWEST_LANES { i32::from(place > 0) } else { WORTH_SHOWING };
+        let least = LEAST_WORTH[place.min(MOST_LANES - 1)];
         named[nth] || (place < 2 * MOST_LANES && worths[nth] >= least)
     };
     let kept = order.into_iter().enumerate().filter(is_kept);
@@ -66,27 +65,28 @@ fn kind(lane: &Lane) -> (usize, std::mem::Discriminant<Theme>) {
 fn worth(scene: Scene, lane: &Lane) -> i32 {
     let last = scene.last().time;
     let timers = lane.timers.iter().map(|timer| timers::weight(timer, last)).max().unwrap_or(0);
-    let has_bars = lane.spans.iter().any(|span| span.look.style != Style::Line);
-    let later = || lane.spans.iter().filter(|span| span.from.snapshot > 0);
-    let has_trouble = later().any(|span| span.look.style.is_trouble());
-    let states = match lane.theme {
-        _ if !has_bars => 0,
-        Theme::Readers(..) | Theme::Partition(_) if !lane.changes() => 2,
-        Theme::Broker(_) if !lane.changes() => 1,
+    let bars = || lane.spans.iter().filter(|span| span.look.style != Style::Line);
+    let has_trouble = lane.spans.iter().skip(1).any(|span| span.look.style.is_trouble());
+    let is_shared = |group| scene.in_cluster(lane.cluster).last().is_share_group(group);
+    // A group's first members always take a moment to join.
+    let is_upset =
+        |pair: &[Span]| pair[0].look.style == Style::Filled && pair[1].look.style == Style::Passing;
+    let states = match &lane.theme {
+        _ if bars().next().is_none() => 0,
+        Theme::Readers(group, _) if is_shared(group) => 0,
+        Theme::Readers(..) | Theme::Partition(_) | Theme::Broker(_) if !lane.changes() => 1,
+        Theme::Broker(_) if bars().count() == 1 && !has_trouble => 12,
+        Theme::ShareRecord(..) => 30,
         _ if !lane.changes() => 0,
         Theme::Quorum => 34,
-        Theme::Transaction(_) | Theme::ShareRecord(..) => 30,
-        Theme::Readers(ref group, _)
-            if scene.in_cluster(lane.cluster).last().is_share_group(group) =>
-        {
-            4
-        }
+        Theme::Transaction(_) => 30,
         Theme::Readers(..) | Theme::Broker(_) => 24,
         Theme::Partition(_) | Theme::Mirror(_) | Theme::Consumer(_) => 16,
-        Theme::Group(_) if later().any(|span| span.look.style == Style::Passing) => 26,
-        Theme::Committed(..) => 15,
-        Theme::Group(_) | Theme::Producer(_) | Theme::Admin => 8,
-        Theme::Watermark(_) => 3,
+        Theme::Group(_) if lane.spans.windows(2).any(is_upset) => 26,
+        Theme::Committed(..) if lane.spans.len() > 2 => 13,
+        Theme::Committed(..) => 10,
+        Theme::Group(_) | Theme::Producer(_) | Theme::Admin => 6,
+        Theme::Watermark(_) => 0,
     };
     let mark = |cue: Cue| match cue {
         Cue::Error => 26,

@@ -4,7 +4,7 @@ use super::lanes::Lane;
 use super::lanes::spans::Style;
 use super::pen::Pen;
 use super::row::Row;
-use crate::kafka::{Duration, qualified};
+use crate::kafka::Duration;
 
 impl Pen<'_> {
     /// Nothing, if the lane has nothing to tell.
@@ -31,9 +31,9 @@ impl Pen<'_> {
         let marks = row.marks.iter().map(|(_, mark)| mark);
         let new = marks.filter(|mark| (start + 1..=end).contains(&mark.at.snapshot));
         parts.extend(
-            new.max_by_key(|mark| mark.cue).and_then(|mark| mark.words().into_iter().next()),
+            new.max_by_key(|mark| mark.cue).and_then(|mark| mark.words(true).into_iter().next()),
         );
-        let name = qualified(self.scene.run.setups[lane.cluster].name.as_ref(), &lane.title);
+        let name = lane.full_title(self.scene);
         let caption =
             if lane.caption.is_empty() { String::new() } else { format!(" ({})", lane.caption) };
         (!parts.is_empty()).then(|| format!("{name}{caption}: {}.", parts.join("; ")))

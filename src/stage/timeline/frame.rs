@@ -2,12 +2,14 @@
 
 use std::fmt::Write;
 
+use super::lanes::timers::Countdown;
 use super::layout::{Layout, Slot};
 use super::pen::Pen;
 use super::row::Row;
 use super::shapes;
 use crate::kafka::{Duration, Time};
-use crate::stage::drawing::{Canvas, Rect, Run, fit, mono_width, text_width};
+use crate::stage::drawing::{Canvas, Rect, Run, mono_width, text_width};
+use crate::trace::TimerKind;
 
 const RADIUS: i32 = 10;
 
@@ -35,25 +37,23 @@ impl Pen<'_> {
         let (lane, is_wide) = (layout.lane(row), layout.room.is_wide());
         let room = if is_wide { layout.left - 6 } else { layout.right / 2 + 40 };
         // Bold letters are about as wide as plain ones of the next size.
-        let title = self.scene.short(&lane.title, 13, room);
+        let home = lane.home(self.scene).map(|name| self.scene.short(name, 13, room / 3) + "/");
+        let home = home.unwrap_or_default();
+        let title = self.scene.short(&lane.title, 13, room - text_width(&home, 13));
+        let title = home + &title;
         let width = text_width(&title, 13) - 2;
-        let caption = if row.beats.is_empty() { &lane.caption } else { "heartbeats" };
+        let is_silenced = |timer: &Countdown| matches!(timer.kind, TimerKind::MemberSession { .. });
+        let beats =
+            lane.only.is_none() && (!row.beats.is_empty() || lane.timers.iter().any(is_silenced));
+        let caption = if beats { "heartbeats" } else { &lane.caption };
         let room = if is_wide { room } else { layout.right - width - 8 };
-        let caption = match &self.scene.run.setups[lane.cluster].name {
-            Some(cluster) => {
-                let both = [format!("{caption} in {cluster}"), format!("in {cluster}")];
-                let fitting = shapes::fitting(&both[usize::from(caption.is_empty())..], 11, room);
-                fitting.cloned().unwrap_or_else(|| self.scene.short(cluster, 11, room))
-            }
-            None if caption.contains(' ') => fit(caption, 11, room).unwrap_or_default(),
-            None => self.scene.short(caption, 11, room),
-        };
+        let caption = self.scene.short(caption, 11, room);
         if is_wide {
             let bottom = (slot.y + slot.height / 2 + 13).min(slot.y + slot.height + 3);
             let baseline = if caption.is_empty() { bottom - 9 } else { bottom - 16 };
-            self.front.text("name", (0, baseline), title);
+            self.front.text("name", (1, baseline), title);
             if !caption.is_empty() {
-                self.front.text("small aside", (0, bottom - 3), caption);
+                self.front.text("small aside", (1, bottom - 3), caption);
             }
             return;
         }
@@ -63,7 +63,7 @@ impl Pen<'_> {
             self.front.rounded("backing", area, 0);
         }
         let runs = vec![Run::Styled("name".to_owned(), title), Run::Plain(format!(" {caption}"))];
-        self.front.runs("small aside heading", (0, slot.top + 11), runs);
+        self.front.runs("small aside heading", (1, slot.top + 11), runs);
         self.words.push(area);
     }
 
@@ -75,7 +75,7 @@ impl Pen<'_> {
         // Three digits are wider than the circle, which then stays open.
         let pitch = if layout.scale.steps.len() < 100 { 2 * RADIUS + 1 } else { 2 * RADIUS + 6 };
         if layout.room.is_wide() {
-            self.front.text("caps", (0, y + 4), "STEP");
+            self.front.text("caps", (1, y + 4), "STEP");
         }
         for (nth, &x) in layout.scale.steps.iter().enumerate() {
             let centre = x.max(RADIUS + 2);

@@ -17,7 +17,8 @@ pub const STRIP: i32 = 20;
 const HEADING: i32 = 16;
 const STEP_NUMBERS: i32 = 24;
 const AXIS: i32 = 24;
-const SLIM: i32 = 10;
+/// The height of a lane that has only a line.
+pub const SLIM: i32 = 10;
 
 #[derive(Debug)]
 pub struct Layout {
@@ -58,7 +59,25 @@ impl Sizes {
         let strip = if lanes.iter().any(|lane| lane.has_strip()) { STRIP } else { 0 };
         let is_slim = lanes.iter().all(|lane| lane.is_slim()) && (strip > 0 || !self.is_wide);
         let heading = if self.is_wide { 0 } else { HEADING - if strip > 0 { 2 } else { 0 } };
-        (heading + strip, if is_slim { SLIM } else { self.bar })
+        let is_flagless = lanes.iter().all(|lane| lane.timers.is_empty());
+        let spare = match strip {
+            0 => 0,
+            _ if is_slim => {
+                if self.is_wide {
+                    3
+                } else {
+                    8
+                }
+            }
+            _ => {
+                if is_flagless {
+                    4
+                } else {
+                    0
+                }
+            }
+        };
+        (heading + strip - spare, if is_slim { SLIM } else { self.bar })
     }
 
     fn total(self, slots: &[Vec<usize>], candidates: &[Candidate]) -> i32 {
@@ -101,7 +120,7 @@ impl Layout {
         });
 
         let lanes = lanes_of(&chosen.concat(), &candidates);
-        let names = lanes.iter().map(|lane| text_width(&lane.title, 13) + 10);
+        let names = lanes.iter().map(|lane| text_width(&lane.full_title(scene), 13) + 10);
         let left = if is_wide { names.max().unwrap_or(0).clamp(96, 150) } else { 0 };
         let right = room.width - 14;
         let scale = Scale::new(scene, &lanes, scene.run.steps.len() - 1, left..right);

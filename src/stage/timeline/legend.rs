@@ -2,13 +2,14 @@
 
 use super::lanes::marks::Cue;
 use super::lanes::spans::Style;
-use super::shapes;
+use super::shapes::{self, Label};
 use crate::stage::drawing::{Canvas, Rect};
 use crate::stage::legend::{Entry, entry};
 
 const BAR: Rect = Rect { x: 0, y: 9, width: 60, height: 26 };
 
 pub fn entries() -> Vec<Entry> {
+    let owner = Label::inside(&["pod-a".to_owned()], BAR);
     let line = |canvas: &mut Canvas| shapes::bar(canvas, Style::Line, BAR, None);
     let bar = |name, look, style, label| {
         entry(name, look, |canvas| shapes::bar(canvas, style, BAR, label))
@@ -16,12 +17,17 @@ pub fn entries() -> Vec<Entry> {
     let mark = |name, look, cue| {
         entry(name, look, |canvas| {
             line(canvas);
-            let (class, path) = shapes::sign(cue, (30, 18));
+            let (class, path) = shapes::sign(cue, (30, 21));
             canvas.path(class, path);
         })
     };
     vec![
-        bar("A state that lasts", "a bar, named inside if that fits", Style::Filled, Some("pod-a")),
+        bar(
+            "A state that lasts",
+            "a bar, named inside if that fits",
+            Style::Filled,
+            owner.as_ref(),
+        ),
         bar("A state in between", "dashed, such as a rebalance", Style::Passing, None),
         bar("Nobody reads or leads", "hatched", Style::Nobody, None),
         entry("A timer", "fills towards its named limit", |canvas| {

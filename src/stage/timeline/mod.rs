@@ -1,6 +1,7 @@
 //! The timeline: who led, owned or locked what and when, and each timer on its way to its limit.
 
 mod aim;
+mod bars;
 mod choice;
 mod description;
 mod frame;
@@ -36,7 +37,7 @@ pub fn draw(scene: Scene, room: Room, callout: &Callout) -> Drawing {
         let (nth, fit) = aim::best(scene, &mut rows.iter().map(|row| layout.lane(row)), target)?;
         Some((rows[nth].lane, fit.is_exact))
     });
-    let (mut pen, mut canvas) = (Pen::new(scene, &layout.scale), Canvas::default());
+    let (mut pen, mut canvas) = (Pen::new(scene, &layout.scale, room.width - 5), Canvas::default());
     let number = pen.steps(&layout, &mut canvas);
     let is_clock = callout.target.as_ref().is_some_and(|target| target.subject == Subject::Clock);
     let mut anchor = is_clock.then(|| Anchor::above(number));
@@ -48,7 +49,7 @@ pub fn draw(scene: Scene, room: Room, callout: &Callout) -> Drawing {
         let band = Band { y: slot.y, height: slot.height };
         pen.name(&layout, slot, row);
         pen.lane(row, band);
-        pen.strip(row, band, layout.left..room.width - 4, target);
+        pen.strip(row, band, layout.left, target);
         anchor = anchor.or(target.map(|target| pen.anchor(row, band, target)));
         sentences.extend(pen.describe(layout.lane(row), row));
         shown.push(row);

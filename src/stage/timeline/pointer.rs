@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use super::aim;
 use super::lanes::spans::Style;
-use super::layout::Layout;
+use super::layout::{Layout, SLIM};
 use super::pen::{Band, Pen};
-use super::row::Row;
+use super::row::{Gauge, Row};
 use crate::kafka::{Aspect, Subject, Target};
 use crate::stage::callout::{Bubble, Callout};
 use crate::stage::drawing::{Canvas, Place, Point, Rect};
@@ -18,13 +18,15 @@ pub struct Anchor {
     heights: (i32, i32),
     /// The bottom of the lane's bars.
     foot: i32,
+    /// Its right end, from which the line may leave sideways.
+    side: Option<Point>,
 }
 
 impl Anchor {
     /// The top of the present step's number, which stands for the clock.
     pub fn above(number: Rect) -> Anchor {
         let x = number.centre().0;
-        Anchor { extent: x..x, heights: (number.y, number.y), foot: number.y }
+        Anchor { extent: x..x, heights: (number.y, number.y), foot: number.y, side: None }
     }
 }
 
@@ -37,12 +39,25 @@ impl Pen<'_> {
             extent: self.so_far(extent),
             heights: (band.y, foot),
             foot,
+            side: (extent.end >= self.now).then_some((self.now, middle)),
         };
-        let on_mark =
-            |x: i32| Anchor { extent: x..x, heights: (middle.min(band.y + 5), foot), foot };
+        let on_gauge = |gauge: &Gauge| match gauge.timer.runs_at(snapshot) && gauge.limit > self.now
+        {
+            true => Anchor { side: Some((gauge.limit, middle)), ..on_bar(&gauge.extent) },
+            false => on_bar(&gauge.extent),
+        };
+        let on_mark = |x: i32| {
+            let is_slim = band.height <= SLIM;
+            let (heights, side) = if is_slim {
+                ((middle, middle), Some((x, middle)))
+            } else {
+                ((band.y + 3, foot), None)
+            };
+            Anchor { extent: x..x, heights, foot, side }
+        };
         let flagged = self.flagged(row, Some(target));
         if let (Aspect::Timer(_), Some(gauge)) = (target.aspect, flagged) {
-            return on_bar(&gauge.extent);
+            return on_gauge(gauge);
         }
         let marks = row.marks.iter().filter(|(_, mark)| mark.at.snapshot <= snapshot);
         let is_record = matches!(target.subject, Subject::Record(..))
@@ -53,7 +68,7 @@ impl Pen<'_> {
             return on_mark(*x);
         }
         if let Some(gauge) = flagged.filter(|gauge| gauge.timer.runs_at(snapshot)) {
-            return on_bar(&gauge.extent);
+            return on_gauge(gauge);
         }
         let state = row.bars.iter().rfind(|(_, span)| span.from.snapshot <= snapshot);
         let state = state.filter(|(_, span)| span.until.is_none_or(|end| end.snapshot > snapshot));
@@ -65,15 +80,18 @@ impl Pen<'_> {
                 on_bar(&(extent.start.max(covered)..extent.end))
             }
             (_, Some((x, _))) => on_mark(*x),
-            (_, None) => {
-                Anchor { extent: (self.now - 40).max(0)..self.now, heights: (middle, middle), foot }
-            }
+            (_, None) => Anchor {
+                extent: (self.now - 40).max(0)..self.now,
+                heights: (middle, middle),
+                foot,
+                side: Some((self.now, middle)),
+            },
         }
     }
 
     /// The dot and the corners of its line, which ends at the callout's bottom.
     fn route(&self, layout: &Layout, anchor: &Anchor) -> Vec<Point> {
-        let Anchor { extent, heights: (upper, lower), foot } = anchor;
+        let Anchor { extent, heights: (upper, lower), foot, side } = anchor;
         let is_clear = |x: i32, from: i32| {
             let line =
                 Rect { x: x - 2, y: layout.callout, width: 5, height: from - layout.callout };
@@ -93,16 +111,15 @@ impl Pen<'_> {
         }
         // The right margin is always free.
         let (below, edge) = (foot + 4, layout.room.width - 2);
+        if let Some((from, y)) = *side {
+            let x = (from + 10..edge).find(|x| is_clear(*x, y)).unwrap_or(edge);
+            let level = Rect { x: from, y: y - 1, width: x - from, height: 3 };
+            if level.width < 90 && !self.words.iter().any(|word| word.overlaps(level)) {
+                return vec![(from, y), (x, y), (x, layout.callout)];
+            }
+        }
         let x = nearest(layout.left.max(4)..edge, below).unwrap_or(edge);
-        let start = x.clamp(first, last);
-        if x == start {
-            return vec![(x, *upper), (x, layout.callout)];
-        }
-        let level = Rect { x: x.min(start), y: upper - 2, width: (x - start).abs(), height: 4 };
-        if first == last && level.width < 24 && !self.words.iter().any(|word| word.overlaps(level))
-        {
-            return vec![(start, *upper), (x, *upper), (x, layout.callout)];
-        }
+        let start = if x < first { first } else { last.min(x) };
         vec![(start, *lower), (start, below), (x, below), (x, layout.callout)]
     }
 

@@ -5,9 +5,9 @@ use std::ops::Range;
 use super::lanes::marks::Mark;
 use super::lanes::spans::{Span, Style};
 use super::lanes::timers::Countdown;
-use super::lanes::{Lane, When};
+use super::lanes::{INSTANT, Lane, When};
 use super::scale::Scale;
-use crate::kafka::Time;
+use crate::kafka::{Duration, Time};
 use crate::stage::Scene;
 
 /// Marks that are closer than this become one.
@@ -50,11 +50,21 @@ impl Row {
         for timer in &lane.timers {
             let until = timer.end.map(|(at, _)| at);
             let mut extent = extent(timer.from, until);
-            // It counts from before it was known to run, but must not hide an earlier state.
-            let earlier = &bars[..bars.partition_point(|(_, span)| span.from < timer.from)];
-            let hidden = earlier.iter().rfind(|(_, span)| span.look.style != Style::Line);
-            let free = hidden.map_or(0, |(bar, _)| bar.end);
-            extent.start = extent.start.min(scale.x_at(timer.started).max(free));
+            let earlier = &bars[..bars.partition_point(|(_, span)| span.from <= timer.from)];
+            let state = earlier.iter().rfind(|(_, span)| span.look.style != Style::Line);
+            let free = state.map_or(0, |(bar, _)| bar.end);
+            if free <= extent.start && timer.from.time - timer.started >= Duration(500) {
+                // It counts from before it was known to run, and hides no state by that.
+                extent.start = extent.start.min(scale.x_at(timer.started).max(free));
+            } else if free <= extent.start && timer.limit >= Duration::seconds(1) {
+                // So that it fills in proportion, it passes over the instant in which it begins.
+                let instant = scale.stretches.iter().find(|one| one.contains(&extent.start));
+                let end = scale.steps.get(step(timer.from)).zip(instant);
+                let end = end.map(|(step, instant)| instant.end.min(*step));
+                let is_brief = |end: &i32| scale.x_at(timer.from.time + INSTANT) >= *end;
+                extent.start =
+                    end.filter(|end| *end < extent.end && is_brief(end)).unwrap_or(extent.start);
+            }
             // Of those that overlap, the one that began first is shown until it ends.
             extent.start = extent.start.max(timers.last().map_or(0, |last| last.extent.end));
             if extent.start <= extent.end && (extent.len() >= 2 || is_seen(timer.from, until)) {
@@ -97,5 +107,6 @@ fn beats(scene: Scene, scale: &Scale, lane: &Lane) -> Vec<(i32, Time)> {
             all.extend(beats.into_iter().filter(|(x, _)| !is_folded(x)));
         }
     }
-    all
+    // One or two would not read as a rhythm.
+    if all.len() < 3 { Vec::new() } else { all }
 }

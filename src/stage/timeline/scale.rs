@@ -12,8 +12,7 @@ use crate::stage::Scene;
 const FOLD: f64 = 16.0;
 /// From one step's end to the next, so that their numbers do not touch.
 const NARROWEST_STEP: f64 = 23.0;
-/// A run that takes less has no linear part.
-const INSTANT: f64 = 100.0;
+const INSTANT: f64 = super::lanes::INSTANT.0 as f64;
 
 #[derive(Debug)]
 pub struct Scale {
@@ -38,6 +37,8 @@ struct Leg {
     follows_change: Option<bool>,
     millis: f64,
     is_fold: bool,
+    /// Whether its two ends are as one, and need no room between them.
+    is_void: bool,
     /// Pixels beyond those of its time.
     stretch: f64,
     width: f64,
@@ -84,7 +85,7 @@ impl Scale {
             let right = exact.round() as i32;
             if leg.is_fold {
                 self.folds.push((left..right, leg.to.time - from.time));
-            } else if leg.width > 2.0 * leg.millis * rate {
+            } else if leg.width > 2.0 * leg.millis * rate || leg.is_void {
                 match self.stretches.last_mut().filter(|last| last.end + 2 >= left) {
                     Some(last) => last.end = right,
                     None => self.stretches.push(left..right),
@@ -128,24 +129,34 @@ fn legs(scene: Scene, lanes: &[&Lane], last: usize) -> Vec<Leg> {
     moments.sort_unstable_by_key(|(when, is_change)| (*when, !is_change));
     moments.dedup_by_key(|(when, _)| *when);
     let mut moments = moments.into_iter().skip_while(|(when, _)| when.snapshot == 0).peekable();
-    let (mut legs, mut time) = (Vec::new(), Time(0));
+    let spans = lanes.iter().flat_map(|lane| &lane.spans);
+    let brief =
+        spans.filter(|span| span.until.is_some_and(|until| span.from.is_just_before(until)));
+    let mut brief: Vec<When> = brief.map(|span| span.from).collect();
+    brief.sort_unstable();
+    let (mut legs, mut last_moment) = (Vec::new(), When { snapshot: 0, time: Time(0) });
     for (step, own) in scene.run.steps[..=last].iter().enumerate() {
         let end = When { snapshot: own.end(), time: scene.trace.time(own.end()) };
         let mut follows_change = None;
         loop {
             let next = moments.next_if(|(when, _)| when.snapshot <= end.snapshot);
             let to = next.map_or(end, |(when, _)| when);
-            let millis = (to.time - std::mem::replace(&mut time, to.time)).0 as f64;
+            let from = std::mem::replace(&mut last_moment, to);
+            let millis = (to.time - from.time).0 as f64;
+            let is_void =
+                next.is_some() && from.is_just_before(to) && brief.binary_search(&from).is_err();
             legs.push(Leg {
                 to,
                 step,
                 follows_change,
                 millis,
                 is_fold: false,
+                is_void,
                 stretch: 0.0,
                 width: 0.0,
             });
-            follows_change = next.map(|(_, is_change)| is_change);
+            follows_change =
+                next.map(|(_, is_change)| is_change || (is_void && follows_change == Some(true)));
             if next.is_none() {
                 break;
             }
@@ -156,9 +167,9 @@ fn legs(scene: Scene, lanes: &[&Lane], last: usize) -> Vec<Leg> {
 
 /// Folds what takes most of the run and has nothing in it, not even a timer.
 fn fold_silences(legs: &mut Vec<Leg>, lanes: &[&Lane]) {
-    for _ in 0..2 {
+    for share in [0.62, 0.85] {
         let total: f64 = legs.iter().map(|leg| leg.millis).sum();
-        let Some(nth) = legs.iter().position(|leg| leg.millis > 0.62 * total) else { return };
+        let Some(nth) = legs.iter().position(|leg| leg.millis > share * total) else { return };
         let (leg, rest) = (legs[nth], total - legs[nth].millis);
         let start = Time(leg.to.time.0 - leg.millis as u64);
         let is_timed = lanes.iter().flat_map(|lane| &lane.timers).any(|timer| {
@@ -184,25 +195,27 @@ fn stretch_instants(step: &mut [Leg], total: f64) {
     let mut before_end = 0.0;
     let is_last = |leg: &&Leg| {
         before_end += leg.millis;
-        !leg.is_fold && before_end < (total / 20.0).max(INSTANT)
+        !leg.is_fold && before_end < (total / 14.0).max(INSTANT)
     };
     let count = step.iter().rev().take_while(is_last).count();
     let (earlier, last) = step.split_at_mut(step.len() - count);
     let is_whole = earlier.is_empty();
-    for leg in earlier.iter_mut().filter(|leg| !leg.is_fold) {
-        leg.stretch = if leg.millis < (total / 100.0).max(INSTANT) { 9.0 } else { 0.0 };
+    for leg in earlier.iter_mut().filter(|leg| !leg.is_fold && !leg.is_void) {
+        leg.stretch = if leg.millis < (total / 100.0).max(INSTANT) { 10.0 } else { 0.0 };
     }
-    for leg in last.iter_mut() {
+    for leg in last.iter_mut().filter(|leg| !leg.is_void) {
         leg.stretch = match leg.follows_change {
             None => 10.0,
-            Some(false) if !is_whole => 12.0,
-            Some(_) => 20.0,
+            Some(false) if !is_whole => 16.0,
+            Some(false) => 24.0,
+            Some(true) => 16.0,
         };
     }
     // The state in which a step ends needs room for its name.
-    if let Some(nth) = last.iter().rposition(|leg| leg.follows_change == Some(true)) {
+    let is_change = |leg: &Leg| leg.follows_change == Some(true) && !leg.is_void;
+    if let Some(nth) = last.iter().rposition(is_change) {
         let width: f64 = last[nth..].iter().map(|leg| leg.stretch).sum();
-        last[nth].stretch += (66.0 - width).max(0.0);
+        last[nth].stretch += (60.0 - width).max(0.0);
     }
     for (legs, most) in [(earlier, 54.0), (last, 140.0)] {
         let factor = (most / legs.iter().map(|leg| leg.stretch).sum::<f64>()).min(1.0);

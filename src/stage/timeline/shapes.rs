@@ -8,37 +8,58 @@ use super::lanes::spans::Style;
 use crate::stage::drawing::{Canvas, Point, Rect, mono_width, text_width};
 
 /// A label in a bar begins this far from its left edge.
-pub const INSET: i32 = 7;
+const INSET: i32 = 7;
+
+/// Words in a bar.
+pub struct Label {
+    words: String,
+    class: &'static str,
+    x: i32,
+    pub area: Rect,
+}
+
+impl Label {
+    /// The fullest that fits at the left or, failing that, in smaller letters in the middle.
+    pub fn inside(words: &[String], bar: Rect) -> Option<Label> {
+        let Some(words) = fitting(words, 12, bar.width - INSET - 2) else {
+            return Label::in_middle(fitting(words, 11, bar.width - 3)?, 11, "small middle", bar);
+        };
+        let (x, y, width) = (bar.x + INSET, bar.centre().1 - 8, text_width(words, 12));
+        Some(Label { words: words.clone(), class: "", x, area: Rect { x, y, width, height: 16 } })
+    }
+
+    /// On hatching, of which some stays in sight on each side.
+    pub fn centred(words: &[String], bar: Rect) -> Option<Label> {
+        Label::in_middle(fitting(words, 12, bar.width - 18)?, 12, "held middle", bar)
+    }
+
+    fn in_middle(words: &str, size: i32, class: &'static str, bar: Rect) -> Option<Label> {
+        let ((x, y), width) = (bar.centre(), text_width(words, size));
+        let area = Rect { x: x - width / 2, y: y - 8, width, height: 16 };
+        Some(Label { words: words.to_owned(), class, x, area })
+    }
+
+    fn draw(&self, canvas: &mut Canvas) {
+        canvas.text(self.class, (self.x, self.area.y + 12), &self.words);
+    }
+}
 
 /// The fullest wording that fits.
 pub fn fitting(words: &[String], size: i32, width: i32) -> Option<&String> {
     words.iter().find(|one| text_width(one, size) <= width)
 }
 
-/// Whether a bar's label is bold, and so a little wider.
-fn is_stressed(style: Style) -> bool {
-    matches!(style, Style::Nobody)
-}
-
-/// What a label covers in its bar.
-pub fn label_area(style: Style, area: Rect, label: &str) -> Rect {
-    let width = text_width(label, 12);
-    let x = if is_stressed(style) { area.centre().0 - width / 2 } else { area.x + INSET };
-    Rect { x, y: area.centre().1 - 8, width, height: 16 }
-}
-
-pub fn bar(canvas: &mut Canvas, style: Style, area: Rect, label: Option<&str>) {
-    let (middle, baseline) = (area.centre().1, area.centre().1 + 4);
+pub fn bar(canvas: &mut Canvas, style: Style, area: Rect, label: Option<&Label>) {
     let class = match style {
         Style::Line => {
-            return canvas.path("track", format!("M{} {middle}.5h{}", area.x, area.width));
+            return canvas
+                .path("track", format!("M{} {}.5h{}", area.x, area.centre().1, area.width));
         }
         Style::Nobody => {
             canvas.path("hatch open", hatching(area));
-            if let Some(label) = label {
-                let place = label_area(style, area, label);
-                canvas.rect("backing", Rect { x: place.x - 4, width: place.width + 8, ..place });
-                canvas.text("held middle", (area.centre().0, baseline), label);
+            if let Some(label @ Label { area, .. }) = label {
+                canvas.rect("backing", Rect { x: area.x - 4, width: area.width + 8, ..*area });
+                label.draw(canvas);
             }
             return;
         }
@@ -55,11 +76,11 @@ pub fn bar(canvas: &mut Canvas, style: Style, area: Rect, label: Option<&str>) {
     labelled(canvas, class, area, label);
 }
 
-pub fn labelled(canvas: &mut Canvas, class: &str, area: Rect, label: Option<&str>) {
+pub fn labelled(canvas: &mut Canvas, class: &str, area: Rect, label: Option<&Label>) {
     canvas.group(class, |canvas| {
         canvas.rounded("body", Rect { width: area.width.max(2), ..area }, 3.min(area.width / 3));
         if let Some(label) = label {
-            canvas.text("", (area.x + INSET, area.centre().1 + 4), label);
+            label.draw(canvas);
         }
     });
 }

@@ -1,18 +1,23 @@
 //! What stands above a lane's bars: the flag that names a timer's limit, and the marks.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::lanes::marks::{Cue, Mark};
-use super::layout::STRIP;
+use super::layout::{SLIM, STRIP};
 use super::pen::{Band, Pen};
 use super::row::{Gauge, Row};
 use super::{aim, shapes};
 use crate::kafka::Target;
-use crate::stage::drawing::{Rect, Run, mono_width, text_width};
+use crate::stage::drawing::{Point, Rect, Run, mono_width, text_width};
 use crate::trace::TimerKind;
 
 const FLAG: i32 = 17;
+
+fn touch(one: &Range<i32>, other: &Range<i32>) -> bool {
+    one.start < other.end + 4 && other.start < one.end + 4
+}
 
 impl Pen<'_> {
     /// The timer whose limit is named: the one pointed at, that runs, that fired last, or the last.
@@ -30,86 +35,92 @@ impl Pen<'_> {
         })
     }
 
-    /// Draws between two edges. `target` is the callout's, if it lies in this lane.
-    pub fn strip(&mut self, row: &Row, band: Band, edges: Range<i32>, target: Option<&Target>) {
-        let flag = self.flagged(row, target).map(|gauge| self.flag(gauge, band, &edges));
-        let marks = &row.marks;
-        let marks =
-            &marks[..marks.partition_point(|(_, mark)| mark.at.snapshot <= self.snapshot())];
-        let is_covered =
-            |x: i32| flag.as_ref().is_some_and(|flag| (flag.start - 4..flag.end + 4).contains(&x));
+    /// Draws to the right of `left`. `target` is the callout's, if it lies in this lane.
+    pub fn strip(&mut self, row: &Row, band: Band, left: i32, target: Option<&Target>) {
+        let flag = self.flagged(row, target).map(|gauge| self.flag(gauge, band));
+        let begun = row.marks.partition_point(|(_, mark)| mark.at.snapshot <= self.snapshot());
+        let is_meant = |mark: &Mark| target.is_some_and(|target| aim::shows(mark, target));
+        let start = self.scene.step.start;
+        let mut order = Vec::from_iter(row.marks[..begun].iter().rev());
+        order
+            .sort_by_key(|(_, mark)| Reverse((mark.at.snapshot > start, is_meant(mark), mark.cue)));
+
+        // A client's routine is shown only where it can be named.
+        let pointed = order.iter().position(|(_, mark)| is_meant(mark));
+        let is_kept = |nth: usize| {
+            let mark = &order[nth].1;
+            !mark.cue.is_routine() || pointed == Some(nth) || (nth == 0 && mark.at.snapshot > start)
+        };
+        let sign = |x: i32| x - 3..x + 3;
+        let kept = (0..order.len()).filter(|nth| is_kept(*nth)).map(|nth| sign(order[nth].0));
+        let mut taken = Vec::from_iter(kept.chain(flag.clone()));
         let mut signs: BTreeMap<&str, String> = BTreeMap::new();
-        for (x, mark) in marks {
-            // One that a flag would hide stands on the edge of the bar.
-            let y = if is_covered(*x) { band.y + 4 } else { band.y - 2 };
-            let (class, path) = shapes::sign(mark.cue, (*x, y));
-            *signs.entry(class).or_default() += &path;
+        let foot = band.y + if band.height <= SLIM { 4 } else { -1 };
+        for (nth, (x, mark)) in order.iter().enumerate() {
+            let is_hidden = !is_kept(nth) && taken.iter().any(|other| touch(other, &sign(*x)));
+            let place =
+                if is_hidden { None } else { self.mark_label(mark, (*x, foot), left, &taken) };
+            if place.is_some() || is_kept(nth) {
+                // One that the flag would hide stands on the edge of the bar.
+                let is_covered = flag.as_ref().is_some_and(|flag| touch(flag, &sign(*x)));
+                let (class, path) =
+                    shapes::sign(mark.cue, (*x, if is_covered { foot + 6 } else { foot }));
+                *signs.entry(class).or_default() += &path;
+                taken.extend(place.into_iter().chain([sign(*x)]));
+            }
         }
         signs.into_iter().for_each(|(class, path)| self.past.path(class, path));
-
-        let mut taken = Vec::from_iter(flag.clone());
-        let mut order = Vec::from_iter(0..marks.len());
-        order.sort_by_key(|&nth| {
-            let mark = &marks[nth].1;
-            let is_meant = target.is_some_and(|target| aim::shows(mark, target));
-            let is_new = mark.at.snapshot > self.scene.step.start;
-            std::cmp::Reverse((is_new, is_meant, mark.cue, nth))
-        });
-        for nth in order {
-            let (x, mark) = &marks[nth];
-            let before = nth.checked_sub(1).map_or(edges.start, |nth| marks[nth].0 + 7);
-            let after = marks.get(nth + 1).map_or(edges.end, |(x, _)| x - 7);
-            taken.extend(self.mark_label(mark, *x, before..after, &taken, band));
-        }
     }
 
     /// Puts a mark's words on whichever side has room, and returns what they cover.
     fn mark_label(
         &mut self,
         mark: &Mark,
-        x: i32,
-        free: Range<i32>,
+        (x, foot): Point,
+        left: i32,
         taken: &[Range<i32>],
-        band: Band,
     ) -> Option<Range<i32>> {
         let is_free = |place: &Range<i32>| {
-            free.start <= place.start
-                && place.end <= free.end
-                && taken
-                    .iter()
-                    .all(|other| place.end + 6 <= other.start || other.end + 6 <= place.start)
+            let way = x.min(place.start)..x.max(place.end);
+            left <= place.start
+                && place.end <= self.edge
+                && !taken.iter().chain(&self.folds).any(|other| touch(other, place))
+                && !taken.iter().any(|other| way.start < other.start && other.end < way.end)
                 && !(place.start - 2..place.end + 2).contains(&self.now)
-                && self.folds.iter().all(|fold| place.end <= fold.start || fold.end <= place.start)
         };
-        let (words, place, is_left) = mark.words().into_iter().find_map(|words| {
+        // Words that would cross the now line may begin just beyond it.
+        let reach = if mark.cue.is_fault() { 60 } else { 24 };
+        let beyond = (self.now - x < reach).then_some(self.now + 6);
+        let is_new = mark.at.snapshot > self.scene.step.start;
+        let (words, place) = mark.words(is_new).into_iter().find_map(|words| {
             let width = text_width(&words, 11) + if mark.cue.is_fault() { 3 } else { 0 };
-            // Words that would cross the now line may begin just beyond it.
-            let beyond = (self.now - x < 30).then_some(self.now + 6);
             let starts = [Some(x + 8), Some(x - 8 - width), beyond].into_iter().flatten();
-            let place = starts.map(|start| start..start + width).find(is_free)?;
-            Some((words, place.clone(), place.start < x))
+            Some((words, starts.map(|start| start..start + width).find(is_free)?))
         })?;
         let tone = match mark.cue {
             cue if cue.is_fault() => " fault",
             Cue::Hold(_) => " open",
             _ => "",
         };
-        let (anchor, at) = if is_left { (" end", place.end) } else { ("", place.start) };
-        self.past.text(&format!("small{anchor}{tone}"), (at, band.y - 4), words);
-        self.words.push(Band { y: band.y - 14, height: 13 }.across(&place));
+        let (anchor, at) = if place.start < x { (" end", place.end) } else { ("", place.start) };
+        match place.start > self.now {
+            true => self.ahead.text(&format!("small onward{tone}"), (at, foot - 3), words),
+            false => self.past.text(&format!("small{anchor}{tone}"), (at, foot - 3), words),
+        }
+        self.words.push(Band { y: foot - 13, height: 13 }.across(&place));
         Some(place)
     }
 
     /// Returns what it covers.
-    fn flag(&mut self, gauge: &Gauge, band: Band, edges: &Range<i32>) -> Range<i32> {
-        let Gauge { timer, extent, limit } = gauge;
+    fn flag(&mut self, gauge: &Gauge, band: Band) -> Range<i32> {
+        let (Gauge { timer, extent, limit }, edge) = (gauge, self.edge);
         let value = match timer.kind {
             TimerKind::ControllerResignation => "× 1.5".to_owned(),
             _ => timer.limit.to_string(),
         };
         let mut runs = vec![Run::Plain(format!("{} ", timer.setting))];
         let mut width = mono_width(&format!("{} {value}", timer.setting), 11) + 16;
-        match width <= edges.end {
+        match width <= edge {
             true => runs.push(Run::Styled(String::new(), value)),
             false => width = mono_width(&timer.setting.to_string(), 11) + 16,
         }
@@ -117,17 +128,16 @@ impl Pen<'_> {
         let end = timer.end_by(self.snapshot());
         let (x, outline) = if end.is_some_and(|(at, _)| at.time < timer.deadline) {
             // It never got to its limit, so there is only the name.
-            let x = (extent.start + 10).min(edges.end - width).max(0);
+            let x = (extent.start + 10).min(edge - width).max(0);
             self.past.runs("setting", (x, band.y - 5), runs);
             self.words.push(Rect { x, y: top, width: width - 16, height: FLAG });
             return x..x + width - 16;
-        } else if limit - width >= edges.start {
+        } else if *limit >= width {
             (limit - width, format!("M{limit} {top}.5h-{0}l-6 8l6 8h{0}z", width - 6))
-        } else if limit + width <= edges.end {
+        } else if limit + width <= edge {
             (*limit, format!("M{limit} {top}.5h{0}l6 8l-6 8h-{0}z", width - 6))
         } else {
-            let x = (limit - width + 6).max(edges.start).min(edges.end - width).max(0);
-            (x, format!("M{x}.5 {top}.5h{0}v16h-{0}z", width - 1))
+            (0, format!("M.5 {top}.5h{0}v16h-{0}z", width - 1))
         };
         let is_astride = x < *limit && *limit < x + width;
         let foot = band.y + band.height + 3;

@@ -22,7 +22,7 @@ pub fn thumbnail(scene: Scene) -> Drawing {
     lanes.truncate(2);
     lanes.sort_by_key(|lane| (lane.cluster, &lane.theme));
     let scale = Scale::new(scene, &lanes, scene.index(), 0..WIDTH - 1);
-    let mut pen = Pen::new(scene, &scale);
+    let mut pen = Pen::new(scene, &scale, WIDTH);
     pen.is_nameless = true;
     for (lane, nth) in lanes.iter().zip(0..) {
         let band = match lanes.len() {

@@ -3,18 +3,16 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::spans::{self, Look, Style, bounds, chart, state_at};
-use super::{Lane, Theme, When, history_of, pointed};
+use super::{Lane, START, Theme, When, history_of, pointed};
 use crate::kafka::{
-    GroupState, MirrorState, Name, Offset, PartitionId, ShareState, Subject, Time,
-    TransactionState, words,
+    GroupState, MirrorState, Name, Offset, PartitionId, ShareState, Subject, TransactionState,
+    words,
 };
 use crate::stage::Scene;
 use crate::trace::{ClientState, Intervals, Lock, Readers};
 
 /// With more records than this in a share partition, only its members' lanes show the locks.
 const FEW_RECORDS: usize = 4;
-
-const START: When = When { snapshot: 0, time: Time(0) };
 
 type Locks = BTreeMap<Name, Intervals<Vec<Lock>>>;
 
@@ -84,12 +82,11 @@ fn client(scene: Scene, name: &Name) -> Lane {
             return Some(locking(&held));
         }
         match state_at(&own.state, when)? {
-            ClientState::Running => Some(Style::Line.saying(&[])),
+            ClientState::Running | ClientState::Closing => Some(Style::Line.saying(&[])),
             ClientState::Stalled => Some(Style::Open.saying(&["busy, not polling", "busy"])),
             ClientState::ShutOut => {
                 Some(Style::Loss.saying(&["shut out of its group", "shut out"]))
             }
-            ClientState::Closing => Some(Style::Line.saying(&[])),
             ClientState::Stopped | ClientState::Crashed => None,
         }
     });
@@ -137,7 +134,7 @@ fn mirror(state: &MirrorState) -> Look {
 fn group_look(state: &GroupState) -> Look {
     match state {
         GroupState::Empty => Style::Plain.saying(&["empty"]),
-        GroupState::Stable => Style::Plain.saying(&["stable"]),
+        GroupState::Stable => Style::Filled.saying(&["stable"]),
         GroupState::PreparingRebalance | GroupState::CompletingRebalance => {
             Style::Passing.saying(&["rebalancing"])
         }
@@ -192,10 +189,10 @@ fn share_record(
 ) -> Lane {
     let states = &scene.trace.clusters[scene.cluster];
     let slot = |snapshot: usize| {
-        let window = &states[snapshot].share(group, id)?.window;
+        let window = states[snapshot].share(group, id).map(|share| &share.window);
+        let window = window.filter(|own| offset >= own.start || own.slots.contains_key(&offset));
         let is_written = offset < states[snapshot].partition(id).hw;
-        (is_written && (offset >= window.start || window.slots.contains_key(&offset)))
-            .then(|| window.slot(offset).state)
+        is_written.then(|| window.map(|window| window.slot(offset).state))
     };
     let mut moments: Vec<When> = locks.values().flat_map(bounds).collect();
     let changed = (0..states.len()).filter(|&nth| nth == 0 || slot(nth) != slot(nth - 1));
@@ -222,9 +219,12 @@ fn share_record(
             return Some(look);
         }
         Some(match slot(when.snapshot)? {
-            ShareState::Available | ShareState::Acquired => Style::Plain.saying(&["available"]),
-            ShareState::Acknowledged => Style::Done.saying(&["acknowledged", "done"]),
-            ShareState::Archived => Style::Loss.saying(&["archived"]),
+            None => Style::Line.saying(&[]),
+            Some(ShareState::Available | ShareState::Acquired) => {
+                Style::Plain.saying(&["available"])
+            }
+            Some(ShareState::Acknowledged) => Style::Done.saying(&["acknowledged", "done"]),
+            Some(ShareState::Archived) => Style::Loss.saying(&["archived"]),
         })
     });
     lane

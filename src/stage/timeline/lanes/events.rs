@@ -16,6 +16,11 @@ fn runs(offsets: &OffsetRuns) -> String {
     words::abridged_list(runs, offsets.omitted)
 }
 
+fn offsets(all: &OffsetRuns) -> String {
+    let is_one = matches!(all.first[..], [(first, last)] if first == last);
+    format!("offset{} {}", if is_one { "" } else { "s" }, runs(all))
+}
+
 /// An event that belongs to the lane of what it is done to.
 pub fn of_subject(kind: &EventKind) -> Option<(Theme, Note)> {
     let cleaned = |id: &PartitionId, what: String, done: &str| {
@@ -36,7 +41,7 @@ pub fn of_subject(kind: &EventKind) -> Option<(Theme, Note)> {
             cleaned(partition, range(offsets), "tiered")
         }
         EventKind::Log(LogEvent::Compacts { partition, removed, .. }) if !removed.is_empty() => {
-            cleaned(partition, runs(removed), "compacted away")
+            cleaned(partition, offsets(removed), "compacted away")
         }
         EventKind::Offset(OffsetEvent::Expires { group, .. }) => {
             Some((Theme::Group(group.clone()), note(Cue::Exit, &["offsets expire", "expire"])))
@@ -113,9 +118,10 @@ fn of_mirror(event: &MirrorEvent) -> Option<Note> {
         MirrorEvent::Starts => note(Cue::Deed, &["starts"]),
         MirrorEvent::Stops => note(Cue::Deed, &["stops"]),
         MirrorEvent::Crashes => note(Cue::Exit, &["crashes"]),
-        MirrorEvent::Reads { offsets, .. } => {
-            note(Cue::Poll, &[&format!("reads {}", runs(offsets)), "reads"])
-        }
+        MirrorEvent::Reads { offsets: read, .. } => note(
+            Cue::Poll,
+            &[&format!("reads {}", offsets(read)), &format!("reads {}", runs(read))],
+        ),
         MirrorEvent::StoresPositions(_) => note(Cue::Commit, &["stores its position", "stores"]),
         MirrorEvent::Checkpoints { group, .. } => {
             note(Cue::Commit, &[&format!("checkpoints {group}"), "checkpoint"])

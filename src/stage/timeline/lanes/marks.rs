@@ -48,14 +48,18 @@ pub enum Saying {
 }
 
 impl Cue {
+    pub fn is_routine(self) -> bool {
+        matches!(self, Cue::Answer | Cue::Send | Cue::Deed | Cue::Commit | Cue::Poll | Cue::Process)
+    }
+
     pub fn is_fault(self) -> bool {
         matches!(self, Cue::Lost(_) | Cue::Exit | Cue::Error)
     }
 }
 
 impl Mark {
-    /// Ways to say it, the fullest first.
-    pub fn words(&self) -> Vec<String> {
+    /// Ways to say it, the fullest first. A bare verb is worth saying only of news.
+    pub fn words(&self, is_new: bool) -> Vec<String> {
         let (verb, values) = match &self.saying {
             Saying::Words(words) => return words.clone(),
             Saying::Records(verb, values) if values.is_empty() => {
@@ -72,7 +76,10 @@ impl Mark {
         match (*verb, &values.first[..]) {
             ("", [only @ Some(_)]) => vec![format!("“{}” arrives", name(only)), name(only)],
             ("", _) => forms.collect(),
-            _ => forms.map(|form| format!("{verb} {form}")).chain([verb.to_string()]).collect(),
+            _ => forms
+                .map(|form| format!("{verb} {form}"))
+                .chain((is_new || self.cue.is_fault()).then(|| verb.to_string()))
+                .collect(),
         }
     }
 
@@ -136,6 +143,12 @@ pub fn add(scene: Scene, lanes: &mut Lanes) {
     }
     for lane in lanes.values_mut() {
         lane.marks.sort_by_key(|mark| mark.at);
+        // An answer that comes at once goes without saying.
+        lane.marks.dedup_by(|later, earlier| {
+            later.cue == Cue::Answer
+                && later.at.snapshot == earlier.at.snapshot
+                && earlier.cue == Cue::Send
+        });
         join_bursts(scene, &mut lane.marks);
     }
 }

@@ -10,7 +10,8 @@ pub mod timers;
 use std::collections::BTreeMap;
 
 use crate::kafka::settings::Setting;
-use crate::kafka::{BrokerId, Name, Offset, PartitionId, Target, Time};
+use crate::kafka::{BrokerId, Duration, Name, Offset, PartitionId, Target, Time, qualified};
+use crate::scenario::Setup;
 use crate::stage::Scene;
 use crate::trace::{Heartbeats, History, Interval, Moment};
 use marks::Mark;
@@ -22,6 +23,18 @@ use timers::Countdown;
 pub struct When {
     pub snapshot: usize,
     pub time: Time,
+}
+
+/// What takes less than this is an instant.
+pub const INSTANT: Duration = Duration(100);
+
+const START: When = When { snapshot: 0, time: Time(0) };
+
+impl When {
+    /// Whether the two are as one: in the same line, and an instant apart at most.
+    pub fn is_just_before(self, later: When) -> bool {
+        self.snapshot == later.snapshot && later.time - self.time < INSTANT
+    }
 }
 
 impl From<Moment> for When {
@@ -84,6 +97,21 @@ impl Lane {
         }
     }
 
+    /// Its cluster, where its title could be of another as well.
+    pub fn home<'a>(&self, scene: Scene<'a>) -> Option<&'a Name> {
+        let is_client =
+            matches!(self.theme, Theme::Producer(_) | Theme::Consumer(_) | Theme::Mirror(_));
+        let is_elsewhere = |(nth, setup): (usize, &Setup)| {
+            nth != self.cluster && setup.client(&self.title).is_some()
+        };
+        let is_shared = !is_client || scene.run.setups.iter().enumerate().any(is_elsewhere);
+        scene.run.setups[self.cluster].name.as_ref().filter(|_| is_shared)
+    }
+
+    pub fn full_title(&self, scene: Scene) -> String {
+        qualified(self.home(scene), &self.title)
+    }
+
     /// Whether it needs no height for bars.
     pub fn is_slim(&self) -> bool {
         self.timers.is_empty() && self.spans.iter().all(|span| span.look.style == Style::Line)
@@ -94,9 +122,9 @@ impl Lane {
         !self.timers.is_empty() || !self.marks.is_empty()
     }
 
-    /// Whether its state changes after set-up.
+    /// Whether a state of it ever ends.
     pub fn changes(&self) -> bool {
-        self.spans.iter().any(|span| span.from.snapshot > 0 || span.until.is_some())
+        self.spans.iter().any(|span| span.until.is_some())
     }
 
     pub fn span_at(&self, snapshot: usize) -> Option<&Span> {
@@ -121,6 +149,10 @@ pub fn of_run(scene: Scene) -> Vec<Lane> {
     for scene in scene.every_cluster() {
         let lanes = servers::lanes(scene).into_iter().chain(clients::lanes(scene));
         let mut lanes: Lanes = lanes.map(|lane| (lane.theme.clone(), lane)).collect();
+        // A rebalance counts however quick it is.
+        for lane in lanes.values_mut().filter(|lane| !matches!(lane.theme, Theme::Group(_))) {
+            lane.spans = spans::settled(std::mem::take(&mut lane.spans));
+        }
         marks::add(scene, &mut lanes);
         all.extend(timers::add(scene, &mut lanes));
         join_readers(scene, &mut lanes);

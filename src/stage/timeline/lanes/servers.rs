@@ -12,7 +12,7 @@ pub fn lanes(scene: Scene) -> Vec<Lane> {
     lanes.extend(history.brokers.keys().map(|id| broker(scene, *id, focus)));
     for (id, partition) in &history.partitions {
         let mut lane = Lane::new(scene, Theme::Partition(id.clone()), id, "is led by");
-        lane.spans = spans::of(&partition.leadership, leader);
+        lane.spans = spans::settled(spans::of(&partition.leadership, leader));
         let is_asked = pointed(scene).any(|target| {
             target.aspect == Aspect::Field(Field::Leader) && target.subject.partition() == Some(id)
         });
@@ -110,12 +110,15 @@ fn broker_look(status: BrokerStatus, role: Option<ReplicaRole>, is_held: bool) -
         Some(ReplicaRole::InSync) => (Style::Plain, "in sync"),
         Some(ReplicaRole::Eligible) => (Style::Lagging, "in the ELR"),
         Some(ReplicaRole::OutOfSync) => (Style::Lagging, "out of sync"),
+        Some(ReplicaRole::Down) | None if !status.is_isolated => return Style::Line.saying(&[]),
         Some(ReplicaRole::Down) | None => (Style::Plain, "running"),
     };
     let follows = role.is_some_and(|role| role != ReplicaRole::Leader);
     match (status.is_isolated, is_held && follows) {
         (true, _) => style.saying(&[&format!("{word}, but cut off"), "cut off"]),
-        (false, true) => style.saying(&[&format!("{word}, not fetching"), word]),
-        (false, false) => style.saying(&[word]),
+        (false, true) if style == Style::Plain => {
+            style.saying(&["in sync, not fetching", "not fetching", word])
+        }
+        (false, _) => style.saying(&[word]),
     }
 }

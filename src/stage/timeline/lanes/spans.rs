@@ -96,3 +96,23 @@ pub fn chart(mut moments: Vec<When>, look_at: &dyn Fn(When) -> Option<Look>) -> 
 pub fn of<S>(intervals: &Intervals<S>, look: impl Fn(&S) -> Look) -> Vec<Span> {
     chart(bounds(intervals), &|when| state_at(intervals, when).map(&look))
 }
+
+/// Leaves out each state that comes and goes at once within a line: the next begins in its place.
+pub fn settled(spans: Vec<Span>) -> Vec<Span> {
+    let mut kept: Vec<Span> = Vec::new();
+    let mut skipped: Option<(When, When)> = None;
+    for mut span in spans {
+        let (own_start, earlier) = (span.from, skipped.take().filter(|(_, end)| *end == span.from));
+        span.from = earlier.map_or(span.from, |(start, _)| start);
+        if let Some(until) = span.until.filter(|until| own_start.is_just_before(*until)) {
+            skipped = Some((span.from, until));
+            continue;
+        }
+        match kept.last_mut().filter(|last| last.look == span.look && last.until == Some(span.from))
+        {
+            Some(last) => last.until = span.until,
+            None => kept.push(span),
+        }
+    }
+    kept
+}

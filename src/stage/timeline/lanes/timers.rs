@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 
 use super::marks::party_theme;
-use super::{Lane, Lanes, Theme, When, history_of, pointed};
+use super::spans::{Style, chart, state_at};
+use super::{Lane, Lanes, START, Theme, When, history_of, pointed};
 use crate::kafka::settings::Setting;
 use crate::kafka::{Aspect, Duration, PartitionId, Subject, Target, Time};
 use crate::stage::Scene;
-use crate::trace::{Party, Timer, TimerEnd, TimerKind};
+use crate::trace::{BrokerProcess, Party, Timer, TimerEnd, TimerKind};
 
 /// A timer that ran for less is no part of the story.
 const NOTICED: Duration = Duration::seconds(1);
@@ -103,8 +104,8 @@ impl Countdown {
     }
 
     /// Ways to say that it has run for so long in this state, the fullest first.
-    pub fn words(&self, used: Duration, state: &str) -> Vec<String> {
-        let time = used.rounded();
+    pub fn words(&self, used: Duration, states: &[String]) -> Vec<String> {
+        let (time, state) = (used.rounded(), states.first().map_or("", String::as_str));
         let phrase = match &self.kind {
             TimerKind::BrokerSession(_) | TimerKind::MemberSession { .. } => {
                 format!("{time} of silence")
@@ -138,7 +139,11 @@ impl Countdown {
             TimerKind::Retention(..) => Some(format!("oldest segment: last written {time} ago")),
             _ => None,
         };
-        fullest.into_iter().chain([phrase, time]).collect()
+        let brief = states
+            .last()
+            .filter(|_| fullest.is_some() && !matches!(self.kind, TimerKind::Retention(..)))
+            .map(|state| format!("{state}, {time}"));
+        fullest.into_iter().chain([phrase]).chain(brief).chain([time]).collect()
     }
 
     /// Whether this is the timer that a `point` line means.
@@ -243,14 +248,33 @@ pub fn weight(timer: &Countdown, last: Time) -> i32 {
     let share = timer.used(until).0 as f64 / timer.limit.0.max(1) as f64;
     let is_overdue = timer.is_deadline() && until >= timer.deadline && timer.limit >= NOTICED;
     match timer.kind {
-        _ if !is_overdue && (until - timer.from.time < NOTICED || share < 0.08) => 0,
+        _ if !is_overdue && (until - timer.from.time < NOTICED || share < 0.2) => 0,
         TimerKind::InitialRebalanceDelay(_) | TimerKind::AutoCommit(_) => 0,
         TimerKind::MetadataAge(_) | TimerKind::LeaderElection(_) if !timer.fires() => 0,
         TimerKind::Request { .. } if !timer.fires() => 0,
         TimerKind::Request { .. } | TimerKind::Mirror(..) | TimerKind::MetadataAge(_) => 22,
-        TimerKind::Delivery(_) if !timer.fires() => 20,
+        TimerKind::Delivery(_) if !timer.fires() => {
+            if share < 0.5 {
+                0
+            } else {
+                20
+            }
+        }
+        TimerKind::ControllerElection => 20,
         _ if timer.fires() || is_overdue => 60,
         _ => 30 + (20.0 * share) as i32,
+    }
+}
+
+/// Whether nothing hangs on it: its broker has already said goodbye, or cannot reach the controller.
+fn is_idle(scene: Scene, timer: &Countdown) -> bool {
+    let status = |id| state_at(&history_of(scene).brokers.get(id)?.status, timer.from);
+    match &timer.kind {
+        TimerKind::BrokerSession(id) => status(id).is_some_and(|status| {
+            matches!(status.process, BrokerProcess::Stopping | BrokerProcess::Stopped)
+        }),
+        TimerKind::ReplicaLag { leader, .. } => status(leader).is_some_and(|own| own.is_isolated),
+        _ => false,
     }
 }
 
@@ -262,6 +286,9 @@ pub fn add(scene: Scene, lanes: &mut Lanes) -> Vec<Lane> {
     for timer in history_of(scene).timers.all.iter().map(Countdown::of) {
         let Some(theme) = owner(scene, &timer.kind) else { continue };
         let is_named = targets.iter().any(|target| timer.is_named_by(scene, target));
+        if !is_named && is_idle(scene, &timer) {
+            continue;
+        }
         let weight = if is_named { 100 } else { weight(&timer, last) };
         let is_seen = timer.end.is_none_or(|(end, _)| {
             step(end) > step(timer.from) || end.time - timer.from.time >= NOTICED
@@ -277,10 +304,13 @@ pub fn add(scene: Scene, lanes: &mut Lanes) -> Vec<Lane> {
     let mut further = Vec::new();
     for ((theme, setting), (_, timers)) in series {
         let Some(lane) = lanes.get_mut(&theme) else { continue };
-        let hides_states = !timers[0].is_deadline() && !lane.is_slim() && lane.changes();
+        let is_aside =
+            matches!(timers[0].kind, TimerKind::LeaderElection(_) | TimerKind::AutoCommit(_));
+        let hides_states = is_aside && !lane.is_slim() && lane.changes();
         if hides_states || overlap(&lane.timers, &timers) {
             let own = Lane::new(scene, theme, &lane.title, timers[0].caption());
-            further.push(Lane { only: Some(setting), timers, ..own });
+            let spans = chart(vec![START], &|_| Some(Style::Line.saying(&[])));
+            further.push(Lane { only: Some(setting), timers, spans, ..own });
         } else {
             lane.timers.extend(timers);
             lane.timers.sort_by_key(|timer| timer.from);
