@@ -132,8 +132,10 @@ impl Row {
                 | Subject::MirrorPartition(mirror, _)
                 | Subject::Checkpoint(mirror, ..),
             ) => own == mirror,
-            (Row::Receipts(reader), Subject::Consumer(name))
-            | (Row::Marks(reader), Subject::Reader(name, _)) => reader.members.contains(name),
+            (Row::Receipts(reader), Subject::Consumer(name)) => {
+                reader.members == std::slice::from_ref(name)
+            }
+            (Row::Marks(reader), Subject::Reader(name, _)) => reader.members.contains(name),
             (Row::Receipts(reader), Subject::Group(group))
             | (Row::Marks(reader), Subject::GroupPartition(group, _)) => {
                 reader.group.as_ref() == Some(group)

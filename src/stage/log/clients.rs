@@ -3,18 +3,18 @@
 use std::collections::BTreeMap;
 
 use super::View;
-use super::cast::Cast;
+
 use super::chip::{self, Chip};
 use super::lines::{Line, MOST_CHIPS, Phrase};
 use crate::kafka::settings::Setting;
-use crate::kafka::{Decision, Field, Name, Outcome, Subject, words};
+use crate::kafka::{Decision, Field, Name, Outcome, Subject, TransactionState, words};
 use crate::scenario::Library;
 use crate::stage::Scene;
 use crate::stage::drawing::Glyph;
 use crate::trace::{Fate, ProducerView, Record, SendResult, Status};
 
-/// A table of keys is made from this many of the latest records.
-const LOOK_BACK: usize = 200;
+/// How many of a client's latest records are searched, so that a step's cost has a bound.
+pub const LOOK_BACK: usize = 200;
 
 const RESULTS: [(SendResult, &str, &str, Option<Glyph>, Field); 8] = [
     (SendResult::Lost, "acknowledged, then lost", "loss", Some(Glyph::Cross), Field::Acked),
@@ -28,10 +28,15 @@ const RESULTS: [(SendResult, &str, &str, Option<Glyph>, Field); 8] = [
 ];
 
 fn line(scene: Scene, name: &Name, subject: Subject, phrases: Vec<Phrase>) -> Line {
-    Line { name: Some(name.to_string()), targets: vec![scene.whole_of(subject)], phrases }
+    Line {
+        name: Some(name.to_string()),
+        meter: None,
+        targets: vec![scene.whole_of(subject)],
+        phrases,
+    }
 }
 
-pub fn producer(scene: Scene, name: &Name, cast: &Cast) -> Line {
+pub fn producer(scene: Scene, name: &Name, View { cast, target, .. }: View) -> Line {
     let (view, subject) = (&scene.after.producers[name], Subject::Producer(name.clone()));
     let field = |field| [scene.field_of(subject.clone(), field)];
     let mut phrases = Vec::new();
@@ -39,11 +44,19 @@ pub fn producer(scene: Scene, name: &Name, cast: &Cast) -> Line {
         let fields = [Field::Error, Field::ErrorKind].into_iter().flat_map(field);
         phrases.push(Phrase::new("loss", Some(Glyph::Cross), error).about(fields));
     }
-    phrases.extend(transaction(scene, view, &subject));
+    let is_asked = target == Some(&scene.field_of(subject.clone(), Field::Transaction));
+    phrases.extend(transaction(scene, view, &subject, is_asked));
+    let is_troubled = view.caller.error.is_some() || view.sent_with(SendResult::Retrying).len() > 0;
+    let response = view.caller.response.filter(|_| is_troubled && cast.asks(&[Field::Response]));
+    let mut response =
+        response.map(|code| Phrase::new("aside", None, code).about(field(Field::Response)).minor());
     for (result, words, tone, glyph, of) in RESULTS {
         let sent = view.sent_with(result);
         // A transaction's outcome says more than that its writes were acknowledged.
-        if sent.len() > 0 && (result != SendResult::Acked || view.outcome.is_none()) {
+        let is_acked = result == SendResult::Acked;
+        let is_told = view.transactional_id.is_none() || target == Some(&field(of)[0]);
+        phrases.extend(response.take_if(|_| is_acked));
+        if sent.len() > 0 && (is_told || !is_acked) {
             let count = sent.len();
             let mut chips: Vec<_> = sent
                 .rev()
@@ -51,21 +64,21 @@ pub fn producer(scene: Scene, name: &Name, cast: &Cast) -> Line {
                 .map(|sent| Chip::new(tone, None, chip::value(&sent.payload)))
                 .collect();
             chips.reverse();
-            phrases
-                .push(Phrase { chips, count, ..Phrase::new(tone, glyph, words) }.about(field(of)));
+            let is_minor = is_acked && !phrases.is_empty();
+            phrases.push(
+                Phrase { chips, count, is_minor, ..Phrase::new(tone, glyph, words) }
+                    .about(field(of)),
+            );
         }
     }
     if phrases.is_empty() {
-        phrases.push(Phrase::new("aside", None, "nothing sent"));
+        let words =
+            if view.transactional_id.is_some() { "has no transaction" } else { "nothing sent" };
+        phrases.push(Phrase::new("aside", None, words));
     }
-    let is_troubled = view.caller.error.is_some() || view.sent_with(SendResult::Retrying).len() > 0;
-    let response = view.caller.response.filter(|_| is_troubled && cast.asks(&[Field::Response]));
-    phrases.extend(
-        response.map(|code| Phrase::new("aside", None, code).about(field(Field::Response))),
-    );
     let epoch = view.epoch.filter(|_| cast.asks(&[Field::Epoch]));
     phrases.extend(epoch.map(|epoch| {
-        Phrase::new("aside", None, format!("epoch {epoch}")).about(field(Field::Epoch))
+        Phrase::new("aside", None, format!("epoch {epoch}")).about(field(Field::Epoch)).minor()
     }));
     let setting = scene.setup.client(name).and_then(|client| match client.library {
         Library::Librdkafka => Some(client.library.to_string()),
@@ -73,12 +86,17 @@ pub fn producer(scene: Scene, name: &Name, cast: &Cast) -> Line {
             .filter(|acks| matches!(*acks, "0" | "1"))
             .map(|acks| format!("acks={acks}")),
     });
-    phrases.extend(setting.map(|setting| Phrase::new("aside", None, setting)));
+    phrases.extend(setting.map(|setting| Phrase::new("aside", None, setting).minor()));
     line(scene, name, subject, phrases)
 }
 
 /// What the producer knows and, where that is not the whole truth, what the coordinator does.
-fn transaction(scene: Scene, view: &ProducerView, subject: &Subject) -> Vec<Phrase> {
+fn transaction(
+    scene: Scene,
+    view: &ProducerView,
+    subject: &Subject,
+    is_asked: bool,
+) -> Vec<Phrase> {
     let Some(outcome) = view.outcome else { return Vec::new() };
     let field = |field| [scene.field_of(subject.clone(), field)];
     let (tone, glyph, words) = match outcome {
@@ -91,6 +109,21 @@ fn transaction(scene: Scene, view: &ProducerView, subject: &Subject) -> Vec<Phra
     let Some(state) = scene.after.transaction_of(view).map(|transaction| transaction.state) else {
         return vec![own];
     };
+    let agrees = matches!(
+        (outcome, state),
+        (Outcome::Open, TransactionState::Ongoing)
+            | (Outcome::Committed, TransactionState::CompleteCommit)
+            | (Outcome::Aborted, TransactionState::CompleteAbort)
+    );
+    // Once another instance has begun a transaction, the coordinator's state is of that one.
+    let is_successor = |other: &ProducerView| {
+        other.transactional_id == view.transactional_id
+            && other.outcome.is_some()
+            && other.epoch > view.epoch
+    };
+    if !is_asked && (agrees || scene.after.producers.values().any(is_successor)) {
+        return vec![own];
+    }
     let tone = match state.decision() {
         Some(Decision::Commit) => "done",
         Some(Decision::Abort) => "loss",

@@ -9,7 +9,7 @@ use crate::stage::lead::Room;
 use crate::stage::tape::grid::{self, BREAK, Frame, Grid};
 use crate::stage::tape::story::Story;
 
-/// The width of a callout that stands beside the bands.
+/// The least width of a callout that stands beside the bands.
 pub const BESIDE: i32 = 172;
 /// Stays free on the right, so that a callout's line can always get past.
 pub const MARGIN: i32 = 6;
@@ -19,14 +19,14 @@ pub struct Columns {
     /// That of the bands, with their labels.
     pub width: i32,
     pub gutter: i32,
-    /// Whether the callout stands beside the bands rather than below them.
-    pub has_side: bool,
+    /// The room for the callout, if that stands beside the bands rather than below them.
+    pub side: Option<i32>,
     pitch: i32,
     most: i64,
 }
 
 impl Columns {
-    pub fn new(room: Room, courses: &[Course], has_side: bool) -> Columns {
+    pub fn new(room: Room, courses: &[Course], side: Option<i32>) -> Columns {
         let longest = courses.iter().map(|course| course.end.0).max().unwrap_or(0);
         let digits = (longest - 1).max(0).to_string().len() as i32;
         let needed = |most| {
@@ -44,18 +44,22 @@ impl Columns {
                 (if needed(6) > 5 && digits == 1 { 66 } else { 82 }, (24 + 8 * digits).max(36))
             }
         };
-        let width = room.width - if has_side { BESIDE + 20 } else { MARGIN };
+        let width = room.width - side.map_or(MARGIN, |side| side + 20);
         let space = width - gutter - BREAK;
         let most = i64::from(space / least).max(3);
         let count = needed(most).min(most) as i32;
         // The last flag stands straight where that costs the cells nothing that they need.
         let roomy = ((space - 84) / count).min(if room.is_wide() { 96 } else { 60 });
         let pitch = roomy.max((space / count).min(if room.is_wide() { 72 } else { 56 }));
-        let columns = Columns { width, gutter, has_side, pitch, most };
-        match has_side && (needed(11) > most || pitch < 58) {
-            true => Columns::new(room, courses, false),
+        let columns = Columns { width, gutter, side, pitch, most };
+        match side.is_some() && (needed(11) > most || pitch < 58) {
+            true => Columns::new(room, courses, None),
             false => columns,
         }
+    }
+
+    pub fn is_wide(self) -> bool {
+        self.width > Room::NARROW.width
     }
 
     /// The same in every step, unless the run has more boundaries than there is room for.
@@ -71,7 +75,7 @@ impl Columns {
                 marks(scene.in_cluster(course.track.cluster), &course.track.id, &course.story);
             let marks: Vec<_> = own.into_iter().flat_map(around).chain(marks).collect();
             let end = marks.iter().max().map_or(course.end, |end| course.end.min(*end));
-            grid::elide(end.max(Offset(self.most)).min(course.end), &marks, most)
+            grid::elide(end, &marks, most)
         };
         Grid::of(
             Frame { width: self.width, gutter: self.gutter, has_labels: false },

@@ -162,7 +162,9 @@ impl Course {
         let ends =
             logs().map(|log| log.end).chain(scene.every_step().map(|step| step.lost_end(id)));
         let discards = logs().any(|log| !log.discarded.is_empty());
-        let epochs = logs().filter_map(|log| Some(log.records.last()?.leader_epoch));
+        let truncates = discards && scene.trace.events.iter().any(|event| {
+            matches!(&event.kind, EventKind::Replication(ReplicationEvent::Truncates { partition, .. }) if partition == id)
+        });
         let topics = views().filter(|view| view.exists()).map(|view| view.topic_id);
         let pointed: Vec<Field> = own.iter().filter_map(|target| target.field()).collect();
         Course {
@@ -177,10 +179,8 @@ impl Course {
             lso_trails: ever(|view| view.lso < view.hw && view.is_online),
             is_rewritten: discards || BTreeSet::from_iter(topics).len() > 1,
             discards,
-            truncates: discards && scene.trace.events.iter().any(|event| {
-                matches!(&event.kind, EventKind::Replication(ReplicationEvent::Truncates { partition, .. }) if partition == id)
-            }),
-            has_epochs: story.brokers.len() > 1 && (discards || BTreeSet::from_iter(epochs).len() > 1),
+            truncates,
+            has_epochs: truncates || pointed.contains(&Field::LeaderEpoch),
             prefers_leader: pointed.contains(&Field::Replicas) || elects_preferred(scene),
             limits: limits(scene, id),
             pointed,

@@ -1,6 +1,6 @@
 //! Places the callout, and finds its line a way between the bands.
 
-use super::columns::{BESIDE, MARGIN};
+use super::columns::MARGIN;
 use super::plan::{GAP, Plan};
 use super::sheet::Sheet;
 use crate::stage::callout::{Bubble, Callout};
@@ -10,11 +10,13 @@ use crate::stage::lead::Room;
 /// What a bend, and a pixel that is in the way, count for against a pixel of length.
 const BEND: i32 = 30;
 const CROSSING: i32 = 60;
+/// The same for each thing that it passes closely on its way down.
+const BRUSH: i32 = 30;
 
 pub fn finish(mut sheet: Sheet, plan: &Plan, room: Room, callout: &Callout) -> Drawing {
     sheet.fallbacks.drain(..).for_each(|(target, place)| sheet.canvas.spot(target, place));
-    let has_side = plan.columns.has_side;
-    let bubble = Bubble::new(callout, if has_side { BESIDE } else { room.width });
+    let has_side = plan.columns.side.is_some();
+    let bubble = Bubble::new(callout, plan.columns.side.unwrap_or(room.width));
     let (place, side) = (callout.place(&sheet.canvas), room.width - bubble.width);
     let route = place.map_or(Vec::new(), |place| {
         let ring = place.outline();
@@ -41,7 +43,7 @@ fn exits(ring: Rect, plan: &Plan, is_rightwards: bool) -> Vec<Vec<Point>> {
     let (edge, corner) =
         if is_rightwards { (ring.right() - 1, ring.right() - 5) } else { (ring.x, ring.x + 4) };
     let mut exits = vec![vec![(edge, y)]];
-    let gaps = plan.slots.iter().map(|slot| slot.y + slot.height + GAP / 2 - 1).chain([1]);
+    let gaps = plan.slots.iter().map(|slot| slot.y + slot.height + GAP / 2 - 1);
     for gap in gaps.filter(|gap| (gap - y).abs() < 90) {
         match gap {
             _ if gap > ring.bottom() + 2 => exits.push(vec![(x, ring.bottom()), (x, gap)]),
@@ -58,12 +60,7 @@ fn exits(ring: Rect, plan: &Plan, is_rightwards: bool) -> Vec<Vec<Point>> {
 
 fn sideways(ring: Rect, plan: &Plan, side: i32) -> Vec<Vec<Point>> {
     let finish = |mut way: Vec<Point>| {
-        let (_, y) = way[way.len() - 1];
-        // It meets the bubble well inside the picture.
-        match y.clamp(10, plan.height - 10) {
-            level if level == y => way.push((side, y)),
-            level => way.extend([(side - 10, y), (side - 10, level), (side, level)]),
-        }
+        way.push((side, way[way.len() - 1].1));
         way
     };
     exits(ring, plan, true).into_iter().map(finish).collect()
@@ -127,7 +124,11 @@ fn best(mut ways: Vec<Vec<Point>>, taken: &[Rect]) -> Vec<Point> {
             (leg.right().min(area.right()) - leg.x.max(area.x))
                 * (leg.bottom().min(area.bottom()) - leg.y.max(area.y))
         };
-        taken.iter().filter(|area| area.overlaps(leg)).map(shared).sum::<i32>()
+        let hit = taken.iter().filter(|area| area.overlaps(leg)).map(shared).sum::<i32>();
+        let near = Rect { x: leg.x - 3, width: leg.width + 6, ..leg };
+        CROSSING * hit
+            + BRUSH
+                * taken.iter().filter(|area| leg.width == 1 && area.overlaps(near)).count() as i32
     };
     ways.sort_by_cached_key(|way| length(way));
     let mut best = (i32::MAX, Vec::new());
@@ -135,7 +136,7 @@ fn best(mut ways: Vec<Vec<Point>>, taken: &[Rect]) -> Vec<Point> {
         if length(&way) >= best.0 {
             break;
         }
-        let cost = length(&way) + CROSSING * legs(&way).into_iter().map(crossed).sum::<i32>();
+        let cost = length(&way) + legs(&way).into_iter().map(crossed).sum::<i32>();
         if cost < best.0 {
             best = (cost, way);
         }

@@ -32,6 +32,7 @@ pub fn entries() -> Vec<Entry> {
         receipt("Processed", "tick", Receipt::Processed(1), ""),
         receipt("Processed twice", "double outline", Receipt::Processed(2), ""),
         receipt("Never processed", "dashed; its group has moved on", Receipt::Dropped, ""),
+        receipt("Output aborted", "dashed; its group has moved on", Receipt::Undone, ""),
         receipt("Skipped", "dashed; no poll returned it", Receipt::Skipped, ""),
         receipt("Stuck", "at a record that cannot be deserialized", Receipt::Blocking, ""),
         receipt("Locked", "padlock, in the row of a share consumer", Receipt::Locked, ""),

@@ -10,15 +10,17 @@ use crate::stage::drawing::{Canvas, Glyph, Rect, fit, text_width};
 
 const HEIGHT: i32 = 18;
 const PITCH: i32 = 22;
-const METER: i32 = 56;
+const METER: i32 = 52;
 pub const MOST_CHIPS: usize = 8;
 
 #[derive(Default)]
 pub struct Line {
     pub name: Option<String>,
+    /// In place of a name: how many hundredths of a limit are used up.
+    pub meter: Option<u64>,
     /// What the name stands for.
     pub targets: Vec<Target>,
-    /// The last are the first to go.
+
     pub phrases: Vec<Phrase>,
 }
 
@@ -27,8 +29,8 @@ pub struct Phrase {
     pub glyph: Option<Glyph>,
     pub tone: &'static str,
     pub words: String,
-    /// How many hundredths of a limit are used up.
-    pub meter: Option<u64>,
+    /// Whether it gives way where there is no room, the last first.
+    pub is_minor: bool,
     /// The latest of `count`.
     pub chips: Vec<Chip>,
     pub count: usize,
@@ -38,6 +40,10 @@ pub struct Phrase {
 impl Phrase {
     pub fn new(tone: &'static str, glyph: Option<Glyph>, words: impl ToString) -> Phrase {
         Phrase { tone, glyph, words: words.to_string(), ..Phrase::default() }
+    }
+
+    pub fn minor(self) -> Phrase {
+        Phrase { is_minor: true, ..self }
     }
 
     pub fn about(mut self, targets: impl IntoIterator<Item = Target>) -> Phrase {
@@ -60,17 +66,33 @@ pub fn height(depth: i32) -> i32 {
 }
 
 impl Line {
-    /// The lines that it takes with a fair number of its records.
-    pub fn depth(&self, columns: Columns) -> i32 {
-        self.flow(columns, 5).last().map_or(1, |(.., area)| area.y / PITCH + 1)
+    /// With the callout's phrase sure of a place.
+    pub fn pointed(mut self, target: Option<&Target>) -> Line {
+        let is_it = |phrase: &Phrase| target.is_some_and(|target| phrase.targets.contains(target));
+        if let Some(nth) = self.phrases.iter().position(is_it) {
+            self.phrases[nth].is_minor = false;
+            let earlier = self.phrases[..nth].iter().filter(|phrase| !phrase.is_minor).count();
+            self.phrases[..=nth].rotate_right(usize::from(earlier > 1));
+        }
+        self
     }
 
-    fn flow(&self, columns: Columns, most_chips: usize) -> Vec<Placed<'_>> {
-        let left =
-            if self.name.is_some() || columns.width > 300 { columns.gutter + 3 } else { LEFT };
+    /// The lines that it takes with a fair number of its records.
+    pub fn depth(&self, columns: Columns) -> i32 {
+        self.flow(columns, 0, [4, 1]).last().map_or(1, |(.., area)| area.y / PITCH + 1)
+    }
+
+    /// With the first `minors` minor phrases, and a limit on the records of the others and of those.
+    fn flow(&self, columns: Columns, mut minors: usize, most_chips: [usize; 2]) -> Vec<Placed<'_>> {
+        let left = columns.gutter + 3;
         let (mut placed, mut x, mut y) = (Vec::new(), left, 0);
         for (nth, phrase) in self.phrases.iter().enumerate() {
-            let before = phrase.glyph.map_or(0, |_| 15) + phrase.meter.map_or(0, |_| METER + 6);
+            if phrase.is_minor && minors == 0 {
+                continue;
+            }
+            minors -= usize::from(phrase.is_minor);
+            let (before, most_chips) =
+                (phrase.glyph.map_or(0, |_| 15), most_chips[usize::from(phrase.is_minor)]);
             let words = fit(&phrase.words, 11, columns.width - left - before).unwrap_or_default();
             let mut items = vec![(before + text_width(&words, 11), Item::Words(phrase, words))];
             let chips = &phrase.chips[phrase.chips.len().saturating_sub(most_chips)..];
@@ -83,7 +105,7 @@ impl Line {
             // A phrase's words stay with its first record.
             let mut needed = items.iter().take(2).map(|(width, _)| width + 4).sum::<i32>() - 4;
             for (width, item) in items {
-                if x > left && x + width.max(std::mem::take(&mut needed)) > columns.width {
+                if x + width.max(std::mem::take(&mut needed)) > columns.width && x > left {
                     (x, y) = (left, y + PITCH);
                 }
                 placed.push((nth, item, Rect { x, y, width, height: HEIGHT }));
@@ -96,10 +118,21 @@ impl Line {
 
     pub fn draw(&self, scene: Scene, sheet: &mut Sheet, slot: &Slot) {
         let fits = |(.., area): &Placed| area.y < slot.depth * PITCH;
-        let mut flows = (1..=MOST_CHIPS).rev().map(|most| self.flow(sheet.columns, most));
+        let minors = self.phrases.iter().filter(|phrase| phrase.is_minor).count();
+        let with_minors = (1..=minors)
+            .rev()
+            .flat_map(|minors| [MOST_CHIPS, 4, 2, 1].map(|most| (minors, [MOST_CHIPS, most])));
+        let ways = with_minors.chain((1..=MOST_CHIPS).rev().map(|most| (0, [most, 0])));
+        let mut flows = ways.map(|(minors, most)| self.flow(sheet.columns, minors, most));
         let placed = flows
             .find(|placed| placed.iter().all(fits))
-            .unwrap_or_else(|| self.flow(sheet.columns, 1));
+            .unwrap_or_else(|| self.flow(sheet.columns, 0, [1, 0]));
+        if let Some(hundredths) = self.meter {
+            let area =
+                Rect { x: LEFT, y: slot.y + 4, width: METER.max(sheet.room() - 16), height: 10 };
+            meter(&mut sheet.canvas, area, hundredths);
+            sheet.take(area);
+        }
         let mut areas = vec![Vec::new(); self.phrases.len()];
         for (nth, item, area) in placed.into_iter().filter(fits) {
             let area = sheet.take(Rect { y: slot.y + area.y, ..area });
@@ -153,10 +186,6 @@ impl Line {
 
 impl Phrase {
     fn draw(&self, canvas: &mut Canvas, words: &str, Rect { mut x, y, .. }: Rect) {
-        if let Some(hundredths) = self.meter {
-            meter(canvas, Rect { x, y: y + 4, width: METER, height: 10 }, hundredths);
-            x += METER + 6;
-        }
         if let Some(glyph) = self.glyph {
             canvas.toned_glyph(self.tone, glyph, (x, y + 3));
             x += 15;

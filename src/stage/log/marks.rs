@@ -4,7 +4,7 @@ use super::Along;
 use super::band::{Reader, Row};
 use super::plan::{GAP, Plan, Slot};
 use super::sheet::{LEFT, Sheet, hull};
-use crate::kafka::{Field, Name, Subject, Target};
+use crate::kafka::{Aspect, Field, Name, Subject, Target};
 use crate::stage::drawing::{Boundary, Rect, text_width};
 use crate::stage::facts::outlook;
 use crate::stage::tape::flags::{self, Flag, Flags, LANE};
@@ -197,11 +197,8 @@ impl Along<'_> {
             sheet.take(area);
             words.push(format!("{} {}", flag.name.replace('·', " and "), flag.offset));
             for target in flag.boundaries.iter().filter_map(|boundary| self.target_of(boundary)) {
-                if !matches!(target.subject, Subject::Partition(_)) {
-                    sheet.fallback(
-                        Target { aspect: crate::kafka::Aspect::Whole, ..target.clone() },
-                        area,
-                    );
+                if !matches!(target.subject, Subject::Partition(_) | Subject::SharePartition(..)) {
+                    sheet.fallback(Target { aspect: Aspect::Whole, ..target.clone() }, area);
                 }
                 sheet.spot(target, area);
             }
@@ -275,12 +272,12 @@ pub fn hang(along: &Along, sheet: &mut Sheet, row: &Row, slot: &Slot) {
     let Row::Marks(Reader { group: Some(group), .. }) = row else { return };
     let subject = Subject::GroupPartition(group.clone(), along.id.clone());
     let all = hull(flags.hanging(below).map(|(_, area)| area));
-    let mut write = |words: &str, field| {
+    let mut write = |tone, words: &str, field| {
         let (width, left) = (text_width(words, 11), sheet.columns.gutter + 4);
         let places = all.map_or([left; 2], |all| [all.right() + 10, all.x - 10 - width]);
         if let Some(x) = places.into_iter().find(|x| *x >= LEFT && x + width <= sheet.columns.width)
         {
-            let area = sheet.write("held", (x, below + 14), words);
+            let area = sheet.write(tone, (x, below + 14), words);
             sheet.spot(along.scene.field_of(subject.clone(), field), area);
             sheet.say(format!("{group}: {words}."));
         }
@@ -290,12 +287,12 @@ pub fn hang(along: &Along, sheet: &mut Sheet, row: &Row, slot: &Slot) {
         along.view.target == Some(&along.scene.field_of(subject.clone(), Field::Committed));
     match outlook::lag(along.scene.after, group, [along.id].into_iter()) {
         Some(lag) if along.view.cast.asks(&[Field::Lag]) => {
-            write(&format!("lag {lag}"), Field::Lag)
+            write(if lag > 0 { "held" } else { "aside" }, &format!("lag {lag}"), Field::Lag)
         }
         None if along.scene.after.committed(group, along.id).is_none()
             && (was_committed || is_pointed) =>
         {
-            write("no commit", Field::Committed)
+            write("held", "no commit", Field::Committed)
         }
         _ => {}
     }

@@ -14,7 +14,10 @@ pub mod legend;
 mod lines;
 mod marks;
 mod notes;
+mod offers;
+mod overview;
 mod plan;
+mod readers;
 mod receipts;
 mod shares;
 mod sheet;
@@ -65,7 +68,7 @@ pub fn draw(scene: Scene, room: Room, callout: &Callout) -> Drawing {
         match (&slot.band, view.line(&slot.band)) {
             (_, Some(line)) => line.draw(scene, &mut sheet, slot),
             (Band::Along(track, row), _) => view.along(*track).draw(&mut sheet, row, slot, &plan),
-            (Band::Overview, _) => tapes::overview(&view, &mut sheet, slot, &plan),
+            (Band::Overview, _) => overview::draw(&view, &mut sheet, slot, &plan),
             (Band::Client(..) | Band::Errors, None) => {}
         }
     }
@@ -112,11 +115,11 @@ impl<'a> View<'a> {
 
     /// What a band of words says.
     fn line(self, band: &Band) -> Option<Line> {
-        match band {
+        let line = match band {
             Band::Client(cluster, remark) => {
                 let scene = self.scene.in_cluster(*cluster);
                 Some(match remark {
-                    Remark::Producer(name) => clients::producer(scene, name, self.cast),
+                    Remark::Producer(name) => clients::producer(scene, name, self),
                     Remark::Received(name) => clients::received(scene, name),
                     Remark::Keys(name) => clients::keys(scene, name),
                     Remark::Processed(group) => clients::processed(scene, group),
@@ -127,7 +130,8 @@ impl<'a> View<'a> {
             Band::Along(track, Row::Exchange) => self.along(*track).exchange(),
             Band::Along(track, Row::Limit(setting)) => self.along(*track).limit(*setting),
             Band::Along(..) | Band::Overview => None,
-        }
+        };
+        line.map(|line| line.pointed(self.target))
     }
 }
 

@@ -7,7 +7,7 @@ use crate::kafka::{Api, Aspect, Field, Subject, words};
 use crate::stage::drawing::Glyph;
 use crate::stage::tape::partition::broker_set;
 use crate::trace::message::{Body, RequestContent, ResponseContent};
-use crate::trace::{Party, TimerKind};
+use crate::trace::{PartitionView, Party, Timer, TimerKind};
 
 impl Along<'_> {
     pub(super) fn heading(&self) -> Line {
@@ -36,7 +36,7 @@ impl Along<'_> {
             }
             Some(_) => None,
         };
-        let replicas = |view: &crate::trace::PartitionView| {
+        let replicas = |view: &PartitionView| {
             Vec::from_iter(view.replicas.iter().map(|replica| replica.broker))
         };
         let phrases = [
@@ -64,6 +64,7 @@ impl Along<'_> {
         };
         Line {
             name: Some(self.id.to_string()),
+            meter: None,
             targets: vec![self.scene.whole_of(subject)],
             phrases,
         }
@@ -103,11 +104,11 @@ impl Along<'_> {
                         subjects.map(|subject| scene.target(subject, Aspect::Message(Api::Fetch))),
                     ),
             ];
-            Some(Line { name: Some(follower.to_string()), targets: Vec::new(), phrases })
+            Some(Line { name: Some(follower.to_string()), phrases, ..Line::default() })
         })
     }
 
-    /// How near the log is to a retention setting, while that applies to anything.
+    /// How near the log is to a retention setting, .
     pub(super) fn limit(&self, setting: Setting) -> Option<Line> {
         let (scene, log) = (self.scene, &self.partition.log);
         let subjects = [Subject::Partition(self.id.clone()), Subject::Topic(self.id.topic.clone())];
@@ -122,13 +123,21 @@ impl Along<'_> {
         } else {
             let mut timers =
                 scene.trace.histories[scene.cluster].timers.running_at(scene.step.end());
-            let timer = timers.find(|timer| {
+            let is_it = |timer: &&Timer| {
                 timer.setting == setting && course::is_retention_of(timer, self.id)
-            })?;
+            };
+            let Some(timer) = timers.find(is_it) else {
+                let phrases = vec![
+                    Phrase::new("aside", None, setting).about(targets),
+                    Phrase::new("aside", None, "not running").minor(),
+                ];
+                return Some(Line { meter: Some(0), phrases, ..Line::default() });
+            };
             let what = match timer.kind {
-                TimerKind::TombstoneRetention(..) => "the tombstone",
-                TimerKind::RemoteRetention(..) => "oldest remote segment",
-                _ => "oldest segment",
+                _ if !self.view.columns.is_wide() => "",
+                TimerKind::TombstoneRetention(..) => "the tombstone: ",
+                TimerKind::RemoteRetention(..) => "oldest copy: ",
+                _ => "oldest segment: ",
             };
             let (now, limit) = (scene.after.time, timer.limit.0.max(1));
             match timer.deadline > now {
@@ -137,23 +146,20 @@ impl Along<'_> {
                     (
                         100 - (left.0.saturating_mul(100) / limit).min(100),
                         timer.limit.rounded(),
-                        format!("{what} has {} left", left.rounded()),
+                        format!("{what}{} left", left.rounded()),
                     )
                 }
                 false => (
                     100 + (now - timer.deadline).0 * 100 / limit,
                     timer.limit.rounded(),
-                    format!("{what} has expired"),
+                    format!("{what}expired"),
                 ),
             }
         };
-        let meter = Phrase {
-            meter: Some(hundredths),
-            ..Phrase::new("", None, format!("{setting} {limit}"))
-        };
-        Some(Line {
-            phrases: vec![meter.about(targets), Phrase::new("aside", None, state)],
-            ..Line::default()
-        })
+        let phrases = vec![
+            Phrase::new("", None, format!("{setting} {limit}")).about(targets),
+            Phrase::new("aside", None, state).minor(),
+        ];
+        Some(Line { meter: Some(hundredths), phrases, ..Line::default() })
     }
 }

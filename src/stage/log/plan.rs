@@ -2,12 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::band::{Band, Row};
+use super::band::{Band, Remark, Row};
 use super::cast::{Cast, Rank};
 use super::columns::{BESIDE, Columns};
 use super::{View, course, lines, marks};
 use crate::stage::Scene;
-use crate::stage::callout::Bubble;
+use crate::stage::callout::{Bubble, Callout};
 use crate::stage::lead::Room;
 use crate::stage::tape::flags::LANE;
 use crate::stage::tape::{cells, segments};
@@ -54,16 +54,26 @@ impl Plan {
                 .max()
                 .unwrap_or(0)
         };
-        let columns = Columns::new(room, &cast.courses, room.is_wide());
-        let below = if columns.has_side { 0 } else { DROP + tallest(room.width) };
+        // Beside the bands, a callout is as wide as its longest word needs.
+        let words = cast.callouts.iter().flat_map(|callout| callout.text.split(' '));
+        let word = |word: &str| {
+            Bubble::new(&Callout { text: word.to_owned(), target: None }, room.width).width
+        };
+        let side = words.filter(|word| word.len() > 12).map(word).fold(BESIDE, i32::max);
+        let columns = Columns::new(
+            room,
+            &cast.courses,
+            Some(side).filter(|side| room.is_wide() && *side < 260),
+        );
+        let below = if columns.side.is_some() { 0 } else { DROP + tallest(room.width) };
         let pointed: Vec<usize> =
             course::pointers(scene).filter_map(|target| cast.showing(target)).collect();
         let steps: Vec<Scene> = scene.every_step().collect();
         let slots = Fitting::new(cast, columns, &steps, room.height - below).choose(&pointed);
         let bottom = slots.last().map_or(TOP, |last| last.y + last.height + GAP);
         let mut plan = Plan { columns, slots, height: bottom + below, foot: bottom + DROP };
-        if columns.has_side {
-            plan.height = plan.height.max(tallest(BESIDE) + TOP);
+        if let Some(side) = columns.side {
+            plan.height = plan.height.max(tallest(side) + TOP);
         }
         // A step that needs other bands may need all of the room.
         if steps.iter().any(|step| plan.lacks(*step, cast).is_some()) {
@@ -179,23 +189,21 @@ impl<'a> Fitting<'a> {
         let mut order: Vec<usize> = (0..offers.len())
             .filter(|nth| offers[*nth].rank < Rank::Spare || pointed.contains(nth))
             .collect();
-        order.sort_by_key(|nth| match &offers[*nth].band {
-            Band::Along(track, Row::Tape) => {
-                (offers[*nth].rank.min(Rank::Extra), 0, cast.courses[*track].standing)
-            }
-            band => (
-                offers[*nth].rank.min(Rank::Extra),
-                1,
-                usize::from(matches!(band, Band::Along(_, Row::Heading | Row::Segments))),
-            ),
+        order.sort_by_key(|nth| {
+            (offers[*nth].rank.min(Rank::Extra), cast.precedence(&offers[*nth].band))
         });
         let mut tried = BTreeSet::new();
         for nth in order {
-            let is_drawable = |nth: &usize| match &offers[*nth].band {
+            let is_drawable = |nth: &usize| {
+                match &offers[*nth].band {
                 Band::Along(track, row) => {
                     *row == Row::Tape || chosen.contains(&self.tapes[*track])
                 }
+                Band::Client(_, Remark::Received(name)) if offers[*nth].rank == Rank::Extra => !chosen.iter().any(|other| {
+                    matches!(&offers[*other].band, Band::Along(_, Row::Receipts(reader)) if reader.members.contains(name))
+                }),
                 _ => true,
+            }
             };
             if !tried.contains(&nth) && is_drawable(&nth) {
                 let alike =
@@ -270,7 +278,7 @@ impl<'a> Fitting<'a> {
                 by_density([26, 22, 20])
             }
             Row::Tape | Row::Replica(_) | Row::Remote => by_density([44, cells::TALL, 22]),
-            Row::Discarded => by_density([cells::TALL, 24, 22]),
+            Row::Discarded => by_density([cells::TALL, cells::TALL, 22]),
             Row::Receipts(_) => by_density([28, 24, 20]),
             Row::Flags => depth * LANE + 3 - GAP,
             Row::Marks(_) | Row::Checkpoints => depth * LANE + 2,

@@ -1,18 +1,16 @@
 //! What a reader has made of each record, in the columns of its log.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use super::band::Reader;
 use super::chip::Chip;
-use super::plan::Slot;
-use super::sheet::{Sheet, Status, hull};
+use super::sheet::Status;
 use super::{Along, clients};
-use crate::kafka::{Field, Name, Offset, ShareState, Subject, words};
-use crate::stage::drawing::{Glyph, Rect};
+use crate::kafka::{Name, Offset, ShareState};
+use crate::stage::drawing::Glyph;
 use crate::stage::tape::effects::Progress;
-use crate::stage::tape::{cells, readers};
-use crate::trace::{ClientState, ConsumerView, Fate, Record};
+
+use crate::trace::{ClientState, ConsumerView, Fate, Record, Sent, Status as Answer};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Receipt {
@@ -23,6 +21,8 @@ pub enum Receipt {
     Processed(usize),
     /// It was handed over, and its group has moved on without processing it.
     Dropped,
+    /// All that was made of it has been aborted, and its group has moved on.
+    Undone,
     /// The reader has moved past it, and never got it.
     Skipped,
     /// It cannot be deserialized, and the reader stands before it.
@@ -40,12 +40,7 @@ impl Receipt {
             Chip { tone: "loss", forms, is_dashed: true, ..Chip::default() }
         };
         let repeated = |tone, times: usize, word: &str| {
-            let forms = [
-                format!("{value} {word}"),
-                format!("{value} ×{times}"),
-                word.to_owned(),
-                format!("×{times}"),
-            ];
+            let forms = [format!("{value} ×{times}"), word.to_owned(), format!("×{times}")];
             Chip {
                 tone,
                 forms: forms.map(|form| (None, form)).into(),
@@ -66,12 +61,13 @@ impl Receipt {
             Receipt::Processed(2) => repeated("loss", 2, "twice"),
             Receipt::Processed(times) => repeated("loss", times, &format!("×{times}")),
             Receipt::Dropped => fault(Glyph::Cross, &["not processed", "not done"]),
+            Receipt::Undone => fault(Glyph::Cross, &["no output", "lost"]),
             Receipt::Skipped => fault(Glyph::Cross, &["skipped"]),
             Receipt::Blocking => Chip { is_dashed: false, ..fault(Glyph::Poison, &["stuck"]) },
         }
     }
 
-    fn words(self) -> String {
+    pub fn words(self) -> String {
         match self {
             Receipt::Received(..=1) => "received".to_owned(),
             Receipt::Received(times) => format!("received {times} times"),
@@ -80,6 +76,7 @@ impl Receipt {
             Receipt::Processed(..=1) => "processed".to_owned(),
             Receipt::Processed(times) => format!("processed {times} times"),
             Receipt::Dropped => "passed without being processed".to_owned(),
+            Receipt::Undone => "passed with its output aborted".to_owned(),
             Receipt::Skipped => "skipped".to_owned(),
             Receipt::Blocking => "cannot be deserialized".to_owned(),
         }
@@ -89,7 +86,7 @@ impl Receipt {
 /// One reader in one step.
 pub struct Reading<'a> {
     along: &'a Along<'a>,
-    reader: &'a Reader,
+    pub reader: &'a Reader,
     members: Vec<&'a ConsumerView>,
     progress: Progress<'a>,
     /// The member that reads this partition now, or the only one.
@@ -147,6 +144,8 @@ impl<'a> Reading<'a> {
         }
         let has_read = self.members.iter().any(|member| member.polls > 0);
         let is_passed = has_read && self.progress.has_passed(record);
+        let log = &self.along.partition.log;
+        let is_compacted = record.offset >= log.start && log.has_cleaned(record.offset);
         let is_in_hand = |member: &&ConsumerView| {
             member.running
                 && member
@@ -158,29 +157,78 @@ impl<'a> Reading<'a> {
         };
         match (received, processed) {
             (_, 1..) => Some(Receipt::Processed(processed)),
+            (1.., _) if is_passed && self.is_undone(record) => Some(Receipt::Undone),
             (1.., _) if !self.reader.processes => Some(Receipt::Received(received)),
             (1.., _) if is_passed && !self.members.iter().any(is_in_hand) => Some(Receipt::Dropped),
             (1.., _) => Some(Receipt::Waiting),
-            _ if record.is_marker() || self.along.partition.log.fate(record) == Fate::Aborted => {
-                None
-            }
+            _ if record.is_marker() || log.fate(record) == Fate::Aborted => None,
+            // A value that a later one has replaced is no loss.
+            _ if is_compacted && record.payload.value.is_some() => None,
             _ if is_passed => Some(Receipt::Skipped),
             _ => (record.payload.poison && self.position() == Some(record.offset))
                 .then_some(Receipt::Blocking),
         }
     }
 
-    /// For each column that it has had to do with. That of a run of records is its last one's.
+    fn is_undone(&self, record: &Record) -> bool {
+        let now = self.along.scene.after;
+        let sent = now
+            .producers
+            .values()
+            .flat_map(|producer| producer.sent.iter().rev().take(clients::LOOK_BACK));
+        let is_output = |sent: &&Sent| {
+            sent.input.as_ref().is_some_and(|(name, input)| {
+                input.payload.id == record.payload.id && self.reader.members.contains(name)
+            })
+        };
+        let is_aborted = |sent: &Sent| match sent.status {
+            Answer::Acked(Some(offset)) => now
+                .partition(&sent.partition)
+                .log
+                .at(offset)
+                .is_some_and(|output| now.fate(output) == Fate::Aborted),
+            _ => false,
+        };
+        let mut outputs = sent.filter(is_output).peekable();
+        outputs.peek().is_some() && outputs.all(is_aborted)
+    }
+
+    /// Whether it took up this partition during the run, and beyond records that nobody handed it.
+    pub fn began_late(&self) -> bool {
+        let Along { scene, id, partition, .. } = self.along;
+        let first = &scene.trace.clusters[scene.cluster][0];
+        !self.reader.is_share
+            && self.position().is_some()
+            && self.progress.began > partition.log.start
+            && self
+                .reader
+                .members
+                .iter()
+                .all(|name| !first.consumers[name].positions.contains_key(*id))
+            && self.members.iter().all(|view| {
+                view.first_received(id, partition.topic_id)
+                    .is_none_or(|first| first >= self.progress.began)
+            })
+            && self.reader.group.as_ref().is_none_or(|group| {
+                self.along.course.copy_of.is_none() && first.committed(group, id).is_none()
+            })
+    }
+
+    /// For each column that it has had to do with. A run of records goes by those at its ends.
     pub fn receipts(&self) -> Vec<(Range<Offset>, Receipt, Chip)> {
         let Along { scene, id, grid, partition, .. } = self.along;
         let before = || self.reader.members.iter().map(|name| &scene.before.consumers[name]);
         let receipt = |column: Range<Offset>| {
-            let record = scene.record_ever_at(id, column.end + -1)?;
+            let mut ends = [column.end + -1, column.start]
+                .into_iter()
+                .filter_map(|offset| scene.record_ever_at(id, offset));
+            let (record, receipt) =
+                ends.find_map(|record| Some((record, self.receipt(record)?)))?;
             let count = |views: &mut dyn Iterator<Item = &ConsumerView>| {
                 views.map(|view| view.times_received(record)).sum::<usize>()
             };
             let is_new = count(&mut self.members.iter().copied()) > count(&mut before());
-            let receipt = self.receipt(record)?;
+
             Some((column, receipt, receipt.chip(clients::delivered(*scene, record, is_new))))
         };
         grid.columns_until(partition.log.end).filter_map(receipt).collect()
@@ -199,7 +247,7 @@ impl<'a> Reading<'a> {
         [next..readable, next.max(readable)..partition.hw]
     }
 
-    fn status(&self) -> Status {
+    pub fn status(&self) -> Status {
         let scene = self.along.scene;
         let Some(name) = self.owner else {
             return Status::new(Some(Glyph::Ring), "open", &["nobody reads", "unread"]);
@@ -210,140 +258,22 @@ impl<'a> Reading<'a> {
             Some(ClientState::Crashed) => Status::new(Some(Glyph::Cross), "loss", &["crashed"]),
             _ if !view.running => Status::new(None, "aside", &["not running", "off"]),
             _ if view.stalled => Status::new(Some(Glyph::Paused), "open", &["busy"]),
+            _ if !view.share
+                && view.assignment.contains(self.along.id)
+                && view.polls > 0
+                && self.position().is_none()
+                && self.along.partition.exists() =>
+            {
+                Status::new(Some(Glyph::Paused), "open", &["has no position", "waits"])
+            }
             _ if self.along.course.story.has_transactions && !view.share => {
                 Status::new(None, "", &[&view.isolation.to_string()])
             }
             _ if self.reader.processes && !view.share => {
-                Status::new(None, "", &["has processed", "work"])
+                Status::new(None, "", &["has processed", "processed", "handled"])
             }
             _ if view.share => Status::default(),
-            _ => Status::new(None, "", &["has received", "got"]),
+            _ => Status::new(None, "", &["has received", "received"]),
         }
-    }
-}
-
-impl Along<'_> {
-    pub(super) fn draw_receipts(&self, sheet: &mut Sheet, reader: &Reader, slot: &Slot) {
-        let (scene, grid, reading) = (self.scene, &self.grid, Reading::of(self, reader));
-        let name = reading.owner.or(reader.group.as_ref()).unwrap_or(&reader.members[0]);
-        let label = sheet.label(scene, name, &reading.status(), (slot.y, slot.height));
-        let receipts = reading.receipts();
-        let area_of = |offsets: &Range<Offset>| grid.area(offsets, slot.y, slot.height);
-        let (mut right, mut alike) =
-            (sheet.columns.gutter + 8, BTreeMap::<Receipt, BTreeSet<Offset>>::new());
-        for (column, receipt, chip) in &receipts {
-            let area = sheet.take(area_of(column));
-            right = area.right();
-            if column.end - column.start > 1 {
-                sheet.canvas.group(chip.tone, |canvas| cells::elided(canvas, area, column));
-                continue;
-            }
-            chip.draw(&mut sheet.canvas, area);
-            alike.entry(*receipt).or_default().insert(column.start);
-            if let Some(group) = reader.group.clone().filter(|_| *receipt == Receipt::Locked) {
-                sheet.spot(
-                    scene.field_of(
-                        Subject::ShareRecord(group, self.id.clone(), column.start),
-                        Field::Owner,
-                    ),
-                    area,
-                );
-            }
-        }
-        let mut parts: Vec<_> = alike
-            .into_iter()
-            .map(|(receipt, offsets)| format!("{} {}", words::offsets(offsets), receipt.words()))
-            .collect();
-        // Records that it will be handed again keep their chips.
-        let [unread, held] =
-            reading.ahead(receipts.last().map_or(Offset(0), |(column, ..)| column.end));
-        let mut ahead = None;
-        for (offsets, draw, word) in [
-            (unread, readers::unread as fn(&mut _, _), "unread"),
-            (held, readers::held_back, "held back"),
-        ] {
-            if offsets.start < offsets.end && area_of(&offsets).width > 8 {
-                let area = sheet.take(area_of(&offsets));
-                draw(&mut sheet.canvas, area);
-                (right, ahead) = (area.right(), Some(area));
-                parts.push(format!("{} {word}", words::offset_range(offsets)));
-            }
-        }
-        let behind = receipts.first().map(|(column, ..)| column.start).or(reading.position());
-        if let Some(end) =
-            behind.map(|offset| grid.x(offset) - 6).filter(|end| *end > sheet.columns.gutter + 12)
-        {
-            sheet.canvas.path(
-                "passed",
-                format!("M{} {}.5H{end}", sheet.columns.gutter + 4, slot.y + slot.height / 2),
-            );
-            right = right.max(end + 6);
-        }
-        let polls = reading.owner.and_then(|name| scene.polls(name));
-        let is_empty =
-            polls.is_some_and(|polls| polls.records.is_empty() && polls.thrown.is_none());
-        let nothing = is_empty
-            .then(|| {
-                sheet.aside(
-                    "now",
-                    right + 10,
-                    slot,
-                    &["poll returns nothing", "gets nothing", "nothing"],
-                )
-            })
-            .flatten();
-        parts.extend(is_empty.then(|| "its poll returns nothing".to_owned()));
-        sheet.say(format!(
-            "{name} in {}: {}.",
-            self.id,
-            if parts.is_empty() { "nothing received".to_owned() } else { parts.join("; ") }
-        ));
-        let those = |is_meant: &dyn Fn(Receipt, &Chip) -> bool| {
-            hull(
-                receipts
-                    .iter()
-                    .filter(|(_, receipt, chip)| is_meant(*receipt, chip))
-                    .map(|(column, ..)| area_of(column)),
-            )
-        };
-        let is_got = |receipt, _: &Chip| !matches!(receipt, Receipt::Skipped | Receipt::Blocking);
-        let places = [
-            (
-                Field::Polled,
-                those(&|_, chip| chip.id.is_some()).or(nothing).or(ahead.filter(|_| is_empty)),
-            ),
-            (Field::Received, those(&is_got).or(nothing)),
-            (
-                Field::Processed,
-                those(&|receipt, _| {
-                    matches!(receipt, Receipt::Processed(2..) | Receipt::Dropped | Receipt::Skipped)
-                })
-                .or(those(&is_got)),
-            ),
-        ];
-        self.spot_reader(sheet, &reading, label, places);
-    }
-
-    fn spot_reader(
-        &self,
-        sheet: &mut Sheet,
-        reading: &Reading,
-        label: Rect,
-        places: [(Field, Option<Rect>); 3],
-    ) {
-        let scene = self.scene;
-        if let Some(name) = reading.owner {
-            for (field, area) in places {
-                area.into_iter().for_each(|area| {
-                    sheet.fallback(scene.field_of(Subject::Consumer(name.clone()), field), area)
-                });
-            }
-            sheet.fallback(scene.whole_of(Subject::Consumer(name.clone())), label);
-        }
-        reading
-            .reader
-            .group
-            .iter()
-            .for_each(|group| sheet.fallback(scene.whole_of(Subject::Group(group.clone())), label));
     }
 }

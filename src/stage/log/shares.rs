@@ -6,7 +6,7 @@ use super::Along;
 use super::plan::Slot;
 use super::sheet::{LEFT, Sheet};
 use crate::kafka::{Field, Name, Offset, ShareState, Subject};
-use crate::stage::drawing::text_width;
+use crate::stage::drawing::{fit, text_width};
 use crate::stage::tape::cells::Cell;
 use crate::stage::tape::share;
 
@@ -39,11 +39,26 @@ impl Along<'_> {
         let (scene, id, y) = (self.scene, self.id, slot.y - 2);
         let subject = Subject::SharePartition(group.clone(), id.clone());
         let share = scene.after.share(group, id);
-        let lag = share
-            .and_then(|share| share.lag(self.partition.hw))
-            .filter(|_| self.view.cast.asks(&[Field::Lag]));
-        let name = scene.short(group, 11, sheet.room());
-        let words = lag.map_or(name.clone(), |lag| format!("lag {lag}"));
+        let hw = self.partition.hw;
+        let facts = [
+            (
+                Field::ReportedStart,
+                "reported",
+                share.and_then(|share| Some(share.stored.as_ref()?.start.0)),
+            ),
+            (Field::Span, "span", share.map(|share| hw - share.window.start)),
+            (Field::Lag, "lag", share.and_then(|share| share.lag(hw))),
+        ];
+        let is_shown = |field| match field {
+            Field::Lag => self.view.cast.asks(&[field]) && self.course.share_groups.len() == 1,
+            _ => false,
+        } || self.view.target == Some(&scene.field_of(subject.clone(), field));
+        let fact = facts.into_iter().find_map(|(field, word, number)| {
+            Some(format!("{word} {}", number.filter(|_| is_shown(field))?))
+        });
+        let words = fact
+            .and_then(|fact| fit(&fact, 11, sheet.room() + 4))
+            .unwrap_or_else(|| scene.short(group, 11, sheet.room()));
         let label = sheet.write("aside", (LEFT, y + 19), &words);
         sheet.fallback(scene.whole_of(subject), label);
         sheet.fallback(scene.whole_of(Subject::Group(group.clone())), label);

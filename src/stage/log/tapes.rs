@@ -1,16 +1,16 @@
 //! The bands that hold records: the leader's log, each replica's, and what lies beside them.
 
 use std::collections::BTreeMap;
-use std::fmt::Write;
+
 use std::ops::Range;
 
 use super::band::Row;
-use super::plan::{Plan, Slot};
-use super::sheet::{Sheet, Status, hull};
-use super::{Along, View, chip};
+use super::plan::Slot;
+use super::sheet::{LEFT, Sheet, Status, hull};
+use super::{Along, chip, columns};
 use crate::kafka::{Aspect, BrokerId, Field, Offset, Subject, words};
-use crate::stage::drawing::{Canvas, Glyph, Place, Rect};
-use crate::stage::tape::cells::{self, Absence, Cell};
+use crate::stage::drawing::{Glyph, Place, Rect};
+use crate::stage::tape::cells::{self, Cell};
 use crate::stage::tape::grid::within;
 use crate::stage::tape::{replicas, segments};
 use crate::trace::{Log, Record};
@@ -66,8 +66,7 @@ impl<'a> Along<'a> {
 
     /// The offset of the callout's record, if a column holds it among others.
     fn offsets_of(&self, column: &Range<Offset>) -> impl Iterator<Item = Offset> + use<> {
-        let pointed =
-            self.view.target.and_then(|target| super::columns::around(target).first().copied());
+        let pointed = self.view.target.and_then(|target| columns::around(target).first().copied());
         [column.start].into_iter().chain(pointed.filter(|offset| column.contains(offset)))
     }
 
@@ -264,8 +263,8 @@ impl<'a> Along<'a> {
         } else {
             count.clone()
         };
-        let counted = sheet.write("", (super::sheet::LEFT, slot.y + 17), &brief);
-        let sized = sheet.write("aside", (super::sheet::LEFT, slot.y + 30), &size);
+        let counted = sheet.write("", (LEFT, slot.y + 17), &brief);
+        let sized = sheet.write("aside", (LEFT, slot.y + 30), &size);
         let areas =
             segments::draw(&mut sheet.canvas, &self.grid, log, self.scene.after.time, slot.y - 2);
         sheet.taken.extend(&areas);
@@ -274,58 +273,4 @@ impl<'a> Along<'a> {
         sheet.spot(field(Field::Bytes), sized);
         sheet.say(format!("It takes {size} in {count}."));
     }
-}
-
-impl Along<'_> {
-    /// Draws a column for a picture that has no room for words.
-    pub(super) fn draw_small(
-        &self,
-        canvas: &mut Canvas,
-        log: &Log,
-        column: &Range<Offset>,
-        area: Rect,
-    ) {
-        match log.at(column.start) {
-            _ if column.end <= log.local_start => {
-                cells::absent(canvas, area, column, Absence::Deleted)
-            }
-            _ if column.end - column.start > 1 => cells::elided(canvas, area, column),
-            Some(record) => super::thumbnail::cell(canvas, self.cell(log, record, true), area),
-            None => cells::absent(canvas, area, column, Absence::Compacted),
-        }
-    }
-}
-
-/// A bar for each partition that has no tape, as high as its log is long.
-pub fn overview(view: &View, sheet: &mut Sheet, slot: &Slot, plan: &Plan) {
-    let courses = view.cast.courses.iter().enumerate();
-    let shown: Vec<_> =
-        courses.filter(|(nth, _)| plan.has_log(*nth)).map(|(_, course)| &course.track).collect();
-    let (mut lengths, mut longest) = (Vec::new(), 1);
-    for scene in view.scene.every_cluster() {
-        for id in scene.partitions() {
-            if !shown.iter().any(|track| track.cluster == scene.cluster && track.id == *id) {
-                lengths.push(scene.after.partition(id).log.records.len() as i64);
-                longest = longest.max(scene.length(id).0);
-            }
-        }
-    }
-    let records = words::count(lengths.iter().sum::<i64>() as usize, "record");
-    let status = Status::new(None, "", &[&records, &lengths.iter().sum::<i64>().to_string()]);
-    sheet.label(view.scene, &format!("{} more", lengths.len()), &status, (slot.y, slot.height));
-    let (left, bottom) = (sheet.columns.gutter + 4, slot.y + slot.height);
-    let room = sheet.columns.width - left;
-    let bars: Vec<_> = lengths.chunks(lengths.len().div_ceil(room as usize / 4).max(1)).collect();
-    let pitch = (room / bars.len().max(1) as i32).min(24);
-    let mut path = String::new();
-    for (bar, x) in bars.iter().zip((left..).step_by(pitch as usize)) {
-        let height =
-            1 + bar.iter().max().map_or(0, |length| length * i64::from(slot.height - 1) / longest);
-        _ = write!(path, "M{x} {bottom}v-{height}h{}v{height}z", pitch * 3 / 4);
-    }
-    sheet.canvas.path("lengths", path);
-    sheet.say(format!(
-        "{} with {records} are not drawn.",
-        words::count(lengths.len(), "more partition")
-    ));
 }

@@ -1,5 +1,7 @@
 //! The log reduced to its lesson: up to three rows of cells, and the poles that stand apart.
 
+use std::ops::Range;
+
 use super::band::{Band, Row};
 use super::chip::Chip;
 use super::receipts::Reading;
@@ -9,6 +11,8 @@ use crate::stage::Scene;
 use crate::stage::drawing::{Boundary, Canvas, Drawing, Glyph, Rect};
 use crate::stage::lead::Room;
 use crate::stage::tape::cells::{self, Absence, Cell};
+
+use crate::trace::{Log, SendResult};
 
 const WIDTH: i32 = 192;
 const HEIGHT: i32 = 52;
@@ -31,12 +35,18 @@ pub fn thumbnail(scene: Scene) -> Drawing {
         let dullest = (0..rows.len()).rev().min_by_key(|nth| interest(&rows[*nth].0, rows[*nth].1));
         rows.remove(dullest.unwrap_or_default());
     }
-    let has_error = scene
-        .every_cluster()
-        .any(|scene| scene.after.callers().any(|(_, caller)| caller.error.is_some()));
+    let has_error = scene.every_cluster().any(|scene| {
+        let faults = [SendResult::Lost, SendResult::Failed, SendResult::Abandoned];
+        scene.after.callers().any(|(_, caller)| caller.error.is_some())
+            || scene
+                .after
+                .producers
+                .values()
+                .any(|view| faults.iter().any(|fault| view.sent_with(*fault).len() > 0))
+    });
     let columns =
         rows.iter().map(|(along, _)| along.grid.columns.len() as i32).max().unwrap_or(0).max(1);
-    let pitch = ((WIDTH - if has_error { 26 } else { 8 }) / columns).min(34);
+    let pitch = ((WIDTH - if has_error { 26 } else { 8 }) / columns).min(44);
     let (height, gap) = if rows.len() == MOST_ROWS { (14, 3) } else { (20, 6) };
     let top = (HEIGHT + gap - rows.len() as i32 * (height + gap)) / 2;
     let mut canvas = Canvas::default();
@@ -73,9 +83,9 @@ fn interest(along: &Along, row: &Row) -> i32 {
 }
 
 /// A record's shape with its sign or, failing that, the first letter of its value.
-pub fn cell(canvas: &mut Canvas, cell: Cell, area: Rect) {
+fn cell(canvas: &mut Canvas, cell: Cell, area: Rect) {
     if cell.is_marker {
-        return Cell { id: None, ..cell }.draw(canvas, Rect { width: area.width.min(29), ..area });
+        return Cell { id: None, ..cell }.draw_bare(canvas, area);
     }
     let forms =
         vec![(cell.glyph, cell.value.chars().take(usize::from(cell.glyph.is_none())).collect())];
@@ -96,7 +106,7 @@ impl Strip<'_> {
             * self.along.grid.columns.iter().filter(|column| column.start < boundary).count() as i32
     }
 
-    fn area(&self, offsets: &std::ops::Range<Offset>) -> Rect {
+    fn area(&self, offsets: &Range<Offset>) -> Rect {
         let x = self.x(offsets.start);
         Rect {
             x: x + 2,
@@ -116,7 +126,10 @@ impl Strip<'_> {
                 let [unread, held] =
                     reading.ahead(receipts.last().map_or(Offset(0), |(column, ..)| column.end));
                 for (column, _, mut chip) in receipts {
+                    let initial = chip.words().chars().take(1).collect();
                     chip.forms.retain(|(_, words)| words.is_empty() || words.starts_with('×'));
+                    chip.forms.push((None, initial));
+                    chip.is_double &= self.height > 14;
                     Chip { id: None, ..chip }.draw(canvas, self.area(&column));
                 }
                 if !unread.is_empty() {
@@ -154,6 +167,11 @@ impl Strip<'_> {
                 canvas.path("passed", format!("M6 {}.5h{}", self.y + self.height / 2, self.pitch));
             }
         }
+        // Every log has an end, so only what stands elsewhere gets a pole.
+        flags.retain(|flag| {
+            flag.offset != leaders.end
+                || matches!(flag.boundaries[..], [Boundary::Committed(_) | Boundary::Position(_)])
+        });
         for flag in flags {
             let (x, y) = (self.x(flag.offset), self.y - 2);
             canvas.path(
@@ -163,6 +181,20 @@ impl Strip<'_> {
             if matches!(flag.boundaries[..], [Boundary::Committed(_)]) {
                 canvas.path("tip", format!("M{} {}h6v6h-6z", x - 3, y + self.height - 2));
             }
+        }
+    }
+}
+
+impl Along<'_> {
+    /// Draws a column for a picture that has no room for words.
+    fn draw_small(&self, canvas: &mut Canvas, log: &Log, column: &Range<Offset>, area: Rect) {
+        match log.at(column.start) {
+            _ if column.end <= log.local_start => {
+                cells::absent(canvas, area, column, Absence::Deleted)
+            }
+            _ if column.end - column.start > 1 => cells::elided(canvas, area, column),
+            Some(record) => cell(canvas, self.cell(log, record, true), area),
+            None => cells::absent(canvas, area, column, Absence::Compacted),
         }
     }
 }

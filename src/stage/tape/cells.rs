@@ -90,17 +90,29 @@ impl Cell {
 
     /// Draws as much as the area has room for: the shape, then offset and glyph, then a lower line.
     pub fn draw(&self, canvas: &mut Canvas, area: Rect) {
-        let marker = if self.is_marker { " marker" } else { "" };
-        let class = format!(
-            "cell {}{marker}{}",
-            self.tone,
-            if self.unreplicated { " unreplicated" } else { "" }
-        );
-        canvas.group(&class, |canvas| self.draw_parts(canvas, area));
+        canvas.group(&self.class(), |canvas| self.draw_parts(canvas, area));
         self.id.into_iter().for_each(|id| canvas.identify(Piece::Record(id)));
     }
 
-    fn draw_parts(&self, canvas: &mut Canvas, area: Rect) {
+    /// Its shape and glyph alone.
+    pub fn draw_bare(&self, canvas: &mut Canvas, area: Rect) {
+        let (x, y) = area.centre();
+        canvas.group(&self.class(), |canvas| {
+            self.draw_shape(canvas, area);
+            self.glyph.into_iter().for_each(|glyph| canvas.glyph(glyph, (x - 6, y - 6)));
+        });
+    }
+
+    fn class(&self) -> String {
+        let marker = if self.is_marker { " marker" } else { "" };
+        format!(
+            "cell {}{marker}{}",
+            self.tone,
+            if self.unreplicated { " unreplicated" } else { "" }
+        )
+    }
+
+    fn draw_shape(&self, canvas: &mut Canvas, area: Rect) {
         let Rect { x, y, width, height } = area;
         if self.is_marker {
             let cut = (height / 3).min(7);
@@ -112,17 +124,28 @@ impl Cell {
             canvas.rect("body", area);
         }
         if self.is_lost {
+            // It stays clear of an epoch in the corner.
+            let top = if self.epoch.is_some() { height / 2 } else { 2 };
             canvas.path(
                 "slash",
-                format!("M{} {}L{} {}", x + width / 2, y + height - 2, x + width - 2, y + 2),
+                format!("M{} {}L{} {}", x + width / 2, y + height - 2, x + width - 2, y + top),
             );
         }
         if self.is_duplicate && height >= 20 {
             canvas.rect("inner", Rect { x: x + 2, y: y + 2, width: width - 4, height: height - 4 });
         }
+    }
+
+    fn draw_parts(&self, canvas: &mut Canvas, area: Rect) {
+        let Rect { x, y, width, height } = area;
+        self.draw_shape(canvas, area);
         let is_tall = height >= TALL;
         let pad = padding(area);
-        let middle = if is_tall { baselines(area).0 - 4 } else { y + height / 2 };
+        let middle = match is_tall {
+            true if self.key_place(area) == Some(KeyPlace::Between) => y + 9,
+            true => baselines(area).0 - 4,
+            false => y + height / 2,
+        };
         if height < 20 {
             return;
         }
@@ -153,51 +176,68 @@ impl Cell {
     /// Its key and value, faintly, in the place that it has left.
     pub fn draw_trace(&self, canvas: &mut Canvas, area: Rect, why: Absence) {
         let (Rect { x, width, .. }, pad, (upper, lower)) = (area, padding(area), baselines(area));
-        let (class, place, room) = match why {
-            Absence::Compacted => ("small aside", (x + pad, lower), width - pad - 1),
-            Absence::Deleted => {
-                let offset = 8 * self.offset.to_string().len() as i32;
-                ("small aside end", (x + width - pad, upper), width - 2 * pad - offset - 4)
-            }
-        };
-        let whole = self.key.as_ref().map(|key| format!("{key}: {}", self.value));
-        let mut lines = whole.into_iter().chain([self.value.clone()]);
-        lines
-            .find(|line| text_width(line, 11) <= room)
-            .into_iter()
-            .for_each(|line| canvas.text(class, place, line));
+        let corner = self.key.as_deref().or((why == Absence::Deleted).then_some(&*self.value));
+        if let Some(words) = corner.filter(|words| text_width(words, 11) <= self.corner(area)) {
+            canvas.text("small aside end", (x + width - pad, upper), words);
+        }
+        if why == Absence::Compacted && text_width(&self.value, 11) < width - pad {
+            canvas.text("small aside", (x + pad, lower.min(area.bottom() - 7)), &self.value);
+        }
     }
 
-    /// The value goes below. The key goes in the glyph's corner, or else before the value.
-    fn label(&self, canvas: &mut Canvas, area: Rect, pad: i32) {
-        let (Rect { x, width, .. }, (upper, lower)) = (area, baselines(area));
-        let room = width - pad - 1;
-        let corner = width - 2 * pad - 9 * self.offset.to_string().len() as i32;
-        let mut line = self.value.clone();
-        let epochs =
-            self.epoch.iter().flat_map(|epoch| [format!("epoch {epoch}"), format!("e{epoch}")]);
-        let epoch =
-            epochs.filter(|_| self.glyph.is_none()).find(|form| text_width(form, 11) <= corner);
-        epoch
-            .iter()
-            .for_each(|form| canvas.text("small aside end", (x + width - pad, upper), form));
-        match &self.key {
-            Some(key)
-                if self.glyph.is_none() && epoch.is_none() && text_width(key, 11) <= corner =>
-            {
-                canvas.text("small aside end", (x + width - pad, upper), key);
-            }
-            Some(key) if text_width(&format!("{key}: {line}"), 11) <= room => {
-                line = format!("{key}: {line}")
+    /// The room to the right of the offset.
+    fn corner(&self, area: Rect) -> i32 {
+        area.width - 2 * padding(area) - 9 * self.offset.to_string().len() as i32
+    }
+
+    fn key_place(&self, area: Rect) -> Option<KeyPlace> {
+        let (key, room) = (self.key.as_ref()?, area.width - padding(area) - 1);
+        let is_corner_free = self.glyph.is_none() && self.epoch.is_none();
+        match text_width(key, 11) {
+            width if is_corner_free && width <= self.corner(area) => Some(KeyPlace::Corner),
+            _ if text_width(&format!("{key}: {}", self.value), 11) <= room => {
+                Some(KeyPlace::Before)
             }
             // The glyph already says that there is no value.
-            Some(key) if self.glyph == Some(Glyph::Tombstone) => line = key.to_string(),
-            _ => {}
+            _ if self.glyph == Some(Glyph::Tombstone) => Some(KeyPlace::Instead),
+            width => (area.height >= 44 && width <= room).then_some(KeyPlace::Between),
         }
-        fit(&line, 11, room)
-            .into_iter()
-            .for_each(|line| canvas.text("small", (x + pad, lower), line));
     }
+
+    /// The value goes below, and the epoch in the glyph's corner.
+    fn label(&self, canvas: &mut Canvas, area: Rect, pad: i32) {
+        let (Rect { x, y, width, .. }, (upper, mut lower)) = (area, baselines(area));
+        let (key, mut line) = (self.key.as_deref().unwrap_or_default(), self.value.clone());
+        let mut epochs =
+            self.epoch.iter().flat_map(|epoch| [format!("epoch {epoch}"), format!("e{epoch}")]);
+        if let Some(epoch) =
+            epochs.find(|form| self.glyph.is_none() && text_width(form, 11) <= self.corner(area))
+        {
+            canvas.text("small aside end", (x + width - pad, upper), epoch);
+        }
+        match self.key_place(area) {
+            Some(KeyPlace::Corner) => canvas.text("small aside end", (x + width - pad, upper), key),
+            Some(KeyPlace::Before) => line = format!("{key}: {line}"),
+            Some(KeyPlace::Instead) => line = key.to_owned(),
+            Some(KeyPlace::Between) => {
+                canvas.text("small aside", (x + pad, y + 26), key);
+                lower = y + 39;
+            }
+            None => {}
+        }
+        // A marker's shape says more than a part of its name would.
+        let fitting = fit(&line, 11, width - pad - 1).filter(|cut| !self.is_marker || *cut == line);
+        fitting.into_iter().for_each(|line| canvas.text("small", (x + pad, lower), line));
+    }
+}
+
+/// Where a tall cell has its key, in relation to its value.
+#[derive(PartialEq)]
+enum KeyPlace {
+    Corner,
+    Before,
+    Instead,
+    Between,
 }
 
 fn padding(area: Rect) -> i32 {

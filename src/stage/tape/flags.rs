@@ -116,7 +116,8 @@ impl Flags {
             let (pole, width) = (grid.x(flag.offset), flag.width());
             let is_squeezed = pole + width > if pole >= width { edge } else { grid.frame.width };
             if is_squeezed || nth < turned {
-                let left = (pole - width).max(0);
+                // Between flags that stand back to back, the pole stays in sight.
+                let left = (pole - width - if nth < turned { 2 } else { 0 }).max(0);
                 edge = pole;
                 flipped.insert(0, Placed { flag, pole, left, right: left + width, lane: 0 });
             } else {

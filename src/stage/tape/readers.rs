@@ -270,5 +270,8 @@ pub fn held_back(canvas: &mut Canvas, area: Rect) {
     if area.width >= 70 {
         canvas.rect("backing", Rect { x: x - 31, y: y - 8, width: 62, height: 16 });
         label(canvas, area, "held", "held back");
+    } else if area.width >= 36 {
+        canvas.rect("backing", Rect { x: x - 15, y: y - 8, width: 30, height: 16 });
+        label(canvas, area, "held", "held");
     }
 }

@@ -1,0 +1,150 @@
+//! A reader's band: a chip beneath each record that it has had to do with, and what lies ahead.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+
+use super::Along;
+use super::band::Reader;
+use super::chip::Chip;
+use super::plan::Slot;
+use super::receipts::{Reading, Receipt};
+use super::sheet::{Sheet, hull};
+use crate::kafka::{Field, Offset, Subject, words};
+use crate::stage::drawing::Rect;
+use crate::stage::tape::{cells, readers};
+
+impl Along<'_> {
+    pub(super) fn draw_receipts(&self, sheet: &mut Sheet, reader: &Reader, slot: &Slot) {
+        let (scene, grid, reading) = (self.scene, &self.grid, Reading::of(self, reader));
+        let name = reading.owner.or(reader.group.as_ref()).unwrap_or(&reader.members[0]);
+        let label = sheet.label(scene, name, &reading.status(), (slot.y, slot.height));
+        let receipts = reading.receipts();
+        let area_of = |offsets: &Range<Offset>| grid.area(offsets, slot.y, slot.height);
+        let (mut right, mut alike) =
+            (sheet.columns.gutter + 8, BTreeMap::<Receipt, BTreeSet<Offset>>::new());
+        for (column, receipt, chip) in &receipts {
+            let area = sheet.take(area_of(column));
+            right = area.right();
+            if column.end - column.start > 1 {
+                sheet.canvas.group(chip.tone, |canvas| cells::elided(canvas, area, column));
+                continue;
+            }
+            chip.draw(&mut sheet.canvas, area);
+            alike.entry(*receipt).or_default().insert(column.start);
+            if let Some(group) = reader.group.clone().filter(|_| *receipt == Receipt::Locked) {
+                sheet.spot(
+                    scene.field_of(
+                        Subject::ShareRecord(group, self.id.clone(), column.start),
+                        Field::Owner,
+                    ),
+                    area,
+                );
+            }
+        }
+        let mut parts: Vec<_> = alike
+            .into_iter()
+            .map(|(receipt, offsets)| format!("{} {}", words::offsets(offsets), receipt.words()))
+            .collect();
+        // Records that it will be handed again keep their chips.
+        let [unread, held] =
+            reading.ahead(receipts.last().map_or(Offset(0), |(column, ..)| column.end));
+        let mut ahead = None;
+        for (offsets, draw, word) in [
+            (unread, readers::unread as fn(&mut _, _), "unread"),
+            (held, readers::held_back, "held back"),
+        ] {
+            if offsets.start < offsets.end && area_of(&offsets).width > 8 {
+                let area = sheet.take(area_of(&offsets));
+                draw(&mut sheet.canvas, area);
+                (right, ahead) = (area.right(), Some(area));
+                parts.push(format!("{} {word}", words::offset_range(offsets)));
+            }
+        }
+        let behind = receipts.first().map(|(column, ..)| column.start).or(reading.position());
+        if let Some(end) =
+            behind.map(|offset| grid.x(offset) - 6).filter(|end| *end > sheet.columns.gutter + 12)
+        {
+            let (left, y) = (sheet.columns.gutter + 4, slot.y + slot.height / 2);
+            let is_told = reading.began_late() && end - left > 70;
+            let from = if is_told {
+                sheet.write("held", (left, y + 4), "never read").right() + 6
+            } else {
+                left
+            };
+            sheet.canvas.path("passed", format!("M{from} {y}.5H{end}"));
+            right = right.max(end + 6);
+        }
+        let polls = reading.owner.and_then(|name| scene.polls(name));
+        let is_empty =
+            polls.is_some_and(|polls| polls.records.is_empty() && polls.thrown.is_none());
+        let nothing = is_empty
+            .then(|| {
+                sheet.aside(
+                    "now",
+                    right + 10,
+                    slot,
+                    &["poll returns nothing", "gets nothing", "nothing"],
+                )
+            })
+            .flatten();
+        parts.extend(is_empty.then(|| "its poll returns nothing".to_owned()));
+        sheet.say(format!(
+            "{name} in {}: {}.",
+            self.id,
+            if parts.is_empty() { "nothing received".to_owned() } else { parts.join("; ") }
+        ));
+        let those = |is_meant: &dyn Fn(Receipt, &Chip) -> bool| {
+            hull(
+                receipts
+                    .iter()
+                    .filter(|(_, receipt, chip)| is_meant(*receipt, chip))
+                    .map(|(column, ..)| area_of(column)),
+            )
+        };
+        let is_got = |receipt, _: &Chip| !matches!(receipt, Receipt::Skipped | Receipt::Blocking);
+        let places = [
+            (
+                Field::Polled,
+                those(&|_, chip| chip.id.is_some()).or(nothing).or(ahead.filter(|_| is_empty)),
+            ),
+            (Field::Received, those(&is_got).or(nothing)),
+            (
+                Field::Processed,
+                those(&|receipt, _| {
+                    matches!(
+                        receipt,
+                        Receipt::Processed(2..)
+                            | Receipt::Dropped
+                            | Receipt::Undone
+                            | Receipt::Skipped
+                    )
+                })
+                .or(those(&is_got)),
+            ),
+        ];
+        self.spot_reader(sheet, &reading, label, places);
+    }
+
+    fn spot_reader(
+        &self,
+        sheet: &mut Sheet,
+        reading: &Reading,
+        label: Rect,
+        places: [(Field, Option<Rect>); 3],
+    ) {
+        let scene = self.scene;
+        if let Some(name) = reading.owner {
+            for (field, area) in places {
+                area.into_iter().for_each(|area| {
+                    sheet.fallback(scene.field_of(Subject::Consumer(name.clone()), field), area)
+                });
+            }
+            sheet.fallback(scene.whole_of(Subject::Consumer(name.clone())), label);
+        }
+        reading
+            .reader
+            .group
+            .iter()
+            .for_each(|group| sheet.fallback(scene.whole_of(Subject::Group(group.clone())), label));
+    }
+}
