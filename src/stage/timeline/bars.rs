@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::lanes::spans::{Span, Style};
+use super::layout::SLIM;
 use super::pen::{Band, Pen};
 use super::row::{Gauge, Row};
 use super::shapes::{self, Label, fitting};
@@ -31,7 +32,9 @@ impl Pen<'_> {
         }
         let beats = row.beats.iter().filter(|(_, time)| *time <= self.time()).map(|(x, _)| *x);
         let beats: Vec<i32> = beats.filter(|x| lines.iter().any(|line| line.contains(x))).collect();
-        shapes::beats(&mut self.past, &beats, band.y + band.height / 2);
+        // In a slim lane they keep clear of the words above the line.
+        let middle = band.y + band.height / 2 + if band.height <= SLIM { 3 } else { 0 };
+        shapes::beats(&mut self.past, &beats, middle);
         gauges.iter().for_each(|gauge| self.gauge(row, gauge, band));
     }
 
@@ -71,7 +74,11 @@ impl Pen<'_> {
         shapes::bar(&mut self.past, style, band.across(&extent), label.as_ref());
         let lasts = span.until.is_none_or(|until| until.snapshot > self.snapshot());
         if label.is_none() && lasts && extent.end == self.now {
-            let tone = if style.is_trouble() { "small onward held" } else { "small aside-now" };
+            let tone = match style {
+                Style::Loss | Style::Mistaken => "small onward fault",
+                _ if style.is_trouble() => "small onward held",
+                _ => "small onward",
+            };
             self.beyond(tone, &words, band, self.now + 7..self.edge);
         }
     }
@@ -144,6 +151,7 @@ impl Pen<'_> {
         }
         if end.is_none() && *limit > self.now {
             shapes::remainder(&mut self.ahead, band.across(&(extent.start + 1..*limit + 1)));
+            shapes::pole(&mut self.ahead, *limit, band.y..band.y + band.height);
             let left = (timer.deadline - self.time()).rounded();
             let (words, free) = ([format!("{left} to go"), left], self.now..*limit);
             if let Some(label) = fitting(&words, 11, free.len() as i32 - 6) {

@@ -5,7 +5,7 @@ use std::mem::discriminant;
 use super::aim;
 use super::lanes::marks::Cue;
 use super::lanes::spans::{Span, Style};
-use super::lanes::{self, Lane, Theme, timers};
+use super::lanes::{self, INSTANT, Lane, Theme, timers};
 use crate::scenario::Lead;
 use crate::stage::Scene;
 
@@ -30,10 +30,13 @@ pub fn rank(scene: Scene) -> Vec<Candidate> {
     let mut stirred: Vec<_> = stirred.map(|(lane, _)| kind(lane)).collect();
     stirred.dedup();
     for (lane, worth) in lanes.iter().zip(&mut worths) {
-        let is_peer =
-            matches!(lane.theme, Theme::Broker(_) | Theme::Readers(..)) && !lane.is_slim();
-        if is_peer && stirred.contains(&kind(lane)) {
-            *worth = (*worth).max(22);
+        let least = match lane.theme {
+            Theme::Broker(_) | Theme::Readers(..) if !lane.is_slim() => 22,
+            Theme::Consumer(_) if !lane.heartbeats.is_empty() => 14,
+            _ => 0,
+        };
+        if stirred.contains(&kind(lane)) {
+            *worth = least.max(*worth);
         }
     }
     let (mut named, mut bonuses) = (vec![false; lanes.len()], vec![0; lanes.len()]);
@@ -71,6 +74,12 @@ fn worth(scene: Scene, lane: &Lane) -> i32 {
     // A group's first members always take a moment to join.
     let is_upset =
         |pair: &[Span]| pair[0].look.style == Style::Filled && pair[1].look.style == Style::Passing;
+    let is_automatic = |span: &Span| {
+        let time = |snapshot: usize| scene.trace.time(snapshot);
+        span.look.style == Style::Plain
+            && span.from.snapshot > 0
+            && span.from.time - time(span.from.snapshot - 1) > INSTANT
+    };
     let states = match &lane.theme {
         _ if bars().next().is_none() => 0,
         Theme::Readers(group, _) if is_shared(group) => 0,
@@ -83,6 +92,7 @@ fn worth(scene: Scene, lane: &Lane) -> i32 {
         Theme::Readers(..) | Theme::Broker(_) => 24,
         Theme::Partition(_) | Theme::Mirror(_) | Theme::Consumer(_) => 16,
         Theme::Group(_) if lane.spans.windows(2).any(is_upset) => 26,
+        Theme::Committed(..) if lane.spans.iter().any(is_automatic) => 22,
         Theme::Committed(..) if lane.spans.len() > 2 => 13,
         Theme::Committed(..) => 10,
         Theme::Group(_) | Theme::Producer(_) | Theme::Admin => 6,
@@ -96,6 +106,13 @@ fn worth(scene: Scene, lane: &Lane) -> i32 {
         Cue::Deed | Cue::Hold(_) | Cue::Commit => 10,
         Cue::Send | Cue::Answer => 5,
     };
-    let marks = lane.marks.iter().map(|own| mark(own.cue)).max().unwrap_or(0);
+    // What comes after the key step counts for a little less.
+    let key = scene.run.steps[scene.run.key_step()].end();
+    let marks = lane
+        .marks
+        .iter()
+        .map(|own| mark(own.cue) - if own.at.snapshot > key { 2 } else { 0 })
+        .max()
+        .unwrap_or(0);
     timers + states + marks + if has_trouble && states > 4 { 10 } else { 0 }
 }

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::lanes::timers::Countdown;
+use super::lanes::countdown::Countdown;
 use super::layout::{Layout, Slot};
 use super::pen::Pen;
 use super::row::Row;
@@ -59,7 +59,7 @@ impl Pen<'_> {
         }
         let width = width + 4 + text_width(&caption, 11);
         let area = Rect { x: 0, y: slot.top, width, height: 14 };
-        if self.now < area.right() {
+        if self.folds.first().map_or(self.now, |fold| fold.start) < area.right() {
             self.front.rounded("backing", area, 0);
         }
         let runs = vec![Run::Styled("name".to_owned(), title), Run::Plain(format!(" {caption}"))];

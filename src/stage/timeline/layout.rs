@@ -15,7 +15,7 @@ use crate::stage::lead::Room;
 pub const STRIP: i32 = 20;
 /// The height of a lane's name, where that stands above it.
 const HEADING: i32 = 16;
-const STEP_NUMBERS: i32 = 24;
+const STEP_NUMBERS: i32 = 25;
 const AXIS: i32 = 24;
 /// The height of a lane that has only a line.
 pub const SLIM: i32 = 10;

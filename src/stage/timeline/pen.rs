@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::layout::SLIM;
 use super::row::{Gauge, Row};
 use super::scale::Scale;
 use crate::kafka::Time;
@@ -25,6 +26,8 @@ pub struct Pen<'a> {
     pub front: Canvas,
     /// What every word covers, so that the callout's line can avoid it.
     pub words: Vec<Rect>,
+    /// What each mark of the latest lane covers.
+    pub signs: Vec<Rect>,
 }
 
 /// The top and the height of a lane's bars.
@@ -35,6 +38,10 @@ pub struct Band {
 }
 
 impl Band {
+    /// The height at which marks point down at it.
+    pub fn foot_of_marks(self) -> i32 {
+        self.y + if self.height <= SLIM { 4 } else { -1 }
+    }
     pub fn across(self, extent: &Range<i32>) -> Rect {
         Rect { x: extent.start, y: self.y, width: extent.end - extent.start, height: self.height }
     }
@@ -54,6 +61,7 @@ impl<'a> Pen<'a> {
             past: Canvas::default(),
             front: Canvas::default(),
             words: Vec::new(),
+            signs: Vec::new(),
         }
     }
 

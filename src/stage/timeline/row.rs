@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
+use super::lanes::countdown::Countdown;
 use super::lanes::marks::Mark;
 use super::lanes::spans::{Span, Style};
-use super::lanes::timers::Countdown;
 use super::lanes::{INSTANT, Lane, When};
 use super::scale::Scale;
 use crate::kafka::{Duration, Time};
@@ -52,11 +52,16 @@ impl Row {
             let mut extent = extent(timer.from, until);
             let earlier = &bars[..bars.partition_point(|(_, span)| span.from <= timer.from)];
             let state = earlier.iter().rfind(|(_, span)| span.look.style != Style::Line);
+            let is_long = until.map_or(timer.deadline, |at| at.time) - timer.from.time
+                >= Duration::seconds(1);
             let free = state.map_or(0, |(bar, _)| bar.end);
             if free <= extent.start && timer.from.time - timer.started >= Duration(500) {
                 // It counts from before it was known to run, and hides no state by that.
                 extent.start = extent.start.min(scale.x_at(timer.started).max(free));
-            } else if free <= extent.start && timer.limit >= Duration::seconds(1) {
+            } else if free <= extent.start
+                && is_long
+                && timers.last().is_none_or(|last| last.extent.end < extent.start)
+            {
                 // So that it fills in proportion, it passes over the instant in which it begins.
                 let instant = scale.stretches.iter().find(|one| one.contains(&extent.start));
                 let end = scale.steps.get(step(timer.from)).zip(instant);

@@ -4,7 +4,8 @@
 
 use std::ops::Range;
 
-use super::lanes::timers::{Countdown, weight};
+use super::lanes::countdown::Countdown;
+use super::lanes::timers::weight;
 use super::lanes::{Lane, When};
 use crate::kafka::{Duration, Time};
 use crate::stage::Scene;
@@ -52,6 +53,10 @@ impl Scale {
         let total: f64 = legs.iter().map(|leg| leg.millis).sum();
         for step in legs.chunk_by_mut(|one, next| one.step == next.step) {
             stretch_instants(step, total);
+        }
+        // The state in which the run begins needs room for its name.
+        if let [first, Leg { follows_change: Some(true), .. }, ..] = &mut legs[..] {
+            first.stretch *= 4.4;
         }
         let (end, room) = (scene.run.steps[last].end(), f64::from(edges.end - edges.start));
         let (deadline, is_awaited) = furthest_deadline(scene, lanes, last);
@@ -123,7 +128,8 @@ fn legs(scene: Scene, lanes: &[&Lane], last: usize) -> Vec<Leg> {
     for lane in lanes {
         let spans = lane.spans.iter().flat_map(|span| [Some(span.from), span.until]);
         let ends = lane.timers.iter().flat_map(|one| [Some(one.from), one.end.map(|end| end.0)]);
-        moments.extend(spans.chain(ends).flatten().map(|when| (when, true)));
+        moments.extend(spans.flatten().map(|when| (when, true)));
+        moments.extend(ends.flatten().map(|when| (when, false)));
         moments.extend(lane.marks.iter().map(|mark| (mark.at, false)));
     }
     moments.sort_unstable_by_key(|(when, is_change)| (*when, !is_change));
@@ -229,7 +235,7 @@ fn share_out(legs: &mut [Leg], (total, beyond): (f64, f64), room: f64, has_timer
     let wanted: f64 = legs.iter().map(|leg| leg.stretch).sum();
     let stretched = match (total < INSTANT, has_timers) {
         (true, _) => room,
-        (false, true) => wanted.min(0.5 * room),
+        (false, true) => wanted.min(0.44 * room),
         (false, false) => (1.5 * wanted).min(0.7 * room),
     };
     let rate = (room - stretched) / (total + beyond).max(1.0);

@@ -109,8 +109,8 @@ pub fn pole(canvas: &mut Canvas, x: i32, heights: Range<i32>) {
 /// A tick at each of these places.
 pub fn beats(canvas: &mut Canvas, places: &[i32], middle: i32) {
     let Some(first) = places.first() else { return };
-    let later = places.windows(2).map(|pair| format!("m{}-11v11", pair[1] - pair[0]));
-    canvas.path("beat", format!("M{first} {}v11{}", middle - 5, later.collect::<String>()));
+    let later = places.windows(2).map(|pair| format!("m{}-10v10", pair[1] - pair[0]));
+    canvas.path("beat", format!("M{first} {}v10{}", middle - 5, later.collect::<String>()));
 }
 
 /// The class and the outline of a mark that points down at a place.

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::lanes::marks::{Cue, Mark};
-use super::layout::{SLIM, STRIP};
+use super::layout::STRIP;
 use super::pen::{Band, Pen};
 use super::row::{Gauge, Row};
 use super::{aim, shapes};
@@ -37,6 +37,7 @@ impl Pen<'_> {
 
     /// Draws to the right of `left`. `target` is the callout's, if it lies in this lane.
     pub fn strip(&mut self, row: &Row, band: Band, left: i32, target: Option<&Target>) {
+        self.signs.clear();
         let flag = self.flagged(row, target).map(|gauge| self.flag(gauge, band));
         let begun = row.marks.partition_point(|(_, mark)| mark.at.snapshot <= self.snapshot());
         let is_meant = |mark: &Mark| target.is_some_and(|target| aim::shows(mark, target));
@@ -55,7 +56,7 @@ impl Pen<'_> {
         let kept = (0..order.len()).filter(|nth| is_kept(*nth)).map(|nth| sign(order[nth].0));
         let mut taken = Vec::from_iter(kept.chain(flag.clone()));
         let mut signs: BTreeMap<&str, String> = BTreeMap::new();
-        let foot = band.y + if band.height <= SLIM { 4 } else { -1 };
+        let foot = band.foot_of_marks();
         for (nth, (x, mark)) in order.iter().enumerate() {
             let is_hidden = !is_kept(nth) && taken.iter().any(|other| touch(other, &sign(*x)));
             let place =
@@ -63,8 +64,10 @@ impl Pen<'_> {
             if place.is_some() || is_kept(nth) {
                 // One that the flag would hide stands on the edge of the bar.
                 let is_covered = flag.as_ref().is_some_and(|flag| touch(flag, &sign(*x)));
-                let (class, path) =
-                    shapes::sign(mark.cue, (*x, if is_covered { foot + 6 } else { foot }));
+                let y = if is_covered { foot + 8 } else { foot };
+                let (class, path) = shapes::sign(mark.cue, (*x, y));
+                let area = Rect { x: x - 4, y: y - 8, width: 8, height: 9 };
+                self.signs.push(area);
                 *signs.entry(class).or_default() += &path;
                 taken.extend(place.into_iter().chain([sign(*x)]));
             }
@@ -94,7 +97,7 @@ impl Pen<'_> {
         let is_new = mark.at.snapshot > self.scene.step.start;
         let (words, place) = mark.words(is_new).into_iter().find_map(|words| {
             let width = text_width(&words, 11) + if mark.cue.is_fault() { 3 } else { 0 };
-            let starts = [Some(x + 8), Some(x - 8 - width), beyond].into_iter().flatten();
+            let starts = [Some(x + 9), Some(x - 9 - width), beyond].into_iter().flatten();
             Some((words, starts.map(|start| start..start + width).find(is_free)?))
         })?;
         let tone = match mark.cue {

@@ -1,6 +1,7 @@
 //! The timeline reduced to its weightiest timer, or else to two lanes.
 
 use super::lanes::Lane;
+use super::lanes::marks::Cue;
 use super::layout::candidates;
 use super::pen::{Band, Pen};
 use super::row::Row;
@@ -31,7 +32,8 @@ pub fn thumbnail(scene: Scene) -> Drawing {
         };
         let row = Row::new(scene, &scale, 0, lane);
         pen.lane(&row, band);
-        for (x, mark) in row.marks.iter().filter(|(_, mark)| mark.at.snapshot <= end) {
+        let marks = row.marks.iter().filter(|(_, mark)| mark.at.snapshot <= end);
+        for (x, mark) in marks.filter(|(_, mark)| lane.is_slim() || mark.cue >= Cue::Cleaning) {
             let y = if lane.is_slim() { band.y + band.height / 2 - 2 } else { band.y + 4 };
             let (class, path) = shapes::sign(mark.cue, ((*x).clamp(5, WIDTH - 5), y));
             pen.front.path(class, path);

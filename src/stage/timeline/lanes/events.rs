@@ -52,7 +52,9 @@ pub fn of_subject(kind: &EventKind) -> Option<(Theme, Note)> {
 
 /// An event that belongs to the lane of whoever acts.
 pub fn of_actor(event: &Event) -> Option<Note> {
-    let error = |name: String| Some(note(Cue::Error, &[&name, "error"]));
+    let error = |exception: Exception| {
+        Some(note(Cue::Error, &[&exception.to_string(), &format!("{exception:?}"), "error"]))
+    };
     match (&event.caller, &event.kind) {
         (
             Some(
@@ -64,8 +66,8 @@ pub fn of_actor(event: &Event) -> Option<Note> {
                 | Insight::TaskFailed(exception),
             ),
             _,
-        ) => error(exception.to_string()),
-        (Some(Insight::ThrowsTimeout), _) => error(Exception::Timeout.to_string()),
+        ) => error(*exception),
+        (Some(Insight::ThrowsTimeout), _) => error(Exception::Timeout),
         (Some(Insight::Polled(values)), _) => Some(records(Cue::Poll, "polls", values)),
         (Some(Insight::Committed), _) => Some(note(Cue::Commit, &["commits"])),
         (Some(Insight::Decided(decision)), _) => {
@@ -79,7 +81,9 @@ pub fn of_actor(event: &Event) -> Option<Note> {
 fn of_kind(kind: &EventKind) -> Option<Note> {
     Some(match kind {
         EventKind::Client(ClientEvent::Starts) => note(Cue::Deed, &["starts"]),
-        EventKind::Client(ClientEvent::Crashes) => note(Cue::Exit, &["crashes"]),
+        EventKind::Client(ClientEvent::Crashes) | EventKind::Broker(BrokerEvent::Crashes) => {
+            note(Cue::Exit, &["crashes"])
+        }
         EventKind::Client(ClientEvent::Calls(Method::Close)) => note(Cue::Process, &["closes"]),
         EventKind::Producer(ProducerEvent::CallsSend { values, .. }) => {
             records(Cue::Send, "sends", values)
@@ -119,7 +123,7 @@ fn of_mirror(event: &MirrorEvent) -> Option<Note> {
         MirrorEvent::Stops => note(Cue::Deed, &["stops"]),
         MirrorEvent::Crashes => note(Cue::Exit, &["crashes"]),
         MirrorEvent::Reads { offsets: read, .. } => note(
-            Cue::Poll,
+            Cue::Deed,
             &[&format!("reads {}", offsets(read)), &format!("reads {}", runs(read))],
         ),
         MirrorEvent::StoresPositions(_) => note(Cue::Commit, &["stores its position", "stores"]),

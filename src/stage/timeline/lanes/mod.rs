@@ -1,6 +1,7 @@
 //! Every lane that a run could have, in the run's own time and before any pixel.
 
 mod clients;
+pub mod countdown;
 mod events;
 pub mod marks;
 mod servers;
@@ -14,9 +15,9 @@ use crate::kafka::{BrokerId, Duration, Name, Offset, PartitionId, Target, Time, 
 use crate::scenario::Setup;
 use crate::stage::Scene;
 use crate::trace::{Heartbeats, History, Interval, Moment};
+use countdown::Countdown;
 use marks::Mark;
 use spans::{Span, Style};
-use timers::Countdown;
 
 /// A moment that can be compared across clusters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

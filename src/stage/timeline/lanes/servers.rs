@@ -101,7 +101,7 @@ fn broker_look(status: BrokerStatus, role: Option<ReplicaRole>, is_held: bool) -
         BrokerProcess::Crashed if status.is_fenced => {
             return Style::Loss.saying(&["down and fenced", "fenced"]);
         }
-        BrokerProcess::Crashed => return Style::Loss.saying(&["crashed", "down"]),
+        BrokerProcess::Crashed => return Style::Loss.saying(&["crashed"]),
         BrokerProcess::Running => {}
     }
     let (style, word) = match role {
@@ -117,7 +117,7 @@ fn broker_look(status: BrokerStatus, role: Option<ReplicaRole>, is_held: bool) -
     match (status.is_isolated, is_held && follows) {
         (true, _) => style.saying(&[&format!("{word}, but cut off"), "cut off"]),
         (false, true) if style == Style::Plain => {
-            style.saying(&["in sync, not fetching", "not fetching", word])
+            Style::Passing.saying(&["in sync, not fetching", "not fetching", "held"])
         }
         (false, _) => style.saying(&[word]),
     }
