@@ -55,7 +55,8 @@ impl Project {
             contexts.push((page, context.clone()));
 
             linker.page.clone_from(&embed);
-            context.insert("scenario", &walkthrough.embed(index, &mut linker));
+            let wants_panels = !self.theme.own_templates.is_empty();
+            context.insert("scenario", &walkthrough.embed(index, wants_panels, &mut linker));
             batch.page("embed.html", &embed, &mut context);
             self.add_for_other_sites(&mut batch, scenario, &walkthrough, index, pictures);
         }

@@ -72,6 +72,25 @@ fn fallback(palette: &str) -> String {
     format!("\n@supports not (color: light-dark(#000, #fff)) {{\n  :root {{\n{colours}  }}\n}}\n")
 }
 
+/// A vendored one must keep its comment, which is its licence.
+fn is_own_script(path: &str) -> bool {
+    path.ends_with(".js") && !path.starts_with("js/vendor/")
+}
+
+/// A script without the lines that are only comments, which would weigh on every embed.
+fn without_comments(script: &[u8]) -> Vec<u8> {
+    let mut is_in_comment = false;
+    let is_code = |line: &&[u8]| {
+        let line = line.trim_ascii();
+        let ends = line.windows(2).position(|pair| pair == b"*/").map(|at| at + 2);
+        let is_comment =
+            is_in_comment || (line.starts_with(b"/*") && ends.is_none_or(|end| end == line.len()));
+        is_in_comment = is_comment && ends.is_none();
+        !is_comment && !line.starts_with(b"//")
+    };
+    script.split_inclusive(|byte| *byte == b'\n').filter(is_code).flatten().copied().collect()
+}
+
 fn join(assets: &mut BTreeMap<String, Asset>) {
     for (path, parts) in JOINED {
         let parts = Vec::from_iter(parts.iter().filter_map(|part| assets.remove(*part)));
@@ -108,7 +127,9 @@ impl Theme {
 
         let origin: Arc<str> = "Stepmark's own static files".into();
         let asset = |(path, bytes): (String, &'static [u8])| {
-            (path, Asset { bytes: bytes.into(), origin: origin.clone() })
+            let bytes =
+                if is_own_script(&path) { without_comments(bytes).into() } else { bytes.into() };
+            (path, Asset { bytes, origin: origin.clone() })
         };
         let mut assets: BTreeMap<_, _> = built_in(&STATIC).into_iter().map(asset).collect();
         for found in statics {
@@ -148,5 +169,19 @@ impl Theme {
     /// Colours pictures as this theme colours pages.
     pub fn paint(&self, scheme: Scheme) -> Paint<'_> {
         Paint::new(&self.sheets(), scheme)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_script_loses_only_whole_lines_of_comment() {
+        let script = "// a\n/**\n * b\n */\n  /** c */\n/** @type {D} */ (d); /* e */\nf('//');\n";
+        assert_eq!(
+            without_comments(script.as_bytes()),
+            b"/** @type {D} */ (d); /* e */\nf('//');\n"
+        );
     }
 }

@@ -47,13 +47,12 @@ impl Scene<'_> {
         let (lead, callout, pictures) = (self.lead(), self.callout().text, self.pictures(venue));
         let leading = pictures.iter().filter(|picture| picture.name == lead);
         let leading: String = leading.map(|picture| picture.html(lead, venue)).collect();
-        let panels = self.panels(venue);
         let (stage_html, state_html) = match venue {
             Venue::Page => {
-                let panes = self.panes(&panels);
+                let panes = self.panes(&self.panels(venue));
                 (panes.under(lead, &leading), panes.panels + &panes.changes + &panes.knows)
             }
-            Venue::Embed => (leading, panels.iter().map(Panel::html).collect()),
+            Venue::Embed => (leading, String::new()),
         };
         Screen { lead, callout, pictures, stage_html, state_html }
     }
@@ -90,6 +89,13 @@ impl Scene<'_> {
             panels: panels.iter().map(Panel::html).collect(),
             summary: summary::contents(changes.len(), panels).html(),
         }
+    }
+}
+
+impl Screen {
+    /// An embed has its `state_html` only on request, since Stepmark's own template shows none.
+    pub fn add_embed_panels(&mut self, scene: Scene) {
+        self.state_html = scene.panels(Venue::Embed).iter().map(Panel::html).collect();
     }
 }
 

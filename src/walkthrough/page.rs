@@ -96,8 +96,12 @@ struct SectionView {
 }
 
 impl Walkthrough {
-    pub(crate) fn embed(&self, run: usize, host: &mut dyn Host) -> Embed {
-        self.player(run, Venue::Embed, host)
+    pub(crate) fn embed(&self, run: usize, wants_panels: bool, host: &mut dyn Host) -> Embed {
+        let mut embed = self.player(run, Venue::Embed, host);
+        for (nth, step) in embed.steps.iter_mut().enumerate().filter(|_| wants_panels) {
+            step.screen.add_embed_panels(self.scene(run, nth));
+        }
+        embed
     }
 
     fn player(&self, index: usize, venue: Venue, host: &mut dyn Host) -> Embed {

@@ -87,16 +87,19 @@ class Pictures {
   static #onLeave() {
     const controls = () =>
       Array.from(Pictures.current()?.parentElement?.querySelectorAll("button, summary") ?? []);
-    const focused = controls().findIndex((control) => control === document.activeElement);
+    const place = controls().findIndex((control) => control === document.activeElement);
+    const focused = controls()[place];
     queueMicrotask(() => {
       Pictures.refresh();
-      const heir = controls()[focused];
+      const heir = focused?.getClientRects().length === 0 && controls()[place];
       if (heir instanceof HTMLElement) heir.focus({ preventScroll: true });
     });
   }
 
-  static {
+  static listen() {
     document.addEventListener("click", Pictures.#onClick);
     document.addEventListener("stepleave", Pictures.#onLeave);
   }
 }
+
+Pictures.listen();

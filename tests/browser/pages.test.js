@@ -1,8 +1,10 @@
 // The narrowest screen, from disk. Opening a page also checks its console and its requests.
 import assert from "node:assert/strict";
+import { readFileSync, readdirSync } from "node:fs";
 import { test } from "node:test";
 
 import axe from "axe-core";
+import { Linter } from "eslint";
 
 import { open } from "./support/browser.js";
 import { findViolations } from "./support/inspect.js";
@@ -42,4 +44,26 @@ test("all of Markdown is accessible under a strict policy", async (t) => {
   );
   await page.getByRole("link", { name: "Note 1" }).click();
   assert.match(await page.innerText(":target"), /It has emphasis/);
+});
+
+test("each script is published with all its code, though without its comments", () => {
+  const linter = new Linter();
+  const codeIn = (folder) =>
+    readdirSync(folder, { recursive: true })
+      .filter((name) => /(?<!module|engine)\.js$/.test(name))
+      .map((name) => {
+        linter.verify(readFileSync(new URL(name, folder), "utf8"), {});
+        return [
+          name,
+          linter
+            .getSourceCode()
+            .ast.tokens.map(({ value }) => value)
+            .join(" "),
+        ];
+      });
+  const published = codeIn(new URL("js/", site.disk)).join();
+  const sources = codeIn(new URL("../../static/js/", import.meta.url));
+  assert.ok(sources.length > 20);
+  for (const [name, code] of sources) assert.ok(published.includes(code), name);
+  assert.doesNotMatch(readFileSync(new URL("js/player.js", site.disk), "utf8"), /@param/);
 });

@@ -71,6 +71,13 @@ test("the keyboard works the switch and the fold, and keeps its place from step 
   assert.ok(await page.isVisible(".state.current .changes"));
 });
 
+test("in one column, the focus stays where it is when the step changes", async (t) => {
+  const page = await open(t, site.served + PAGE, { viewport: NARROW });
+  await page.press("#a-send summary:has(b)", "ArrowRight");
+  await assertStep(page, 2);
+  assert.equal(await page.locator("#a-send summary:focus").count(), 1);
+});
+
 for (const viewport of [WIDE, NARROW]) {
   test(`the panels stay unfolded until they are folded (${viewport.width} px)`, async (t) => {
     const page = await open(t, `${site.served}${PAGE}#step-3`, { viewport });

@@ -79,7 +79,7 @@ fn the_readers_own_callout_stays() {
 
 #[test]
 fn a_callout_whose_target_is_missing_is_a_warning_and_then_a_comment() {
-    let cases = [("nobody", "nobody"), ("orders-0 99", "orders-0")];
+    let cases = [("nobody", "nobody"), ("orders-0 99", "does not show")];
     for (target, named) in cases {
         let mut reader = Reader::of(STORY, None);
         reader.type_over("orders-0 hw", target);

@@ -95,7 +95,7 @@ class Stage {
       innerHTML: run.stateHtml,
     });
     state.dataset.at = String(run.index + 1);
-    for (const name of state.querySelectorAll("b, text.name")) {
+    for (const name of state.querySelectorAll("b, .name")) {
       name.classList.toggle("actor", run.actors.includes(name.textContent ?? ""));
     }
     get("state").replaceWith(state);
