@@ -7,7 +7,7 @@ use super::tape::cells::{self, Absence, Cell};
 use crate::kafka::{Offset, RecordKind, ShareState};
 use crate::trace::Fate;
 
-pub const NAMES: [&str; 4] = ["records", "share-states", "log", "timeline"];
+pub const NAMES: [&str; 5] = ["records", "share-states", "map", "log", "timeline"];
 
 const SWATCH: Rect = Rect { x: 0, y: 0, width: 60, height: 44 };
 
@@ -23,6 +23,7 @@ pub fn render(name: &str, paint: Option<&Paint>) -> Option<String> {
         "records" => records(),
         "share-states" => share_states(),
         "log" => super::log::legend::entries(),
+        "map" => super::map::legend::entries(),
         "timeline" => super::timeline::legend::entries(),
         _ => return None,
     };

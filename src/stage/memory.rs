@@ -24,6 +24,7 @@ pub struct Memory {
     pub(super) lengths: Table<PartitionId, Offset>,
     pub(super) evers: Table<Ever, bool>,
     pub(super) log: super::log::Layouts,
+    pub(super) map: super::map::Plans,
     pub(super) lead: OnceLock<Lead>,
     pub(super) names: OnceLock<BTreeSet<String>>,
     pub(super) lanes: OnceLock<Arc<Vec<timeline::Candidate>>>,

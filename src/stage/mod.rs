@@ -24,7 +24,6 @@ mod screen;
 mod sequence;
 mod tape;
 mod telling;
-mod thumbnail;
 mod timeline;
 
 pub use changes::Change;

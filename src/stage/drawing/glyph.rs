@@ -16,6 +16,8 @@ pub enum Glyph {
     OutOfSync,
     Paused,
     Poison,
+    Star,
+    Coordinator,
 }
 
 /// One stroke of a glyph. Circles stand in its middle, and have a radius.
@@ -46,6 +48,10 @@ impl Glyph {
             Glyph::Archive => &[Line("M1 2h10v3H1zM2 5v6h8V5M4.5 7.5h3")],
             Glyph::Leader => &[Solid("M6 .5l5.5 5.5l-5.5 5.5l-5.5-5.5z")],
             Glyph::Deposed => &[Line("M6 1l5 5l-5 5l-5-5z")],
+            Glyph::Star => {
+                &[Solid("M6 0l1.7 4.1l4.3.4l-3.3 2.9l1 4.3L6 9.4l-3.7 2.3l1-4.3L0 4.5l4.3-.4z")]
+            }
+            Glyph::Coordinator => &[Ring(5.0), Disc(2.2)],
             Glyph::InSync => &[Disc(3.5)],
             Glyph::OutOfSync => &[DashedRing(4.5)],
             Glyph::Paused => &[Solid("M2.3 1.5h2.4v9H2.3zM7.3 1.5h2.4v9H7.3z")],

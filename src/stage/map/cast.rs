@@ -1,0 +1,174 @@
+//! Who appears on a run's map, and what each step has to show, whatever the room.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::actor::{Actor, Kind, Part};
+use super::traffic::{self, Transfer};
+use crate::kafka::{Name, PartitionId, Subject};
+use crate::scenario::{Action, BrokerAction, Call, Operation};
+use crate::stage::Scene;
+use crate::stage::callout::Callout;
+use crate::stage::drawing::text_width;
+
+#[derive(Debug)]
+pub struct Cast {
+    /// In the order in which they stand.
+    pub actors: Vec<Actor>,
+    /// How much the story needs each. The least needed fold first.
+    prominence: BTreeMap<Actor, usize>,
+    pub clusters: Vec<ClusterCast>,
+    pub steps: Vec<StepCast>,
+}
+
+#[derive(Debug)]
+pub struct ClusterCast {
+    pub brokers: u32,
+    pub partitions: Vec<PartitionId>,
+    /// The brokers that are cut off at some time.
+    pub isolated: BTreeSet<Actor>,
+    /// Whether one of several controllers ever goes down.
+    pub is_quorum_at_stake: bool,
+    /// The furthest that any log reaches.
+    pub length: i64,
+    /// That of the widest value which a cell shows.
+    pub value_width: i32,
+}
+
+#[derive(Debug)]
+pub struct StepCast {
+    pub callout: Callout,
+    /// In the order of time.
+    pub transfers: Vec<Transfer>,
+}
+
+impl Cast {
+    pub fn of(scene: Scene) -> Cast {
+        let groups_matter = groups_matter(scene);
+        let mut prominence: BTreeMap<Actor, usize> = BTreeMap::new();
+        let mut steps = Vec::new();
+        for scene in scene.every_step() {
+            let callout = scene.callout();
+            let transfers = traffic::of(scene, callout.target.as_ref(), groups_matter);
+            for end in transfers.iter().flat_map(|transfer| [&transfer.from, &transfer.to]) {
+                *prominence.entry(end.clone()).or_default() += 1;
+            }
+            let pointed = callout.target.as_ref().and_then(|target| Actor::holding(scene, target));
+            pointed.into_iter().for_each(|actor| *prominence.entry(actor).or_default() += 20);
+            steps.push(StepCast { callout, transfers });
+        }
+        for line in scene.run.actions() {
+            let parts = match &line.action {
+                // With one broker, the controller has nobody to choose.
+                Action::Broker(id, _) if scene.run.setups[line.cluster].cluster.brokers == 1 => {
+                    vec![Part::Broker(*id)]
+                }
+                Action::Broker(id, _) => vec![Part::Broker(*id), Part::Controllers],
+                Action::Controller(..) => vec![Part::Controllers],
+                Action::Admin(_) => vec![Part::Admin],
+                _ => Vec::new(),
+            };
+            for part in parts {
+                *prominence.entry(Actor { cluster: line.cluster, part }).or_default() += 10;
+            }
+        }
+        let mut actors = Vec::new();
+        for scene in scene.every_cluster() {
+            actors.extend(declared(scene));
+            let is_extra = |actor: &&Actor| {
+                actor.cluster == scene.cluster
+                    && (actor.part == Part::Admin || actor.kind() == Kind::Service)
+            };
+            actors.extend(prominence.keys().filter(is_extra).cloned());
+        }
+        let clusters = scene.every_cluster().map(|scene| ClusterCast::of(scene, &steps)).collect();
+        Cast { actors, prominence, clusters, steps }
+    }
+
+    /// At most `most` boxes for these actors. The last is a stack of all that have none of their own.
+    pub fn boxes(&self, wanted: &dyn Fn(&Actor) -> bool, most: usize) -> Vec<Vec<Actor>> {
+        let all: Vec<&Actor> = self.actors.iter().filter(|actor| wanted(actor)).collect();
+        let mut kept = all.clone();
+        if all.len() > most {
+            kept.sort_by_key(|actor| std::cmp::Reverse(self.prominence.get(actor)));
+            kept.truncate(most.saturating_sub(1));
+        }
+        let (own, stack): (Vec<Actor>, Vec<Actor>) =
+            all.into_iter().cloned().partition(|actor| kept.contains(&actor));
+        let own = own.into_iter().map(|actor| vec![actor]);
+        own.chain((!stack.is_empty()).then_some(stack)).collect()
+    }
+}
+
+/// A cluster's clients, with each group's members together, and then its brokers.
+fn declared(scene: Scene) -> Vec<Actor> {
+    let clients = scene.setup.clients.iter();
+    let clients: Vec<Actor> = clients.filter_map(|one| Actor::client(scene, &one.name)).collect();
+    let groups: Vec<Option<&Name>> = clients.iter().map(|client| client.group(scene)).collect();
+    let mut places: Vec<usize> = (0..clients.len()).collect();
+    places.sort_by_key(|&nth| {
+        groups.iter().position(|group| group.is_some() && *group == groups[nth]).unwrap_or(nth)
+    });
+    let brokers = scene.setup.brokers();
+    let brokers = brokers.map(|id| Actor { cluster: scene.cluster, part: Part::Broker(id) });
+    places.into_iter().map(|nth| clients[nth].clone()).chain(brokers).collect()
+}
+
+/// Whether the script does more with consumers than poll, so that their coordinator has a part.
+fn groups_matter(scene: Scene) -> bool {
+    scene.run.actions().any(|line| match &line.action {
+        Action::Call(name, call) => {
+            let is_consumer = scene.trace.clusters[line.cluster][0].consumers.contains_key(name);
+            matches!(call, Call::SendOffsets { .. })
+                || (is_consumer && !matches!(call, Call::Poll | Call::Seek(..)))
+        }
+        Action::Admin(operation) => matches!(operation, Operation::ResetOffsets { .. }),
+        _ => false,
+    })
+}
+
+impl ClusterCast {
+    fn of(scene: Scene, steps: &[StepCast]) -> ClusterCast {
+        let mut partitions: BTreeSet<&PartitionId> = scene.partitions().into_iter().collect();
+        let targets = steps.iter().filter_map(|step| step.callout.target.as_ref());
+        for target in targets.filter(|target| target.cluster == scene.cluster) {
+            let is_meant = |id: &&PartitionId| match &target.subject {
+                Subject::Topic(topic) => id.topic == *topic,
+                subject => subject.partition() == Some(id),
+            };
+            partitions
+                .extend(scene.trace.histories[scene.cluster].partitions.keys().filter(is_meant));
+        }
+        let (mut length, mut value_width) = (0, 0);
+        for state in scene.states() {
+            let replicas = partitions.iter().take(4).flat_map(|id| &state.partition(id).replicas);
+            for log in replicas.filter_map(|replica| replica.log.as_ref()) {
+                length = length.max(log.end.0);
+                for record in log.between(log.end + -4, log.end) {
+                    let other = if record.is_marker() { "commit" } else { "null" };
+                    let value = record.payload.value.as_deref().unwrap_or(other);
+                    let glyph = if record.transaction.is_some() || record.payload.value.is_none() {
+                        13
+                    } else {
+                        0
+                    };
+                    value_width = value_width.max(text_width(value, 11) + glyph);
+                }
+            }
+        }
+        let isolated = scene.lines().filter_map(|line| match line.action {
+            Action::Broker(id, BrokerAction::Isolate) => {
+                Some(Actor { cluster: scene.cluster, part: Part::Broker(id) })
+            }
+            _ => None,
+        });
+        ClusterCast {
+            partitions: partitions.into_iter().cloned().collect(),
+            brokers: scene.setup.cluster.brokers,
+            isolated: isolated.collect(),
+            is_quorum_at_stake: scene.setup.cluster.controllers > 1
+                && scene.lines().any(|line| matches!(line.action, Action::Controller(..))),
+            length,
+            value_width,
+        }
+    }
+}

@@ -1,0 +1,322 @@
+//! Chooses the messages of a step that are worth an arrow, and merges those that are alike.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use super::actor::{Actor, Coordinator, Kind, Part};
+use crate::kafka::{Api, Aspect, ErrorCode, MirrorState, Target, Time, Traffic};
+use crate::stage::Scene;
+use crate::trace::message::{
+    Body, Message, MessageFate, MessageId, Obstacle, RequestContent, ResponseContent,
+};
+use crate::trace::{Moment, Party};
+
+const MOST_ARROWS: usize = 6;
+/// The weight of a message that the script holds, loses or refuses.
+const FAULT: u8 = 90;
+
+/// One message, or several that are alike.
+#[derive(Clone, Debug)]
+pub struct Transfer {
+    pub from: Actor,
+    pub to: Actor,
+    pub look: Look,
+    /// Its cluster, and the first and the last of its messages. A held mirror sends no fetch.
+    pub messages: Option<(usize, MessageId, MessageId)>,
+    /// How often it was sent, where every try met the same error.
+    pub tries: usize,
+    pub count: usize,
+    /// The records on all of them.
+    pub records: usize,
+    /// The lightest gives way where there is no room.
+    pub weight: u8,
+    order: (usize, Time, usize, u32),
+}
+
+/// Messages with the same ends and the same look share an arrow.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Look {
+    pub api: Api,
+    pub is_answer: bool,
+    pub passage: Passage,
+    pub is_retry: bool,
+    pub news: News,
+}
+
+/// How far a message has got by the end of the step.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Passage {
+    Delivered,
+    /// It arrived, and its sender has given up on an answer.
+    Unanswered,
+    Held,
+    Queued,
+    Lost,
+    Refused,
+    /// No process was there to take it.
+    Unheard,
+    /// Its connection closed first.
+    Dropped,
+    CutOff,
+}
+
+/// What sort of thing a message says.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum News {
+    Plain,
+    Records,
+    Error,
+    /// A follower must truncate, or start afresh.
+    Diverged,
+    Joins,
+    Leaves,
+}
+
+impl Passage {
+    pub fn waits(self) -> bool {
+        matches!(self, Passage::Held | Passage::Queued)
+    }
+}
+
+impl Transfer {
+    /// The first and the last.
+    pub fn messages<'a>(&self, scene: Scene<'a>) -> Option<[&'a Message; 2]> {
+        let (cluster, first, last) = self.messages?;
+        Some([first, last].map(|id| scene.trace.histories[cluster].messages.get(id)))
+    }
+
+    /// Whoever sent the request, and then whoever it was for.
+    pub fn client_and_server(&self) -> (&Actor, &Actor) {
+        if self.look.is_answer { (&self.to, &self.from) } else { (&self.from, &self.to) }
+    }
+
+    pub fn absorb(&mut self, other: &Transfer) {
+        self.count += other.count;
+        self.weight = self.weight.max(other.weight);
+        // A retry carries the same records again.
+        self.records = match self.look.is_retry {
+            true => self.records.max(other.records),
+            false => self.records + other.records,
+        };
+        if let Some((own, others)) = self.messages.as_mut().zip(other.messages)
+            && own.0 == others.0
+        {
+            own.2 = others.2;
+        }
+        // Its label gives the ISR that the last one asked for.
+        if self.look.api == Api::AlterPartition {
+            self.order = other.order;
+        }
+    }
+}
+
+/// The weightiest, in the order of time.
+pub fn of(scene: Scene, target: Option<&Target>, groups_matter: bool) -> Vec<Transfer> {
+    let (start, end) = (scene.step.start, scene.step.end());
+    let mut messages = scene.trace.messages_between(start, end);
+    let held = scene.trace.histories.iter().flat_map(|history| history.messages.held_at(end));
+    messages.extend(held.map(|(message, _)| message));
+    messages.sort_by_key(|message| (message.cluster, message.id));
+    messages.dedup_by_key(|message| (message.cluster, message.id));
+
+    let pointed = target.and_then(|target| match target.aspect {
+        Aspect::Message(api) => Some((Actor::holding(scene, target)?, api)),
+        _ => None,
+    });
+    let mut merged: BTreeMap<(Actor, Actor, Look), Transfer> = BTreeMap::new();
+    for mut transfer in messages.into_iter().filter_map(|message| transfer(scene, message)) {
+        let ends = [&transfer.from, &transfer.to];
+        let is_pointed = pointed
+            .as_ref()
+            .is_some_and(|(actor, api)| *api == transfer.look.api && ends.contains(&actor));
+        let is_aside = !groups_matter
+            && transfer.look.passage == Passage::Delivered
+            && ends.iter().all(|end| end.kind() != Kind::Mirror)
+            && ends.iter().any(|end| end.part == Part::Coordinator(Coordinator::Group));
+        if is_pointed {
+            transfer.weight += 100;
+        } else if is_aside || transfer.weight == 0 {
+            continue;
+        }
+        let key = (transfer.from.clone(), transfer.to.clone(), transfer.look);
+        merged.entry(key).and_modify(|known| known.absorb(&transfer)).or_insert(transfer);
+    }
+    let mut transfers = Vec::from_iter(merged.into_values());
+    fold_futile_retries(scene, &mut transfers);
+    transfers.extend(scene.every_cluster().flat_map(held_mirrors));
+    transfers.sort_by_key(|transfer| (Reverse(transfer.weight), transfer.order));
+    transfers.truncate(MOST_ARROWS);
+    transfers.sort_by_key(|transfer| transfer.order);
+    transfers
+}
+
+/// Retries that all meet the first try's error are a count on its arrow.
+fn fold_futile_retries(scene: Scene, transfers: &mut Vec<Transfer>) {
+    let code = |transfer: &Transfer| match &transfer.messages(scene)?[1].body {
+        Body::Response { content, .. } => error(content),
+        Body::Request { .. } => None,
+    };
+    let firsts = transfers.iter().filter(|one| one.look.api == Api::Produce && !one.look.is_retry);
+    for refusal in Vec::from_iter(firsts.filter(|one| code(one).is_some()).cloned()) {
+        let is_own = |one: &Transfer| one.client_and_server() == refusal.client_and_server();
+        let is_retry = |one: &Transfer| one.look.is_retry && is_own(one);
+        let is_futile = |one: &Transfer| {
+            one.look.passage == Passage::Delivered
+                && (!one.look.is_answer || code(one) == code(&refusal))
+        };
+        let retries = || transfers.iter().filter(|one| is_retry(one));
+        let count: usize = retries().filter(|one| one.look.is_answer).map(|one| one.count).sum();
+        let first =
+            transfers.iter().position(|one| is_own(one) && !one.look.is_answer && !is_retry(one));
+        if let Some(first) = first.filter(|_| count > 0 && retries().all(is_futile)) {
+            transfers[first].tries += count;
+            transfers.retain(|one| !is_retry(one));
+        }
+    }
+}
+
+/// The fetches that a hold keeps running mirrors from making.
+fn held_mirrors(scene: Scene) -> Vec<Transfer> {
+    let (cluster, state) = (scene.cluster, scene.after);
+    let held = state.mirrors.iter().filter_map(|(name, view)| {
+        let fetches = Traffic::Requests { client: Some(name.clone()), api: Some(Api::Fetch) };
+        let is_held = state.holds.iter().any(|hold| hold.covers(&fetches));
+        let leader = view.partitions.keys().find_map(|id| state.partition(id).leader)?;
+        let (api, passage, news) = (Api::Fetch, Passage::Held, News::Plain);
+        (is_held && view.state == MirrorState::Running).then(|| Transfer {
+            from: Actor { cluster, part: Part::Mirror(name.clone()) },
+            to: Actor { cluster, part: Part::Broker(leader) },
+            look: Look { api, is_answer: false, passage, is_retry: false, news },
+            messages: None,
+            tries: 1,
+            count: 1,
+            records: 0,
+            weight: FAULT,
+            order: (scene.step.end(), state.time, cluster, u32::MAX),
+        })
+    });
+    held.collect()
+}
+
+fn transfer(scene: Scene, message: &Message) -> Option<Transfer> {
+    let (at, passage) = passage(scene, message)?;
+    let messages = &scene.trace.histories[message.cluster].messages;
+    let request = if message.is_response() { messages.counterpart(message)? } else { message };
+    let is_retry = matches!(
+        request.body,
+        Body::Request { content: RequestContent::Produce { is_retry: true, .. }, .. }
+    );
+    let is_answer = message.is_response();
+    let mut transfer = Transfer {
+        from: Actor::of(scene, message.cluster, &message.from)?,
+        to: Actor::of(scene, message.cluster, &message.to)?,
+        look: Look { api: message.api, is_answer, passage, is_retry, news: news(message) },
+        messages: Some((message.cluster, message.id, message.id)),
+        tries: 1,
+        count: 1,
+        records: message.payloads().len(),
+        weight: 0,
+        order: (at.snapshot, at.time, message.cluster, at.order),
+    };
+    if !message.is_routine || passage == Passage::Held {
+        transfer.weight = weight(&transfer);
+    }
+    Some(transfer)
+}
+
+/// Nothing for one that had got as far before the step.
+fn passage(scene: Scene, message: &Message) -> Option<(Moment, Passage)> {
+    let (start, end) = (scene.step.start, scene.step.end());
+    let Some((at, fate)) = message.fate.filter(|(at, _)| at.snapshot <= end) else {
+        let passage = match message.obstacles.at(end)? {
+            Obstacle::Hold => Passage::Held,
+            Obstacle::Queue => Passage::Queued,
+            Obstacle::Cut => Passage::CutOff,
+        };
+        return Some((message.left, passage));
+    };
+    let is_given_up = matches!(message.body, Body::Request { response: None, .. })
+        && message.failure_at(end).is_some()
+        && message.failure_at(start).is_none();
+    let has_no_controller = message.to == Party::Controller
+        && scene.trace.clusters[message.cluster][end].quorum.active.is_none();
+    let passage = match fate {
+        MessageFate::Delivered if is_given_up && has_no_controller => Passage::Unheard,
+        MessageFate::Delivered if is_given_up => Passage::Unanswered,
+        MessageFate::Delivered => Passage::Delivered,
+        MessageFate::Unheard => Passage::Unheard,
+        MessageFate::Lost => Passage::Lost,
+        MessageFate::Refused => Passage::Refused,
+        MessageFate::Dropped(_) => Passage::Dropped,
+    };
+    (at.snapshot > start || is_given_up).then_some((at, passage))
+}
+
+/// The first error that an answer brings.
+pub fn error(content: &ResponseContent) -> Option<ErrorCode> {
+    match content {
+        ResponseContent::Error(code) => Some(*code),
+        ResponseContent::Fetched { error, .. } => *error,
+        ResponseContent::Produced(results) => {
+            results.first.iter().find_map(|(_, one)| one.as_ref().err().copied())
+        }
+        _ => None,
+    }
+}
+
+fn news(message: &Message) -> News {
+    match &message.body {
+        Body::Request {
+            content: RequestContent::Join(_) | RequestContent::Register { was_clean: false },
+            ..
+        } => News::Joins,
+        Body::Request { content: RequestContent::Leave(_) | RequestContent::ShutDown, .. } => {
+            News::Leaves
+        }
+        Body::Response { content, .. } if error(content).is_some() => News::Error,
+        Body::Response { content: ResponseContent::Assigned { .. }, .. } => News::Joins,
+        Body::Response {
+            content: ResponseContent::Diverged { .. } | ResponseContent::Behind { .. },
+            ..
+        } => News::Diverged,
+        _ if message.payloads().is_empty() => News::Plain,
+        _ => News::Records,
+    }
+}
+
+/// Faults first, then records, then the rest. What weighs nothing gets no arrow.
+fn weight(transfer: &Transfer) -> u8 {
+    let Look { api, is_answer, passage, news, .. } = transfer.look;
+    let client = transfer.client_and_server().0;
+    let by_direction = |request, answer| if is_answer { answer } else { request };
+    let usual = match api {
+        Api::Produce if client.kind() == Kind::Mirror => by_direction(68, 0),
+        Api::Produce => by_direction(70, 64),
+        Api::Fetch if client.kind() == Kind::Broker && news == News::Records => 54,
+        Api::Fetch | Api::ShareFetch if news == News::Records => 66,
+        // Followers and mirrors fetch all the time, so only what they get is news.
+        Api::Fetch if client.kind() != Kind::Reader => 0,
+        Api::Fetch | Api::ShareFetch => by_direction(48, 50),
+        _ if client.part == Part::Admin => by_direction(62, 38),
+        Api::EndTxn => by_direction(60, 46),
+        Api::OffsetCommit | Api::TxnOffsetCommit | Api::ShareAcknowledge => by_direction(56, 0),
+        Api::WriteTxnMarkers => by_direction(52, 0),
+        Api::InitProducerId if transfer.to.kind() == Kind::Service => 36,
+        Api::AlterPartition => by_direction(44, 0),
+
+        _ if news == News::Leaves => 58,
+        _ if news == News::Joins => 42,
+        _ => 0,
+    };
+    let is_refusal = news == News::Error && client.kind() != Kind::Broker;
+    let matters =
+        usual > 0 || !matches!(api, Api::ListOffsets | Api::OffsetForLeaderEpoch | Api::JoinGroup);
+    match passage {
+        Passage::Held | Passage::Lost | Passage::Refused => FAULT,
+        _ if news == News::Diverged => 85,
+        Passage::Delivered if is_refusal && matters => 80,
+        Passage::Delivered | Passage::Queued => usual,
+        _ if usual == 0 => 0,
+        Passage::Unanswered | Passage::Unheard | Passage::Dropped | Passage::CutOff => usual + 8,
+    }
+}

@@ -1,0 +1,128 @@
+//! The lines that could join two boxes, the best-looking first.
+
+use super::board::{length, turned};
+use crate::stage::drawing::{Point, Rect};
+
+const BEND: i32 = 24;
+/// How far from the boxes a line runs that leaves and comes back on the same side.
+const WIDE_RAILS: [i32; 6] = [56, 66, 46, 78, 96, 116];
+const NARROW_RAILS: [i32; 5] = [24, 16, 34, 11, 44];
+/// How far from a box a line bends on its way to another row.
+const LANES: [i32; 4] = [21, 13, 29, 37];
+
+pub struct Way {
+    pub cost: i32,
+    /// From the client to the server.
+    pub points: Vec<Point>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Search {
+    pub is_wide: bool,
+    /// Whether it has to leave room for a later arrow between the same boxes.
+    pub is_first_of_two: bool,
+    /// With x and y swapped, it finds the lines that leave by the top or the bottom.
+    pub is_turned: bool,
+}
+
+impl Search {
+    /// Lines leave by the sides in a wide map, and also by the top or the bottom if `is_upright`.
+    pub fn between(self, client: Rect, server: Rect, is_upright: bool) -> Vec<Way> {
+        let mut ways = Vec::new();
+        let turns = [self.is_wide.then_some(false), is_upright.then_some(true)];
+        for is_turned in turns.into_iter().flatten() {
+            let turn = |area| if is_turned { turned(area) } else { area };
+            let search = Search { is_turned, ..self };
+            search.add_ways(turn(client), turn(server), &mut |cost, mut points| {
+                if is_turned {
+                    points.iter_mut().for_each(|(x, y)| std::mem::swap(x, y));
+                }
+                let bends = points.len() as i32 - 2;
+                ways.push(Way { cost: cost + length(&points) + BEND * bends, points });
+            });
+        }
+        ways.sort_by_key(|way| way.cost);
+        ways
+    }
+
+    /// Where a line may meet a side, each with its cost. Earlier messages so come to lie higher.
+    fn ports(self, area: Rect, step: usize) -> Vec<(i32, i32)> {
+        let best = match (self.is_turned, self.is_wide) {
+            (false, _) if area.height < 40 && self.is_first_of_two => 6,
+            (false, _) if area.height < 40 => area.height / 2,
+            (false, _) => 16,
+            (true, true) if self.is_first_of_two => (area.height / 2).min(104),
+            (true, true) => (area.height / 2).min(128),
+            (true, false) => 24.min(area.height / 2),
+        };
+        let margin = if self.is_turned { 8 } else { 5 };
+        let step = if area.height < 40 { step.min(8) } else { step };
+        let below = (best..=area.height - margin).step_by(step).map(|at| (at, 2 * (at - best)));
+        let above = (margin..=best).rev().step_by(step).skip(1).map(|at| (at, 70 + best - at));
+        below.chain(above).map(|(at, cost)| (area.y + at, cost)).collect()
+    }
+
+    /// The same on the rail, where the first lines keep to the ends that face each other.
+    fn rail_ports(self, area: Rect, other: Rect) -> Vec<(i32, i32)> {
+        if area.y > other.y || area.height < 40 {
+            return Search { is_first_of_two: false, ..self }.ports(area, 10);
+        }
+        let last = area.bottom() - if self.is_turned { 14 } else { 10 };
+        (area.y + 6..=last).rev().step_by(10).take(9).map(|at| (at, last - at)).collect()
+    }
+
+    fn add_ways(self, from: Rect, to: Rect, add: &mut dyn FnMut(i32, Vec<Point>)) {
+        let step =
+            |area: Rect| if self.is_turned { (area.height / 9).max(12) as usize } else { 10 };
+        let (starts, ends) = match from.right() < to.x || to.right() < from.x {
+            true => (self.ports(from, step(from)), self.ports(to, step(to))),
+            false => (self.rail_ports(from, to), self.rail_ports(to, from)),
+        };
+        let mut bent = |start_x: i32, end_x: i32, lanes: &[i32]| {
+            for (lane, nth) in lanes.iter().zip(0..) {
+                for (&(start, one), &(end, other)) in
+                    starts.iter().flat_map(|start| ends.iter().map(move |end| (start, end)))
+                {
+                    if (end - start).abs() >= 10 {
+                        let points = [(start_x, start), (*lane, start), (*lane, end), (end_x, end)];
+                        add(one + other + 18 * nth, points.to_vec());
+                    }
+                }
+            }
+        };
+        let (start_x, end_x) = match () {
+            () if from.right() < to.x => (from.right(), to.x - 1),
+            () if to.right() < from.x => (from.x - 1, to.right()),
+            () => {
+                let rails: &[i32] = if self.is_wide { &WIDE_RAILS } else { &NARROW_RAILS };
+                let edge = from.right().max(to.right());
+                let lanes = Vec::from_iter(rails.iter().map(|far| edge + far));
+                return bent(from.right(), to.right(), &lanes);
+            }
+        };
+        let (sign, gap) = ((end_x - start_x).signum(), (end_x - start_x).abs());
+        let lanes = LANES.iter().filter(|far| **far < gap - 9);
+        let lanes = lanes.flat_map(|far| [start_x + sign * far, end_x - sign * far]);
+        bent(start_x, end_x, &Vec::from_iter(lanes));
+
+        let top = from.y.max(to.y);
+        let shared = Rect { y: top, height: from.bottom().min(to.bottom()) - top, ..from };
+        if shared.height >= 14 {
+            for (y, cost) in self.ports(shared, 4) {
+                add(cost, vec![(start_x, y), (end_x, y)]);
+            }
+        }
+        // One bend: out by the side, and in by the top or the bottom.
+        for &(y, cost) in &starts {
+            let end = match () {
+                () if y < to.y - 14 => to.y - 1,
+                () if y > to.bottom() + 14 => to.bottom(),
+                () => continue,
+            };
+            for (shift, extra) in [(0, 40), (-16, 50), (16, 50)] {
+                let x = to.centre().0 + shift * i32::from(to.width > 56);
+                add(cost + extra, vec![(start_x, y), (x, y), (x, end)]);
+            }
+        }
+    }
+}
