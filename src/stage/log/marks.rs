@@ -21,9 +21,14 @@ impl Along<'_> {
             Row::Marks(reader) => self.reader_flags(reader),
             Row::Checkpoints => [self.checkpoints(), self.cluster_flags(true)].concat(),
             _ => {
+                let is_shared = self
+                    .course
+                    .share_groups
+                    .iter()
+                    .any(|group| self.scene.last().share(group, self.id).is_some());
                 let others = [self.share_flags(), self.mirror_flags()].concat();
                 let (starts, ends): (Vec<_>, Vec<_>) = self
-                    .cluster_flags(!others.is_empty() || !self.course.share_groups.is_empty())
+                    .cluster_flags(!others.is_empty() || is_shared)
                     .into_iter()
                     .partition(|flag| {
                         matches!(flag.boundaries[..], [Boundary::LogStart | Boundary::LocalStart])

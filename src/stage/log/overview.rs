@@ -6,6 +6,7 @@ use super::View;
 use super::plan::{Plan, Slot};
 use super::sheet::{Sheet, Status};
 use crate::kafka::words;
+use crate::stage::drawing::Rect;
 
 /// A bar for each partition that has no tape, as high as its log is long.
 pub fn draw(view: &View, sheet: &mut Sheet, slot: &Slot, plan: &Plan) {
@@ -35,6 +36,7 @@ pub fn draw(view: &View, sheet: &mut Sheet, slot: &Slot, plan: &Plan) {
         _ = write!(path, "M{x} {bottom}v-{height}h{}v{height}z", pitch * 3 / 4);
     }
     sheet.canvas.path("lengths", path);
+    sheet.take(Rect { x: left, y: bottom - 2, width: pitch * bars.len() as i32, height: 2 });
     sheet.say(format!(
         "{} with {records} are not drawn.",
         words::count(lengths.len(), "more partition")

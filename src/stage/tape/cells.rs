@@ -305,6 +305,9 @@ pub fn elided(canvas: &mut Canvas, area: Rect, offsets: &Range<Offset>) {
     let edge = format!("l3 {drop:.1}l-3 {drop:.1}").repeat(teeth as usize);
     canvas.path("torn", format!("M{x}.5 {y}{edge}M{}.5 {y}{edge}", x + width - 4));
     let middle = x + width / 2;
+    if (20..32).contains(&height) && text_width(&span(offsets), 11) <= width - 10 {
+        return canvas.text("small middle", (middle, y + height / 2 + 4), span(offsets));
+    }
     if height >= 20 && width >= 20 {
         canvas.path(
             "dots",

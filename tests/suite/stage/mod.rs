@@ -2,6 +2,7 @@
 
 mod cases;
 mod clients;
+mod log;
 mod random;
 mod tapes;
 mod words;
