@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::board::rect;
+use super::board::{rect, union};
 use super::cast::ClusterCast;
 use super::cells::Replica;
 use super::fold::Logs;
@@ -37,9 +37,9 @@ impl<'a> BrokerBox<'a> {
             let name = pen.text(Font::Name, (self.left(), self.baseline()), Align::Start, &name);
             match self.layout.fold.logs_of(self.cast) {
                 _ if area.height < 30 => self.line(pen, name),
+                _ if count == 1 && !self.layout.is_wide => self.upright_log(pen, name),
                 Logs::Counts => self.counts(pen, name),
-                Logs::Cells if count == 1 && self.layout.is_wide => self.lone_log(pen, name),
-                Logs::Cells if count == 1 => self.upright_log(pen, name),
+                Logs::Cells if count == 1 => self.lone_log(pen, name),
                 logs => self.logs(pen, name, logs),
             }
         });
@@ -118,7 +118,9 @@ impl<'a> BrokerBox<'a> {
             replica.id.to_string(),
         );
         let beside_name = self.row(self.left() + NAME, y, 22);
-        let is_short = Font::Mono.width(&id) < NAME && self.cast.length <= beside_name.len() as i64;
+        let is_short = self.scene.setup.name.is_none()
+            && Font::Mono.width(&id) < NAME
+            && self.cast.length <= beside_name.len() as i64;
         // A long name or a long log puts the name up beside the broker's.
         let places = if is_short {
             pen.text(Font::Mono, (self.left(), y + 15), Align::Start, &id);
@@ -141,8 +143,16 @@ impl<'a> BrokerBox<'a> {
     /// In a narrow map: the role beneath the name, and beneath that the cells in rows.
     fn upright_log(&self, pen: &mut Pen, name: Rect) {
         let Some((replica, role)) = self.replicas().next() else { return };
-        let (room, y) = (self.right() - self.left(), self.baseline() + 14);
-        let sign = if self.right() - name.right() >= 13 && room < 100 {
+        let has_role_line = self.area.height > 50;
+        let (room, y) =
+            (self.right() - self.left(), self.baseline() + if has_role_line { 14 } else { 0 });
+        let sign = if !has_role_line {
+            pen.sign(
+                &self.role(role, self.right() - name.right() - 2),
+                (self.right() + 1, y),
+                Align::End,
+            )
+        } else if self.right() - name.right() >= 13 && room < 100 {
             let Sign { glyph, tone, words } = self.role(role, room + 27);
             let corner = (self.right() + 1, self.baseline());
             pen.sign(&Sign { glyph, tone, words: String::new() }, corner, Align::End);
@@ -154,10 +164,11 @@ impl<'a> BrokerBox<'a> {
             return;
         }
         let id = replica.id.to_string();
-        if name.right() + 6 + Font::Mono.width(&id) <= self.right() {
-            pen.text(Font::Mono, (self.right(), self.baseline()), Align::End, &id);
+        let end = if has_role_line { self.right() } else { sign.x - 6 };
+        if name.right() + 6 + Font::Mono.width(&id) <= end {
+            pen.text(Font::Mono, (name.right() + 6, self.baseline()), Align::Start, &id);
         }
-        let rows = (self.area.height - 36) / 19;
+        let rows = ((self.area.height - 36) / 19).max(1);
         let columns =
             if room < 90 && rows > 1 { 1 } else { ((room + 8) / (self.cell_width() + 2)).max(1) };
         let pitch = (room + 2) / columns;
@@ -197,8 +208,8 @@ impl<'a> BrokerBox<'a> {
                 pen.text(Font::Mono, (left, y), Align::Start, &id);
                 pen.sign(&role.sign(60), (left + column + 8, y), Align::Start)
             } else {
-                pen.text(Font::Mono, (left + 15, y), Align::Start, &id);
-                pen.sign(&role.sign(0), (left, y), Align::Start)
+                let id = pen.text(Font::Mono, (left + 15, y), Align::Start, &id);
+                union(id, pen.sign(&role.sign(0), (left, y), Align::Start))
             };
             let x = left + column + if has_words { 72 } else { 23 };
             let mut area = rect(left, y - 10, room, 13);
@@ -238,8 +249,13 @@ impl<'a> BrokerBox<'a> {
     }
 
     fn counts(&self, pen: &mut Pen, name: Rect) {
-        self.trouble(pen, name);
-        self.tally(pen, (self.left(), self.baseline() + 16), self.right() + 3);
+        let at = (self.left(), self.baseline() + 16);
+        // With no room beside the name, its trouble says more than its counts.
+        let has_room = self.trouble(pen, name) < self.right();
+        match roles::trouble(self.scene.after, self.broker).filter(|_| !has_room) {
+            Some(trouble) => _ = pen.sign(&trouble.within(self.right() - at.0), at, Align::Start),
+            None => self.tally(pen, at, self.right() + 3),
+        }
     }
 
     /// How many replicas it has in each role or, for the callout's sake, just one of them.
@@ -255,7 +271,7 @@ impl<'a> BrokerBox<'a> {
                 let sign = pen.sign(&role.sign(0), (x, y), Align::Start);
                 let id = self.scene.short_mono(replica.id, 11, end - x - 15);
                 let id = pen.text(Font::Mono, (x + 15, y), Align::Start, &id);
-                return replica.spots(pen, super::board::union(sign, id), sign);
+                return replica.spots(pen, union(sign, id), union(sign, id));
             }
             *counts.entry(role.broadly()).or_default() += 1;
             if replica.speaks_for_partition() {
@@ -266,7 +282,12 @@ impl<'a> BrokerBox<'a> {
         let signs = |has_words: bool| {
             let sign = |(role, count): (&Role, &usize)| {
                 let sign = role.sign(if has_words { 80 } else { 0 });
-                Sign { words: format!("{count} {}", sign.words).trim().to_owned(), ..sign }
+                let words = match role {
+                    _ if !has_words => count.to_string(),
+                    Role::Leader => format!("leads {count}"),
+                    _ => format!("{count} {}", sign.words),
+                };
+                Sign { words, ..sign }
             };
             Vec::from_iter(counts.iter().map(sign))
         };

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::actor::{Actor, Kind, Part};
+use super::fold::{Fold, Quorum};
 use super::traffic::{self, Transfer};
 use crate::kafka::{Name, PartitionId, Subject};
 use crate::scenario::{Action, BrokerAction, Call, Operation};
@@ -16,6 +17,8 @@ pub struct Cast {
     pub actors: Vec<Actor>,
     /// How much the story needs each. The least needed fold first.
     prominence: BTreeMap<Actor, usize>,
+    /// Those that a callout is about.
+    pointed: BTreeSet<Actor>,
     pub clusters: Vec<ClusterCast>,
     pub steps: Vec<StepCast>,
 }
@@ -45,16 +48,21 @@ impl Cast {
     pub fn of(scene: Scene) -> Cast {
         let groups_matter = groups_matter(scene);
         let mut prominence: BTreeMap<Actor, usize> = BTreeMap::new();
-        let mut steps = Vec::new();
+        let (mut steps, mut pointed) = (Vec::new(), BTreeSet::new());
         for scene in scene.every_step() {
             let callout = scene.callout();
             let transfers = traffic::of(scene, callout.target.as_ref(), groups_matter);
             for end in transfers.iter().flat_map(|transfer| [&transfer.from, &transfer.to]) {
                 *prominence.entry(end.clone()).or_default() += 1;
             }
-            let pointed = callout.target.as_ref().and_then(|target| Actor::holding(scene, target));
-            pointed.into_iter().for_each(|actor| *prominence.entry(actor).or_default() += 20);
+            pointed
+                .extend(callout.target.as_ref().and_then(|target| Actor::holding(scene, target)));
+            let meant = transfers.iter().filter(|transfer| transfer.weight >= traffic::POINTED);
+            pointed.extend(meant.flat_map(|transfer| [transfer.from.clone(), transfer.to.clone()]));
             steps.push(StepCast { callout, transfers });
+        }
+        for actor in &pointed {
+            *prominence.entry(actor.clone()).or_default() += 1000;
         }
         for line in scene.run.actions() {
             let parts = match &line.action {
@@ -81,7 +89,21 @@ impl Cast {
             actors.extend(prominence.keys().filter(is_extra).cloned());
         }
         let clusters = scene.every_cluster().map(|scene| ClusterCast::of(scene, &steps)).collect();
-        Cast { actors, prominence, clusters, steps }
+        Cast { actors, prominence, pointed, clusters, steps }
+    }
+
+    /// A box for the controllers and for each coordinator of a cluster, as far as the fold has them.
+    pub fn services(&self, cluster: usize, fold: Fold) -> Vec<Vec<Actor>> {
+        let is_at_stake = |actor: &Actor| {
+            self.pointed.contains(actor)
+                || (actor.part == Part::Controllers && self.clusters[cluster].is_quorum_at_stake)
+        };
+        let is_shown = |actor: &Actor| {
+            (actor.cluster, actor.kind()) == (cluster, Kind::Service)
+                && fold.quorum != Quorum::Hidden
+                && (!fold.is_lean || is_at_stake(actor))
+        };
+        self.boxes(&is_shown, usize::MAX)
     }
 
     /// At most `most` boxes for these actors. The last is a stack of all that have none of their own.
@@ -144,14 +166,15 @@ impl ClusterCast {
             for log in replicas.filter_map(|replica| replica.log.as_ref()) {
                 length = length.max(log.end.0);
                 for record in log.between(log.end + -4, log.end) {
-                    let other = if record.is_marker() { "commit" } else { "null" };
-                    let value = record.payload.value.as_deref().unwrap_or(other);
-                    let glyph = if record.transaction.is_some() || record.payload.value.is_none() {
-                        13
-                    } else {
-                        0
+                    let value = record.payload.value.as_deref();
+                    let has_glyph = record.transaction.is_some() || value.is_none();
+                    let width = match record.is_marker() {
+                        true => text_width("commit", 11) - 3,
+                        false => {
+                            text_width(value.unwrap_or("null"), 11) + 11 * i32::from(has_glyph)
+                        }
                     };
-                    value_width = value_width.max(text_width(value, 11) + glyph);
+                    value_width = value_width.max(width);
                 }
             }
         }

@@ -228,6 +228,9 @@ pub fn draw(canvas: &mut Canvas, cell: &Cell, area: Rect) {
             canvas.rounded("inner", area.grown(-2), 2);
         }
         let glyph = cell.glyph.filter(|_| !cell.is_duplicate || !cell.tone.is_empty());
+        // A marker's cut corner and its word say enough.
+        let is_crowded = (width - 15..width - 2).contains(&Font::Small.width(&cell.value));
+        let glyph = glyph.filter(|_| !(cell.is_marker && is_crowded));
         let indent = if glyph.is_some() { 13 } else { 0 };
         let value = fit(&cell.value, 11, width - 3 - indent);
         let value = value.filter(|value| !cell.is_marker || *value == cell.value);

@@ -28,6 +28,8 @@ pub enum Quorum {
 pub struct Fold {
     pub logs: Logs,
     pub quorum: Quorum,
+    /// Whether it leaves out the controllers and coordinators that the lesson is not about.
+    pub is_lean: bool,
     /// The most boxes for a cluster's brokers, and for the clients on one side.
     pub brokers: usize,
     pub clients: usize,
@@ -42,7 +44,7 @@ impl Fold {
 
     /// The last fits any run into any room.
     pub fn ladder() -> Vec<Fold> {
-        let steps: [fn(&mut Fold); 17] = [
+        let steps: [fn(&mut Fold); 21] = [
             |_| {},
             |fold| fold.quorum = Quorum::Slim,
             |fold| fold.squeeze = 1,
@@ -50,19 +52,31 @@ impl Fold {
             |fold| fold.stretch = 30,
             |fold| fold.squeeze = 2,
             |fold| fold.stretch = 0,
-            |fold| fold.logs = Logs::Pips,
+            |fold| fold.is_lean = true,
+            |fold| (fold.logs, fold.is_lean) = (Logs::Pips, false),
             |fold| fold.clients = 3,
-            |fold| fold.logs = Logs::Counts,
+            |fold| fold.is_lean = true,
+            |fold| (fold.logs, fold.is_lean) = (Logs::Counts, false),
             |fold| fold.quorum = Quorum::Pill,
+            |fold| fold.is_lean = true,
             |fold| fold.brokers = 7,
             |fold| fold.brokers = 4,
-            |fold| fold.quorum = Quorum::Hidden,
+            |fold| fold.brokers = 3,
             |fold| (fold.brokers, fold.clients) = (2, 2),
             |fold| fold.brokers = 1,
+            |fold| fold.quorum = Quorum::Hidden,
             |fold| (fold.clients, fold.squeeze) = (1, Fold::BARE),
         ];
         let (logs, quorum) = (Logs::Cells, Quorum::Tall);
-        let mut fold = Fold { logs, quorum, brokers: 12, clients: 5, stretch: 200, squeeze: 0 };
+        let mut fold = Fold {
+            logs,
+            quorum,
+            is_lean: false,
+            brokers: 12,
+            clients: 5,
+            stretch: 200,
+            squeeze: 0,
+        };
         let next = |step: fn(&mut Fold)| {
             step(&mut fold);
             fold

@@ -22,6 +22,7 @@ mod plan;
 mod pointer;
 mod roles;
 mod route;
+mod router;
 mod services;
 mod stacks;
 mod status;

@@ -27,6 +27,7 @@ pub fn layout(scene: Scene, cast: &Cast, fold: Fold) -> Layout {
     let count = |kind| cast.actors.iter().filter(|actor| actor.kind() == kind).count();
     let shares_row = cast.clusters.len() > 1
         || (fold.squeeze > 0 && count(Kind::Writer) + count(Kind::Reader) <= 3)
+        || fold.is_lean
         || fold.logs > Logs::Cells;
     let is_above = |actor: &Actor| {
         actor.kind() == Kind::Writer || (shares_row && actor.kind() == Kind::Reader)
@@ -100,11 +101,9 @@ impl Builder<'_> {
 
     fn cluster(&mut self, cluster: usize, (left, top): (i32, i32), width: i32) -> i32 {
         let (cast, fold, own) = (self.cast, self.fold, &self.cast.clusters[cluster]);
-        let of = |kind| move |actor: &Actor| actor.cluster == cluster && actor.kind() == kind;
-        let columns =
-            cast.boxes(&of(Kind::Broker), fold.brokers.min(COLUMNS / cast.clusters.len()));
-        let mut services = cast.boxes(&of(Kind::Service), usize::MAX);
-        services.retain(|_| fold.quorum != Quorum::Hidden);
+        let is_own = |actor: &Actor| actor.cluster == cluster && actor.kind() == Kind::Broker;
+        let columns = cast.boxes(&is_own, fold.brokers.min(COLUMNS / cast.clusters.len()));
+        let services = cast.services(cluster, fold);
         let mut y = top + PAD;
         if let Some(name) = &self.scene.run.setups[cluster].name {
             let name = self.scene.short(name, 12, (width - 2 * PAD).min(64));
@@ -159,7 +158,10 @@ impl Builder<'_> {
             _ => 1,
         };
         match fold.logs_of(own) {
-            Logs::Cells if count == 1 => 36 + 19 * rows,
+            // The role moves up beside the name.
+            _ if count == 1 && width >= 110 && fold.squeeze >= 2 => 41,
+            Logs::Pips | Logs::Counts if count == 1 && width >= 76 => 41,
+            _ if count == 1 => 36 + 19 * rows,
             Logs::Cells => 22 + 35 * count,
             Logs::Pips => 24 + 14 * count,
             Logs::Counts => 38,

@@ -59,7 +59,7 @@ impl Plan {
             } else {
                 // A long key is no reason to fold what is already tight.
                 while layout.fold.squeeze >= 2
-                    && arrows.len() > 3
+                    && arrows.len() > 1
                     && below + key::height(&arrows) > room.height
                 {
                     let mut fewer: Vec<_> =

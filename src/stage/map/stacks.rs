@@ -35,7 +35,7 @@ pub fn draw(pen: &mut Pen, scene: Scene, Node { actors, area }: &Node, has_other
     let (x, end, count) = (area.x + 7, area.right() - 4, actors.len());
     let names = match has_others {
         true => [format!("{count} more {noun}"), format!("{count} more")],
-        false => [format!("{count} {noun}"), count.to_string()],
+        false => [format!("{count} {noun}"), format!("all {count}")],
     };
     let name = names.iter().find(|name| Font::Name.width(name) <= end - x).unwrap_or(&names[1]);
     let troubles: Vec<Sign> = actors.iter().filter_map(|actor| trouble(scene, actor)).collect();

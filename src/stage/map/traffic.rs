@@ -14,6 +14,8 @@ use crate::trace::{Moment, Party};
 const MOST_ARROWS: usize = 6;
 /// The weight of a message that the script holds, loses or refuses.
 const FAULT: u8 = 90;
+/// What a message gains by being the callout's target.
+pub const POINTED: u8 = 100;
 
 /// One message, or several that are alike.
 #[derive(Clone, Debug)]
@@ -134,7 +136,7 @@ pub fn of(scene: Scene, target: Option<&Target>, groups_matter: bool) -> Vec<Tra
             && ends.iter().all(|end| end.kind() != Kind::Mirror)
             && ends.iter().any(|end| end.part == Part::Coordinator(Coordinator::Group));
         if is_pointed {
-            transfer.weight += 100;
+            transfer.weight += POINTED;
         } else if is_aside || transfer.weight == 0 {
             continue;
         }
@@ -218,7 +220,10 @@ fn transfer(scene: Scene, message: &Message) -> Option<Transfer> {
         weight: 0,
         order: (at.snapshot, at.time, message.cluster, at.order),
     };
-    if !message.is_routine || passage == Passage::Held {
+    // How a lone broker ended its last run decides nothing.
+    let is_idle = message.api == Api::BrokerRegistration
+        && scene.run.setups[message.cluster].cluster.brokers == 1;
+    if !(message.is_routine || is_idle) || passage == Passage::Held {
         transfer.weight = weight(&transfer);
     }
     Some(transfer)
@@ -297,9 +302,9 @@ fn weight(transfer: &Transfer) -> u8 {
         // Followers and mirrors fetch all the time, so only what they get is news.
         Api::Fetch if client.kind() != Kind::Reader => 0,
         Api::Fetch | Api::ShareFetch => by_direction(48, 50),
-        _ if client.part == Part::Admin => by_direction(62, 38),
+        _ if client.part == Part::Admin => by_direction(62, 0),
         Api::EndTxn => by_direction(60, 46),
-        Api::OffsetCommit | Api::TxnOffsetCommit | Api::ShareAcknowledge => by_direction(56, 0),
+        Api::OffsetCommit | Api::TxnOffsetCommit | Api::ShareAcknowledge => by_direction(59, 0),
         Api::WriteTxnMarkers => by_direction(52, 0),
         Api::InitProducerId if transfer.to.kind() == Kind::Service => 36,
         Api::AlterPartition => by_direction(44, 0),

@@ -21,15 +21,19 @@ pub struct Search {
     pub is_wide: bool,
     /// Whether it has to leave room for a later arrow between the same boxes.
     pub is_first_of_two: bool,
+    /// Whether it runs up or down, rather than from side to side.
+    pub is_upright: bool,
     /// With x and y swapped, it finds the lines that leave by the top or the bottom.
     pub is_turned: bool,
 }
 
 impl Search {
-    /// Lines leave by the sides in a wide map, and also by the top or the bottom if `is_upright`.
-    pub fn between(self, client: Rect, server: Rect, is_upright: bool) -> Vec<Way> {
+    pub fn between(self, client: Rect, server: Rect) -> Vec<Way> {
         let mut ways = Vec::new();
-        let turns = [self.is_wide.then_some(false), is_upright.then_some(true)];
+        let turns = [
+            self.is_wide.then_some(false),
+            (self.is_upright || server.height < 40).then_some(true),
+        ];
         for is_turned in turns.into_iter().flatten() {
             let turn = |area| if is_turned { turned(area) } else { area };
             let search = Search { is_turned, ..self };
@@ -78,6 +82,12 @@ impl Search {
             true => (self.ports(from, step(from)), self.ports(to, step(to))),
             false => (self.rail_ports(from, to), self.rail_ports(to, from)),
         };
+        if self.is_turned {
+            one_bend(&starts, from, to, add);
+        }
+        if self.is_turned && !self.is_upright {
+            return;
+        }
         let mut bent = |start_x: i32, end_x: i32, lanes: &[i32]| {
             for (lane, nth) in lanes.iter().zip(0..) {
                 for (&(start, one), &(end, other)) in
@@ -112,16 +122,27 @@ impl Search {
                 add(cost, vec![(start_x, y), (end_x, y)]);
             }
         }
-        // One bend: out by the side, and in by the top or the bottom.
-        for &(y, cost) in &starts {
-            let end = match () {
-                () if y < to.y - 14 => to.y - 1,
-                () if y > to.bottom() + 14 => to.bottom(),
-                () => continue,
-            };
-            for (shift, extra) in [(0, 40), (-16, 50), (16, 50)] {
-                let x = to.centre().0 + shift * i32::from(to.width > 56);
-                add(cost + extra, vec![(start_x, y), (x, y), (x, end)]);
+    }
+}
+
+/// Out by a side of one box, and in by the top or the bottom of the other.
+fn one_bend(starts: &[(i32, i32)], from: Rect, to: Rect, add: &mut dyn FnMut(i32, Vec<Point>)) {
+    let start_x = match () {
+        () if from.right() + 10 < to.centre().0 => from.right(),
+        () if to.centre().0 + 10 < from.x => from.x - 1,
+        () => return,
+    };
+    for &(y, cost) in starts {
+        let end = match () {
+            () if y < to.y - 14 => to.y - 1,
+            () if y > to.bottom() + 14 => to.bottom(),
+            () => continue,
+        };
+        let far = (to.width / 2 - 5).min(16);
+        for (shift, extra) in [(0, 0), (-far, 16), (far, 16)] {
+            let x = to.centre().0 + shift;
+            if (x - start_x) * (to.centre().0 - start_x).signum() >= 8 {
+                add(cost / 2 + extra, vec![(start_x, y), (x, y), (x, end)]);
             }
         }
     }

@@ -67,15 +67,12 @@ impl Builder<'_> {
     /// Returns where its plate ends.
     fn cluster(&mut self, cluster: usize, top: i32) -> i32 {
         let (cast, fold, own) = (self.cast, self.fold, &self.cast.clusters[cluster]);
-        let of = |kind| move |actor: &Actor| actor.cluster == cluster && actor.kind() == kind;
-        let mut rows = cast.boxes(&of(Kind::Broker), fold.brokers);
+        let is_own = |actor: &Actor| actor.cluster == cluster && actor.kind() == Kind::Broker;
+        let mut rows = cast.boxes(&is_own, fold.brokers);
         let is_listed = rows.len() > 4 || fold.logs == Logs::Counts;
-        let services = cast.boxes(&of(Kind::Service), usize::MAX);
-        if fold.quorum != Quorum::Hidden {
-            // Nothing may stand between the brokers and a mirror below them.
-            let at = if cluster + 1 < cast.clusters.len() { 0 } else { rows.len() };
-            rows.splice(at..at, services);
-        }
+        // Nothing may stand between the brokers and a mirror below them.
+        let at = if cluster + 1 < cast.clusters.len() { 0 } else { rows.len() };
+        rows.splice(at..at, cast.services(cluster, fold));
         let count = own.partitions.len() as i32;
         let broker_height = match fold.logs_of(own) {
             _ if is_listed => 23,
@@ -126,7 +123,7 @@ impl Builder<'_> {
         if boxes.is_empty() {
             return top + fold.pick([30, 24, 22, 6]);
         }
-        let (gap, height) = (fold.pick([46, 42, 26, 4]), fold.pick([44, 44, 40, 22]));
+        let (gap, height) = (fold.pick([46, 38, 26, 4]), fold.pick([44, 44, 40, 22]));
         let pitch = (self.server_width() + 8) / boxes.len() as i32;
         for (actors, nth) in boxes.into_iter().zip(0..) {
             let area = rect(SERVER_X + nth * pitch, top + gap, pitch - 8, height);
