@@ -131,7 +131,8 @@ impl Pen<'_> {
         };
         for (fold, length) in scale.folds.iter().filter(|(fold, _)| fold.end <= self.now) {
             let words = format!("{} folded", length.rounded());
-            if let Some(x) = claim(fold.start + 8, text_width(&words, 11)) {
+            let mut places = [8, -6, 22, -20].into_iter().map(|shift| fold.start + shift);
+            if let Some(x) = places.find_map(|x| claim(x, text_width(&words, 11))) {
                 canvas.text("small aside middle", (x, y + 18), words);
             }
         }

@@ -5,6 +5,7 @@ mod clients;
 mod log;
 mod random;
 mod tapes;
+mod timeline;
 mod words;
 
 use regex::Regex;
