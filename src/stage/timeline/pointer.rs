@@ -76,7 +76,8 @@ impl Pen<'_> {
     fn riser(&self, layout: &Layout, places: impl IntoIterator<Item = i32>, y: i32) -> Option<i32> {
         places.into_iter().find(|x| {
             let line = Rect { x: x - 2, y: layout.callout, width: 5, height: y - layout.callout };
-            ((x - self.now).abs() > 4 || y <= layout.top) && self.is_clear(line)
+            let is_torn = self.folds.iter().any(|fold| (fold.start - 3..fold.end + 3).contains(x));
+            ((x - self.now).abs() > 4 || y <= layout.top) && !is_torn && self.is_clear(line)
         })
     }
 

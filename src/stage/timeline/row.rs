@@ -95,7 +95,16 @@ impl Row {
                 None => marks.push((x, mark.clone())),
             }
         }
-        Row { lane: nth, bars, timers, marks, beats: beats(scene, scale, lane) }
+        let mut beats = beats(scene, scale, lane);
+        beats.retain(|(x, _)| {
+            let beneath = bars[..bars.partition_point(|(bar, _)| bar.start < *x)].last();
+            beneath.is_some_and(|(bar, span)| *x <= bar.end && span.look.style == Style::Line)
+        });
+        // One or two would not read as a rhythm.
+        if beats.len() < 3 {
+            beats.clear();
+        }
+        Row { lane: nth, bars, timers, marks, beats }
     }
 }
 
@@ -112,6 +121,5 @@ fn beats(scene: Scene, scale: &Scale, lane: &Lane) -> Vec<(i32, Time)> {
             all.extend(beats.into_iter().filter(|(x, _)| !is_folded(x)));
         }
     }
-    // One or two would not read as a rhythm.
-    if all.len() < 3 { Vec::new() } else { all }
+    all
 }

@@ -235,7 +235,7 @@ fn share_out(legs: &mut [Leg], (total, beyond): (f64, f64), room: f64, has_timer
     let wanted: f64 = legs.iter().map(|leg| leg.stretch).sum();
     let stretched = match (total < INSTANT, has_timers) {
         (true, _) => room,
-        (false, true) => wanted.min(0.44 * room),
+        (false, true) => wanted.min(if room > 300.0 { 0.52 } else { 0.44 } * room),
         (false, false) => (1.5 * wanted).min(0.7 * room),
     };
     let rate = (room - stretched) / (total + beyond).max(1.0);

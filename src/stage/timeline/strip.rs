@@ -92,9 +92,8 @@ impl Pen<'_> {
                 && !(place.start - 2..place.end + 2).contains(&self.now)
         };
         // Words that would cross the now line may begin just beyond it.
-        let reach = if mark.cue.is_fault() { 60 } else { 24 };
-        let beyond = (self.now - x < reach).then_some(self.now + 6);
         let is_new = mark.at.snapshot > self.scene.step.start;
+        let beyond = (self.now - x < if is_new { 56 } else { 24 }).then_some(self.now + 6);
         let (words, place) = mark.words(is_new).into_iter().find_map(|words| {
             let width = text_width(&words, 11) + if mark.cue.is_fault() { 3 } else { 0 };
             let starts = [Some(x + 9), Some(x - 9 - width), beyond].into_iter().flatten();
@@ -149,7 +148,7 @@ impl Pen<'_> {
             canvas.path("body", outline);
             canvas.runs("small", (x + if x == *limit { 6 } else { 9 }, top + 12), runs);
         });
-        self.words.push(Rect { x, y: top, width, height: FLAG });
+        self.words.push(Rect { x: x - 2, y: top, width: width + 6, height: FLAG });
         x..x + width
     }
 }

@@ -127,7 +127,7 @@ fn a_timer_of_weeks_and_one_of_milliseconds_are_named() {
         &["p send t x", "wait 21d"],
     );
     kept[1].says(&["retention.ms 30d", "9 days to go"]);
-    let script = "p send t x\npoint p linger.ms \"Here.\"";
+    let script = "p send t x flush=false\npoint p linger.ms \"Here.\"";
     wide(&[SHOW, "[topics.t]\n[producers.p]\nlinger.ms = 5"], &[script])[0]
         .says(&["linger.ms 5ms"]);
 }

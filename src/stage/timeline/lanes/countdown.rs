@@ -136,9 +136,18 @@ impl Countdown {
             .last()
             .filter(|_| fullest.is_some() && !matches!(self.kind, TimerKind::Retention(..)))
             .map(|state| format!("{state}, {time}"));
+        let is_session = matches!(self.kind, TimerKind::BrokerSession(_));
+        let bare = states.last().filter(|_| is_session).cloned();
         let shorter =
             states.last().filter(|_| brief.is_some()).map(|state| format!("{state}: {phrase}"));
-        fullest.into_iter().chain(shorter).chain([phrase]).chain(brief).chain([time]).collect()
+        fullest
+            .into_iter()
+            .chain(shorter)
+            .chain([phrase])
+            .chain(brief)
+            .chain(bare)
+            .chain([time])
+            .collect()
     }
 
     /// Whether this is the timer that a `point` line means.
