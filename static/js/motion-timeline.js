@@ -26,6 +26,27 @@
   }
 
   /**
+   * Keeps a timer that runs out in this step in its earlier colours until the sweep is nearly over.
+   * @param {Element} svg
+   * @param {Element} before
+   * @param {number} duration
+   */
+  function expire(svg, before, duration) {
+    /** @param {Element} part */
+    const place = (part) => `${part.getAttribute("x")} ${part.getAttribute("y")}`;
+    const running = Array.from(before.querySelectorAll(".timer.open > *"));
+    for (const part of svg.querySelectorAll(".timer.loss > *")) {
+      const old = running.find((one) => place(one) === place(part));
+      if (!old) continue;
+      const { fill, stroke } = getComputedStyle(old);
+      part.animate(
+        [0, 0.5].map((offset) => ({ fill, stroke, offset })),
+        { duration },
+      );
+    }
+  }
+
+  /**
    * @param {Element} svg
    * @param {Element} before
    */
@@ -37,6 +58,8 @@
     const start = { transform: `translateX(${from - to}px)`, offset: 0 };
     svg.querySelectorAll(".present, .reached").forEach((part) => part.animate([start], timing));
     svg.querySelector(".past")?.animate({ clipPath: [leftOf(from), leftOf(to)] }, timing);
+
+    expire(svg, before, duration);
 
     // The time is that of the line's arrival, and a new limit has no bar until then.
     const known = Array.from(before.querySelectorAll(".flag"), (flag) => flag.innerHTML);

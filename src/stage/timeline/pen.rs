@@ -24,7 +24,7 @@ pub struct Pen<'a> {
     /// What the now line has passed over.
     pub past: Canvas,
     pub front: Canvas,
-    /// What every word covers, so that the callout's line can avoid it.
+    /// What every word and mark covers, so that the callout's line can avoid it.
     pub words: Vec<Rect>,
     /// What each mark of the latest lane covers.
     pub signs: Vec<Rect>,

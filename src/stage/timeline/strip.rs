@@ -68,6 +68,7 @@ impl Pen<'_> {
                 let (class, path) = shapes::sign(mark.cue, (*x, y));
                 let area = Rect { x: x - 4, y: y - 8, width: 8, height: 9 };
                 self.signs.push(area);
+                self.words.push(area);
                 *signs.entry(class).or_default() += &path;
                 taken.extend(place.into_iter().chain([sign(*x)]));
             }
