@@ -79,7 +79,9 @@ class Pictures {
     if (control.closest(".step")) scrollBy(0, control.getBoundingClientRect().top - top);
     const screen = control.closest(".screen");
     if (screen && control.matches("[open] > summary")) {
-      screen.scrollBy(0, control.getBoundingClientRect().top - screen.getBoundingClientRect().top);
+      const { top, height } = screen.getBoundingClientRect();
+      // What has unfolded gets at least half of the screen.
+      screen.scrollBy(0, Math.max(0, control.getBoundingClientRect().top - top - height / 2));
     }
   }
 

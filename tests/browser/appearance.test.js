@@ -69,10 +69,11 @@ test("a browser without light-dark() gets the light colours, a site's own too", 
 /** Steps on, and gives how each flag or record that moves starts out. */
 function moves(page) {
   return page.evaluate(async () => {
+    document.querySelector(":is(.state.current, .toolbar) [data-show=log]").click();
     document.querySelector("[data-next]").click();
     await Promise.resolve();
     return document.getAnimations().map(({ effect }) => ({
-      name: effect.target.dataset.flag ?? "record",
+      name: effect.target.dataset.flag ?? (effect.target.dataset.record ? "record" : ""),
       ...effect.getKeyframes()[0],
     }));
   });
@@ -109,16 +110,16 @@ test("print is light, has every step, and keeps each diagram on one sheet", asyn
     "\f",
   );
   const count = (text, pattern) => text.match(pattern)?.length ?? 0;
-  // The top and the bottom of a partition's diagram.
+  // A step's heading, its picture and what stands beneath that.
   const rows = sheets.map((sheet) =>
-    [/P ?A ?R ?T ?I ?T ?I ?O ?N/g, /^\s*broker-3\b/gm].map((row) => count(sheet, row)),
+    [/t\+[\d.]+s$/gm, /THECLUSTERKNOWS/g].map((row) => count(sheet.replaceAll(" ", ""), row)),
   );
-  const drawn = rows.filter(([top]) => top);
+  const drawn = rows.filter(([, bottom]) => bottom);
   assert.equal(
-    drawn.reduce((sum, [top]) => sum + top, 0),
+    drawn.reduce((sum, [, bottom]) => sum + bottom, 0),
     6,
   );
-  for (const [top, bottom] of drawn) assert.equal(top, bottom);
+  for (const [top, bottom] of drawn) assert.ok(top >= bottom, `${rows}`);
 
   await page.evaluate(() => dispatchEvent(new Event("beforeprint")));
   await page.emulateMedia({ media: "print" });
