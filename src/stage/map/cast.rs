@@ -57,7 +57,8 @@ impl Cast {
             }
             pointed
                 .extend(callout.target.as_ref().and_then(|target| Actor::holding(scene, target)));
-            let meant = transfers.iter().filter(|transfer| transfer.weight >= traffic::POINTED);
+            let meant =
+                transfers.iter().filter(|transfer| transfer.weight >= super::weight::POINTED);
             pointed.extend(meant.flat_map(|transfer| [transfer.from.clone(), transfer.to.clone()]));
             steps.push(StepCast { callout, transfers });
         }

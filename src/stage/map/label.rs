@@ -1,6 +1,6 @@
 //! What an arrow says: its API above the line, a record on it, and its outcome below.
 
-use super::traffic::{self, News, Passage, Transfer};
+use super::traffic::{News, Passage, Transfer};
 use crate::kafka::{Api, PartitionId, words};
 use crate::stage::Scene;
 use crate::stage::drawing::{Glyph, fit, text_width};
@@ -128,7 +128,7 @@ fn asked(api: Api, content: &RequestContent) -> String {
 
 /// With whether that is a success.
 fn answered(transfer: &Transfer, content: &ResponseContent) -> (String, bool) {
-    if let Some(code) = traffic::error(content) {
+    if let Some(code) = super::weight::error(content) {
         return (code.to_string(), false);
     }
     let plain = |words: String| (words, false);

@@ -30,6 +30,7 @@ mod tears;
 mod thumbnail;
 mod traffic;
 mod ways;
+mod weight;
 mod wide;
 
 pub use thumbnail::draw as thumbnail;

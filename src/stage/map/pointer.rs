@@ -66,6 +66,7 @@ impl Ground<'_> {
             for area in vacancies(board, &Bubble::new(callout, width), target.map(|_| aim.0)) {
                 let gap = target
                     .map_or(distance((area.x, area.bottom()), aim), |target| gap(target, area));
+                let cost = cost + 30 * i32::from(gap < 12);
                 options.push((cost + gap + (area.centre().1 - aim.1).abs() / 4, gap, width, area));
             }
         }
@@ -151,6 +152,10 @@ impl Ground<'_> {
                 rect(area.right() - 1, area.y, 1, area.height),
             ];
             cost += 150 * i32::from(edges.iter().any(|edge| board::runs_along(line, *edge, 3)));
+            // The shortest way out of the target's own box is the clearest.
+            let inside = (line.right().min(area.right()) - line.x.max(area.x))
+                .max(line.bottom().min(area.bottom()) - line.y.max(area.y));
+            cost += inside * i32::from(area.overlaps(line));
             cost += 350 * i32::from(area.overlaps(line) && !area.overlaps(target));
         }
         cost

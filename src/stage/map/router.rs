@@ -110,8 +110,12 @@ impl<'a> Router<'a> {
                     return None;
                 }
                 cost += CROSSING * i32::from(line.overlaps(*other));
-                let is_long = line.width.max(line.height) > 40;
-                cost += 40 * i32::from(is_long && board::runs_along(line, *other, 18));
+                cost += 40
+                    * i32::from(board::runs_along(
+                        line,
+                        *other,
+                        if line.height == 1 { 18 } else { 12 },
+                    ));
             }
         }
         Some(cost)
@@ -126,7 +130,14 @@ impl<'a> Router<'a> {
             nths.reverse();
         }
         let is_level = |nth: usize| points[nth].1 == points[nth + 1].1;
-        nths.sort_by_key(|nth| self.is_wide && !is_level(*nth));
+        // Words alone stand beside the rail, whose level stretches are short.
+        let label = &self.arrow.label;
+        let is_beside = last == 2
+            && (points[0].0 < points[1].0) == (points[3].0 < points[2].0)
+            && rider.is_none()
+            && label.stop.is_none();
+        let is_second_best = |nth: usize| self.is_wide && is_level(nth) == is_beside;
+        nths.sort_by_key(|nth| is_second_best(*nth));
         // A narrow map's key can name the records instead.
         let riders = [(rider, 0)]
             .into_iter()
@@ -135,11 +146,16 @@ impl<'a> Router<'a> {
             for &nth in &nths {
                 let span = distance(points[nth], points[nth + 1]);
                 let has_disc = nth == 0 && self.arrow.number.is_some();
-                let middle = span / 2 + if has_disc { 6 } else { -3 * i32::from(nth == last) };
+                let middle = match self.arrow.transfer.look.is_answer {
+                    // On the way to a consumer, a label leaves the rail free.
+                    true if last == 0 && span > 120 => span - 42,
+                    false if last == 0 && span > 120 => 48,
+                    _ => span / 2 + if has_disc { 6 } else { -3 * i32::from(nth == last) },
+                };
                 let shifts = (0..=(span / 8).min(12)).flat_map(|far| [4 * far, -4 * far]).skip(1);
                 let mut places = shifts.map(|shift| middle + shift);
                 if let Some(marks) = places.find_map(|far| self.marks_at(points, nth, far, rider)) {
-                    return Some((cost + 50 * i32::from(self.is_wide && !is_level(nth)), marks));
+                    return Some((cost + 50 * i32::from(is_second_best(nth)), marks));
                 }
             }
         }
@@ -177,7 +193,7 @@ impl<'a> Router<'a> {
         let (top, gap) = (y - (title.1 + note.1) / 2, rider.unwrap_or(18) / 2 + 4);
         let corners: Vec<[Point; 2]> = match is_level {
             true => {
-                let gaps = if length == 0 { &[5, 10][..] } else { &[10] };
+                let gaps = if length == 0 { &[6, 10][..] } else { &[10] };
                 let corners =
                     |gap: &i32| [(x - title.0 / 2, y - gap - title.1), (x - note.0 / 2, y + gap)];
                 gaps.iter().map(corners).collect()
@@ -201,23 +217,30 @@ impl<'a> Router<'a> {
             let mut marks = Marks { title: area(one, title), note: area(other, note), ..marks };
             [marks.title, marks.note].iter().flatten().all(is_clear).then_some(())?;
             if needs_disc {
-                marks.disc = Some(self.disc(points, &marks, by_words)?);
+                marks.disc = Some(self.disc(points, nth, &marks, by_words)?);
             }
             Some(marks)
         })
     }
 
-    /// The number stands near the start of the line or, failing that, beside what lies on it.
-    fn disc(&self, points: &[Point], marks: &Marks, best: Option<Point>) -> Option<Point> {
+    /// The number stands on the label's stretch, or on another, or else beside the records.
+    fn disc(
+        &self,
+        points: &[Point],
+        labelled: usize,
+        marks: &Marks,
+        best: Option<Point>,
+    ) -> Option<Point> {
         let taken: Vec<Rect> = marks.areas().collect();
         let last = marks.stop.map_or(points.len() - 2, |(nth, _)| nth);
-        let on_line = (0..=last).flat_map(|nth| {
+        let nths = self.is_wide.then_some(labelled).into_iter().chain(0..=last);
+        let on_line = nths.flat_map(|nth| {
             let end = marks.stop.filter(|_| nth == last).map_or(points[nth + 1], |(_, at)| at);
             let room = distance(points[nth], end) - if nth == last { HEAD + 7 } else { 10 };
             let first = if self.is_wide || nth > 0 { 14.min(room).max(9) } else { 9 };
             (first..=room).step_by(5).map(move |far| towards(points[nth], end, far))
         });
-        let beside = taken.first().into_iter().flat_map(|area| {
+        let beside = marks.rider.into_iter().flat_map(|area| {
             [(area.x - 10, area.centre().1), (area.right() + 10, area.centre().1)]
         });
         best.into_iter().chain(on_line).chain(beside).find(|at| {

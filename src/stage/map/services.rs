@@ -4,7 +4,7 @@ use super::actor::{Actor, Coordinator};
 use super::board::{around, rect};
 use super::pen::{Align, Font, Pen, Sign};
 use super::roles;
-use crate::kafka::{Aspect, Field, Subject};
+use crate::kafka::{Aspect, Field, Subject, TransactionState};
 use crate::stage::Scene;
 use crate::stage::drawing::{Canvas, Glyph, Place, Point, Rect, fit};
 use crate::trace::QuorumView;
@@ -140,7 +140,7 @@ pub fn coordinator(pen: &mut Pen, scene: Scene, (actor, which): (&Actor, Coordin
     pen.group("node", |pen| {
         pen.canvas.rounded("body", area, (area.height / 2).min(14));
         let kept = kept(scene, which);
-        let needed = kept.as_ref().map_or(0, |(words, ..)| Font::Small.width(words) + 8);
+        let needed = kept.as_ref().map_or(0, |(words, ..)| Font::Small.width(words));
         let names = [(actor.name(), needed), (actor.name(), 0), ("coordinator".to_owned(), 0)];
         let name =
             names.into_iter().find(|(name, more)| Font::Api.width(name) + more <= end - x - 14);
@@ -180,11 +180,16 @@ pub fn coordinator(pen: &mut Pen, scene: Scene, (actor, which): (&Actor, Coordin
 fn kept(scene: Scene, which: Coordinator) -> Option<(String, Subject, Field)> {
     let state = scene.after;
     match which {
-        Coordinator::Transaction if state.transactions.len() == 1 => {
-            let mut producers = state.producers.iter();
-            let (name, own) =
-                producers.find_map(|(name, view)| Some((name, state.transaction_of(view)?)))?;
-            Some((own.state.to_string(), Subject::Producer(name.clone()), Field::Transaction))
+        Coordinator::Transaction => {
+            let producers = state.producers.iter();
+            let all = producers.filter_map(|(name, view)| {
+                Some((name, view.transactional_id.as_ref()?, state.transaction_of(view)?.state))
+            });
+            let mut begun = all.filter(|(.., state)| *state != TransactionState::Empty);
+            let (name, id, own) = begun.next()?;
+            begun
+                .all(|(_, other, _)| other == id)
+                .then(|| (own.to_string(), Subject::Producer(name.clone()), Field::Transaction))
         }
         Coordinator::Group if state.groups.len() == 1 => {
             let (name, group) = state.groups.iter().next()?;
@@ -197,6 +202,6 @@ fn kept(scene: Scene, which: Coordinator) -> Option<(String, Subject, Field)> {
                 None => (group.state.to_string(), Subject::Group(name.clone()), Field::State),
             })
         }
-        Coordinator::Transaction | Coordinator::Group | Coordinator::Share => None,
+        Coordinator::Group | Coordinator::Share => None,
     }
 }

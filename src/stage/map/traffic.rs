@@ -4,18 +4,13 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::actor::{Actor, Coordinator, Kind, Part};
-use crate::kafka::{Api, Aspect, ErrorCode, MirrorState, Target, Time, Traffic};
+use super::weight::{FAULT, POINTED, error, news, weight};
+use crate::kafka::{Api, Aspect, MirrorState, Target, Time, Traffic};
 use crate::stage::Scene;
-use crate::trace::message::{
-    Body, Message, MessageFate, MessageId, Obstacle, RequestContent, ResponseContent,
-};
+use crate::trace::message::{Body, Message, MessageFate, MessageId, Obstacle, RequestContent};
 use crate::trace::{Moment, Party};
 
 const MOST_ARROWS: usize = 6;
-/// The weight of a message that the script holds, loses or refuses.
-const FAULT: u8 = 90;
-/// What a message gains by being the callout's target.
-pub const POINTED: u8 = 100;
 
 /// One message, or several that are alike.
 #[derive(Clone, Debug)]
@@ -145,11 +140,35 @@ pub fn of(scene: Scene, target: Option<&Target>, groups_matter: bool) -> Vec<Tra
     }
     let mut transfers = Vec::from_iter(merged.into_values());
     fold_futile_retries(scene, &mut transfers);
+    drop_asides(&mut transfers);
     transfers.extend(scene.every_cluster().flat_map(held_mirrors));
     transfers.sort_by_key(|transfer| (Reverse(transfer.weight), transfer.order));
     transfers.truncate(MOST_ARROWS);
     transfers.sort_by_key(|transfer| transfer.order);
     transfers
+}
+
+/// Keeps the rail clear of what a broker's later messages make plain.
+fn drop_asides(transfers: &mut Vec<Transfer>) {
+    let is_follower = |one: &&Transfer| {
+        one.look.api == Api::Fetch && one.client_and_server().0.broker().is_some()
+    };
+    let fetches: Vec<(Actor, Passage)> = transfers
+        .iter()
+        .filter(is_follower)
+        .map(|one| (one.client_and_server().0.clone(), one.look.passage))
+        .collect();
+    transfers.retain(|one| {
+        let mut own = fetches.iter().filter(|(follower, _)| follower == one.client_and_server().0);
+        one.weight >= FAULT
+            || match one.look.api {
+                Api::BrokerRegistration => own.next().is_none(),
+                Api::Fetch if one.look.news == News::Records => {
+                    !own.any(|(_, passage)| passage.waits())
+                }
+                _ => true,
+            }
+    });
 }
 
 /// Retries that all meet the first try's error are a count on its arrow.
@@ -255,73 +274,4 @@ fn passage(scene: Scene, message: &Message) -> Option<(Moment, Passage)> {
         MessageFate::Dropped(_) => Passage::Dropped,
     };
     (at.snapshot > start || is_given_up).then_some((at, passage))
-}
-
-/// The first error that an answer brings.
-pub fn error(content: &ResponseContent) -> Option<ErrorCode> {
-    match content {
-        ResponseContent::Error(code) => Some(*code),
-        ResponseContent::Fetched { error, .. } => *error,
-        ResponseContent::Produced(results) => {
-            results.first.iter().find_map(|(_, one)| one.as_ref().err().copied())
-        }
-        _ => None,
-    }
-}
-
-fn news(message: &Message) -> News {
-    match &message.body {
-        Body::Request {
-            content: RequestContent::Join(_) | RequestContent::Register { was_clean: false },
-            ..
-        } => News::Joins,
-        Body::Request { content: RequestContent::Leave(_) | RequestContent::ShutDown, .. } => {
-            News::Leaves
-        }
-        Body::Response { content, .. } if error(content).is_some() => News::Error,
-        Body::Response { content: ResponseContent::Assigned { .. }, .. } => News::Joins,
-        Body::Response {
-            content: ResponseContent::Diverged { .. } | ResponseContent::Behind { .. },
-            ..
-        } => News::Diverged,
-        _ if message.payloads().is_empty() => News::Plain,
-        _ => News::Records,
-    }
-}
-
-/// Faults first, then records, then the rest. What weighs nothing gets no arrow.
-fn weight(transfer: &Transfer) -> u8 {
-    let Look { api, is_answer, passage, news, .. } = transfer.look;
-    let client = transfer.client_and_server().0;
-    let by_direction = |request, answer| if is_answer { answer } else { request };
-    let usual = match api {
-        Api::Produce if client.kind() == Kind::Mirror => by_direction(68, 0),
-        Api::Produce => by_direction(70, 64),
-        Api::Fetch if client.kind() == Kind::Broker && news == News::Records => 54,
-        Api::Fetch | Api::ShareFetch if news == News::Records => 66,
-        // Followers and mirrors fetch all the time, so only what they get is news.
-        Api::Fetch if client.kind() != Kind::Reader => 0,
-        Api::Fetch | Api::ShareFetch => by_direction(48, 50),
-        _ if client.part == Part::Admin => by_direction(62, 0),
-        Api::EndTxn => by_direction(60, 46),
-        Api::OffsetCommit | Api::TxnOffsetCommit | Api::ShareAcknowledge => by_direction(59, 0),
-        Api::WriteTxnMarkers => by_direction(52, 0),
-        Api::InitProducerId if transfer.to.kind() == Kind::Service => 36,
-        Api::AlterPartition => by_direction(44, 0),
-
-        _ if news == News::Leaves => 58,
-        _ if news == News::Joins => 42,
-        _ => 0,
-    };
-    let is_refusal = news == News::Error && client.kind() != Kind::Broker;
-    let matters =
-        usual > 0 || !matches!(api, Api::ListOffsets | Api::OffsetForLeaderEpoch | Api::JoinGroup);
-    match passage {
-        Passage::Held | Passage::Lost | Passage::Refused => FAULT,
-        _ if news == News::Diverged => 85,
-        Passage::Delivered if is_refusal && matters => 80,
-        Passage::Delivered | Passage::Queued => usual,
-        _ if usual == 0 => 0,
-        Passage::Unanswered | Passage::Unheard | Passage::Dropped | Passage::CutOff => usual + 8,
-    }
 }

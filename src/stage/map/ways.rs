@@ -8,7 +8,10 @@ const BEND: i32 = 24;
 const WIDE_RAILS: [i32; 6] = [56, 66, 46, 78, 96, 116];
 const NARROW_RAILS: [i32; 5] = [24, 16, 34, 11, 44];
 /// How far from a box a line bends on its way to another row.
-const LANES: [i32; 4] = [21, 13, 29, 37];
+const NARROW_LANES: [i32; 4] = [21, 13, 29, 37];
+const FALLING_LANES: [i32; 4] = [28, 14, 21, 42];
+/// The first of two lines that rise bends sooner, so that the second need not cross it.
+const RISING_LANES: [i32; 4] = [14, 28, 21, 42];
 
 pub struct Way {
     pub cost: i32,
@@ -95,7 +98,7 @@ impl Search {
                 {
                     if (end - start).abs() >= 10 {
                         let points = [(start_x, start), (*lane, start), (*lane, end), (end_x, end)];
-                        add(one + other + 18 * nth, points.to_vec());
+                        add(one + other + 10 * nth, points.to_vec());
                     }
                 }
             }
@@ -111,8 +114,16 @@ impl Search {
             }
         };
         let (sign, gap) = ((end_x - start_x).signum(), (end_x - start_x).abs());
-        let lanes = LANES.iter().filter(|far| **far < gap - 9);
-        let lanes = lanes.flat_map(|far| [start_x + sign * far, end_x - sign * far]);
+        let lanes = match () {
+            () if self.is_turned => NARROW_LANES,
+            () if self.is_first_of_two && to.y < from.y => RISING_LANES,
+            () => FALLING_LANES,
+        };
+        let lanes = lanes.iter().filter(|far| **far < gap - 9);
+        let lanes = lanes
+            .clone()
+            .map(|far| start_x + sign * far)
+            .chain(lanes.map(|far| end_x - sign * far));
         bent(start_x, end_x, &Vec::from_iter(lanes));
 
         let top = from.y.max(to.y);

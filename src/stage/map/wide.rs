@@ -190,7 +190,11 @@ impl Builder<'_> {
                     () if actors.contains(&transfer.to) => &transfer.from,
                     () => continue,
                 };
-                if !matches!(transfer.client_and_server().0.kind(), Kind::Writer | Kind::Reader) {
+                // Only a first broker is level with its client, and more height helps no other.
+                let (client, server) = transfer.client_and_server();
+                if !matches!(client.kind(), Kind::Writer | Kind::Reader)
+                    || server.broker().is_some_and(|id| id.0 > 1)
+                {
                     continue;
                 }
                 let (above, below) = Label::of(self.scene, transfer, &step.transfers).reach();
@@ -211,7 +215,7 @@ impl Builder<'_> {
         }
         // Among several brokers, one that is much taller than the rest would look like something else.
         let has_peers = self.cast.clusters[actors[0].cluster].brokers > 1;
-        most.min(natural + self.fold.stretch.min(if has_peers { 64 } else { i32::MAX }))
+        most.min(natural + self.fold.stretch.min(if has_peers { 50 } else { i32::MAX }))
     }
 }
 
