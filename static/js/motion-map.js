@@ -85,7 +85,8 @@
     }));
     play(rider, frames, start, duration);
     play(rider, [{ opacity: 0, offset: 0 }], start, duration / 8);
-    if (!stops) rider.animate([{ opacity: 0, offset: 0 }], { delay: start + duration, duration });
+    if (!stops)
+      rider.animate([{ opacity: 0, offset: 0 }], { delay: start + duration, duration: FADE });
   }
 
   /**
@@ -98,12 +99,17 @@
       ["x", "y"].map((name) => node.firstElementChild?.getAttribute(name)).join();
     const known = (/** @type {Element} */ part) =>
       part.getAttribute("data-record") ?? part.textContent;
-    const parts = "[data-record], .role";
+    const parts = "[data-record], .role, .setting.middle";
     const old = new Map((before ? all(before, ".node") : []).map((node) => [place(node), node]));
     return all(svg, ".node").map((node) => {
       const earlier = old.get(place(node));
       const seen = new Set(earlier ? all(earlier, parts).map(known) : []);
-      return { node, fresh: all(node, parts).filter((part) => !seen.has(known(part))) };
+      return {
+        node,
+        fresh: all(node, parts).filter(
+          (part) => !seen.has(known(part)) || part.matches(".role.done"),
+        ),
+      };
     });
   }
 
@@ -152,7 +158,10 @@
       const [rider] = all(trip, ".rider");
       const cells = fresh.filter((part) => rider && part.matches(".cell") && !due.has(part));
       const landed = rider?.textContent?.includes(" +") ? cells : cells.slice(0, 1);
-      for (const part of [...landed, ...fresh.filter((part) => part.matches(".role"))]) {
+      const isBeneath = (/** @type {SVGGraphicsElement} */ offset) =>
+        landed.some((cell) => Math.abs(centre(cell).x - centre(offset).x) < 4);
+      const words = fresh.filter((part) => part.matches(".role") || isBeneath(part));
+      for (const part of [...landed, ...words]) {
         due.set(part, start + duration - FADE / 2);
       }
       drawLine(line, start, duration * (landed.length ? 0.7 : 1));

@@ -25,7 +25,7 @@ pub fn entries() -> Vec<Entry> {
                 arrows::rider(canvas, around((26, 22), 38, 18), "book");
             })
         }),
-        entry("Answer", "dashed; numbers give the order", |canvas| {
+        entry("Answer", "dashed; numbered in order", |canvas| {
             canvas.group("hop trip", |canvas| {
                 arrows::line(canvas, &[LINE[1], LINE[0]], true, None);
                 arrows::disc(canvas, (42, 22), 2);

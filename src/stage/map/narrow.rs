@@ -37,7 +37,8 @@ pub fn layout(scene: Scene, cast: &Cast, fold: Fold) -> Layout {
     let most = fold.clients.min(COLUMNS);
     let (above, below) = (cast.boxes(&is_above, most), cast.boxes(&is_below, most));
     let gutter = fold.pick([46, 44, 24, 8]);
-    let mut y = 0;
+    // A stack's second card shows above its first.
+    let mut y = if above.iter().any(|actors| actors.len() > 1) { 3 } else { 0 };
     if !above.is_empty() {
         y = builder.clients(above, y, true) + gutter;
     }

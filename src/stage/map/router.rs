@@ -5,7 +5,7 @@ use super::board::{self, Board, around, distance, hits, rect, stretches, towards
 use super::label::{self, LINE};
 use super::route::{Arrow, DISC, Marks};
 use super::ways::{self, Search};
-use crate::stage::drawing::{Point, Rect, text_width};
+use crate::stage::drawing::{Glyph, Point, Rect, text_width};
 
 const CROSSING: i32 = 70;
 const HEAD: i32 = 8;
@@ -155,7 +155,12 @@ impl<'a> Router<'a> {
                 let shifts = (0..=(span / 8).min(12)).flat_map(|far| [4 * far, -4 * far]).skip(1);
                 let mut places = shifts.map(|shift| middle + shift);
                 if let Some(marks) = places.find_map(|far| self.marks_at(points, nth, far, rider)) {
-                    return Some((cost + 50 * i32::from(is_second_best(nth)), marks));
+                    // A gate further along would seem to be another's.
+                    let is_far = label.stop == Some(Glyph::Paused) && nth != nths[0];
+                    return Some((
+                        cost + 50 * i32::from(is_second_best(nth)) + 60 * i32::from(is_far),
+                        marks,
+                    ));
                 }
             }
         }

@@ -102,7 +102,8 @@ fn majority_bar(pen: &mut Pen, scene: Scene, bar: Rect, has_flag: bool) {
     let reach = |count: usize| bar.width * count as i32 / quorum.size as i32;
     let (pole, baseline) = (bar.x + reach(majority), bar.centre().1 + 4);
     pen.canvas.rect("quota", Rect { width: reach(majority), ..bar });
-    let filled = Rect { width: reach(up), ..bar };
+    // A small bar ends at its pole, which leaves room for words.
+    let filled = Rect { width: reach(if has_flag { up } else { up.min(majority) }), ..bar };
     pen.group(if up < majority { "cell open" } else { "cell done" }, |pen| {
         if up > 0 {
             pen.canvas.rect("body", filled);
@@ -123,6 +124,10 @@ fn majority_bar(pen: &mut Pen, scene: Scene, bar: Rect, has_flag: bool) {
         "pole",
         format!("M{pole} {}V{}", bar.y - if has_flag { 23 } else { 3 }, bar.bottom() + 3),
     );
+    let needs = format!("needs {majority}");
+    if !has_flag && pole + 4 + Font::Small.width(&needs) <= bar.right() + 10 {
+        pen.text(Font::Small, (pole + 5, baseline), Align::Start, &needs);
+    }
     if has_flag {
         pen.group("flag", |pen| {
             pen.canvas.path("body", format!("M{pole} {}.5h-80l-6 9l6 9h80", bar.y - 23));

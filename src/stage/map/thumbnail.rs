@@ -31,7 +31,7 @@ pub fn draw(scene: Scene) -> Drawing {
             .values()
             .any(|own| !own.skipped.is_empty());
         if let Some(actor) = Actor::client(scene, &client.name) {
-            arrows::line(&mut canvas, &[(72, MIDDLE), (119, MIDDLE)], false, None);
+            arrow(&mut canvas, 72, 119, false);
             self::client(
                 &mut canvas,
                 scene,
@@ -50,6 +50,12 @@ pub fn draw(scene: Scene) -> Drawing {
     canvas.finish(WIDTH, HEIGHT, "")
 }
 
+fn arrow(canvas: &mut Canvas, from: i32, to: i32, is_answer: bool) {
+    canvas.group("hop trip", |canvas| {
+        arrows::line(canvas, &[(from, MIDDLE), (to, MIDDLE)], is_answer, None)
+    });
+}
+
 fn clients(canvas: &mut Canvas, scene: Scene) {
     let all = scene.setup.clients.iter().filter_map(|client| Actor::client(scene, &client.name));
     let with_most_news = |kind| {
@@ -61,11 +67,11 @@ fn clients(canvas: &mut Canvas, scene: Scene) {
     let width = if reader.is_some() { 112 } else { 148 };
     cluster(canvas, scene, scene.focus(), rect(40, 2, width, 48));
     if let Some(writer) = with_most_news(Kind::Writer) {
-        arrows::line(canvas, &[(26, MIDDLE), (40, MIDDLE)], false, None);
+        arrow(canvas, 26, 43, false);
         client(canvas, scene, &writer, 0, None);
     }
     if let Some(reader) = reader {
-        arrows::line(canvas, &[(152, MIDDLE), (165, MIDDLE)], true, None);
+        arrow(canvas, 148, 165, true);
         let received = scene.after.consumers[&*reader.name()].received.len();
         client(
             canvas,
@@ -149,18 +155,23 @@ fn cluster(canvas: &mut Canvas, scene: Scene, id: Option<&PartitionId>, plate: R
 
 /// Where there is room, each has the initial of its value, which shows repeats and their order.
 fn records(canvas: &mut Canvas, replica: Replica, area: Rect) {
-    let pitch = if area.width > 50 { 14 } else { 7 };
-    let count = ((area.width - 3) / pitch).max(1);
-    let left = area.x + (area.width - count * pitch + 2) / 2;
+    let is_row = area.width > 50;
+    let count = if is_row { (area.width - 3) / 14 } else { 3 };
+    let left = area.x + (area.width - count * 14 + 2) / 2;
     for ((offset, slot), nth) in replica.slots(count as usize, None).into_iter().zip(0..) {
-        let place = rect(left + pitch * nth, area.y + 19, pitch - 2, 16);
+        let place = match is_row {
+            true => rect(left + 14 * nth, area.y + 19, 12, 16),
+            false => rect(area.x + 4, area.y + 17 + 7 * nth, area.width - 8, 6),
+        };
         match slot {
             Slot::Record(cell) => {
                 let initial =
                     cell.value.chars().next().filter(|own| own.is_ascii() && !cell.is_marker);
                 let tone = if cell.is_duplicate { "open" } else { cell.tone };
-                Cell { id: None, tone, ..cell }.draw(canvas, place);
-                if let Some(initial) = initial.filter(|_| pitch > 7) {
+                // A thin bar has no room for a slash.
+                Cell { id: None, tone, is_lost: cell.is_lost && is_row, ..cell }
+                    .draw(canvas, place);
+                if let Some(initial) = initial.filter(|_| is_row) {
                     canvas.text("small middle", (place.centre().0, place.y + 12), initial);
                 }
             }

@@ -141,6 +141,7 @@ pub fn of(scene: Scene, target: Option<&Target>, groups_matter: bool) -> Vec<Tra
     let mut transfers = Vec::from_iter(merged.into_values());
     fold_futile_retries(scene, &mut transfers);
     drop_asides(&mut transfers);
+    lighten_passing_errors(&mut transfers);
     transfers.extend(scene.every_cluster().flat_map(held_mirrors));
     transfers.sort_by_key(|transfer| (Reverse(transfer.weight), transfer.order));
     transfers.truncate(MOST_ARROWS);
@@ -169,6 +170,21 @@ fn drop_asides(transfers: &mut Vec<Transfer>) {
                 _ => true,
             }
     });
+}
+
+/// An error that a retry has overcome matters less than the write itself.
+fn lighten_passing_errors(transfers: &mut [Transfer]) {
+    let is_success =
+        |one: &&Transfer| one.look.is_retry && one.look.is_answer && one.look.news != News::Error;
+    let successes =
+        Vec::from_iter(transfers.iter().filter(is_success).map(|one| (one.to.clone(), one.weight)));
+    for error in
+        transfers.iter_mut().filter(|one| one.look.news == News::Error && one.weight < FAULT)
+    {
+        if let Some((_, weight)) = successes.iter().find(|(client, _)| *client == error.to) {
+            error.weight = error.weight.min(*weight);
+        }
+    }
 }
 
 /// Retries that all meet the first try's error are a count on its arrow.

@@ -98,7 +98,10 @@ impl Search {
                 {
                     if (end - start).abs() >= 10 {
                         let points = [(start_x, start), (*lane, start), (*lane, end), (end_x, end)];
-                        add(one + other + 10 * nth, points.to_vec());
+                        add(
+                            one + other + nth * if self.is_turned { 18 } else { 10 },
+                            points.to_vec(),
+                        );
                     }
                 }
             }

@@ -82,7 +82,7 @@ impl Maps {
                 let (height, boxes) = (number(root, "height"), bodies(root, "node"));
                 let covers = [bodies(root, "callout"), bodies(root, "rider")].concat();
                 let is_inside = |[left, top, right, bottom]: &[f64; 4]| {
-                    *left >= 0.0 && *top >= -3.0 && *right <= width && *bottom <= height
+                    *left >= 0.0 && *top >= 0.0 && *right <= width && *bottom <= height
                 };
                 let checks = [
                     (number(root, "width") == width && height <= most, "does not fit"),
@@ -129,14 +129,17 @@ impl Maps {
                     && (role == "leader") == (leads && !is_down)
                     && (role != "in sync" || in_isr)
                     && (role != "out of sync" || !in_isr);
-                let kept = all(node, "cell").filter(|cell| cell.has_attribute("data-record"));
-                let values: Vec<String> = kept.map(text).collect();
-                let log = state[format!("t-0 {name}")]["values"].to_string();
-                let in_order =
-                    Vec::from_iter(values.iter().map(|value| format!("{value:?}"))).join(",");
-                if !is_true || !(is_down || log.contains(&in_order)) {
+                let drawn: Vec<i64> = all(node, "cell")
+                    .filter_map(|cell| cell.attribute("data-record")?.parse().ok())
+                    .collect();
+                let runs = state[format!("t-0 {name}")]["values"]["records"].as_array();
+                let ids = |run: &Value| run[0].as_i64().unwrap()..=run[1].as_i64().unwrap();
+                let log: Vec<i64> = runs.into_iter().flatten().flat_map(ids).collect();
+                let has_them =
+                    drawn.is_empty() || log.windows(drawn.len()).any(|part| part == drawn);
+                if !is_true || !(is_down || has_them) {
                     faults.push(format!(
-                        "{}: {name} is drawn as {role} with {values:?}, and has {log}",
+                        "{}: {name} is drawn as {role} with {drawn:?}, and has {log:?}",
                         step["id"]
                     ));
                 }
