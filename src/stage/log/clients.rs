@@ -148,7 +148,7 @@ pub fn delivered(scene: Scene, record: &Record, is_new: bool) -> Chip {
     }
 }
 
-pub fn received(scene: Scene, name: &Name) -> Line {
+pub fn received(scene: Scene, name: &Name, is_wide: bool) -> Line {
     let (all, subject) = (&scene.after.consumers[name].received, Subject::Consumer(name.clone()));
     let known = scene.before.consumers[name].received.len();
     let latest = all.len().saturating_sub(MOST_CHIPS)..all.len();
@@ -158,7 +158,7 @@ pub fn received(scene: Scene, name: &Name) -> Line {
         count => Phrase {
             chips,
             count,
-            ..Phrase::new("", None, if count > 1 { "got, in order" } else { "got" })
+            ..Phrase::new("", None, if count > 1 && is_wide { "got, in order" } else { "got" })
         },
     };
     let fields =

@@ -62,20 +62,24 @@ impl Columns {
         self.width > Room::NARROW.width
     }
 
-    /// The same in every step, unless the run has more boundaries than there is room for.
+    /// The same in every step, until the log has more records than there is room for.
     pub fn grid(self, scene: Scene, course: &Course, target: Option<&Target>) -> Grid {
         let (span, most) = (course.span(self.most), self.most as usize);
         let own = target.filter(|target| track_of(target).as_ref() == Some(&course.track));
+        let each = |offsets: Range<Offset>| {
+            offsets.start.until(offsets.end).map(|offset| offset..offset + 1).collect()
+        };
         let columns = if span.end - span.start <= self.most {
-            span.start.until(span.end).map(|offset| offset..offset + 1).collect()
-        } else if course.marks.len() < most {
-            grid::elide(course.end, &course.marks, most)
+            each(span)
         } else {
             let marks =
                 marks(scene.in_cluster(course.track.cluster), &course.track.id, &course.story);
             let marks: Vec<_> = own.into_iter().flat_map(around).chain(marks).collect();
-            let end = marks.iter().max().map_or(course.end, |end| course.end.min(*end));
-            grid::elide(end, &marks, most)
+            match marks.iter().max().map_or(course.end, |end| course.end.min(*end)) {
+                end if end - span.start <= self.most => each(span.start..span.start + self.most),
+                _ if course.marks.len() < most => grid::elide(course.end, &course.marks, most),
+                end => grid::elide(end, &marks, most),
+            }
         };
         Grid::of(
             Frame { width: self.width, gutter: self.gutter, has_labels: false },

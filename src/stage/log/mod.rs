@@ -120,7 +120,9 @@ impl<'a> View<'a> {
                 let scene = self.scene.in_cluster(*cluster);
                 Some(match remark {
                     Remark::Producer(name) => clients::producer(scene, name, self),
-                    Remark::Received(name) => clients::received(scene, name),
+                    Remark::Received(name) => {
+                        clients::received(scene, name, self.columns.is_wide())
+                    }
                     Remark::Keys(name) => clients::keys(scene, name),
                     Remark::Processed(group) => clients::processed(scene, group),
                 })

@@ -41,6 +41,11 @@ impl Along<'_> {
         };
         let phrases = [
             leader,
+            // A wide picture has room to say so in that replica's row.
+            view.replicas
+                .first()
+                .filter(|_| self.course.prefers_leader && !self.view.columns.is_wide())
+                .map(|first| Phrase::new("held", None, format!("prefers {}", first.broker))),
             Some(isr),
             (!view.elr.is_empty()).then(|| {
                 phrase(old.elr != view.elr, format!("ELR {}", broker_set(&view.elr)), Field::Elr)
@@ -129,7 +134,7 @@ impl Along<'_> {
             let Some(timer) = timers.find(is_it) else {
                 let phrases = vec![
                     Phrase::new("aside", None, setting).about(targets),
-                    Phrase::new("aside", None, "not running").minor(),
+                    Phrase::new("aside", None, "nothing to expire").minor(),
                 ];
                 return Some(Line { meter: Some(0), phrases, ..Line::default() });
             };

@@ -175,6 +175,7 @@ impl Cast {
                 && self.asks(&[Field::Committed, Field::Pending, Field::Lag]);
             let marks = match polls && self.asks(&[Field::Position]) {
                 _ if commits => Story,
+                _ if is_keyed => Spare,
                 true => Detail,
                 false => rank_if(polls && (is_alone || reader.members.len() > 1), Extra, Spare),
             };

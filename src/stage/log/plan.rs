@@ -249,7 +249,11 @@ impl<'a> Fitting<'a> {
             let band = &cast.offers[*nth].band;
             // What cannot fit need not be measured, which takes a look at every step.
             let depth = if y > self.height { 1 } else { self.depth(*nth) };
-            let depth = depth.min(if density == Density::Slim { 1 } else { 2 });
+            let depth = depth.min(match (density, band) {
+                (Density::Slim, _) => 1,
+                (Density::Roomy, Band::Client(..)) => 3,
+                _ => 2,
+            });
             if depth == 0
                 || matches!(band, Band::Along(track, Row::Tape) if has_every_replica(*track))
             {

@@ -192,7 +192,7 @@ impl<'a> Along<'a> {
         }
         self.spot_replica(sheet, broker, &drawn, label);
         let is_preferred = self.course.prefers_leader && first == Some(broker);
-        if is_preferred {
+        if is_preferred && sheet.columns.is_wide() {
             let x = self.grid.x(self.course.end) + 8;
             sheet.aside("held", x, slot, &["preferred leader", "preferred"]);
         }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::kafka::{Epoch, Name, Offset, RecordKind, ShareState};
+use crate::kafka::{Epoch, Name, Offset, RecordKind, ShareState, words};
 use crate::stage::drawing::Piece;
 use crate::stage::drawing::{Canvas, Glyph, Rect, fit, text_width};
 use crate::trace::{Fate, Log, Payload, Record};
@@ -226,7 +226,10 @@ impl Cell {
             None => {}
         }
         // A marker's shape says more than a part of its name would.
-        let fitting = fit(&line, 11, width - pad - 1).filter(|cut| !self.is_marker || *cut == line);
+        let room = width - pad - 1;
+        let stub = || Some(words::clip(&line, 3)).filter(|stub| text_width(stub, 11) <= room + 2);
+        let fitting =
+            fit(&line, 11, room).or_else(stub).filter(|cut| !self.is_marker || *cut == line);
         fitting.into_iter().for_each(|line| canvas.text("small", (x + pad, lower), line));
     }
 }

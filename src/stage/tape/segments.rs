@@ -39,8 +39,10 @@ pub fn draw(canvas: &mut Canvas, grid: &Grid, log: &Log, now: Time, y: i32) -> V
             );
             let fits = |label: &String| text_width(label, 11) <= right - left + 4;
             let (size, age) = (words::bytes(segment.bytes), age(segment, now));
-            // A small segment's age says more than its size.
-            let brief = age.clone().filter(|_| segment.bytes < 1024);
+            // Its age says more than its size if it is small, or dated in the future.
+            let is_ahead =
+                segment.timestamps.is_some_and(|(_, newest)| newest > Timestamp::of(now, 0));
+            let brief = age.clone().filter(|_| segment.bytes < 1024 || is_ahead);
             let mut facts =
                 age.map(|age| format!("{size}, {age}")).into_iter().chain(brief).chain([size]);
             let lines = [names.into_iter().find(fits), facts.find(fits)];
