@@ -61,19 +61,8 @@ impl Along<'_> {
             }
         }
         let behind = receipts.first().map(|(column, ..)| column.start).or(reading.position());
-        if let Some(end) =
-            behind.map(|offset| grid.x(offset) - 6).filter(|end| *end > sheet.columns.gutter + 12)
-        {
-            let (left, y) = (sheet.columns.gutter + 4, slot.y + slot.height / 2);
-            let is_told = reading.began_late() && end - left > 70;
-            let from = if is_told {
-                sheet.write("held", (left, y + 4), "never read").right() + 6
-            } else {
-                left
-            };
-            sheet.canvas.path("passed", format!("M{from} {y}.5H{end}"));
-            right = right.max(end + 6);
-        }
+        right =
+            right.max(behind.map_or(0, |offset| self.draw_passed(sheet, &reading, offset, slot)));
         let polls = reading.owner.and_then(|name| scene.polls(name));
         let is_empty =
             polls.is_some_and(|polls| polls.records.is_empty() && polls.thrown.is_none());
@@ -123,6 +112,22 @@ impl Along<'_> {
             ),
         ];
         self.spot_reader(sheet, &reading, label, places);
+    }
+
+    /// A dotted line over what lies before the reader's first record. Returns where that ends.
+    fn draw_passed(&self, sheet: &mut Sheet, reading: &Reading, until: Offset, slot: &Slot) -> i32 {
+        let (left, end, y) =
+            (sheet.columns.gutter + 4, self.grid.x(until) - 6, slot.y + slot.height / 2);
+        if end > left + 8 {
+            let is_told = end - left > 70 && reading.began_late();
+            let from = if is_told {
+                sheet.write("held", (left, y + 4), "never read").right() + 6
+            } else {
+                left
+            };
+            sheet.canvas.path("passed", format!("M{from} {y}.5H{end}"));
+        }
+        end + 6
     }
 
     fn spot_reader(

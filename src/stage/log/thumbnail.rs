@@ -44,8 +44,11 @@ pub fn thumbnail(scene: Scene) -> Drawing {
                 .values()
                 .any(|view| faults.iter().any(|fault| view.sent_with(*fault).len() > 0))
     });
-    let columns =
-        rows.iter().map(|(along, _)| along.grid.columns.len() as i32).max().unwrap_or(0).max(1);
+    let used = |(along, _): &(Along, &Row)| {
+        let ends = along.partition.replicas.iter().map(|replica| replica.end());
+        along.grid.columns_until(ends.max().unwrap_or_default()).count() as i32
+    };
+    let columns = rows.iter().map(used).max().unwrap_or(0).max(1);
     let pitch = ((WIDTH - if has_error { 26 } else { 8 }) / columns).min(44);
     let (height, gap) = if rows.len() == MOST_ROWS { (14, 3) } else { (20, 6) };
     let top = (HEIGHT + gap - rows.len() as i32 * (height + gap)) / 2;
@@ -126,6 +129,10 @@ impl Strip<'_> {
                 let [unread, held] =
                     reading.ahead(receipts.last().map_or(Offset(0), |(column, ..)| column.end));
                 for (column, _, mut chip) in receipts {
+                    if column.end - column.start > 1 {
+                        cells::elided(canvas, self.area(&column), &column);
+                        continue;
+                    }
                     let initial = chip.words().chars().take(1).collect();
                     chip.forms.retain(|(_, words)| words.is_empty() || words.starts_with('×'));
                     chip.forms.push((None, initial));
@@ -172,7 +179,7 @@ impl Strip<'_> {
             flag.offset != leaders.end
                 || matches!(flag.boundaries[..], [Boundary::Committed(_) | Boundary::Position(_)])
         });
-        for flag in flags {
+        for flag in flags.iter().filter(|flag| self.x(flag.offset) <= WIDTH - 3) {
             let (x, y) = (self.x(flag.offset), self.y - 2);
             canvas.path(
                 if flag.pinned { "pole thin open" } else { "pole thin" },

@@ -143,6 +143,19 @@ fn a_table_of_keys_has_the_latest_value_of_each_that_was_not_deleted() {
 }
 
 #[test]
+fn runs_that_end_differently_have_different_thumbnails() {
+    let thumbnail = |lines: &str| {
+        let body = step("End {show=log}", &format!("p send t a b\n{lines}"));
+        let files = Site::with(&document(&["[topics.t]", "[producers.p]", MEMBER], &body)).build();
+        let drawn = regex::Regex::new(r#"<svg[^>]*width="192".*?</svg>"#).unwrap();
+        drawn.find(&files["index.html"]).unwrap().as_str().to_owned()
+    };
+    let endings =
+        ["c poll", "c poll\nc commit", "c seek t-0 1\nc poll", "c poll\nc seek t-0 0\nc poll"];
+    assert_eq!(BTreeSet::from(endings.map(thumbnail)).len(), endings.len());
+}
+
+#[test]
 fn at_the_limits_every_target_keeps_its_ring() {
     let reader = |nth| {
         format!(
