@@ -28,6 +28,14 @@ const JOINED: [(&str, &[&str]); 2] = [
         &["js/pictures.js", "js/motion-map.js", "js/motion-log.js", "js/motion-timeline.js"],
     ),
 ];
+/// All that an embed loads, once more in two files, which weigh less than their parts.
+const BUNDLED: [(&str, &[&str]); 2] = [
+    (
+        "css/embedded.css",
+        &[PALETTE, "css/prose.css", DIAGRAMS, "css/controls.css", "css/embed.css", "css/frame.css"],
+    ),
+    ("js/embedded.js", &["js/player.js", "js/motion.js", "js/embed.js", "js/frame.js"]),
+];
 
 pub struct Theme {
     /// Absent if a template has a mistake.
@@ -101,6 +109,15 @@ fn join(assets: &mut BTreeMap<String, Asset>) {
     }
 }
 
+fn bundle(assets: &mut BTreeMap<String, Asset>, origin: &Arc<str>) {
+    for (path, parts) in BUNDLED {
+        let parts =
+            Vec::from_iter(parts.iter().filter_map(|part| Some(&*assets.get(*part)?.bytes)));
+        let whole = Asset { bytes: parts.join(&b'\n').into(), origin: origin.clone() };
+        assets.entry(path.to_owned()).or_insert(whole);
+    }
+}
+
 impl Theme {
     /// Without a site, it is the built-in one.
     pub fn load(site: Option<&Path>, config: &Config, report: &mut Report) -> Theme {
@@ -150,6 +167,7 @@ impl Theme {
             palette.extend(fallback(&String::from_utf8_lossy(palette)).bytes());
         }
         join(&mut assets);
+        bundle(&mut assets, &origin);
         Theme { tera, own_templates, files: assets }
     }
 

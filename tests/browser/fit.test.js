@@ -44,7 +44,7 @@ test("so does prose that starts with a list, a table, code or an endless sentenc
 
 test("a frame that is too low is found", async (t) => {
   const page = await host(t, library);
-  await page.route("**/embed.css", async (route) => {
+  await page.route("**/embedded.css", async (route) => {
     const response = await route.fetch();
     await route.fulfill({ response, body: `${await response.text()} h1 { height: 380px }` });
   });

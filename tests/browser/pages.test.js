@@ -50,7 +50,7 @@ test("each script is published with all its code, though without its comments", 
   const linter = new Linter();
   const codeIn = (folder) =>
     readdirSync(folder, { recursive: true })
-      .filter((name) => /(?<!module|engine)\.js$/.test(name))
+      .filter((name) => /(?<!module|engine|embedded)\.js$/.test(name))
       .map((name) => {
         linter.verify(readFileSync(new URL(name, folder), "utf8"), {});
         return [

@@ -3,7 +3,8 @@
 /** Gives the page `inFrame`, which loads an address and gives its window and a way to resize it. */
 export function offerFrame() {
   const frame = document.createElement("iframe");
-  frame.style.border = "0";
+  // Painting would take most of the time.
+  Object.assign(frame.style, { border: "0", visibility: "hidden" });
   document.body.replaceChildren(frame);
   const resize = (width, height) => {
     Object.assign(frame, { width, height });
