@@ -2,7 +2,7 @@
 
 use super::judge::Checker;
 use super::{Judgement, broken, holds, not_applicable};
-use crate::kafka::words;
+use crate::kafka::{Aspect, Field, Subject, words};
 use crate::narration::quote_values;
 use crate::trace::{SendResult, Snapshot, Status};
 
@@ -19,17 +19,23 @@ fn count_results(now: &Snapshot, result: SendResult) -> usize {
 }
 
 fn loss(now: &Snapshot) -> Option<Judgement> {
-    let sent = now.producers.values().find_map(|view| view.sent_with(SendResult::Lost).next())?;
+    let (name, sent) = now
+        .producers
+        .iter()
+        .find_map(|(name, view)| Some((name, view.sent_with(SendResult::Lost).next()?)))?;
     let Status::Acked(Some(offset)) = sent.status else { return None };
     let others = match count_results(now, SendResult::Lost) - 1 {
         0 => String::new(),
         more => format!(", with {}", words::count(more, "other")),
     };
-    Some(broken(format!(
-        "{} was acknowledged at offset {offset} of {}, and is gone{others}.",
-        quote_values([&sent.payload]),
-        sent.partition
-    )))
+    Some(
+        broken(format!(
+            "{} was acknowledged at offset {offset} of {}, and is gone{others}.",
+            quote_values([&sent.payload]),
+            sent.partition
+        ))
+        .at(Subject::Producer(name.clone()), Aspect::Field(Field::Acked)),
+    )
 }
 
 impl Checker<'_> for AckedWritesSurvive {
@@ -71,7 +77,11 @@ impl Checker<'_> for MirrorComplete {
             let (id, mirrored) =
                 mirror.partitions.iter().find(|(_, mirrored)| !mirrored.skipped.is_empty())?;
             let offsets = words::offsets(mirrored.skipped.iter().copied());
-            Some(broken(format!("{name} has passed over {offsets} of {id}.")))
+            let subject = Subject::MirrorPartition(name.clone(), id.clone());
+            Some(
+                broken(format!("{name} has passed over {offsets} of {id}."))
+                    .at(subject, Aspect::Field(Field::Skipped)),
+            )
         });
         self.latest_gap = gap.or(self.latest_gap.take());
         match (&self.latest_gap, &history[history.len() - 1].mirrors) {

@@ -71,7 +71,8 @@ impl<'a> Checker<'a> for NoDuplicates<'a> {
                 quote_values([&second.payload]),
                 place_in_words(first),
                 place_in_words(second)
-            ));
+            ))
+            .at_record(second);
         }
         match self.records.by_key.len() {
             0 => {
@@ -167,7 +168,9 @@ impl<'a> Checker<'a> for ProcessedOnce<'a> {
                 clusters[*cluster][moment].consumers[*name].group.as_ref().unwrap_or(name),
                 quote_values([&record.payload]),
                 place_in_words(record)
-            ));
+            ))
+            .at_record(record)
+            .moved(*cluster);
         }
         match self.effects.by_key.len() {
             0 => not_applicable("Nothing has been processed."),

@@ -89,7 +89,9 @@ impl<'a> Judge<'a> {
             return judgement.clone();
         }
         let clusters = self.checkers.iter_mut().zip(&self.trace.clusters);
-        let judgements = clusters.map(|(checker, states)| checker.judge(&states[..=after]));
+        let judgements = clusters
+            .enumerate()
+            .map(|(nth, (checker, states))| checker.judge(&states[..=after]).moved(nth));
         let rank = |judgement: &Judgement| match judgement.verdict {
             Verdict::Broken => 0,
             Verdict::Holds => 1,

@@ -14,27 +14,48 @@ mod skips;
 use strum::IntoEnumIterator;
 
 use crate::diagnostic::{Diagnostic, Diagnostics, Report};
-use crate::kafka::{Exception, Field, Invariant, Query, Subject, Value, Verdict, words};
+use crate::kafka::{
+    Aspect, Exception, Field, Invariant, Query, Subject, Target, Value, Verdict, words,
+};
 use crate::scenario::{Action, Assertion, Run, Step};
-use crate::trace::{Snapshot, Trace};
+use crate::trace::{Record, Snapshot, Trace};
 pub use judge::Judges;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Judgement {
     pub verdict: Verdict,
     pub why: String,
+    /// Where a belief breaks.
+    pub culprit: Option<Target>,
+}
+
+impl Judgement {
+    /// In the first cluster, until its judge says which.
+    fn at(self, subject: Subject, aspect: Aspect) -> Judgement {
+        Judgement { culprit: Some(Target { cluster: 0, subject, aspect }), ..self }
+    }
+
+    fn at_record(self, record: &Record) -> Judgement {
+        self.at(Subject::Record(record.partition.clone(), record.offset), Aspect::Whole)
+    }
+
+    /// For a cluster after the first.
+    fn moved(self, clusters: usize) -> Judgement {
+        let moved = |culprit: Target| Target { cluster: culprit.cluster + clusters, ..culprit };
+        Judgement { culprit: self.culprit.map(moved), ..self }
+    }
 }
 
 fn holds(why: impl Into<String>) -> Judgement {
-    Judgement { verdict: Verdict::Holds, why: why.into() }
+    Judgement { verdict: Verdict::Holds, why: why.into(), culprit: None }
 }
 
 fn broken(why: impl Into<String>) -> Judgement {
-    Judgement { verdict: Verdict::Broken, why: why.into() }
+    Judgement { verdict: Verdict::Broken, why: why.into(), culprit: None }
 }
 
 fn not_applicable(why: impl Into<String>) -> Judgement {
-    Judgement { verdict: Verdict::NotApplicable, why: why.into() }
+    Judgement { verdict: Verdict::NotApplicable, why: why.into(), culprit: None }
 }
 
 /// An invariant's verdict after this many actions.
@@ -79,7 +100,7 @@ fn check_expectations(text: &str, run: &Run, trace: &Trace, found: &mut Diagnost
                     }
                 }
                 Assertion::Invariant(invariant, expected) => {
-                    let Judgement { verdict, why } = judges.at(*invariant, expectation.after);
+                    let Judgement { verdict, why, .. } = judges.at(*invariant, expectation.after);
                     if verdict != *expected {
                         let message = format!(
                             "expected `{invariant}={expected}`, but the model has `{verdict}`"
@@ -140,7 +161,7 @@ fn keeps_laws(run: &Run, trace: &Trace) -> Result<(), Diagnostic> {
     let mut judges = Judges::new(run, trace);
     for (line, after) in run.actions().zip(1..) {
         for law in Invariant::iter().filter(|invariant| invariant.is_law()) {
-            let Judgement { verdict, why } = judges.at(law, after);
+            let Judgement { verdict, why, .. } = judges.at(law, after);
             if verdict == Verdict::Broken {
                 return Err(Diagnostic::error(
                     line.span,

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::judge::Checker;
 use super::live::Live;
 use super::{Judgement, broken, holds, not_applicable};
-use crate::kafka::{Name, PartitionId};
+use crate::kafka::{Aspect, Name, PartitionId, Subject};
 use crate::narration::quote_values;
 use crate::trace::{Log, Record, Snapshot, after};
 
@@ -92,7 +92,8 @@ impl<'a> Checker<'a> for OrderKept<'a> {
             let stored = self.stored.entry(id).or_default();
             stored.follow(&view.log);
             if let Some(swap) = stored.sequence.swap_in_words() {
-                return broken(format!("{id} stores {swap}."));
+                return broken(format!("{id} stores {swap}."))
+                    .at(Subject::Partition(id.clone()), Aspect::Whole);
             }
         }
         for (name, consumer) in &now.consumers {
@@ -100,7 +101,8 @@ impl<'a> Checker<'a> for OrderKept<'a> {
             let new = after(&consumer.received, std::mem::replace(known, consumer.received.len()));
             sequence.extend(new.map(|delivery| &*delivery.record));
             if let Some(swap) = sequence.swap_in_words() {
-                return broken(format!("{name} received {swap}."));
+                return broken(format!("{name} received {swap}."))
+                    .at(Subject::Consumer(name.clone()), Aspect::Whole);
             }
         }
         let turnover = self.live.follow(now).sent();

@@ -165,7 +165,8 @@ impl<'a> Checker<'a> for NothingSkipped<'a> {
                         return broken(format!(
                             "{group} is past {}, whose output was aborted or never stored.",
                             place_in_words(record)
-                        ));
+                        ))
+                        .at_record(record);
                     }
                     owed += 1;
                 }
@@ -174,7 +175,8 @@ impl<'a> Checker<'a> for NothingSkipped<'a> {
                     return broken(format!(
                         "{group} is past {}, which no member {verb}.",
                         place_in_words(record)
-                    ));
+                    ))
+                    .at_record(record);
                 }
             }
         }

@@ -35,7 +35,7 @@ fn export(format: &str, flags: &[&str]) -> String {
 
 /// A picture's text equivalent, which opens with its callout.
 fn words(svg: &str) -> &str {
-    html::inside(svg, "<desc>", "</desc>")
+    html::inside(svg, "<desc", "</desc>")
 }
 
 #[test]

@@ -112,3 +112,16 @@ fn a_target_that_only_another_picture_has_names_that_picture() {
     refused_at(&text, "reader session", &["{show=timeline}"]);
     accepted(&text.replace("'log'", "'timeline'"));
 }
+
+#[test]
+fn a_broken_belief_points_at_the_record_that_breaks_it() {
+    let embed = |pointer: &str| {
+        let script = format!("shop send orders a b a\n{pointer}");
+        let files = crate::site::Site::with(&scenario(&[ORDERS, SHOP], &script)).build();
+        files["embed/first/index.html"].clone()
+    };
+    let [first, last] = [0, 2].map(|offset| {
+        embed(&format!("point orders-0 {offset} 'A record now stands twice in the log.'"))
+    });
+    assert!(embed("") == last && last != first);
+}

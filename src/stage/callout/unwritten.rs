@@ -51,7 +51,7 @@ fn fitting<const N: usize>(sentences: [Option<String>; N]) -> String {
 
 fn broken_belief(scene: Scene) -> Option<Callout> {
     let index = scene.index();
-    let (invariant, _) =
+    let (invariant, at_steps) =
         scene.memory.verdicts(scene.run, scene.trace).iter().find(|(_, at_steps)| {
             let is_broken = |index: usize| at_steps[index].verdict == Verdict::Broken;
             is_broken(index) && !index.checked_sub(1).is_some_and(is_broken)
@@ -71,11 +71,7 @@ fn broken_belief(scene: Scene) -> Option<Callout> {
         | Invariant::ReplicasAgree
         | Invariant::OneOwner => return None,
     };
-    // A verdict does not say where, so only a lone partition is sure to be the place.
-    let target = scene
-        .only_partition()
-        .map(|id| scene.target(Subject::Partition(id.clone()), Aspect::Whole));
-    Some(Callout { text: text.to_owned(), target })
+    Some(Callout { text: text.to_owned(), target: at_steps[index].culprit.clone() })
 }
 
 fn plain(change: &Change) -> String {
@@ -111,6 +107,9 @@ fn sentence(scene: Scene, change: &Change) -> Option<String> {
         (Subject::Producer(name), Field::Transaction) => {
             format!("The transaction of {name} is now {now}.")
         }
+        (Subject::ShareRecord(_, id, offset), Field::State) if !is_none => {
+            format!("The record at offset {offset}{} is now {now}.", place("of", id))
+        }
         (Subject::GroupPartition(group, id), Field::Committed) if is_none => {
             format!("{group} has no committed offset{}.", place("in", id))
         }
@@ -129,6 +128,9 @@ fn sentence(scene: Scene, change: &Change) -> Option<String> {
         }
         (Subject::GroupPartition(group, id), Field::Committed) => {
             format!("{group} would now resume at offset {now}{}.", place("of", id))
+        }
+        (Subject::SharePartition(group, id), Field::Spso) => {
+            format!("{group} now starts at offset {now}{}.", place("of", id))
         }
         (Subject::Reader(reader, id) | Subject::MirrorPartition(reader, id), Field::Position) => {
             format!("{reader} reads offset {now}{} next.", place("of", id))
