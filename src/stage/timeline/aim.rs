@@ -14,9 +14,9 @@ pub struct Fit {
 }
 
 /// The place of the lane that shows it best.
-pub fn best<'a>(
+pub fn best(
     scene: Scene,
-    lanes: &mut dyn Iterator<Item = &'a Lane>,
+    lanes: &mut dyn Iterator<Item = &Lane>,
     target: &Target,
 ) -> Option<(usize, Fit)> {
     let fits = lanes.enumerate().filter_map(|(nth, lane)| Some((nth, fit(scene, lane, target)?)));

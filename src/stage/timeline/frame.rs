@@ -72,8 +72,9 @@ impl Pen<'_> {
         let (current, y) = (self.scene.index(), layout.top + RADIUS);
         let (mut rules, mut free) = (String::new(), RADIUS);
         let disc = |x: i32| Rect { x, y, width: 0, height: 0 }.grown(RADIUS);
-        // Three digits are wider than the circle, which then stays open.
-        let pitch = if layout.scale.steps.len() < 100 { 2 * RADIUS + 1 } else { 2 * RADIUS + 6 };
+        // Where not all have room, a few will do, and leave a way for the callout's line.
+        let is_crowded = layout.scale.steps.len() as i32 * 2 * RADIUS > layout.right - layout.left;
+        let pitch = if is_crowded { 4 * RADIUS } else { 2 * RADIUS + 1 };
         if layout.room.is_wide() {
             self.front.text("caps", (1, y + 4), "STEP");
         }

@@ -40,7 +40,7 @@ pub fn draw(scene: Scene, room: Room, callout: &Callout) -> Drawing {
     let (mut pen, mut canvas) = (Pen::new(scene, &layout.scale, room.width - 5), Canvas::default());
     let number = pen.steps(&layout, &mut canvas);
     let is_clock = callout.target.as_ref().is_some_and(|target| target.subject == Subject::Clock);
-    let mut anchor = is_clock.then(|| Anchor::Sign(number));
+    let mut anchor = is_clock.then_some(Anchor::Sign(number));
     let (mut shown, mut sentences) =
         (Vec::new(), vec![format!("A timeline up to {}.", pen.time())]);
     for slot in &layout.slots {

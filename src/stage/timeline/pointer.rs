@@ -93,8 +93,8 @@ impl Pen<'_> {
         self.is_clear(level).then(|| vec![(from, y), (x, y), (x, layout.callout)])
     }
 
-    /// The corners of the line, from the target to the callout's bottom.
-    fn route(&self, layout: &Layout, anchor: &Anchor) -> Vec<Point> {
+    /// The ring or the dot, and the corners of the line from there to the callout's bottom.
+    fn route(&self, layout: &Layout, anchor: &Anchor) -> (Place, Vec<Point>) {
         let (area, starts, sides) = match *anchor {
             Anchor::Sign(sign) => {
                 let ring = Place::Around(sign).outline();
@@ -110,21 +110,28 @@ impl Pen<'_> {
             places.sort_by_key(|x| (x - wish).abs());
             self.riser(layout, places, y)
         };
-        if let Some(x) = nearest(starts.clone().collect(), area.y) {
-            return vec![(x, area.y), (x, layout.callout)];
-        }
+        let straight = nearest(starts.clone().collect(), area.y)
+            .map(|x| vec![(x, area.y), (x, layout.callout)]);
         let turned = sides
             .into_iter()
             .filter_map(|(x, way)| self.sideways(layout, (x, area.centre().1), way));
-        turned.min_by_key(|route| (route[0].0 - route[1].0).abs()).unwrap_or_else(|| {
+        let route = straight.or_else(|| turned.min_by_key(|route| (route[0].0 - route[1].0).abs()));
+        match (route, anchor) {
+            (Some(route), Anchor::Sign(sign)) => (Place::Around(*sign), route),
+            (Some(route), Anchor::Bar { .. }) => (Place::On(route[0]), route),
             // The gap beneath a lane and the right margin are always free.
-            let mut slots = layout.slots.iter().map(|slot| slot.y + slot.height + 2);
-            let below = slots.find(|below| *below >= area.centre().1).unwrap_or(layout.axis);
-            let (below, edge) = (below.max(area.bottom()), layout.room.width - 2);
-            let x = nearest((layout.left + 4..edge).collect(), below).unwrap_or(edge);
-            let start = x.clamp(*starts.start(), *starts.end());
-            vec![(start, area.bottom()), (start, below), (x, below), (x, layout.callout)]
-        })
+            (None, _) => {
+                let mut feet = layout.slots.iter().map(|slot| slot.y + slot.height);
+                let foot = feet.find(|foot| *foot >= area.centre().1).unwrap_or(layout.axis);
+                let (below, edge) = (foot + 2, layout.room.width - 2);
+                let x = nearest((layout.left + 4..edge).collect(), below).unwrap_or(edge);
+                let start = (
+                    x.clamp(*starts.start(), *starts.end()),
+                    if area.height == 0 { area.y } else { foot },
+                );
+                (Place::On(start), vec![start, (start.0, below), (x, below), (x, layout.callout)])
+            }
+        }
     }
 
     /// Returns the place that it marks.
@@ -136,11 +143,8 @@ impl Pen<'_> {
         anchor: Option<Anchor>,
     ) -> Option<Place> {
         let (bubble, width) = (Bubble::new(callout, layout.room.width), layout.room.width);
-        let route = anchor.as_ref().map(|anchor| self.route(layout, anchor)).unwrap_or_default();
-        let place = anchor.map(|anchor| match anchor {
-            Anchor::Sign(area) => Place::Around(area),
-            Anchor::Bar { .. } => Place::On(route[0]),
-        });
+        let (place, route) = anchor.map(|anchor| self.route(layout, &anchor)).unzip();
+        let route = route.unwrap_or_default();
         let middle = route.last().map_or(self.now, |(x, _)| *x);
         let x = (middle - bubble.width / 2).min(width - bubble.width).max(0);
         bubble.draw(canvas, (x, (layout.callout - bubble.height).max(0)), place, &route);
