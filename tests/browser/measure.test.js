@@ -26,7 +26,7 @@ const chosen = site.pages.filter((file) => process.env.EVERY_PAGE || isSampled(f
 /** The faults of a page as it stands, and at each step that an arrow key leads to. */
 async function findFaults(page, isEmbed, isWide) {
   await page.evaluate(axe.source);
-  const faults = await page.evaluate(inspect.findMuteDiagrams);
+  const faults = [];
   const steps = await page.locator("[data-step]").count();
   // A narrow walkthrough shows all its steps at once.
   for (let number = 1; number <= (isEmbed || isWide ? steps || 1 : 1); number++) {
@@ -36,7 +36,12 @@ async function findFaults(page, isEmbed, isWide) {
     faults.push(...(await page.evaluate(inspect.findBadText)));
     if (await overflow(page)) faults.push(`step ${number} scrolls sideways`);
   }
-  return [...faults, ...(await page.evaluate(inspect.findViolations))];
+  faults.push(...(await page.evaluate(inspect.findViolations)));
+  for (const button of await page.locator(":is(.state.current, .toolbar) [data-show]").all()) {
+    await button.evaluate((one) => one.click());
+    faults.push(...(await page.evaluate(inspect.findBadText)));
+  }
+  return [...faults, ...(await page.evaluate(inspect.findMuteDiagrams))];
 }
 
 async function findKeyboardFaults(page) {

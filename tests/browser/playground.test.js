@@ -117,6 +117,25 @@ for (const viewport of [WIDE, NARROW]) {
   });
 }
 
+test("the reader's picture and the unfolded panels outlast a step and a rerun", async (t) => {
+  const page = await play(t, KEY_STEP);
+  await press(page, /^Map$/);
+  await page.click("#sm-state summary");
+  await page.evaluate(() =>
+    document.addEventListener("picturearrive", ({ detail }) =>
+      (window.arrived ??= []).push(detail.name),
+    ),
+  );
+  await press(page, "Next step");
+  await shows(page, "step", "Step 5 of 6");
+  await setting(page, "audit", "isolation.level").selectOption("read_uncommitted");
+  await shows(page, "standing", "Your own run");
+  for (const part of ["[data-picture=map]", "[data-show=map][aria-pressed=true]", ".changes"]) {
+    assert.ok(await page.isVisible(`#sm-state ${part}`), part);
+  }
+  assert.deepEqual(await page.evaluate(() => window.arrived), ["map"]);
+});
+
 test("a number outside Kafka's range is not run", async (t) => {
   const page = await play(t, KEY_STEP);
   const input = setting(page, "orders", "min.insync.replicas");
