@@ -168,7 +168,10 @@ impl ClusterCast {
                 length = length.max(log.end.0);
                 for record in log.between(log.end + -4, log.end) {
                     let value = record.payload.value.as_deref();
-                    let has_glyph = record.transaction.is_some() || value.is_none();
+                    let has_glyph = record.transaction.is_some()
+                        || value.is_none()
+                        || record.payload.poison
+                        || !state.shares.is_empty();
                     let width = match record.is_marker() {
                         true => text_width("commit", 11) - 3,
                         false => {

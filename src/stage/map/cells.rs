@@ -57,6 +57,10 @@ impl<'a> Replica<'a> {
             _ => None,
         });
         let first = (end + -count).min(pointed.unwrap_or(end)).max(Offset(0));
+        // The leader keeps a share group's states.
+        let mut shares =
+            self.scene.after.shares.iter().filter(|_| view.leader == Some(self.broker));
+        let window = shares.find(|((_, id), _)| id == self.id).map(|(_, share)| &share.window);
         let slot = |offset: Offset| match log.at(offset) {
             _ if offset < log.local_start => Slot::Gone(Absence::Deleted),
             Some(record) => {
@@ -64,7 +68,11 @@ impl<'a> Replica<'a> {
                 let leaders = view.log.at(offset).filter(|_| view.is_online);
                 let differs = leaders.is_some_and(|other| other.payload.id != record.payload.id);
                 let unreplicated = offset >= view.hw || differs;
-                Slot::Record(Cell { unreplicated, ..Cell::in_log(record, log) })
+                let cell = Cell { unreplicated, ..Cell::in_log(record, log) };
+                Slot::Record(match window.filter(|window| offset < window.end && !cell.is_marker) {
+                    Some(window) => cell.in_share_state(window.slot(offset).state),
+                    None => cell,
+                })
             }
             None if offset < log.end => Slot::Gone(Absence::Compacted),
             None => match lost.get((offset - log.end) as usize) {

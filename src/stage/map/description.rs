@@ -35,7 +35,7 @@ pub fn of(scene: Scene, cast: &Cast, arrows: &[Arrow]) -> String {
 fn name(scene: Scene, actor: &Actor) -> String {
     match actor.kind() {
         Kind::Broker | Kind::Service => {
-            qualified(scene.run.setups[actor.cluster].name.as_ref(), &actor.name())
+            qualified(scene.run.setups[actor.cluster].name.as_ref(), actor.name())
         }
         Kind::Writer | Kind::Reader | Kind::Mirror => actor.name(),
     }

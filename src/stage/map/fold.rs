@@ -93,7 +93,7 @@ impl Fold {
     pub fn logs_of(self, cluster: &ClusterCast) -> Logs {
         self.logs.max(match cluster.partitions.len() {
             0..=2 => Logs::Cells,
-            3..=4 if cluster.brokers == 1 => Logs::Cells,
+            3..=4 if cluster.brokers == 1 && cluster.length > 0 => Logs::Cells,
             3..=4 => Logs::Pips,
             _ => Logs::Counts,
         })

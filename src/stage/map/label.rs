@@ -37,6 +37,9 @@ impl Label {
         let title = match () {
             () if has_request || is_plain => String::new(),
             () if transfer.tries > 1 => format!("{} ×{}", look.api, transfer.tries),
+            () if look.api == Api::EndTxn && transfer.count > 1 => {
+                format!("{} ×{}", look.api, transfer.count)
+            }
             () if look.is_retry => format!("{} again", look.api),
             () => look.api.to_string(),
         };

@@ -104,7 +104,9 @@ impl Builder<'_> {
         let (cast, fold, own) = (self.cast, self.fold, &self.cast.clusters[cluster]);
         let is_own = |actor: &Actor| actor.cluster == cluster && actor.kind() == Kind::Broker;
         let columns = cast.boxes(&is_own, fold.brokers.min(COLUMNS / cast.clusters.len()));
-        let services = cast.services(cluster, fold);
+        // They would stand between a broker and its mirror.
+        let services = cast
+            .services(cluster, Fold { is_lean: fold.is_lean || cast.clusters.len() > 1, ..fold });
         let mut y = top + PAD;
         if let Some(name) = &self.scene.run.setups[cluster].name {
             let name = self.scene.short(name, 12, (width - 2 * PAD).min(64));

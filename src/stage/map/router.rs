@@ -29,8 +29,7 @@ pub struct Router<'a> {
 impl<'a> Router<'a> {
     pub fn new(board: &Board, arrows: &'a [Arrow], nth: usize, is_wide: bool) -> Router<'a> {
         let (arrow, mut board) = (&arrows[nth], board.clone());
-        let (mut shared_lines, mut shared_discs, mut passed_discs) =
-            (Vec::new(), Vec::new(), Vec::new());
+        let (mut shared_lines, mut shared_discs, mut passed) = (Vec::new(), Vec::new(), Vec::new());
         for other in arrows.iter().filter(|other| !other.points.is_empty()) {
             if other.number == arrow.number && other.is_like(arrow) {
                 shared_lines.extend(stretches(&other.points));
@@ -38,8 +37,10 @@ impl<'a> Router<'a> {
                 board.solids.extend(Marks { disc: None, ..other.marks.clone() }.areas());
             } else if arrow.may_follow(other) {
                 shared_lines.extend(stretches(&other.points));
-                passed_discs.extend(other.marks.disc.map(|at| around(at, DISC, DISC)));
-                board.solids.extend(Marks { disc: None, ..other.marks.clone() }.areas());
+                passed.extend(Marks { title: None, note: None, ..other.marks.clone() }.areas());
+                board
+                    .solids
+                    .extend(Marks { disc: None, rider: None, ..other.marks.clone() }.areas());
             } else {
                 board.lines.extend(stretches(&other.points));
                 board.solids.extend(other.marks.areas());
@@ -57,8 +58,8 @@ impl<'a> Router<'a> {
         };
         let tick = if arrow.label.is_ticked { 16 } else { 0 };
         let (title, note) = (size(&arrow.label.title, 2), size(&arrow.label.note, 2 + tick));
-        // One that waits has no number, so it only has to keep clear of those on its way.
-        shared_discs.extend(passed_discs);
+        // A dotted line may pass beneath these, but its gate must keep clear of them.
+        shared_discs.extend(passed);
         let ends = arrow.transfer.client_and_server();
         let is_first_of_two =
             arrows.iter().skip(nth + 1).any(|later| later.transfer.client_and_server() == ends);

@@ -145,7 +145,7 @@ pub fn coordinator(pen: &mut Pen, scene: Scene, (actor, which): (&Actor, Coordin
     pen.group("node", |pen| {
         pen.canvas.rounded("body", area, (area.height / 2).min(14));
         let kept = kept(scene, which);
-        let needed = kept.as_ref().map_or(0, |(words, ..)| Font::Small.width(words));
+        let needed = kept.as_ref().map_or(0, |(words, ..)| Font::Small.width(words) - 6);
         let names = [(actor.name(), needed), (actor.name(), 0), ("coordinator".to_owned(), 0)];
         let name =
             names.into_iter().find(|(name, more)| Font::Api.width(name) + more <= end - x - 14);

@@ -193,7 +193,7 @@ impl Builder<'_> {
                 // Only a first broker is level with its client, and more height helps no other.
                 let (client, server) = transfer.client_and_server();
                 if !matches!(client.kind(), Kind::Writer | Kind::Reader)
-                    || server.broker().is_some_and(|id| id.0 > 1)
+                    || server.broker().is_none_or(|id| id.0 > 1)
                 {
                     continue;
                 }
