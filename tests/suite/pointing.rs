@@ -43,7 +43,7 @@ fn without_a_point_line_it_tells_a_broken_belief_or_the_weightiest_change() {
     ];
     let text = document(&["show = 'log'", ORDERS, SHOP, AUDIT], &steps.concat());
     let expected = [
-        "log: The log now ends before offset 1.",
+        "log: “a” takes offset 0.",
         "log: A record now stands twice in the log.",
         "log: audit reads offset 2 next.",
         "log: audit polls, and gets nothing.",
@@ -57,7 +57,7 @@ fn a_variant_that_changes_the_setup_drops_the_earlier_callouts() {
     let body = step("Send", "shop send orders a\npoint orders-0 'Three copies.'")
         + &step("If {#if .variant}", "with shop acks=1\npoint orders-0 'Its own.'");
     let steps = told(&document(&[ORDERS, SHOP], &body), "if");
-    assert_eq!(steps, ["log: The log now ends before offset 1.", "log: Its own."]);
+    assert_eq!(steps, ["log: “a” takes offset 0.", "log: Its own."]);
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! The one sentence of a step that says where to look.
 
 mod bubble;
+mod news;
 mod unwritten;
 
 pub use bubble::Bubble;

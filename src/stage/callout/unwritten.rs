@@ -1,21 +1,21 @@
 //! The callout of a step whose author wrote none: a belief that it broke, or what it changed.
 
-use super::Callout;
-use crate::kafka::{
-    Aspect, Field, Invariant, PartitionId, Subject, Value, Verdict, limits, qualified, words,
-};
+use super::{Callout, news};
+use crate::kafka::{Aspect, Field, Invariant, Subject, Value, Verdict, limits, words};
 use crate::scenario::Action;
 use crate::stage::Scene;
 use crate::stage::changes::Change;
 
 /// The fields whose changes matter most, the weightiest first.
-const WEIGHTY: [Field; 12] = [
+const WEIGHTY: [Field; 14] = [
     Field::Error,
     Field::Leader,
     Field::Active,
+    Field::Voters,
+    Field::Partitions,
+    Field::Members,
     Field::State,
     Field::Isr,
-    Field::Members,
     Field::Transaction,
     Field::LogStart,
     Field::Committed,
@@ -33,7 +33,7 @@ pub fn callout(scene: Scene) -> Callout {
     };
     let change = changes.iter().min_by_key(weight).map(|change| Callout {
         text: fitting([
-            sentence(scene.in_cluster(change.target.cluster), change),
+            news::sentence(scene.in_cluster(change.target.cluster), change),
             Some(plain(change)),
         ]),
         target: Some(change.target.clone()),
@@ -76,67 +76,6 @@ fn broken_belief(scene: Scene) -> Option<Callout> {
 
 fn plain(change: &Change) -> String {
     format!("{}: {} → {}", change.label, change.before.prose(), change.after.prose())
-}
-
-fn sentence(scene: Scene, change: &Change) -> Option<String> {
-    let (subject, now) = (&change.target.subject, change.after.prose());
-    let name = |name: &dyn std::fmt::Display| qualified(scene.setup.name.as_ref(), name);
-    let place = |word: &str, id: &PartitionId| match scene.only_partition() == Some(id) {
-        true => String::new(),
-        false => format!(" {word} {id}"),
-    };
-    let Some(field) = change.field() else { return Some(format!("{subject} has {now}.")) };
-    let is_none = change.after == Value::None || change.after == Value::List(Vec::new());
-    Some(match (subject, field) {
-        (_, Field::Error) if is_none => format!("{subject} no longer gets an error."),
-        (_, Field::Error) => format!("{subject} gets {now}."),
-        (Subject::Quorum, Field::Active) if is_none => "No controller is active.".to_owned(),
-        (Subject::Quorum, Field::Active) => format!("{now} is now the active controller."),
-        (Subject::Broker(id), Field::State) => format!("{} is now {now}.", name(id)),
-        (Subject::Partition(id), Field::Leader) if is_none => format!("{id} has no leader."),
-        (Subject::Partition(id), Field::Leader) => format!("{now} now leads {id}."),
-        (Subject::Partition(id), Field::Isr) if is_none => {
-            format!("No replica{} is in sync.", place("of", id))
-        }
-        (Subject::Partition(id), Field::Isr) => format!("In sync{}: {now}.", place("for", id)),
-        (Subject::Group(group), Field::Members) if is_none => format!("{group} has no member."),
-        (Subject::Group(group), Field::Members) => format!("{group} now consists of {now}."),
-        (Subject::Group(name) | Subject::Mirror(name), Field::State) => {
-            format!("{name} is now {now}.")
-        }
-        (Subject::Producer(name), Field::Transaction) => {
-            format!("The transaction of {name} is now {now}.")
-        }
-        (Subject::ShareRecord(_, id, offset), Field::State) if !is_none => {
-            format!("The record at offset {offset}{} is now {now}.", place("of", id))
-        }
-        (Subject::GroupPartition(group, id), Field::Committed) if is_none => {
-            format!("{group} has no committed offset{}.", place("in", id))
-        }
-        _ if is_none => return None,
-        (Subject::Partition(id), Field::LogStart) => {
-            format!("The log{} now starts at offset {now}.", place("of", id))
-        }
-        (Subject::Partition(id), Field::Leo) => {
-            format!("The log{} now ends before offset {now}.", place("of", id))
-        }
-        (Subject::Partition(id), Field::Hw) => {
-            format!("The high watermark{} moves to {now}.", place("of", id))
-        }
-        (Subject::Partition(id), Field::Lso) => {
-            format!("The last stable offset{} moves to {now}.", place("of", id))
-        }
-        (Subject::GroupPartition(group, id), Field::Committed) => {
-            format!("{group} would now resume at offset {now}{}.", place("of", id))
-        }
-        (Subject::SharePartition(group, id), Field::Spso) => {
-            format!("{group} now starts at offset {now}{}.", place("of", id))
-        }
-        (Subject::Reader(reader, id) | Subject::MirrorPartition(reader, id), Field::Position) => {
-            format!("{reader} reads offset {now}{} next.", place("of", id))
-        }
-        _ => return None,
-    })
 }
 
 /// What is worth saying where no field has changed.
