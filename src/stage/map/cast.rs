@@ -19,6 +19,8 @@ pub struct Cast {
     prominence: BTreeMap<Actor, usize>,
     /// Those that a callout is about.
     pointed: BTreeSet<Actor>,
+    /// Clients, each with a coordinator.
+    troubles: BTreeSet<(Actor, Actor)>,
     pub clusters: Vec<ClusterCast>,
     pub steps: Vec<StepCast>,
 }
@@ -90,7 +92,13 @@ impl Cast {
             actors.extend(prominence.keys().filter(is_extra).cloned());
         }
         let clusters = scene.every_cluster().map(|scene| ClusterCast::of(scene, &steps)).collect();
-        Cast { actors, prominence, pointed, clusters, steps }
+        let retries =
+            steps.iter().flat_map(|step| &step.transfers).filter(|transfer| transfer.look.is_retry);
+        let ends = retries
+            .map(Transfer::client_and_server)
+            .filter(|(_, server)| server.kind() == Kind::Service);
+        let troubles = ends.map(|(client, server)| (client.clone(), server.clone())).collect();
+        Cast { actors, troubles, prominence, pointed, clusters, steps }
     }
 
     /// A box for the controllers and for each coordinator of a cluster, as far as the fold has them.
@@ -105,6 +113,14 @@ impl Cast {
                 && (!fold.is_lean || is_at_stake(actor))
         };
         self.boxes(&is_shown, usize::MAX)
+    }
+
+    /// The coordinator with which a client's messages meet a fault, which needs room for the retry.
+    pub fn troubled_coordinator(&self, actor: &Actor) -> Option<&Actor> {
+        self.troubles
+            .iter()
+            .find(|(client, server)| client == actor || server == actor)
+            .map(|(_, server)| server)
     }
 
     /// At most `most` boxes for these actors. The last is a stack of all that have none of their own.

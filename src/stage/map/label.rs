@@ -40,7 +40,7 @@ impl Label {
             () if look.api == Api::EndTxn && transfer.count > 1 => {
                 format!("{} ×{}", look.api, transfer.count)
             }
-            () if look.is_retry => format!("{} again", look.api),
+            () if look.is_retry && !look.is_answer => format!("{} again", look.api),
             () => look.api.to_string(),
         };
         let (said, is_ticked) = match transfer.messages(scene).map(|[_, last]| &last.body) {

@@ -136,7 +136,7 @@ impl Ground<'_> {
         let mut cost = 0;
         for other in self.lines {
             cost += 300 * i32::from(board::runs_along(line, *other, 4))
-                + 40 * i32::from(line.overlaps(*other));
+                + 80 * i32::from(line.overlaps(*other));
         }
         for area in self
             .layout
@@ -152,10 +152,10 @@ impl Ground<'_> {
                 rect(area.right() - 1, area.y, 1, area.height),
             ];
             cost += 150 * i32::from(edges.iter().any(|edge| board::runs_along(line, *edge, 3)));
-            // The shortest way out of the target's own box is the clearest.
+            // A long way through the target's own box is hard to follow.
             let inside = (line.right().min(area.right()) - line.x.max(area.x))
                 .max(line.bottom().min(area.bottom()) - line.y.max(area.y));
-            cost += inside * i32::from(area.overlaps(line));
+            cost += (inside - 90).max(0) * i32::from(area.overlaps(line));
             cost += 350 * i32::from(area.overlaps(line) && !area.overlaps(target));
         }
         cost

@@ -121,7 +121,22 @@ pub fn of(scene: Scene, target: Option<&Target>, groups_matter: bool) -> Vec<Tra
         _ => None,
     });
     let mut merged: BTreeMap<(Actor, Actor, Look), Transfer> = BTreeMap::new();
+    // Only a `Produce` says itself that it is a retry.
+    let mut failed: BTreeMap<(Actor, Api), bool> = BTreeMap::new();
     for mut transfer in messages.into_iter().filter_map(|message| transfer(scene, message)) {
+        if transfer.look.api != Api::Produce && Api::FAULTY.contains(&transfer.look.api) {
+            let is_unsettled = failed
+                .entry((transfer.client_and_server().0.clone(), transfer.look.api))
+                .or_default();
+            transfer.look.is_retry = *is_unsettled;
+            *is_unsettled = match transfer.look.passage {
+                Passage::Delivered if transfer.look.is_answer => {
+                    *is_unsettled && transfer.look.news == News::Error
+                }
+                Passage::Delivered | Passage::Held | Passage::Queued => *is_unsettled,
+                _ => true,
+            };
+        }
         let ends = [&transfer.from, &transfer.to];
         let is_pointed = pointed
             .as_ref()

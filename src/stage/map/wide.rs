@@ -93,7 +93,8 @@ impl Builder<'_> {
                 (Part::Controllers, Quorum::Slim) if own.is_quorum_at_stake => 58,
                 _ => fold.pick([28, 28, 24, 24]),
             };
-            let height = if natural < 40 { natural } else { self.stretched(row, natural) };
+            let is_fixed = natural < 40 && cast.troubled_coordinator(&row[0]).is_none();
+            let height = if is_fixed { natural } else { self.stretched(row, natural) };
             self.layout
                 .nodes
                 .push(Node { actors: row.clone(), area: rect(SERVER_X, y, width, height) });
@@ -163,7 +164,13 @@ impl Builder<'_> {
             let top = y - 4;
             let inset = if group.is_some() { 4 } else { 0 };
             for actors in members {
-                let height = self.stretched(&actors, natural);
+                // It reaches down to a coordinator that it retries with, so that those arrows are straight.
+                let coordinator =
+                    self.cast.troubled_coordinator(&actors[0]).filter(|_| fold.stretch > 0);
+                let reach = coordinator
+                    .and_then(|own| self.layout.area(own))
+                    .map_or(0, |area| area.bottom() - y);
+                let height = self.stretched(&actors, natural).max(reach);
                 self.layout.nodes.push(Node { actors, area: rect(x - inset, y, CLIENT, height) });
                 y += height + gap;
             }
@@ -182,7 +189,7 @@ impl Builder<'_> {
     fn stretched(&self, actors: &[Actor], natural: i32) -> i32 {
         let mut most = natural;
         for step in self.cast.steps.iter().filter(|_| self.fold.stretch > 0) {
-            // For each box at the other end: its side, its labels' height, and its arrows.
+            // For each actor at the other end: the height of the labels, and their number.
             let mut others: Vec<(&Actor, i32, i32)> = Vec::new();
             for transfer in &step.transfers {
                 let other = match () {
@@ -192,9 +199,8 @@ impl Builder<'_> {
                 };
                 // Only a first broker is level with its client, and more height helps no other.
                 let (client, server) = transfer.client_and_server();
-                if !matches!(client.kind(), Kind::Writer | Kind::Reader)
-                    || server.broker().is_none_or(|id| id.0 > 1)
-                {
+                let is_level = server.broker().map_or(actors.contains(server), |id| id.0 == 1);
+                if !matches!(client.kind(), Kind::Writer | Kind::Reader) || !is_level {
                     continue;
                 }
                 let (above, below) = Label::of(self.scene, transfer, &step.transfers).reach();
@@ -202,15 +208,15 @@ impl Builder<'_> {
                     Some((_, height, count)) => {
                         (*height, *count) = (*height + above + below + 4, *count + 1)
                     }
-                    None => others.push((other, above + below - 10, 1)),
+                    None => others.push((other, above.max(26) + below - 10, 1)),
                 }
             }
-            for (other, height, _) in &others {
+            for (other, height, count) in &others {
                 let is_beside = |one: &Actor| one != *other && one.kind() == other.kind();
                 let beside = others.iter().filter(|(one, ..)| is_beside(one));
                 let needed = height + 8 * beside.map(|(.., count)| count).sum::<i32>();
                 // The last label may hang below the box.
-                most = most.max(needed - 8);
+                most = most.max(needed - if *count > 2 { 0 } else { 12 });
             }
         }
         // Among several brokers, one that is much taller than the rest would look like something else.

@@ -162,6 +162,16 @@ fn a_lost_answer_stops_at_a_cross_and_the_retry_follows() {
 }
 
 #[test]
+fn a_commit_whose_answer_is_lost_is_asked_for_again() {
+    let setup = "[cluster]\nbrokers = 1\n[topics.t]\n[producers.x]\ntransactional.id = 'x'";
+    let maps = maps(&scenario(setup, &["x begin\nx send t a", "lose response x EndTxn\nx commit"]));
+    let drawn = arrows(&maps.rooms[0][1]);
+    let words = ["EndTxn commit", "answer lost", "EndTxn again commit", "done"];
+    let places = words.map(|words| drawn.iter().position(|arrow| arrow.ends_with(words)));
+    assert!(places[0].is_some() && places.is_sorted(), "{drawn:?}");
+}
+
+#[test]
 fn a_held_fetch_waits_at_its_gate_until_it_is_allowed() {
     let steps = ["hold replication broker-3\nshop send t book", "wait 1s", "allow replication"];
     let maps = maps(&scenario(SHOP, &steps));
