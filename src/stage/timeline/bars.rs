@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::lanes::INSTANT;
 use super::lanes::spans::{Span, Style};
 use super::layout::SLIM;
 use super::pen::{Band, Pen};
@@ -136,7 +137,7 @@ impl Pen<'_> {
                 let lead = (timer.started - until).rounded();
                 vec![format!("a timestamp lies {lead} ahead"), "not yet begun".to_owned()]
             }
-            used if used < Duration(100) && timer.limit >= Duration::seconds(1) => state.to_vec(),
+            used if used < INSTANT && !state.is_empty() => state.to_vec(),
             used if self.is_nameless => vec![used.rounded()],
             used => timer.words(used, state),
         };

@@ -92,14 +92,18 @@ impl Pen<'_> {
                 && !taken.iter().any(|other| way.start < other.start && other.end < way.end)
                 && !(place.start - 2..place.end + 2).contains(&self.now)
         };
-        // Words that would cross the now line may begin just beyond it.
         let is_new = mark.at.snapshot > self.scene.step.start;
-        let beyond = (self.now - x < if is_new { 56 } else { 24 }).then_some(self.now + 6);
-        let (words, place) = mark.words(is_new).into_iter().find_map(|words| {
-            let width = text_width(&words, 11) + if mark.cue.is_fault() { 3 } else { 0 };
-            let starts = [Some(x + 9), Some(x - 9 - width), beyond].into_iter().flatten();
-            Some((words, starts.map(|start| start..start + width).find(is_free)?))
-        })?;
+        // Words that would cross the now line may begin just beyond it, if their mark is near.
+        let within = |reach: i32| {
+            let beyond = (self.now - x < reach).then_some(self.now + 6);
+            mark.words(is_new).into_iter().find_map(|words| {
+                let width = text_width(&words, 11) + if mark.cue.is_fault() { 3 } else { 0 };
+                let starts = [Some(x + 9), Some(x - 9 - width), beyond].into_iter().flatten();
+                Some((words, starts.map(|start| start..start + width).find(is_free)?))
+            })
+        };
+        let near = if is_new && mark.cue.is_fault() { 56 } else { 24 };
+        let (words, place) = within(near).or_else(|| within(56).filter(|_| is_new))?;
         let tone = match mark.cue {
             cue if cue.is_fault() => " fault",
             Cue::Hold(_) => " open",
@@ -131,10 +135,15 @@ impl Pen<'_> {
         let end = timer.end_by(self.snapshot());
         let (x, outline) = if end.is_some_and(|(at, _)| at.time < timer.deadline) {
             // It never got to its limit, so there is only the name.
-            let x = (extent.start + 10).min(edge - width).max(0);
-            self.past.runs("setting", (x, band.y - 5), runs);
-            self.words.push(Rect { x, y: top, width: width - 16, height: FLAG });
-            return x..x + width - 16;
+            let width = width - 14;
+            let x = (extent.start + 10).min(self.now - width - 4).max(0);
+            let area = Rect { x, y: top + 1, width, height: FLAG - 1 };
+            if area.right() > self.now {
+                self.front.rounded("backing", area, 0);
+            }
+            self.front.runs("setting onward", (x + 1, band.y - 5), runs);
+            self.words.push(area);
+            return x..area.right();
         } else if *limit >= width {
             (limit - width, format!("M{limit} {top}.5h-{0}l-6 8l6 8h{0}z", width - 6))
         } else if limit + width <= edge {

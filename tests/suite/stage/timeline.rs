@@ -133,6 +133,15 @@ fn a_timer_of_weeks_and_one_of_milliseconds_are_named() {
 }
 
 #[test]
+fn a_timer_that_ran_for_an_instant_says_so() {
+    let steps = wide(
+        &[GROUP, "group.instance.id = 'b'"],
+        &["b stop", "p send t x", "b start", "b crash\nwait 30s"],
+    );
+    assert!(steps[1].words.iter().any(|words| words.contains(" ms")), "{:?}", steps[1].words);
+}
+
+#[test]
 fn a_broker_that_has_shut_down_has_no_session_to_lose() {
     let setup = ["[cluster]\nbrokers = 2\n[topics.t]\nreplication-factor = 2"];
     let has_timer = |script| wide(&setup, &[script])[0].bars.iter().any(|bar| bar.2);

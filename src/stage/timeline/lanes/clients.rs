@@ -105,7 +105,7 @@ fn locking(held: &[&Vec<Lock>]) -> Look {
     match first.zip(end) {
         Some((first, end)) if held.len() == 1 && end - first == count => {
             let (full, run) = (words::offset_range(first..end), words::run(first, end + -1));
-            Style::Open.saying(&[&format!("locks {full}"), &format!("locks {run}"), &run])
+            Style::Open.saying(&[&format!("locks {full}"), &format!("locks {run}")])
         }
         _ => Style::Open.saying(&[&counted, "locks"]),
     }

@@ -110,6 +110,9 @@ impl Countdown {
             TimerKind::BlockedCall(_, method) => format!("{time} in {method}"),
             TimerKind::MetadataAge(_) => format!("metadata {time} old"),
             TimerKind::Linger(_) => format!("lingers for {time}"),
+            TimerKind::LeaderElection(_) | TimerKind::AutoCommit(_) | TimerKind::Mirror(..) => {
+                format!("{time} into the interval")
+            }
             TimerKind::ControllerResignation => format!("{time} without a majority"),
             TimerKind::Retention(..) | TimerKind::RemoteRetention(..) => format!("{time} old"),
             TimerKind::TombstoneRetention(..) => format!("tombstone kept for {time}"),
