@@ -139,6 +139,10 @@ fn legs(scene: Scene, lanes: &[&Lane], last: usize) -> Vec<Leg> {
     let brief =
         spans.filter(|span| span.until.is_some_and(|until| span.from.is_just_before(until)));
     let mut brief: Vec<When> = brief.map(|span| span.from).collect();
+    let timers = lanes.iter().flat_map(|lane| &lane.timers);
+    let quick =
+        timers.filter(|timer| timer.end.is_some_and(|(at, _)| timer.from.is_just_before(at)));
+    brief.extend(quick.map(|timer| timer.from));
     brief.sort_unstable();
     let (mut legs, mut last_moment) = (Vec::new(), When { snapshot: 0, time: Time(0) });
     for (step, own) in scene.run.steps[..=last].iter().enumerate() {
