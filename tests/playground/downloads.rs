@@ -69,11 +69,13 @@ fn every_changed_story_reopens_with_the_same_steps_and_captions() {
 fn the_authors_words_are_left_out_and_the_readers_stay() {
     let mut reader = Reader::of(&ours("replication/acks-1-loss"), None);
     reader.set(["Producer", "shop", "acks", "all"]);
-    reader.type_over("That gap usually lasts", "In my test, that gap lasts");
+    reader.type_over("The gap until", "In my test, the gap until");
     let download = reopen(&mut reader);
     let source = text(&download["text"]);
-    for false_now in ["The topic looks safe", "is gone", "summary =", "question =", "The takeaway"]
-    {
+    let authors =
+        ["The topic looks safe", "never got it", "summary =", "question =", "The takeaway"];
+    for false_now in authors {
+        assert!(text(&reader.published["source"]).contains(false_now), "{false_now}");
         assert!(!source.contains(false_now), "{false_now}");
     }
     assert!(source.contains("In my test") && source.contains("changed in the playground"));
