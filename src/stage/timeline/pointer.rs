@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::aim;
-use super::lanes::marks::Mark;
+use super::lanes::marks::{Cue, Mark};
 use super::lanes::spans::Style;
 use super::layout::Layout;
 use super::pen::{Band, Pen};
@@ -41,9 +41,12 @@ impl Pen<'_> {
         let marks = row.marks.iter().filter(|(_, mark)| mark.at.snapshot <= snapshot);
         let sign = |(x, _): &(i32, Mark)| self.signs.iter().find(|area| area.centre().0 == *x);
         let is_one_thing = matches!(target.subject, Subject::Record(..))
-            || matches!(target.aspect, Aspect::Record(_) | Aspect::Message(_));
+            || matches!(target.aspect, Aspect::Record(_));
+        // A call of an earlier step is another call, but a hold lasts.
+        let is_current =
+            |mark: &Mark| is_one_thing || is_new(mark) || matches!(mark.cue, Cue::Hold(_));
         let meant = marks.clone().rfind(|(_, mark)| aim::shows(mark, target));
-        if let Some(area) = meant.filter(|(_, mark)| is_one_thing || is_new(mark)).and_then(sign) {
+        if let Some(area) = meant.filter(|(_, mark)| is_current(mark)).and_then(sign) {
             return Anchor::Sign(*area);
         }
         if let Some(gauge) = flagged.filter(|gauge| gauge.timer.runs_at(snapshot)) {
