@@ -6,7 +6,6 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use regex::Regex;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 use stepmark::BuildOptions;
@@ -16,7 +15,9 @@ const SAMPLES: [&str; 4] = ["acks-1-loss", "open-transaction", "share-gap", "mir
 
 /// Stands in for the steps of a page and of an embed. Only a variant has steps that the model tells.
 const STEPS: &str = r#"{% for step in scenario.steps %}<i id="{{ step.id }}"></i><i id="step-{{ step.number }}"></i>
-<!--stage-->{{ step.title }}{{ step.state_html | safe }}{% if scenario.variant %}{{ step.prose_html | safe }}{% endif %}<!--/stage-->
+<!--stage-->{{ step.title }}{{ step.lead }}{{ step.state_html | safe }}
+{% for picture in step.pictures %}{{ picture.wide_html | safe }}{{ picture.narrow_html | safe }}{% endfor %}
+{% if scenario.variant %}{{ step.prose_html | safe }}{% endif %}<!--/stage-->
 {% endfor %}"#;
 
 fn checkout(path: &str) -> PathBuf {
@@ -95,9 +96,6 @@ fn stages() {
     write("templates/scenario/player.html".as_ref(), STEPS.as_bytes());
     let out = stepmark::build(site.path(), &BuildOptions::default()).unwrap().out;
 
-    // Ids are for scripts, and neither they nor an empty class change what a reader sees.
-    let ids = Regex::new(r#" data-(panel|record|flag)="[^"]*"| class="""#).unwrap();
-    let empty = Regex::new("></(text|g)>").unwrap();
     let stages = |folder: PathBuf| {
         let pages =
             files(&folder, ".html").into_iter().map(|page| fs::read_to_string(page).unwrap());
@@ -106,7 +104,7 @@ fn stages() {
         let stages: String =
             stages.map(|rest| rest.split_once("<!--/stage-->").unwrap().0).collect();
         assert!(!stages.is_empty());
-        digest(&empty.replace_all(&ids.replace_all(&stages, ""), "/>"))
+        digest(&stages)
     };
     let line = |(slug, _): (String, String)| {
         let [page, embed] = ["scenarios", "embed"].map(|kind| stages(out.join(kind).join(&slug)));
