@@ -122,6 +122,8 @@ impl World<'_> {
             elr: list(&registration.elr),
             min_isr: topic.config.min_isr.min(registration.replicas.len()),
             is_compacted: topic.config.compacts,
+            dirty_start: log.map(|log| log.dirty_start()).unwrap_or_default(),
+            min_dirty_ratio: topic.config.dirty_ratio,
             retention_bytes: Some(topic.config.retention.bytes)
                 .filter(|bytes| topic.config.deletes && *bytes < usize::MAX),
             replicas: registration.replicas.iter().map(view).collect(),

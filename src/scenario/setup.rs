@@ -3,7 +3,7 @@
 use strum::{Display, EnumString};
 
 use crate::diagnostic::Span;
-use crate::kafka::settings::Settings;
+use crate::kafka::settings::{Setting, Settings};
 use crate::kafka::verbs::Role;
 use crate::kafka::{BrokerId, ControllerId, Name, PartitionId};
 
@@ -81,6 +81,16 @@ impl Topic {
 }
 
 impl Setup {
+    /// How wide a share group's window may grow: by its own setting, or else the brokers'.
+    pub fn max_record_locks(&self, group: &str) -> i64 {
+        let own = self.group(group).map(|group| &group.settings);
+        match own.filter(|own| own.is_given(Setting::SharePartitionMaxRecordLocks)) {
+            Some(own) => own.number(Setting::SharePartitionMaxRecordLocks),
+            None => self.cluster.settings.number(Setting::GroupSharePartitionMaxRecordLocks),
+        }
+        .expect("it has a default")
+    }
+
     pub fn topic(&self, name: &str) -> Option<&Topic> {
         self.known.iter().find(|topic| &*topic.name == name)
     }

@@ -88,7 +88,7 @@ fn records() -> Vec<Entry> {
         ),
         sample("Duplicate", "double outline, equals", data(Fate::Plain).duplicate()),
         sample("Lost by truncation", "dashed and slashed", data(Fate::Plain).lost()),
-        entry("Compacted away", "flattened to a bar", |canvas| {
+        entry("Compacted away", "dotted and struck through", |canvas| {
             cells::absent(canvas, SWATCH, &(Offset(7)..Offset(8)), Absence::Compacted)
         }),
         entry("Deleted", "dotted and hatched", |canvas| {

@@ -31,6 +31,10 @@ pub struct PartitionView {
     /// With fewer in the ISR, the high watermark is frozen.
     pub min_isr: usize,
     pub is_compacted: bool,
+    /// Where the part of the log begins that the cleaner has not been through.
+    pub dirty_start: Offset,
+    /// `min.cleanable.dirty.ratio`.
+    pub min_dirty_ratio: f64,
     /// `retention.bytes`, where that is set and applies.
     pub retention_bytes: Option<usize>,
     /// In the order of their assignment.

@@ -28,6 +28,8 @@ pub struct MirrorPartitionView {
     pub skipped: OrdSet<Offset>,
     /// Each record that it has copied, with the copy's offset.
     pub copies: Vector<(Arc<Record>, Offset)>,
+    /// The source offsets of the offset syncs that it keeps, the newest first.
+    pub syncs: Vec<Offset>,
     /// Each group's offset, translated to the target.
     pub checkpoints: OrdMap<Name, Offset>,
 }

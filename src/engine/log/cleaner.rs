@@ -20,7 +20,7 @@ struct Pass {
 }
 
 impl PartitionLog {
-    fn dirty_start(&self) -> Offset {
+    pub fn dirty_start(&self) -> Offset {
         self.clean_end.max(self.log.start)
     }
 

@@ -208,6 +208,7 @@ impl<'a> Mirror<'a> {
                     mirrored.ledger.skipped(topic_id, position)
                 }),
                 copies: mirrored.copies.clone(),
+                syncs: mirrored.syncs.sources(),
                 checkpoints: mirrored
                     .checkpoints
                     .iter()

@@ -95,6 +95,10 @@ impl SyncStore {
         }
     }
 
+    pub fn sources(&self) -> Vec<Offset> {
+        self.0.chunk_by(|a, b| a == b).map(|alike| alike[0].0).collect()
+    }
+
     /// Never beyond the true place, and so often well before it.
     pub fn translate(&self, offset: Offset) -> Option<Offset> {
         let (source, target) = self.0.iter().find(|(source, _)| *source <= offset)?;

@@ -42,10 +42,7 @@ impl Rules {
                 Setting::ShareDeliveryCountLimit,
                 Setting::GroupShareDeliveryCountLimit,
             ) as u32,
-            max_in_flight: number(
-                Setting::SharePartitionMaxRecordLocks,
-                Setting::GroupSharePartitionMaxRecordLocks,
-            ),
+            max_in_flight: setup.max_record_locks(group),
             reads_committed: own.isolation(Setting::ShareIsolationLevel)
                 == Isolation::ReadCommitted,
             may_renew: own.flag(Setting::ShareRenewAcknowledgeEnable),

@@ -34,6 +34,9 @@ pub enum Row {
     /// The question and answer that decide a truncation.
     Exchange,
     Remote,
+    /// Each record's producer id and sequence number.
+    Sequences,
+    Batches,
     Segments,
     Limit(Setting),
     /// A mirror's, to the track at this place.

@@ -60,13 +60,16 @@ impl Cast {
         fields.iter().any(|field| self.asked.contains(field))
     }
 
+    pub fn has_transactions(&self) -> bool {
+        self.courses.iter().any(|course| course.story.has_transactions)
+    }
+
     /// Among bands of one rank, the lowest is the last to fold.
     pub fn precedence(&self, band: &Band) -> (u8, usize) {
         match band {
             Band::Along(track, Row::Tape) => (0, self.courses[*track].standing),
-            Band::Along(_, Row::Replica(_) | Row::Remote | Row::Discarded | Row::Exchange) => {
-                (1, 0)
-            }
+            Band::Along(_, Row::Discarded) => (1, 0),
+            Band::Along(_, Row::Replica(_) | Row::Remote | Row::Exchange) => (1, 1),
             Band::Along(_, Row::Heading | Row::Segments) => (3, 0),
             Band::Along(..) | Band::Client(..) | Band::Errors | Band::Overview => (2, 0),
         }

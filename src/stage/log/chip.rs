@@ -45,6 +45,12 @@ impl Chip {
         self.forms.first().map_or("", |(_, words)| words)
     }
 
+    /// The place of the first form that a box of this width has room for.
+    pub fn form_within(&self, box_width: i32) -> Option<usize> {
+        let room = box_width - if self.is_double { 6 } else { 3 };
+        self.forms.iter().position(|form| width(form) <= room)
+    }
+
     pub fn draw(&self, canvas: &mut Canvas, area: Rect) {
         let dashed = if self.is_dashed { " unreplicated" } else { "" };
         canvas.group(&format!("cell {}{dashed}", self.tone), |canvas| {
@@ -52,11 +58,8 @@ impl Chip {
             if self.is_double {
                 canvas.rect("inner", area.grown(-2));
             }
-            let room = area.width - if self.is_double { 6 } else { 3 };
-            let Some(form @ (glyph, words)) = self.forms.iter().find(|form| width(form) <= room)
-            else {
-                return;
-            };
+            let Some(nth) = self.form_within(area.width) else { return };
+            let form @ (glyph, words) = &self.forms[nth];
             let (x, y) = area.centre();
             glyph.iter().for_each(|glyph| canvas.glyph(*glyph, (x - width(form) / 2, y - 6)));
             if !words.is_empty() {

@@ -11,7 +11,7 @@ use crate::kafka::{Decision, Field, Name, Outcome, Subject, TransactionState, wo
 use crate::scenario::Library;
 use crate::stage::Scene;
 use crate::stage::drawing::Glyph;
-use crate::trace::{Fate, ProducerView, Record, SendResult, Status};
+use crate::trace::{ClientState, Fate, ProducerView, Record, SendResult, Sent, Status};
 
 /// How many of a client's latest records are searched, so that a step's cost has a bound.
 pub const LOOK_BACK: usize = 200;
@@ -36,16 +36,42 @@ fn line(scene: Scene, name: &Name, subject: Subject, phrases: Vec<Phrase>) -> Li
     }
 }
 
+pub fn state_of(scene: Scene, name: &Name) -> Option<ClientState> {
+    let history = scene.trace.histories[scene.cluster].clients.get(name)?;
+    history.state.at(scene.step.end()).copied()
+}
+
+/// Says so if a client has no process.
+fn absence(scene: Scene, name: &Name) -> Option<Phrase> {
+    match state_of(scene, name)? {
+        ClientState::Crashed => Some(Phrase::new("loss", Some(Glyph::Cross), "crashed")),
+        ClientState::Stopped => Some(Phrase::new("aside", None, "not running")),
+        ClientState::Running
+        | ClientState::Stalled
+        | ClientState::ShutOut
+        | ClientState::Closing => None,
+    }
+}
+
 pub fn producer(scene: Scene, name: &Name, View { cast, target, .. }: View) -> Line {
     let (view, subject) = (&scene.after.producers[name], Subject::Producer(name.clone()));
     let field = |field| [scene.field_of(subject.clone(), field)];
-    let mut phrases = Vec::new();
+    let mut phrases = Vec::from_iter(absence(scene, name));
     if let Some(error) = view.caller.error {
         let fields = [Field::Error, Field::ErrorKind].into_iter().flat_map(field);
         phrases.push(Phrase::new("loss", Some(Glyph::Cross), error).about(fields));
     }
+    let epoch = view.epoch.filter(|_| cast.asks(&[Field::Epoch]));
+    phrases.extend(
+        epoch.map(|epoch| {
+            Phrase::new("", None, format!("epoch {epoch}")).about(field(Field::Epoch))
+        }),
+    );
     let is_asked = target == Some(&scene.field_of(subject.clone(), Field::Transaction));
     phrases.extend(transaction(scene, view, &subject, is_asked));
+    let has_recovered =
+        view.caller.error.is_none() && view.sent.last().is_some_and(|last| last.status.is_acked());
+    let mut past = Vec::new();
     let is_troubled = view.caller.error.is_some() || view.sent_with(SendResult::Retrying).len() > 0;
     let response = view.caller.response.filter(|_| is_troubled && cast.asks(&[Field::Response]));
     let mut response =
@@ -58,28 +84,27 @@ pub fn producer(scene: Scene, name: &Name, View { cast, target, .. }: View) -> L
         phrases.extend(response.take_if(|_| is_acked));
         if sent.len() > 0 && (is_told || !is_acked) {
             let count = sent.len();
-            let mut chips: Vec<_> = sent
-                .rev()
-                .take(MOST_CHIPS)
-                .map(|sent| Chip::new(tone, None, chip::value(&sent.payload)))
-                .collect();
+            let is_past = has_recovered
+                && matches!(result, SendResult::Failed | SendResult::Abandoned)
+                && scene.before.producers[name].sent_with(result).len() == count;
+            let chip = |sent: &Sent| {
+                Chip::new(if is_past { "muted" } else { tone }, None, chip::value(&sent.payload))
+            };
+            let mut chips: Vec<_> = sent.rev().take(MOST_CHIPS).map(chip).collect();
             chips.reverse();
-            let is_minor = is_acked && !phrases.is_empty();
-            phrases.push(
-                Phrase { chips, count, is_minor, ..Phrase::new(tone, glyph, words) }
-                    .about(field(of)),
-            );
+            let is_minor = is_past || (is_acked && !phrases.is_empty());
+            let (list, phrase) = match is_past {
+                true => (&mut past, Phrase::new("aside", None, format!("earlier: {words}"))),
+                false => (&mut phrases, Phrase::new(tone, glyph, words)),
+            };
+            list.push(Phrase { chips, count, is_minor, ..phrase }.about(field(of)));
         }
     }
     if phrases.is_empty() {
-        let words =
-            if view.transactional_id.is_some() { "has no transaction" } else { "nothing sent" };
+        let words = if view.sent.is_empty() { "nothing sent" } else { "between transactions" };
         phrases.push(Phrase::new("aside", None, words));
     }
-    let epoch = view.epoch.filter(|_| cast.asks(&[Field::Epoch]));
-    phrases.extend(epoch.map(|epoch| {
-        Phrase::new("aside", None, format!("epoch {epoch}")).about(field(Field::Epoch)).minor()
-    }));
+    phrases.extend(past);
     let setting = scene.setup.client(name).and_then(|client| match client.library {
         Library::Librdkafka => Some(client.library.to_string()),
         Library::Java => Some(scene.settings_of(client).text(Setting::Acks))
@@ -148,22 +173,52 @@ pub fn delivered(scene: Scene, record: &Record, is_new: bool) -> Chip {
     }
 }
 
-pub fn received(scene: Scene, name: &Name, is_wide: bool) -> Line {
-    let (all, subject) = (&scene.after.consumers[name].received, Subject::Consumer(name.clone()));
-    let known = scene.before.consumers[name].received.len();
+pub fn received(scene: Scene, name: &Name, View { cast, columns, .. }: View) -> Line {
+    let (view, subject) = (&scene.after.consumers[name], Subject::Consumer(name.clone()));
+    let (all, known) = (&view.received, scene.before.consumers[name].received.len());
     let latest = all.len().saturating_sub(MOST_CHIPS)..all.len();
-    let chips = latest.map(|nth| delivered(scene, &all[nth].record, nth >= known)).collect();
-    let phrase = match all.len() {
-        0 => Phrase::new("aside", None, "has received nothing"),
+    let records = || latest.clone().map(|nth| &*all[nth].record);
+    // Keys are worth their room where one has come from two partitions.
+    let is_split = |record: &Record| {
+        let key = &record.payload.key;
+        key.is_some()
+            && records()
+                .any(|other| other.payload.key == *key && other.partition != record.partition)
+    };
+    let has_keys = columns.is_wide() && records().any(is_split);
+    let chip = |nth: usize| {
+        let mut chip = delivered(scene, &all[nth].record, nth >= known);
+        if let Some(key) = all[nth].record.payload.key.as_ref().filter(|_| has_keys) {
+            chip.forms[0].1.insert_str(0, &format!("{}: ", words::clip(key, 10)));
+        }
+        chip
+    };
+    let [received, polled] =
+        [Field::Received, Field::Polled].map(|field| scene.field_of(subject.clone(), field));
+    let is_idle = !view.share && view.group.is_some() && view.assignment.is_empty();
+    let state = absence(scene, name)
+        .or_else(|| is_idle.then(|| Phrase::new("open", Some(Glyph::Ring), "no partition")));
+    let assignment = scene.field_of(subject.clone(), Field::Assignment);
+    let mut phrases = Vec::from_iter(state.map(|state| state.about([assignment])));
+    let got = match all.len() {
+        0 if phrases.is_empty() => Phrase::new("aside", None, "has received nothing"),
+        0 => Phrase::new("aside", None, "has received nothing").minor(),
         count => Phrase {
-            chips,
+            chips: latest.clone().map(chip).collect(),
             count,
-            ..Phrase::new("", None, if count > 1 && is_wide { "got, in order" } else { "got" })
+            latest: Some((polled.clone(), view.polled.len())),
+            ..Phrase::new("", None, if columns.is_wide() { "received" } else { "got" })
         },
     };
-    let fields =
-        [Field::Received, Field::Polled].map(|field| scene.field_of(subject.clone(), field));
-    line(scene, name, subject, vec![phrase.about(fields)])
+    phrases.push(got.about([received, polled]));
+    if cast.has_transactions() && !view.share {
+        let isolation = Phrase::new("", None, view.isolation);
+        match columns.is_wide() {
+            true => phrases.insert(0, isolation),
+            false => phrases.push(isolation.minor()),
+        }
+    }
+    line(scene, name, subject, phrases)
 }
 
 pub fn keys(scene: Scene, name: &Name) -> Line {
@@ -255,6 +310,9 @@ pub fn errors(view: View) -> Option<Line> {
             let error = thrown.or(caller.error.filter(|_| stands));
             let phrase = match error {
                 _ if matches!(subject, Subject::Producer(_)) => continue,
+                Some(error) if caller.error.is_none() => {
+                    Phrase::new("loss", None, format!("earlier: {error}"))
+                }
                 Some(error) => Phrase::new("loss", Some(Glyph::Cross), error),
                 None if is_pointed && subject == Subject::Admin => {
                     Phrase::new("done", Some(Glyph::Tick), "no error")

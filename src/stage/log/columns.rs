@@ -50,7 +50,7 @@ impl Columns {
         let count = needed(most).min(most) as i32;
         // The last flag stands straight where that costs the cells nothing that they need.
         let roomy = ((space - 84) / count).min(if room.is_wide() { 96 } else { 60 });
-        let pitch = roomy.max((space / count).min(if room.is_wide() { 72 } else { 56 }));
+        let pitch = roomy.max((space / count).min(if room.is_wide() { 72 } else { 64 }));
         let columns = Columns { width, gutter, side, pitch, most };
         match side.is_some() && (needed(11) > most || pitch < 58) {
             true => Columns::new(room, courses, None),

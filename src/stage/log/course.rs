@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::band::{Track, partition_of};
-use super::columns;
+use super::{columns, limits};
 use crate::kafka::settings::Setting;
 use crate::kafka::{Election, Field, Name, Offset, PartitionId, Subject, Target};
-use crate::scenario::{Action, Assertion, Operation};
+use crate::scenario::{Action, Assertion, Client, Operation};
 use crate::stage::Scene;
 use crate::stage::tape::story::Story;
 use crate::trace::event::{EventKind, ReplicationEvent};
@@ -39,7 +39,9 @@ pub struct Course {
     pub truncates: bool,
     pub has_epochs: bool,
     pub prefers_leader: bool,
-    /// The retention settings that take effect, or come near to it.
+    /// Whether a share consumer asks for fewer records than one of its batches has.
+    pub has_large_batches: bool,
+    /// The settings that take effect, or come near to it.
     pub limits: Vec<Setting>,
     /// The fields of it that a `point` line names.
     pub pointed: Vec<Field>,
@@ -125,12 +127,49 @@ fn ranked(scene: Scene, targets: &[&Target]) -> Vec<Track> {
     weighed.sort();
     let mut tracks: Vec<Track> =
         weighed.into_iter().take(MOST_TRACKS).map(|(_, track)| track).collect();
+    let room = MOST_TRACKS - tracks.len();
+    let expected = expected_logs(scene).filter(|track| !tracks.contains(track));
+    let expected: BTreeSet<Track> = expected.collect();
+    tracks.extend(expected.into_iter().take(room));
     for track in targets.iter().filter_map(|target| track_of(target)) {
         if !tracks.contains(&track) {
             tracks.push(track);
         }
     }
     tracks
+}
+
+/// Those whose values an `expect` line names. That one has none may be the lesson.
+fn expected_logs(scene: Scene<'_>) -> impl Iterator<Item = Track> {
+    let expectations = scene.run.steps.iter().flat_map(|step| &step.expectations);
+    expectations.filter_map(move |expectation| {
+        let Assertion::Field(condition) = &expectation.assertion else { return None };
+        let query = &condition.query;
+        let (Subject::Partition(id), Field::Values) = (&query.subject, query.field) else {
+            return None;
+        };
+        let cluster = scene.run.setups.iter().position(|setup| setup.name == query.cluster)?;
+        Some(Track { cluster, id: id.clone() })
+    })
+}
+
+fn has_large_batches(scene: Scene, id: &PartitionId) -> bool {
+    let last = scene.last();
+    let reads = |client: &&Client| {
+        last.consumers
+            .get(&client.name)
+            .is_some_and(|view| view.share && view.subscription.contains(id))
+    };
+    let clients = scene.setup.clients.iter().filter(reads);
+    let Some(most) = clients.map(|client| client.settings.limit(Setting::MaxPollRecords)).min()
+    else {
+        return false;
+    };
+    last.partition(id)
+        .log
+        .records
+        .iter()
+        .any(|record| (record.batch_end - record.offset) as usize > most)
 }
 
 fn copy(scene: Scene, Track { cluster, id }: &Track) -> Option<(Name, Track)> {
@@ -182,6 +221,7 @@ impl Course {
             truncates,
             has_epochs: truncates || pointed.contains(&Field::LeaderEpoch),
             prefers_leader: pointed.contains(&Field::Replicas) || elects_preferred(scene),
+            has_large_batches: has_large_batches(scene, id),
             limits: limits(scene, id),
             pointed,
             story,
@@ -215,7 +255,20 @@ fn limits(scene: Scene, id: &PartitionId) -> Vec<Setting> {
     };
     let timers = timers.filter(|timer| is_retention_of(timer, id)).filter(matters);
     let by_size = scene.states().any(|state| state.partition(id).retention_bytes.is_some());
-    let settings =
-        timers.map(|timer| timer.setting).chain(by_size.then_some(Setting::RetentionBytes));
+    let holds_cleaner_back = scene.every_step().any(|step| {
+        let view = step.after.partition(id);
+        view.is_compacted
+            && (f64::MIN_POSITIVE..=view.min_dirty_ratio).contains(&limits::dirty_ratio(view))
+    });
+    let fills_window = scene.share_groups(id).first().is_some_and(|group| {
+        let most = scene.setup.max_record_locks(group);
+        let mut shares = scene.states().filter_map(|state| state.share(group, id));
+        shares.any(|share| 2 * (share.window.end - share.window.start) >= most)
+    });
+    let settings = timers
+        .map(|timer| timer.setting)
+        .chain(by_size.then_some(Setting::RetentionBytes))
+        .chain(holds_cleaner_back.then_some(Setting::MinCleanableDirtyRatio))
+        .chain(fills_window.then_some(Setting::SharePartitionMaxRecordLocks));
     BTreeMap::from_iter(settings.map(|setting| (setting.key(), setting))).into_values().collect()
 }

@@ -12,6 +12,9 @@ const BEND: i32 = 30;
 const CROSSING: i32 = 60;
 /// The same for each thing that it passes closely on its way down.
 const BRUSH: i32 = 30;
+/// And for each pixel that it runs along the edge of something, where it would read as a bracket.
+const GRAZE: i32 = 3;
+const CLEARANCE: i32 = 5;
 
 pub fn finish(mut sheet: Sheet, plan: &Plan, room: Room, callout: &Callout) -> Drawing {
     sheet.fallbacks.drain(..).for_each(|(target, place)| sheet.canvas.spot(target, place));
@@ -44,7 +47,9 @@ fn exits(ring: Rect, plan: &Plan, is_rightwards: bool) -> Vec<Vec<Point>> {
         if is_rightwards { (ring.right() - 1, ring.right() - 5) } else { (ring.x, ring.x + 4) };
     let mut exits = vec![vec![(edge, y)]];
     let gaps = plan.slots.iter().map(|slot| slot.y + slot.height + GAP / 2 - 1);
-    for gap in gaps.filter(|gap| (gap - y).abs() < 90) {
+    let near = [7, 14, 21, 30, 44].into_iter().flat_map(|off| [ring.y - off, ring.bottom() + off]);
+    let near = near.filter(|level| (CLEARANCE..plan.foot - 8).contains(level));
+    for gap in gaps.filter(|gap| (gap - y).abs() < 90).chain(near) {
         match gap {
             _ if gap > ring.bottom() + 2 => exits.push(vec![(x, ring.bottom()), (x, gap)]),
             _ if gap < ring.y - 3 => exits.push(vec![(x, ring.y), (x, gap)]),
@@ -126,7 +131,11 @@ fn best(mut ways: Vec<Vec<Point>>, taken: &[Rect]) -> Vec<Point> {
         };
         let hit = taken.iter().filter(|area| area.overlaps(leg)).map(shared).sum::<i32>();
         let near = Rect { x: leg.x - 3, width: leg.width + 6, ..leg };
+        let beside = Rect { y: leg.y - CLEARANCE, height: 2 * CLEARANCE + 1, ..leg };
+        let grazed = taken.iter().filter(|area| leg.height == 1 && area.overlaps(beside));
+        let grazed = grazed.map(|area| leg.right().min(area.right()) - leg.x.max(area.x));
         CROSSING * hit
+            + GRAZE * grazed.sum::<i32>()
             + BRUSH
                 * taken.iter().filter(|area| leg.width == 1 && area.overlaps(near)).count() as i32
     };

@@ -35,6 +35,8 @@ pub struct Phrase {
     pub chips: Vec<Chip>,
     pub count: usize,
     pub targets: Vec<Target>,
+    /// What only its last so many records stand for.
+    pub latest: Option<(Target, usize)>,
 }
 
 impl Phrase {
@@ -54,7 +56,7 @@ impl Phrase {
 
 enum Item<'a> {
     Words(&'a Phrase, String),
-    Earlier(usize),
+    Earlier(String),
     Chip(&'a Chip),
 }
 
@@ -97,7 +99,11 @@ impl Line {
             let mut items = vec![(before + text_width(&words, 11), Item::Words(phrase, words))];
             let chips = &phrase.chips[phrase.chips.len().saturating_sub(most_chips)..];
             if let earlier @ 1.. = phrase.count.saturating_sub(chips.len()) {
-                items.push((text_width(&format!("{earlier} +"), 11), Item::Earlier(earlier)));
+                let words = match columns.is_wide() {
+                    true => format!("{earlier} earlier,"),
+                    false => format!("{}: …", phrase.count),
+                };
+                items.push((text_width(&words, 11), Item::Earlier(words)));
             }
             items.extend(
                 chips.iter().map(|chip| (chip.width().min(columns.width - left), Item::Chip(chip))),
@@ -140,20 +146,28 @@ impl Line {
             match item {
                 Item::Words(phrase, words) => phrase.draw(&mut sheet.canvas, &words, area),
                 Item::Chip(chip) => chip.draw(&mut sheet.canvas, area),
-                Item::Earlier(count) => {
-                    sheet.canvas.text("small aside", (area.x, area.y + 13), format!("{count} +"))
+                Item::Earlier(words) => {
+                    sheet.canvas.text("small aside", (area.x, area.y + 13), words)
                 }
             }
         }
-        for (phrase, areas) in self.phrases.iter().zip(areas) {
-            // A ring around two lines would take in other phrases too.
-            let is_alone = self.phrases.len() == 1;
-            let Some(area) =
-                hull(areas.iter().copied().filter(|area| is_alone || area.y == areas[0].y))
-            else {
-                continue;
+        for (nth, (phrase, own)) in self.phrases.iter().zip(&areas).enumerate() {
+            // A ring around two lines must not take in other phrases too.
+            let is_clear = |ring: &Rect| {
+                let others = areas[..nth].iter().chain(&areas[nth + 1..]);
+                !others.flatten().any(|other| other.overlaps(*ring))
             };
-            phrase.targets.iter().for_each(|target| sheet.spot(target.clone(), area));
+            let ring = |own: &[Rect]| {
+                let first_line = own.iter().copied().filter(|area| area.y == own[0].y);
+                hull(own.iter().copied()).filter(is_clear).or(hull(first_line))
+            };
+            if let Some((target, count)) = &phrase.latest {
+                let latest = ring(&own[own.len().saturating_sub(*count)..]);
+                latest.into_iter().for_each(|area| sheet.spot(target.clone(), area));
+            }
+            if let Some(area) = ring(own) {
+                phrase.targets.iter().for_each(|target| sheet.spot(target.clone(), area));
+            }
         }
         let name = self
             .name

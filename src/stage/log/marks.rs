@@ -85,18 +85,14 @@ impl Along<'_> {
             Flag::new(Boundary::Stored(mirror.clone()), old.and_then(|old| old.stored), stored)
         });
         let position = lane.position.map(|position| {
-            Flag::new(
-                Boundary::Position(mirror.clone()),
-                old.and_then(|old| old.position),
-                position,
-            )
-            .named(self.at(mirror))
+            let was = old.and_then(|old| old.position);
+            self.of_reader(mirror, Flag::new(Boundary::Position(mirror.clone()), was, position))
         });
         stored.into_iter().chain(position).collect()
     }
 
-    fn at(&self, name: &Name) -> String {
-        format!("{} at", self.scene.short_mono(name, 12, 88))
+    fn of_reader(&self, name: &Name, flag: Flag) -> Flag {
+        Flag { is_reader: true, ..flag.named(self.scene.short_mono(name, 12, 88)) }
     }
 
     fn checkpoints(&self) -> Vec<Flag> {
@@ -130,11 +126,8 @@ impl Along<'_> {
             flags.extend(pending.map(|flag| Flag { pinned: true, committed: true, ..flag }));
         }
         for name in &reader.members {
-            flags.extend(scene.position_flag(
-                name,
-                id,
-                if is_named { self.at(name) } else { "position".to_owned() },
-            ));
+            let flag = scene.position_flag(name, id, "position".to_owned());
+            flags.extend(flag.map(|flag| if is_named { self.of_reader(name, flag) } else { flag }));
         }
         flags
     }
@@ -174,12 +167,13 @@ impl Along<'_> {
         Some(self.scene.field_of(subject, field))
     }
 
+    fn is_pointed_at(&self, flag: &Flag) -> bool {
+        flag.boundaries.iter().any(|own| self.target_of(own).as_ref() == self.view.target)
+    }
+
     /// Flags that coincide become one before any is left out, and the callout's is never left out.
     fn fit(&self, row: &Row, lanes: i32) -> Flags {
         let mut flags = self.flags(row);
-        let is_wanted = |flag: &Flag| {
-            flag.boundaries.iter().any(|own| self.target_of(own).as_ref() == self.view.target)
-        };
         loop {
             if flags.len() <= MOST_FLAGS {
                 let neat = if *row == Row::Flags {
@@ -192,7 +186,7 @@ impl Along<'_> {
                     return fitting;
                 }
             }
-            flags.remove(flags.iter().rposition(|flag| !is_wanted(flag)).unwrap_or(0));
+            flags.remove(flags.iter().rposition(|flag| !self.is_pointed_at(flag)).unwrap_or(0));
         }
     }
 
@@ -200,7 +194,7 @@ impl Along<'_> {
         let mut words = Vec::new();
         for (flag, area) in labels {
             sheet.take(area);
-            words.push(format!("{} {}", flag.name.replace('·', " and "), flag.offset));
+            words.push(format!("{} {}", flag.label().replace('·', " and "), flag.offset));
             for target in flag.boundaries.iter().filter_map(|boundary| self.target_of(boundary)) {
                 if !matches!(target.subject, Subject::Partition(_) | Subject::SharePartition(..)) {
                     sheet.fallback(Target { aspect: Aspect::Whole, ..target.clone() }, area);
@@ -224,9 +218,9 @@ fn join(flags: &[Flag]) -> Vec<Flag> {
         };
         match joined.iter_mut().find(is_like) {
             Some(other) => {
-                other.name = format!("{}·{}", other.name, flag.name);
-                other.was = other.was.filter(|_| other.was == flag.was);
-                other.boundaries.extend(flag.boundaries);
+                // It has moved if any part has, but has no one place that it came from.
+                other.was = if other.was == flag.was { flag.was } else { NOWHERE };
+                other.absorb(flag, "·");
             }
             None => joined.push(flag),
         }
@@ -240,7 +234,13 @@ pub fn lanes(along: &Along, row: &Row) -> i32 {
     flags.truncate(MOST_FLAGS);
     let lanes = |flags: &[Flag]| Flags::pack(flags, &along.grid).height() / LANE;
     let has_lag = matches!(row, Row::Marks(_)) && along.course.pointed.contains(&Field::Lag);
-    lanes(&flags).min(lanes(&join(&flags))).max(has_lag.into())
+    let fewest = lanes(&flags).min(lanes(&join(&flags)));
+    // A jump that a callout is about keeps a flag of its own, with its trail.
+    let has_jumped = |flag: &Flag| flag.was.is_some() && along.is_pointed_at(flag);
+    match *row == Row::Flags && along.view.columns.is_wide() && flags.iter().any(has_jumped) {
+        true => lanes(&flags::merge(flags.clone(), "·")).min(2).max(fewest),
+        false => fewest.max(has_lag.into()),
+    }
 }
 
 pub fn fly(along: &Along, sheet: &mut Sheet, slot: &Slot, plan: &Plan) {
@@ -252,7 +252,7 @@ pub fn fly(along: &Along, sheet: &mut Sheet, slot: &Slot, plan: &Plan) {
         sheet.take(Rect { x: x - 1, y: area.bottom(), width: 2, height: bottom - area.bottom() });
         if let Some(left) = flag
             .was
-            .filter(|was| *was < flag.offset)
+            .filter(|was| *was < flag.offset && along.grid.shows(*was))
             .map(|was| along.grid.x(was) - 48)
             .filter(|left| *left < area.x)
         {
@@ -277,16 +277,27 @@ pub fn hang(along: &Along, sheet: &mut Sheet, row: &Row, slot: &Slot) {
     let Row::Marks(Reader { group: Some(group), .. }) = row else { return };
     let subject = Subject::GroupPartition(group.clone(), along.id.clone());
     let all = hull(flags.hanging(below).map(|(_, area)| area));
+    let is_commit = |flag: &Flag| flag.boundaries.contains(&Boundary::Committed(group.clone()));
+    let commit = flags.hanging(below).find(|(flag, _)| is_commit(flag)).map(|(_, area)| area);
     let mut write = |tone, words: &str, field| {
         let (width, left) = (text_width(words, 11), sheet.columns.gutter + 4);
-        let places = all.map_or([left; 2], |all| [all.right() + 10, all.x - 10 - width]);
-        if let Some(x) = places.into_iter().find(|x| *x >= LEFT && x + width <= sheet.columns.width)
-        {
-            let area = sheet.write(tone, (x, below + 14), words);
+        // Lag is measured from the commit, and so stands beside that if it can.
+        let beside = |area: Rect| [area.right() + 10, area.x - 10 - width].map(|x| (x, area.y));
+        let places = commit.into_iter().chain(all).flat_map(beside);
+        let is_free = |&(x, y): &(i32, i32)| {
+            let area = Rect { x: x - 4, y: y + 4, width: width + 8, height: 13 };
+            x >= LEFT
+                && x + width <= sheet.columns.width
+                && !sheet.taken.iter().any(|taken| taken.overlaps(area))
+        };
+        if let Some((x, y)) = places.chain([(left, below)]).find(is_free) {
+            let area = sheet.write(tone, (x, y + 14), words);
             sheet.spot(along.scene.field_of(subject.clone(), field), area);
             sheet.say(format!("{group}: {words}."));
         }
     };
+    let now = along.scene.after;
+    let is_compared = now.groups.keys().any(|other| now.committed(other, along.id).is_some());
     let was_committed = along.scene.before.committed(group, along.id).is_some();
     let is_pointed =
         along.view.target == Some(&along.scene.field_of(subject.clone(), Field::Committed));
@@ -295,7 +306,7 @@ pub fn hang(along: &Along, sheet: &mut Sheet, row: &Row, slot: &Slot) {
             write(if lag > 0 { "held" } else { "aside" }, &format!("lag {lag}"), Field::Lag)
         }
         None if along.scene.after.committed(group, along.id).is_none()
-            && (was_committed || is_pointed) =>
+            && (was_committed || is_pointed || is_compared) =>
         {
             write("held", "no commit", Field::Committed)
         }

@@ -3,6 +3,7 @@
 //! `cast` lists the bands that a run could show, and `plan` folds them to fit a room.
 
 mod band;
+mod batches;
 mod cast;
 mod chip;
 mod clients;
@@ -11,6 +12,7 @@ mod copies;
 mod course;
 mod leader;
 pub mod legend;
+mod limits;
 mod lines;
 mod marks;
 mod notes;
@@ -34,6 +36,7 @@ use super::drawing::Drawing;
 use super::lead::Room;
 use super::memory::Table;
 use super::tape::grid::Grid;
+use crate::kafka::settings::Setting;
 use crate::kafka::{PartitionId, Target};
 use crate::trace::PartitionView;
 use band::{Band, Remark, Row};
@@ -62,6 +65,7 @@ fn lay_out(scene: Scene, room: Room) -> (Arc<Cast>, Arc<Plan>) {
 
 pub fn draw(scene: Scene, room: Room, callout: &Callout) -> Drawing {
     let (cast, plan) = lay_out(scene, room);
+    let plan = plan.with_losses(scene, &cast);
     let view = View::new(scene, &cast, plan.columns, &plan.slots);
     let mut sheet = Sheet::new(plan.columns);
     for slot in &plan.slots {
@@ -120,9 +124,7 @@ impl<'a> View<'a> {
                 let scene = self.scene.in_cluster(*cluster);
                 Some(match remark {
                     Remark::Producer(name) => clients::producer(scene, name, self),
-                    Remark::Received(name) => {
-                        clients::received(scene, name, self.columns.is_wide())
-                    }
+                    Remark::Received(name) => clients::received(scene, name, self),
                     Remark::Keys(name) => clients::keys(scene, name),
                     Remark::Processed(group) => clients::processed(scene, group),
                 })
@@ -130,6 +132,12 @@ impl<'a> View<'a> {
             Band::Errors => clients::errors(self),
             Band::Along(track, Row::Heading) => Some(self.along(*track).heading()),
             Band::Along(track, Row::Exchange) => self.along(*track).exchange(),
+            Band::Along(track, Row::Limit(Setting::MinCleanableDirtyRatio)) => {
+                Some(self.along(*track).dirt())
+            }
+            Band::Along(track, Row::Limit(Setting::SharePartitionMaxRecordLocks)) => {
+                self.along(*track).window()
+            }
             Band::Along(track, Row::Limit(setting)) => self.along(*track).limit(*setting),
             Band::Along(..) | Band::Overview => None,
         };
@@ -146,6 +154,8 @@ impl Along<'_> {
             Row::Replica(broker) => self.draw_replica(sheet, *broker, slot),
             Row::Discarded => self.draw_discarded(sheet, slot),
             Row::Remote => self.draw_remote(sheet, slot),
+            Row::Sequences => self.draw_sequences(sheet, slot),
+            Row::Batches => self.draw_batches(sheet, slot),
             Row::Segments => self.draw_segments(sheet, slot),
             Row::Copies(mirror, copy) => self.draw_copies(sheet, mirror, *copy, slot),
             Row::States(group) => self.draw_states(sheet, group, slot),

@@ -113,7 +113,7 @@ impl Along<'_> {
         })
     }
 
-    /// How near the log is to a retention setting, .
+    /// How near the log is to a retention setting.
     pub(super) fn limit(&self, setting: Setting) -> Option<Line> {
         let (scene, log) = (self.scene, &self.partition.log);
         let subjects = [Subject::Partition(self.id.clone()), Subject::Topic(self.id.topic.clone())];

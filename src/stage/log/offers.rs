@@ -33,6 +33,13 @@ impl Cast {
         };
         let has_errors = scene.every_cluster().any(|scene| scene.every_step().any(fails));
         self.offer(Band::Errors, rank_if(has_errors, Rank::Main, Rank::Spare));
+        // These are empty in most steps, and so would leave a hole anywhere else.
+        let rank = rank_if(self.courses.len() == 1, Rank::Main, Rank::Detail);
+        for nth in 0..self.courses.len() {
+            let Course { discards, truncates, .. } = self.courses[nth];
+            let losses = [discards.then_some(Row::Discarded), truncates.then_some(Row::Exchange)];
+            losses.into_iter().flatten().for_each(|row| self.offer(Band::Along(nth, row), rank));
+        }
     }
 
     fn offer(&mut self, band: Band, rank: Rank) {
@@ -83,15 +90,10 @@ impl Cast {
         let course = &self.courses[nth];
         let (log, read) = (self.log_rows(course), self.reader_rows(scene, course, readers));
         // A mirror's arrows start right beneath its source.
-        let rows = if course.copied_by.is_some() { [read, log] } else { [log, read] };
-        // These are empty in most steps, and so would leave a hole anywhere else.
-        let losses = [(course.discards, Row::Discarded), (course.truncates, Row::Exchange)];
-        let rank = rank_if(self.courses.len() == 1, Rank::Main, Rank::Detail);
-        let losses = losses.into_iter().filter_map(|(is_so, row)| is_so.then_some((row, rank)));
-        rows.into_iter()
-            .flatten()
-            .chain(losses)
-            .for_each(|(row, rank)| self.offer(Band::Along(nth, row), rank));
+        let mut rows = if course.copied_by.is_some() { [read, log] } else { [log, read] }.concat();
+        // A meter has no columns, and would part a reader's flags from their tape.
+        rows.sort_by_key(|(row, _)| matches!(row, Row::Limit(_)));
+        rows.into_iter().for_each(|(row, rank)| self.offer(Band::Along(nth, row), rank));
     }
 
     fn log_rows(&self, course: &Course) -> Vec<(Row, Rank)> {
@@ -136,8 +138,12 @@ impl Cast {
         }
 
         rows.extend(story.is_tiered.then_some((Row::Remote, Main)));
+        rows.extend(self.asks(&[Field::Sequence]).then_some((Row::Sequences, Story)));
+        rows.extend(course.has_large_batches.then_some((Row::Batches, Detail)));
         rows.extend(course.share_groups.iter().map(|group| (Row::States(group.clone()), Story)));
-        let is_stored = story.has_segments || !course.limits.is_empty();
+        let window = Setting::SharePartitionMaxRecordLocks;
+        rows.extend(course.limits.contains(&window).then_some((Row::Limit(window), Story)));
+        let is_stored = story.has_segments || course.limits.iter().any(|limit| *limit != window);
         // Where the lesson is a group's offsets, how the log came to lose its start is beside the point.
         let storage = rank_if(!is_plain || self.asks(&[Field::Committed]), Extra, Story);
         let by_segment =
@@ -148,6 +154,7 @@ impl Cast {
             Setting::RetentionMs,
             Setting::RetentionBytes,
             Setting::DeleteRetentionMs,
+            Setting::MinCleanableDirtyRatio,
         ] {
             let matters = course.limits.contains(&setting)
                 && is_plain

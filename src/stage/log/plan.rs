@@ -89,6 +89,39 @@ impl Plan {
         Some(Plan { slots, ..*self })
     }
 
+    /// In a step that has them, the bands of a loss leave the foot for their place beside the logs.
+    pub fn with_losses(&self, scene: Scene, cast: &Cast) -> Plan {
+        let (mut slots, view) = (self.slots.clone(), View::new(scene, cast, self.columns, &[]));
+        for from in 0..slots.len() {
+            let last = |is_it: &dyn Fn(&Row) -> bool, track: usize| {
+                slots[..from].iter().rposition(|slot| matches!(&slot.band, Band::Along(own, row) if *own == track && is_it(row)))
+            };
+            let above = match slots[from].band {
+                Band::Along(track, Row::Discarded) => {
+                    view.along(track).discarded().and_then(|(broker, _)| {
+                        last(&|row| *row == Row::Replica(broker), track)
+                            .or(last(&|row| matches!(row, Row::Tape | Row::Replica(_)), track))
+                    })
+                }
+                Band::Along(track, Row::Exchange) => view.along(track).exchange().and_then(|_| {
+                    last(
+                        &|row| *row != Row::Discarded || view.along(track).discarded().is_some(),
+                        track,
+                    )
+                }),
+                _ => None,
+            };
+            if let Some(above) = above {
+                let (y, drop) =
+                    (slots[above].y + slots[above].height + GAP, slots[from].height + GAP);
+                slots[above + 1..from].iter_mut().for_each(|slot| slot.y += drop);
+                slots[from].y = y;
+                slots[above + 1..=from].rotate_right(1);
+            }
+        }
+        Plan { slots, ..*self }
+    }
+
     fn lacks(&self, scene: Scene, cast: &Cast) -> Option<usize> {
         let wanted = cast.showing(cast.callouts[scene.index()].target.as_ref()?)?;
         let is_authors = scene.has_authors_words && scene.step.pointer.is_some();
@@ -156,7 +189,9 @@ impl<'a> Fitting<'a> {
             // One-line cells say too little, unless they make room for another log.
             if density != Density::Slim
                 || self.logs(&chosen) > self.logs(&best.0)
-                || pointed.iter().any(|nth| !best.0.contains(nth))
+                || pointed
+                    .iter()
+                    .any(|nth| !best.0.contains(nth) && !self.is_other_link(*nth, &best.0))
             {
                 best = (chosen, density);
             }
@@ -177,7 +212,22 @@ impl<'a> Fitting<'a> {
             }
             offer => matches!(offer.band, Band::Along(_, Row::Tape)),
         };
-        chosen.iter().filter(is_log).count()
+        // A second mirrored partition is not worth the values of the first.
+        let (mirrored, plain): (Vec<usize>, Vec<usize>) =
+            chosen.iter().filter(is_log).partition(|nth| self.mirrored_track(**nth).is_some());
+        plain.len() + mirrored.len().min(2)
+    }
+
+    fn mirrored_track(&self, nth: usize) -> Option<usize> {
+        let Band::Along(track, _) = self.cast.offers[nth].band else { return None };
+        let course = &self.cast.courses[track];
+        (course.copied_by.is_some() || course.copy_of.is_some()).then_some(track)
+    }
+
+    /// Whether it lies along a mirrored partition that can take the chosen one's place in its steps.
+    fn is_other_link(&self, nth: usize, chosen: &BTreeSet<usize>) -> bool {
+        self.logs(chosen) > 0
+            && self.mirrored_track(nth).is_some_and(|track| !chosen.contains(&self.tapes[track]))
     }
 
     fn fill(&mut self, density: Density, pointed: &[usize]) -> BTreeSet<usize> {
@@ -287,6 +337,8 @@ impl<'a> Fitting<'a> {
             Row::Flags => depth * LANE + 3 - GAP,
             Row::Marks(_) | Row::Checkpoints => depth * LANE + 2,
             Row::Heading | Row::Exchange | Row::Limit(_) => lines::height(depth),
+            Row::Sequences => 33,
+            Row::Batches => 20,
             Row::Segments => segments::HEIGHT - 2,
             Row::Copies(..) => by_density([44, 30, 24]),
             Row::States(_) => 10 + 13 * depth,

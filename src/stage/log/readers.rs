@@ -13,13 +13,29 @@ use crate::kafka::{Field, Offset, Subject, words};
 use crate::stage::drawing::Rect;
 use crate::stage::tape::{cells, readers};
 
+type Entry = (Range<Offset>, Receipt, Chip);
+
+/// Where one chip has room only for its sign, so have all that are like it.
+fn level(receipts: &mut [Entry], width: i32) {
+    let is_signed = |chip: &Chip| matches!(chip.forms[..], [(Some(_), _), (Some(_), _)]);
+    let is_cramped = |chip: &Chip| is_signed(chip) && chip.form_within(width) != Some(0);
+    let cramped = receipts.iter().filter(|(.., chip)| is_cramped(chip));
+    let cramped: BTreeSet<Receipt> = cramped.map(|(_, receipt, _)| *receipt).collect();
+    for (_, receipt, chip) in receipts {
+        if cramped.contains(receipt) && is_signed(chip) {
+            chip.forms.remove(0);
+        }
+    }
+}
+
 impl Along<'_> {
     pub(super) fn draw_receipts(&self, sheet: &mut Sheet, reader: &Reader, slot: &Slot) {
         let (scene, grid, reading) = (self.scene, &self.grid, Reading::of(self, reader));
         let name = reading.owner.or(reader.group.as_ref()).unwrap_or(&reader.members[0]);
         let label = sheet.label(scene, name, &reading.status(), (slot.y, slot.height));
-        let receipts = reading.receipts();
+        let mut receipts = reading.receipts();
         let area_of = |offsets: &Range<Offset>| grid.area(offsets, slot.y, slot.height);
+        level(&mut receipts, area_of(&grid.columns.first().cloned().unwrap_or_default()).width);
         let (mut right, mut alike) =
             (sheet.columns.gutter + 8, BTreeMap::<Receipt, BTreeSet<Offset>>::new());
         for (column, receipt, chip) in &receipts {
@@ -82,36 +98,43 @@ impl Along<'_> {
             self.id,
             if parts.is_empty() { "nothing received".to_owned() } else { parts.join("; ") }
         ));
-        let those = |is_meant: &dyn Fn(Receipt, &Chip) -> bool| {
-            hull(
-                receipts
-                    .iter()
-                    .filter(|(_, receipt, chip)| is_meant(*receipt, chip))
-                    .map(|(column, ..)| area_of(column)),
-            )
-        };
-        let is_got = |receipt, _: &Chip| !matches!(receipt, Receipt::Skipped | Receipt::Blocking);
-        let places = [
-            (
-                Field::Polled,
-                those(&|_, chip| chip.id.is_some()).or(nothing).or(ahead.filter(|_| is_empty)),
-            ),
-            (Field::Received, those(&is_got).or(nothing)),
-            (
-                Field::Processed,
-                those(&|receipt, _| {
-                    matches!(
-                        receipt,
-                        Receipt::Processed(2..)
-                            | Receipt::Dropped
-                            | Receipt::Undone
-                            | Receipt::Skipped
-                    )
-                })
-                .or(those(&is_got)),
-            ),
-        ];
+        let nothing = [nothing, ahead.filter(|_| is_empty)];
+        let places = self.places(&reading, &receipts, slot, nothing);
         self.spot_reader(sheet, &reading, label, places);
+    }
+
+    /// Where to see a consumer's fields. `nothing` and `ahead` stand for an empty poll.
+    fn places(
+        &self,
+        reading: &Reading,
+        receipts: &[Entry],
+        slot: &Slot,
+        [nothing, ahead]: [Option<Rect>; 2],
+    ) -> [(Field, Option<Rect>); 3] {
+        use Receipt::{Blocking, Dropped, Processed, Skipped, Undone};
+        let those = |is_meant: &dyn Fn(&Entry) -> bool| {
+            let meant = receipts.iter().filter(|entry| is_meant(entry));
+            hull(meant.map(|(column, ..)| self.grid.area(column, slot.y, slot.height)))
+        };
+        let group = reading.reader.group.as_ref();
+        let committed = group.and_then(|group| self.scene.after.committed(group, self.id));
+        let got = those(&|(_, receipt, _)| !matches!(receipt, Skipped | Blocking));
+        let polled = those(&|(.., chip)| chip.id.is_some())
+            .or(nothing)
+            .or(ahead)
+            .or_else(|| those(&|(column, ..)| reading.has_polled(column)));
+        let done_from = |first: Option<Offset>| {
+            those(&|(column, receipt, _)| {
+                matches!(receipt, Processed(_)) && Some(column.start) >= first
+            })
+        };
+        let processed = those(&|(_, receipt, _)| {
+            matches!(receipt, Processed(2..) | Dropped | Undone | Skipped)
+        })
+        .or(done_from(committed))
+        .or(done_from(None))
+        .or(got);
+        [(Field::Polled, polled), (Field::Received, got.or(nothing)), (Field::Processed, processed)]
     }
 
     /// A dotted line over what lies before the reader's first record. Returns where that ends.
@@ -144,7 +167,12 @@ impl Along<'_> {
                     sheet.fallback(scene.field_of(Subject::Consumer(name.clone()), field), area)
                 });
             }
-            sheet.fallback(scene.whole_of(Subject::Consumer(name.clone())), label);
+            // A label with nothing amiss in it says less than the records do.
+            let whole = scene.whole_of(Subject::Consumer(name.clone()));
+            let is_calm = scene.after.consumers[name].running && reading.status().glyph.is_none();
+            let [_, (_, got), _] = places;
+            let got = got.filter(|_| is_calm && self.view.target == Some(&whole));
+            sheet.fallback(whole, got.unwrap_or(label));
         }
         reading
             .reader

@@ -6,7 +6,8 @@ use super::band::Reader;
 use super::chip::Chip;
 use super::sheet::Status;
 use super::{Along, clients};
-use crate::kafka::{Name, Offset, ShareState};
+use crate::kafka::settings::{Setting, Settings};
+use crate::kafka::{Isolation, Name, Offset, ShareState};
 use crate::stage::drawing::Glyph;
 use crate::stage::tape::effects::Progress;
 
@@ -19,13 +20,15 @@ pub enum Receipt {
     Waiting,
     Locked,
     Processed(usize),
+    /// A share consumer has accepted it by hand.
+    Accepted,
     /// It was handed over, and its group has moved on without processing it.
     Dropped,
     /// All that was made of it has been aborted, and its group has moved on.
     Undone,
     /// The reader has moved past it, and never got it.
     Skipped,
-    /// It cannot be deserialized, and the reader stands before it.
+    /// It cannot be deserialized, and a poll has thrown at it.
     Blocking,
 }
 
@@ -55,7 +58,7 @@ impl Receipt {
             Receipt::Locked => {
                 Chip { id: plain.id, ..Chip::new("open locked", Some(Glyph::Padlock), value) }
             }
-            Receipt::Processed(..=1) => {
+            Receipt::Processed(..=1) | Receipt::Accepted => {
                 Chip { id: plain.id, ..Chip::new("done", Some(Glyph::Tick), value) }
             }
             Receipt::Processed(2) => repeated("loss", 2, "twice"),
@@ -73,6 +76,7 @@ impl Receipt {
             Receipt::Received(times) => format!("received {times} times"),
             Receipt::Waiting => "received but not processed".to_owned(),
             Receipt::Locked => "locked".to_owned(),
+            Receipt::Accepted => "accepted".to_owned(),
             Receipt::Processed(..=1) => "processed".to_owned(),
             Receipt::Processed(times) => format!("processed {times} times"),
             Receipt::Dropped => "passed without being processed".to_owned(),
@@ -89,6 +93,8 @@ pub struct Reading<'a> {
     pub reader: &'a Reader,
     members: Vec<&'a ConsumerView>,
     progress: Progress<'a>,
+    /// Those of a share consumer.
+    settings: Option<&'a Settings>,
     /// The member that reads this partition now, or the only one.
     pub owner: Option<&'a Name>,
 }
@@ -105,6 +111,11 @@ impl<'a> Reading<'a> {
             reader,
             members: names.iter().map(|name| &scene.after.consumers[*name]).collect(),
             progress: Progress::of(scene, reader.group.as_ref(), &names, along.id),
+            settings: scene
+                .setup
+                .client(names[0])
+                .filter(|_| reader.is_share)
+                .map(|client| scene.settings_of(client)),
             owner: reader.members.iter().find(owns),
         }
     }
@@ -134,7 +145,12 @@ impl<'a> Reading<'a> {
                     && slot.state == ShareState::Acknowledged
                     && !is_done() =>
                 {
-                    Some(Receipt::Dropped)
+                    Some(match self.settings.is_some_and(Settings::acknowledges_explicitly) {
+                        false => Receipt::Dropped,
+                        true if slot.deliveries as usize == received => Receipt::Accepted,
+                        // Another member has had it too, and may be the one that accepted it.
+                        true => Receipt::Received(received),
+                    })
                 }
                 _ if slot.state.is_finished() && !self.reader.processes => {
                     Some(Receipt::Received(received))
@@ -143,6 +159,7 @@ impl<'a> Reading<'a> {
             };
         }
         let has_read = self.members.iter().any(|member| member.polls > 0);
+        let has_thrown = self.members.iter().any(|member| member.caller.error.is_some());
         let is_passed = has_read && self.progress.has_passed(record);
         let log = &self.along.partition.log;
         let is_compacted = record.offset >= log.start && log.has_cleaned(record.offset);
@@ -156,7 +173,7 @@ impl<'a> Reading<'a> {
                     .any(|own| own.payload.id == record.payload.id)
         };
         match (received, processed) {
-            (_, 1..) => Some(Receipt::Processed(processed)),
+            (_, 1..) => Some(Receipt::Processed(processed + self.processed_at_source(record))),
             (1.., _) if is_passed && self.is_undone(record) => Some(Receipt::Undone),
             (1.., _) if !self.reader.processes => Some(Receipt::Received(received)),
             (1.., _) if is_passed && !self.members.iter().any(is_in_hand) => Some(Receipt::Dropped),
@@ -165,9 +182,34 @@ impl<'a> Reading<'a> {
             // A value that a later one has replaced is no loss.
             _ if is_compacted && record.payload.value.is_some() => None,
             _ if is_passed => Some(Receipt::Skipped),
-            _ => (record.payload.poison && self.position() == Some(record.offset))
+            _ => (record.payload.poison && self.position() == Some(record.offset) && has_thrown)
                 .then_some(Receipt::Blocking),
         }
+    }
+
+    /// How often the group of the same name has processed the original of a mirror's copy.
+    fn processed_at_source(&self, copy: &Record) -> usize {
+        let Along { scene, view, course, .. } = self.along;
+        let (Some((mirror, source)), Some(group)) = (&course.copy_of, &self.reader.group) else {
+            return 0;
+        };
+        let track = &view.cast.courses[*source].track;
+        let now = scene.in_cluster(track.cluster).after;
+        let Some(lane) = now.mirrors[mirror].partitions.get(&track.id) else { return 0 };
+        let Ok(nth) = lane.copies.binary_search_by_key(&copy.offset, |(_, offset)| *offset) else {
+            return 0;
+        };
+        let members = now.consumers.values().filter(|view| view.group.as_ref() == Some(group));
+        members.map(|member| member.times_processed(&lane.copies[nth].0)).sum()
+    }
+
+    /// Whether its owner's latest poll returned a record of this column.
+    pub fn has_polled(&self, column: &Range<Offset>) -> bool {
+        let Some(owner) = self.owner else { return false };
+        let polled = self.along.scene.after.consumers[owner].polled.iter().rev();
+        polled
+            .take(clients::LOOK_BACK)
+            .any(|record| record.partition == *self.along.id && column.contains(&record.offset))
     }
 
     fn is_undone(&self, record: &Record) -> bool {
@@ -244,7 +286,18 @@ impl<'a> Reading<'a> {
         };
         let (next, readable) =
             (position.max(partition.log.start).max(from), partition.readable_end(view.isolation));
-        [next..readable, next.max(readable)..partition.hw]
+        let is_hidden = |offset: &Offset| {
+            partition.log.at(*offset).is_some_and(|record| {
+                record.is_marker()
+                    || (view.isolation == Isolation::ReadCommitted
+                        && partition.log.fate(record) == Fate::Aborted)
+            })
+        };
+        // No poll returns a marker, so none begins or ends what is unread.
+        let leading = next.until(readable).take(clients::LOOK_BACK).take_while(is_hidden).count();
+        let first = next + leading as i64;
+        let trailing = first.until(readable).rev().take(clients::LOOK_BACK).take_while(is_hidden);
+        [first..readable + -(trailing.count() as i64), next.max(readable)..partition.hw]
     }
 
     pub fn status(&self) -> Status {
@@ -253,8 +306,7 @@ impl<'a> Reading<'a> {
             return Status::new(Some(Glyph::Ring), "open", &["nobody reads", "unread"]);
         };
         let view = &scene.after.consumers[name];
-        let history = scene.trace.histories[scene.cluster].clients.get(name);
-        match history.and_then(|history| history.state.at(scene.step.end())) {
+        match clients::state_of(scene, name) {
             Some(ClientState::Crashed) => Status::new(Some(Glyph::Cross), "loss", &["crashed"]),
             _ if !view.running => Status::new(None, "aside", &["not running", "off"]),
             _ if view.stalled => Status::new(Some(Glyph::Paused), "open", &["busy"]),
@@ -266,13 +318,26 @@ impl<'a> Reading<'a> {
             {
                 Status::new(Some(Glyph::Paused), "open", &["has no position", "waits"])
             }
-            _ if self.along.course.story.has_transactions && !view.share => {
+            _ if !self.along.partition.exists() => Status::default(),
+            _ if !view.share
+                && view.group.is_some()
+                && !view.assignment.contains(self.along.id) =>
+            {
+                Status::new(Some(Glyph::Ring), "open", &["not assigned", "not its"])
+            }
+            _ if self.along.view.cast.has_transactions() && !view.share => {
                 Status::new(None, "", &[&view.isolation.to_string()])
             }
             _ if self.reader.processes && !view.share => {
                 Status::new(None, "", &["has processed", "processed", "handled"])
             }
-            _ if view.share => Status::default(),
+            _ if view.share => {
+                let most = self.settings.and_then(|own| own.written(Setting::MaxPollRecords.key()));
+                most.map_or_else(Status::default, |most| {
+                    let setting = format!("{}={most}", Setting::MaxPollRecords);
+                    Status::new(None, "", &[&setting, &format!("asks for {most}")])
+                })
+            }
             _ => Status::new(None, "", &["has received", "received"]),
         }
     }

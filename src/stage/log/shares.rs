@@ -9,9 +9,16 @@ use crate::kafka::{Field, Name, Offset, ShareState, Subject};
 use crate::stage::drawing::{fit, text_width};
 use crate::stage::tape::cells::Cell;
 use crate::stage::tape::share;
+use crate::trace::ShareWindow;
 
 /// Neighbours in one state, with their count of deliveries once that is worth telling.
-type Stretch = (Range<Offset>, ShareState, Option<u32>);
+/// Those that lie before the group's start have no state.
+type Stretch = (Range<Offset>, Option<ShareState>, Option<u32>);
+
+/// Whether the start is past these without the group ever having fetched one.
+pub fn is_before_start(window: &ShareWindow, offsets: &Range<Offset>) -> bool {
+    offsets.end <= window.start && window.slots.range(offsets.clone()).next().is_none()
+}
 
 impl Along<'_> {
     fn stretches(&self, group: &Name) -> Vec<Stretch> {
@@ -19,6 +26,7 @@ impl Along<'_> {
         let mut stretches: Vec<Stretch> = Vec::new();
         for column in self.grid.columns_until(self.partition.hw) {
             let Some(state) = share::state_of(&share.window, &column) else { continue };
+            let state = Some(state).filter(|_| !is_before_start(&share.window, &column));
             let deliveries = Some(share.window.slot(column.start).deliveries)
                 .filter(|count| *count > 1 && column.end - column.start == 1);
             match stretches.last_mut() {
@@ -72,27 +80,27 @@ impl Along<'_> {
             let counts = deliveries
                 .into_iter()
                 .flat_map(|count| [format!("delivery {count}"), format!("try {count}")]);
-            let brief = match state {
-                ShareState::Available => "free",
-                ShareState::Acquired => "locked",
-                ShareState::Acknowledged => "acked",
-                ShareState::Archived => "arch.",
+            let names: &[&str] = match state {
+                None => &["before the start", "passed"],
+                Some(ShareState::Available) => &["free"],
+                Some(ShareState::Acquired) => &["locked"],
+                Some(ShareState::Acknowledged) => &["acked"],
+                Some(ShareState::Archived) => &["arch."],
             };
+            let names = names.iter().map(ToString::to_string);
+            let tone = state.map_or("muted", |state| Cell::default().in_share_state(state).tone);
             let lines = [
-                [state.to_string(), brief.to_owned()].into_iter().find(fits),
+                state.map(|state| state.to_string()).into_iter().chain(names).find(fits),
                 counts.into_iter().find(fits).filter(|_| slot.depth > 1),
             ];
-            sheet.canvas.group(
-                &format!("bracket {}", Cell::default().in_share_state(state).tone),
-                |canvas| {
-                    canvas.path("line", format!("M{}.5 {y}v5.5h{}v-5.5", area.x, area.width - 1));
-                    for (line, baseline) in lines.iter().zip([y + 19, y + 32]) {
-                        line.iter().for_each(|line| {
-                            canvas.text("small middle", (area.centre().0, baseline), line)
-                        });
-                    }
-                },
-            );
+            sheet.canvas.group(&format!("bracket {tone}"), |canvas| {
+                canvas.path("line", format!("M{}.5 {y}v5.5h{}v-5.5", area.x, area.width - 1));
+                for (line, baseline) in lines.iter().zip([y + 19, y + 32]) {
+                    line.iter().for_each(|line| {
+                        canvas.text("small middle", (area.centre().0, baseline), line)
+                    });
+                }
+            });
             sheet.take(area);
             for column in self
                 .grid

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use std::ops::Range;
 
-use super::band::Row;
+use super::band::{Band, Row};
 use super::plan::Slot;
 use super::sheet::{LEFT, Sheet, Status, hull};
-use super::{Along, chip, columns};
+use super::{Along, chip, columns, shares};
 use crate::kafka::{Aspect, BrokerId, Field, Offset, Subject, words};
 use crate::stage::drawing::{Glyph, Place, Rect};
 use crate::stage::tape::cells::{self, Cell};
@@ -33,6 +33,11 @@ impl<'a> Along<'a> {
             .first()
             .and_then(|group| self.scene.after.share(group, self.id));
         match share.filter(|_| is_foremost && !cell.is_marker && !cell.unreplicated) {
+            Some(share)
+                if shares::is_before_start(&share.window, &(record.offset..record.offset + 1)) =>
+            {
+                Cell { tone: "muted", ..cell }
+            }
             Some(share) => Cell { is_duplicate: false, ..cell }
                 .in_share_state(share.window.slot(record.offset).state),
             None => cell,
@@ -112,6 +117,11 @@ impl<'a> Along<'a> {
             .unwrap_or("no records".to_owned())
     }
 
+    fn is_clusters_only_tape(&self) -> bool {
+        let is_fellow = |slot: &&Slot| matches!(slot.band, Band::Along(track, Row::Tape) if self.view.cast.courses[track].track.cluster == self.scene.cluster);
+        self.view.slots.iter().filter(is_fellow).count() == 1
+    }
+
     pub(super) fn draw_tape(&self, sheet: &mut Sheet, slot: &Slot) {
         let (scene, view, id) = (self.scene, self.partition, self.id.to_string());
         let trouble = match (view.exists(), view.is_online) {
@@ -124,6 +134,9 @@ impl<'a> Along<'a> {
             Some(cluster) if slot.height >= cells::TALL => {
                 let status = Status::new(None, "", &[&scene.short(&id, 11, sheet.room())]);
                 sheet.label(scene, cluster, &trouble.unwrap_or(status), (slot.y, slot.height))
+            }
+            Some(cluster) if self.is_clusters_only_tape() => {
+                sheet.label(scene, cluster, &trouble.unwrap_or_default(), (slot.y, slot.height))
             }
             _ => sheet.label(
                 scene,
@@ -141,13 +154,14 @@ impl<'a> Along<'a> {
             false if has_existed => "deleted with its topic",
             false => "does not exist yet",
         };
+        let mut said = None;
         if view.log.end == Offset(0) {
-            sheet.aside("aside", sheet.columns.gutter + 18, slot, &[emptiness]);
+            said = sheet.aside("aside", sheet.columns.gutter + 18, slot, &[emptiness]);
             sheet.say(format!("{id}: {emptiness}."));
         } else {
             sheet.say(format!("{id} has {}.", self.contents(&view.log)));
         }
-        self.spot_records(sheet, &drawn, label);
+        self.spot_records(sheet, &drawn, said.unwrap_or(label));
         view.leader
             .into_iter()
             .for_each(|leader| sheet.fallback(scene.whole_of(Subject::Broker(leader)), label));
@@ -158,8 +172,12 @@ impl<'a> Along<'a> {
 
     fn spot_replica(&self, sheet: &mut Sheet, broker: BrokerId, drawn: &Drawn, label: Rect) {
         let (scene, subject) = (self.scene, Subject::Replica(self.id.clone(), broker));
+        // In the step of a loss, an offset means the record that was lost rather than its successor.
+        let lost = self.discarded().filter(|(own, _)| *own == broker && self.has(Row::Discarded));
+        let is_kept =
+            |offset: &Offset| lost.as_ref().is_none_or(|(_, lost)| !lost.contains_key(offset));
         for (column, area) in drawn {
-            for offset in self.offsets_of(column) {
+            for offset in self.offsets_of(column).filter(is_kept) {
                 sheet.spot(scene.target(subject.clone(), Aspect::Record(offset)), *area);
                 sheet.fallback(scene.whole_of(Subject::Record(self.id.clone(), offset)), *area);
             }

@@ -167,8 +167,11 @@ impl Cell {
             self.label(canvas, area, pad);
         } else if self.glyph.is_none() && !self.is_marker {
             let room = width - 2 * pad - 4 - 8 * self.offset.to_string().len() as i32;
-            if text_width(&self.value, 11) <= room {
-                canvas.text("small end", (x + width - pad, middle + 4), &self.value);
+            let stubs = || [3, 2].map(|most| words::clip(&self.value, most)).into_iter();
+            let fitting = fit(&self.value, 11, room)
+                .or_else(|| stubs().find(|stub| text_width(stub, 11) <= room + 3));
+            if let Some(value) = fitting {
+                canvas.text("small end", (x + width - pad, middle + 4), value);
             }
         }
     }
@@ -181,7 +184,7 @@ impl Cell {
             canvas.text("small aside end", (x + width - pad, upper), words);
         }
         if why == Absence::Compacted && text_width(&self.value, 11) < width - pad {
-            canvas.text("small aside", (x + pad, lower.min(area.bottom() - 7)), &self.value);
+            canvas.text("small aside", (x + pad, lower), &self.value);
         }
     }
 
@@ -225,11 +228,12 @@ impl Cell {
             }
             None => {}
         }
-        // A marker's shape says more than a part of its name would.
         let room = width - pad - 1;
-        let stub = || Some(words::clip(&line, 3)).filter(|stub| text_width(stub, 11) <= room + 2);
-        let fitting =
-            fit(&line, 11, room).or_else(stub).filter(|cut| !self.is_marker || *cut == line);
+        // A part of a marker's name would read as a value.
+        let stub = if self.is_marker { "mark".to_owned() } else { words::clip(&line, 3) };
+        let fitting = fit(&line, 11, room)
+            .filter(|cut| !self.is_marker || *cut == line)
+            .or(Some(stub).filter(|stub| text_width(stub, 11) <= room + 2));
         fitting.into_iter().for_each(|line| canvas.text("small", (x + pad, lower), line));
     }
 }
@@ -246,7 +250,7 @@ enum KeyPlace {
 fn padding(area: Rect) -> i32 {
     match area.width {
         60.. => 7,
-        36.. => 4,
+        40.. => 4,
         _ => 3,
     }
 }
@@ -274,17 +278,18 @@ fn span(offsets: &Range<Offset>) -> String {
     }
 }
 
-/// Offsets whose records are gone: flattened to a bar, or dotted and hatched.
+/// Offsets whose records are gone: dotted, and struck through or hatched.
 pub fn absent(canvas: &mut Canvas, area: Rect, offsets: &Range<Offset>, why: Absence) {
     let Rect { x, y, width, height } = area;
     canvas.group("cell muted absent", |canvas| {
         let band = if height >= 20 { height * 2 / 5 } else { height };
+        canvas.rect("body", area);
         match why {
             Absence::Compacted => {
-                canvas.path("bar", format!("M{} {}h{}", x + 2, y + height - 2, width - 4))
+                let level = if height >= TALL { baselines(area).1 - 4 } else { y + height / 2 };
+                canvas.path("bar", format!("M{} {level}.5h{}", x + 2, width - 4))
             }
             Absence::Deleted => {
-                canvas.rect("body", area);
                 canvas.hatch(Rect {
                     x: x + 1,
                     y: y + height - band,

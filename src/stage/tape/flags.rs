@@ -12,6 +12,8 @@ pub struct Flag {
     /// Several, if flags were merged.
     pub boundaries: Vec<Boundary>,
     pub name: String,
+    /// Whether the name is a reader's, and so takes an "at".
+    pub is_reader: bool,
     pub offset: Offset,
     /// Where it stood before this step, if it moved.
     pub was: Option<Offset>,
@@ -40,6 +42,7 @@ impl Flag {
         Flag {
             boundaries: vec![boundary],
             name: name.to_owned(),
+            is_reader: false,
             offset,
             was: before.filter(|was| *was != offset),
             pinned: false,
@@ -51,10 +54,26 @@ impl Flag {
         Flag { name, ..self }
     }
 
+    /// What stands before its offset.
+    pub fn label(&self) -> String {
+        format!("{}{}", self.name, if self.is_reader { " at" } else { "" })
+    }
+
+    /// Stands for another at its offset too. A reader's name comes first.
+    pub fn absorb(&mut self, other: Flag, separator: &str) {
+        self.name = match other.is_reader && !self.is_reader {
+            true => format!("{}{separator}{}", other.name, self.name),
+            false => format!("{}{separator}{}", self.name, other.name),
+        };
+        self.is_reader &= other.is_reader;
+        self.boundaries.extend(other.boundaries);
+    }
+
     fn width(&self) -> i32 {
         let columns =
             |letter: char| if letter.is_ascii() || "·…".contains(letter) { 1 } else { 2 };
-        let characters: i32 = format!("{} {}", self.name, self.offset).chars().map(columns).sum();
+        let characters: i32 =
+            format!("{} {}", self.label(), self.offset).chars().map(columns).sum();
         characters * 723 / 100 + 17
     }
 
@@ -75,8 +94,7 @@ pub fn merge(flags: Vec<Flag>, separator: &str) -> Vec<Flag> {
         let state = |flag: &Flag| (flag.offset, flag.was, flag.pinned, flag.committed);
         match merged.last_mut() {
             Some(last) if state(last) == state(&flag) && last.name.len() + flag.name.len() < 24 => {
-                last.name = format!("{}{separator}{}", last.name, flag.name);
-                last.boundaries.extend(flag.boundaries);
+                last.absorb(flag, separator)
             }
             _ => merged.push(flag),
         }
@@ -236,7 +254,7 @@ impl Placed {
 
     fn draw(&self, canvas: &mut Canvas, shape: String, y: i32) {
         let x = self.left + if self.left < self.pole { 11 } else { 6 };
-        let name = Run::Plain(format!("{} ", self.flag.name));
+        let name = Run::Plain(format!("{} ", self.flag.label()));
         let offset = Run::Styled(String::new(), self.flag.offset.to_string());
         canvas.group(self.flag.tone(), |canvas| {
             canvas.path("body", shape);

@@ -103,6 +103,22 @@ impl Link<'_> {
         &state.mirrors[self.mirror].partitions[self.id]
     }
 
+    /// What it has passed over. While it does not run, its position passes nothing new.
+    pub fn skipped(&self) -> Vec<Offset> {
+        let Scene { trace, cluster, step, after, .. } = self.source;
+        let states = trace.histories[cluster].mirrors.get(self.mirror);
+        let ran = states.and_then(|states| {
+            states.up_to(step.end()).iter().rfind(|span| span.state == MirrorState::Running)
+        });
+        let Some(ran) = ran else { return Vec::new() };
+        let last = ran.until.map_or(step.end(), |until| until.snapshot.saturating_sub(1));
+        let then = &trace.clusters[cluster][last.min(step.end())].mirrors[self.mirror];
+        let was_skipped = |offset: &Offset| {
+            then.partitions.get(self.id).is_some_and(|lane| lane.skipped.contains(offset))
+        };
+        self.lane(after).skipped.iter().copied().filter(was_skipped).collect()
+    }
+
     fn source_flags(&self) -> Vec<Flag> {
         let (old, lane) = (self.lane(self.source.before), self.lane(self.source.after));
         let (before, after) =
@@ -208,9 +224,7 @@ impl Link<'_> {
     /// Returns what the brackets and their words cover.
     pub fn draw_skipped(&self, canvas: &mut Canvas, grid: &Grid, y: i32) -> Vec<Rect> {
         let mut drawn: Vec<Rect> = Vec::new();
-        for (first, last) in
-            words::runs(self.lane(self.source.after).skipped.iter().map(|offset| offset.0))
-        {
+        for (first, last) in words::runs(self.skipped().iter().map(|offset| offset.0)) {
             let offsets: Range<Offset> = Offset(first)..Offset(last + 1);
             let area = grid.area(&offsets, y, 22);
             // Runs inside one elided column have no room of their own.
@@ -243,10 +257,9 @@ impl Link<'_> {
         let position = lane
             .position
             .map_or("has no position".to_owned(), |position| format!("is at offset {position}"));
-        let skipped = if lane.skipped.is_empty() {
-            String::new()
-        } else {
-            format!(" It has skipped {}.", words::offsets(lane.skipped.iter().copied()))
+        let skipped = match self.skipped() {
+            none if none.is_empty() => String::new(),
+            offsets => format!(" It has skipped {}.", words::offsets(offsets)),
         };
         format!(
             "{} starts at {} and ends at {}. {} {position}.{skipped} Its copy {} ends at {}.",

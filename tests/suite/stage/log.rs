@@ -60,7 +60,7 @@ fn assert_fit(rooms: &[Vec<String>; 4]) {
 }
 
 /// The words drawn in the last step's wide picture, between bars.
-fn last_words(setup: &[&str], steps: &[&str]) -> String {
+pub fn last_words(setup: &[&str], steps: &[&str]) -> String {
     let body: String = steps.iter().map(|lines| step("Next", lines)).collect();
     let (rooms, _) = drawn(&document(setup, &body));
     assert_fit(&rooms);
@@ -68,7 +68,8 @@ fn last_words(setup: &[&str], steps: &[&str]) -> String {
     tags(picture.root(), "text").map(|line| text(line) + "|").collect()
 }
 
-const MEMBER: &str = "[consumers.c]\ntopics = ['t']\ngroup.id = 'g'\nenable.auto.commit = false";
+pub const MEMBER: &str =
+    "[consumers.c]\ntopics = ['t']\ngroup.id = 'g'\nenable.auto.commit = false";
 
 #[test]
 fn a_reader_has_what_it_repeated_and_what_it_skipped() {

@@ -3,6 +3,7 @@
 mod cases;
 mod clients;
 mod log;
+mod log_words;
 mod map;
 mod random;
 mod tapes;
