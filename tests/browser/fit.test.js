@@ -16,6 +16,8 @@ const runsOf = (site, section) =>
 
 async function host(t, site) {
   const page = await open(t, `${site.served}settings.html`, { reducedMotion: "reduce" });
+  // The site's policy keeps requests at home, and routing thousands of them is slow.
+  await page.context().unrouteAll();
   await page.evaluate(offerFrame);
   return page;
 }
