@@ -25,7 +25,8 @@ impl<'a> Simulation<'a> {
         let mirrors = declared
             .map(|(source, client, route)| Mirror::new(&mut worlds, source, client, route))
             .collect();
-        Simulation { worlds, mirrors, writers: (0..setups.len()).map(HistoryWriter::new).collect() }
+        let writers = setups.iter().map(|_| HistoryWriter::default()).collect();
+        Simulation { worlds, mirrors, writers }
     }
 
     pub fn now(&self) -> Time {

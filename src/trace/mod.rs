@@ -5,20 +5,16 @@ mod cluster;
 mod edit;
 pub mod event;
 mod handling;
-#[allow(dead_code)]
 mod history;
-#[allow(dead_code)]
 mod interval;
 mod listing;
 mod log;
-#[allow(dead_code)]
 pub mod message;
 mod mirror;
 mod party;
 mod read;
 mod snapshot;
 mod subjects;
-#[allow(dead_code)]
 mod timer;
 
 pub use audit::{SendResult, SendResults, audit};

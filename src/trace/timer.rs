@@ -8,8 +8,6 @@ use crate::kafka::{BrokerId, Duration, Election, Method, Name, PartitionId, Time
 
 #[derive(Debug)]
 pub struct Timer {
-    /// The index of its cluster. A mirror's is its source.
-    pub cluster: usize,
     pub kind: TimerKind,
     pub setting: Setting,
     /// The setting's value, as it takes effect.

@@ -61,10 +61,6 @@ fn set_each<K: Ord + Clone, S: PartialEq>(
 }
 
 impl HistoryWriter {
-    pub fn new(cluster: usize) -> HistoryWriter {
-        HistoryWriter { timers: TimerLog::new(cluster), ..HistoryWriter::default() }
-    }
-
     /// `mirrors` are those that read from this cluster.
     pub fn survey<'a>(&mut self, world: &mut World, mirrors: impl Iterator<Item = &'a Mirror<'a>>) {
         let (now, version) = (world.cx.moment(), world.cx.metadata().version);

@@ -26,7 +26,6 @@ type Identity = (TimerKind, Time, Time);
 
 #[derive(Default)]
 pub struct TimerLog {
-    cluster: usize,
     timers: Timers,
     /// Each with its place.
     running: BTreeMap<Owner, BTreeMap<Identity, usize>>,
@@ -38,10 +37,6 @@ pub struct TimerLog {
 }
 
 impl TimerLog {
-    pub fn new(cluster: usize) -> TimerLog {
-        TimerLog { cluster, ..TimerLog::default() }
-    }
-
     /// Takes all that an owner has running now.
     pub fn set(&mut self, owner: Owner, all: impl IntoIterator<Item = Countdown>, now: Moment) {
         let (mut ended, mut running) =
@@ -77,7 +72,6 @@ impl TimerLog {
     fn begin(&mut self, countdown: Countdown, now: Moment) -> usize {
         let Countdown { kind, setting, limit, started, deadline, due } = countdown;
         self.timers.all.push(Timer {
-            cluster: self.cluster,
             kind,
             setting,
             limit,

@@ -25,10 +25,10 @@ pub fn error(content: &ResponseContent) -> Option<ErrorCode> {
 pub fn news(message: &Message) -> News {
     match &message.body {
         Body::Request {
-            content: RequestContent::Join(_) | RequestContent::Register { was_clean: false },
+            content: RequestContent::Join | RequestContent::Register { was_clean: false },
             ..
         } => News::Joins,
-        Body::Request { content: RequestContent::Leave(_) | RequestContent::ShutDown, .. } => {
+        Body::Request { content: RequestContent::Leave | RequestContent::ShutDown, .. } => {
             News::Leaves
         }
         Body::Response { content, .. } if error(content).is_some() => News::Error,
