@@ -161,7 +161,7 @@ fn a_reason_can_be_for_one_variant() {
 #[test]
 fn prose_expectations_and_spelling_keep_a_recording_valid() {
     let site = Site::with(SHARE_GAP)
-        .replace("md", "One worker, and nothing to do.", "Other words.")
+        .replace("md", "The group has one worker", "Other words.")
         .replace("md", "worker poll\n", "worker   poll # a comment\nexpect worker polled.count=5\n")
         .replace("md", "3,4", "3-4")
         .replace("md", "\"group.id\"", "group.id");

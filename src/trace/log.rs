@@ -25,6 +25,12 @@ pub struct Payload {
     pub sender: Option<Name>,
 }
 
+impl Payload {
+    pub fn is_marker(&self) -> bool {
+        self.sender.is_none() && self.key.is_none() && self.value.is_none()
+    }
+}
+
 #[derive(Debug, PartialEq)]
 pub struct Record {
     pub payload: Arc<Payload>,

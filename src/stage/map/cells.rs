@@ -8,6 +8,9 @@ use crate::stage::drawing::{Canvas, Piece, Place, Rect, fit};
 use crate::stage::tape::cells::{self, Absence, Cell};
 use crate::trace::{Log, Record};
 
+/// No box has room for more.
+const MOST_CELLS: i64 = 16;
+
 #[derive(Clone, Copy)]
 pub struct Replica<'a> {
     pub scene: Scene<'a>,
@@ -31,14 +34,17 @@ impl<'a> Replica<'a> {
         Subject::Replica(self.id.clone(), self.broker)
     }
 
-    /// The first two of the records that it dropped in this step.
+    /// The first two of the records that it dropped in this step, and has not got again.
     fn lost(self) -> Vec<&'a Record> {
         let Some(log) = self.log() else { return Vec::new() };
         let before = self.scene.before.partition(self.id);
         let is_same_topic = before.topic_id == self.scene.after.partition(self.id).topic_id;
         let old = before.replica(self.broker).and_then(|replica| replica.log.as_ref());
         let known = old.filter(|_| is_same_topic).map_or(0, |old| old.discarded.len());
-        (known..log.discarded.len()).take(2).map(|nth| &*log.discarded[nth]).collect()
+        let last = (log.end + -MOST_CELLS).max(log.start).until(log.end);
+        let kept = Vec::from_iter(last.filter_map(|at| Some(log.at(at)?.payload.serial)));
+        let dropped = (known..log.discarded.len()).map(|nth| &*log.discarded[nth]);
+        dropped.filter(|record| !kept.contains(&record.payload.serial)).take(2).collect()
     }
 
     /// The last `count` offsets of the longest replica, so that those of all replicas line up. What

@@ -52,7 +52,7 @@ fn state(scene: Scene, cast: &Cast, actor: &Actor) -> Option<String> {
             let held =
                 partitions.iter().filter_map(|id| Some((id, Role::of(scene.after, id, broker)?)));
             if partitions.len() > 2 {
-                let led = held.clone().filter(|(_, role)| *role == Role::Leader).count();
+                let led = held.clone().filter(|(_, role)| role.broadly() == Role::Leader).count();
                 parts.push(format!("leads {led} of its {}", words::count(held.count(), "replica")));
             } else {
                 parts.extend(held.map(|(id, role)| replica(Replica { scene, id, broker }, role)));

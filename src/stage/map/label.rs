@@ -90,12 +90,11 @@ impl Label {
 
 fn rider(scene: Scene, transfer: &Transfer) -> Option<String> {
     let payloads = transfer.messages(scene)?[0].payloads();
-    let first = payloads.first.first()?;
-    let value = match (&first.value, &first.key) {
-        (Some(value), _) => fit(value, 11, 46).unwrap_or_else(|| "…".to_owned()),
-        (None, None) if first.sender.is_none() => "marker".to_owned(),
-        (None, _) => "null".to_owned(),
+    let Some(first) = payloads.first.iter().find(|payload| !payload.is_marker()) else {
+        return (!payloads.is_empty()).then(|| "marker".to_owned());
     };
+    let value = fit(first.value.as_deref().unwrap_or("null"), 11, 46);
+    let value = value.unwrap_or_else(|| "…".to_owned());
     Some(match transfer.records {
         ..=1 => value,
         all => format!("{value} +{}", all - 1),
@@ -113,8 +112,8 @@ fn asked(api: Api, content: &RequestContent) -> String {
         RequestContent::Register { was_clean: false } => "after a crash".to_owned(),
         RequestContent::EndTransaction { decision, .. }
         | RequestContent::WriteMarker { decision, .. } => decision.to_string(),
-        RequestContent::Join(_) if api != Api::JoinGroup => "joins".to_owned(),
-        RequestContent::Leave(_) if api != Api::LeaveGroup => "leaves".to_owned(),
+        RequestContent::Join if api != Api::JoinGroup => "joins".to_owned(),
+        RequestContent::Leave if api != Api::LeaveGroup => "leaves".to_owned(),
         RequestContent::Commit { offsets, .. } => match &offsets.first[..] {
             [(_, offset)] => format!("offset {offset}"),
             _ => words::count(offsets.len(), "offset"),

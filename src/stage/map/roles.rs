@@ -12,6 +12,7 @@ pub enum Role {
     DownInIsr,
     DownEligible,
     Down,
+    UnderMinIsr,
     Leader,
     Eligible,
     Adding,
@@ -31,6 +32,7 @@ impl Role {
             () if is_down && in_isr => Role::DownInIsr,
             () if is_down && view.elr.contains(&broker) => Role::DownEligible,
             () if is_down => Role::Down,
+            () if is_leader && view.isr.len() < view.min_isr => Role::UnderMinIsr,
             () if is_leader => Role::Leader,
             () if replica.leads => Role::Deposed,
             () if view.elr.contains(&broker) => Role::Eligible,
@@ -50,6 +52,7 @@ impl Role {
             Role::DownInIsr => (Cross, "loss", "down, still in ISR", "down"),
             Role::DownEligible => (Cross, "loss", "down, eligible", "down"),
             Role::Down => (Cross, "loss", "down", "down"),
+            Role::UnderMinIsr => (Leader, "leader", "leader, ISR < min", "leader"),
             Role::Leader => (Leader, "leader", "leader", "leader"),
             Role::Eligible => (OutOfSync, "open", "eligible", "eligible"),
             Role::Adding => (OutOfSync, "open", "being added", "new"),
@@ -67,7 +70,8 @@ impl Role {
             Role::DownLeader | Role::DownInIsr | Role::DownEligible | Role::Down => Role::Down,
             Role::Eligible | Role::Adding | Role::OutOfSync => Role::OutOfSync,
             Role::Leaving | Role::InSync => Role::InSync,
-            Role::Deposed | Role::Leader => self,
+            Role::UnderMinIsr | Role::Leader => Role::Leader,
+            Role::Deposed => self,
         }
     }
 }

@@ -82,10 +82,10 @@ fn lives<'a>(scene: Scene<'a>, name: &Name) -> impl Iterator<Item = &'a Call> + 
 }
 
 fn thrown(exception: Exception) -> Sign {
-    let name = if exception == Exception::Timeout {
-        "timed out".to_owned()
-    } else {
-        format!("{exception:?}")
+    let name = match exception {
+        Exception::Timeout => "timed out".to_owned(),
+        Exception::Network => "network error".to_owned(),
+        _ => format!("{exception:?}"),
     };
     Sign::new(Glyph::Cross, "loss", name)
 }

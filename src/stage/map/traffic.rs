@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use super::actor::{Actor, Coordinator, Kind, Part};
 use super::weight::{FAULT, POINTED, error, news, weight};
-use crate::kafka::{Api, Aspect, MirrorState, Target, Time, Traffic};
+use crate::kafka::{Acks, Api, Aspect, MirrorState, Target, Time, Traffic};
 use crate::stage::Scene;
 use crate::trace::message::{Body, Message, MessageFate, MessageId, Obstacle, RequestContent};
 use crate::trace::{Moment, Party};
@@ -27,7 +27,8 @@ pub struct Transfer {
     pub records: usize,
     /// The lightest gives way where there is no room.
     pub weight: u8,
-    order: (usize, Time, usize, u32),
+    /// An answer that shares its request's moment comes after it.
+    order: (usize, Time, usize, u32, bool),
 }
 
 /// Messages with the same ends and the same look share an arrow.
@@ -100,8 +101,9 @@ impl Transfer {
         {
             own.2 = others.2;
         }
-        // Its label gives the ISR that the last one asked for.
-        if self.look.api == Api::AlterPartition {
+        // Its label gives what the last one said, which must not come before its cause.
+        let is_success = self.look.is_answer && self.look.news != News::Error;
+        if is_success || self.look.api == Api::AlterPartition {
             self.order = other.order;
         }
     }
@@ -244,7 +246,7 @@ fn held_mirrors(scene: Scene) -> Vec<Transfer> {
             count: 1,
             records: 0,
             weight: FAULT,
-            order: (scene.step.end(), state.time, cluster, u32::MAX),
+            order: (scene.step.end(), state.time, cluster, u32::MAX, false),
         })
     });
     held.collect()
@@ -259,6 +261,16 @@ fn transfer(scene: Scene, message: &Message) -> Option<Transfer> {
         Body::Request { content: RequestContent::Produce { is_retry: true, .. }, .. }
     );
     let is_answer = message.is_response();
+    // Within one instant, `acks=1` is answered before any follower has fetched.
+    let at = match (&request.body, request.fate) {
+        (
+            Body::Request { content: RequestContent::Produce { acks: Acks::Leader, .. }, .. },
+            Some((arrival, _)),
+        ) if arrival.time == at.time && arrival.snapshot > scene.step.start => arrival,
+        _ => at,
+    };
+    let payloads = message.payloads();
+    let markers = payloads.first.iter().filter(|payload| payload.is_marker()).count();
     let mut transfer = Transfer {
         from: Actor::of(scene, message.cluster, &message.from)?,
         to: Actor::of(scene, message.cluster, &message.to)?,
@@ -266,9 +278,9 @@ fn transfer(scene: Scene, message: &Message) -> Option<Transfer> {
         messages: Some((message.cluster, message.id, message.id)),
         tries: 1,
         count: 1,
-        records: message.payloads().len(),
+        records: payloads.len() - markers,
         weight: 0,
-        order: (at.snapshot, at.time, message.cluster, at.order),
+        order: (at.snapshot, at.time, message.cluster, at.order, is_answer),
     };
     // How a lone broker ended its last run decides nothing.
     let is_idle = message.api == Api::BrokerRegistration
@@ -290,13 +302,13 @@ fn passage(scene: Scene, message: &Message) -> Option<(Moment, Passage)> {
         };
         return Some((message.left, passage));
     };
-    let is_given_up = matches!(message.body, Body::Request { response: None, .. })
-        && message.failure_at(end).is_some()
-        && message.failure_at(start).is_none();
+    let has_no_answer = matches!(message.body, Body::Request { response: None, .. });
+    let is_given_up =
+        has_no_answer && message.failure_at(end).is_some() && message.failure_at(start).is_none();
     let has_no_controller = message.to == Party::Controller
         && scene.trace.clusters[message.cluster][end].quorum.active.is_none();
     let passage = match fate {
-        MessageFate::Delivered if is_given_up && has_no_controller => Passage::Unheard,
+        MessageFate::Delivered if has_no_answer && has_no_controller => Passage::Unheard,
         MessageFate::Delivered if is_given_up => Passage::Unanswered,
         MessageFate::Delivered => Passage::Delivered,
         MessageFate::Unheard => Passage::Unheard,

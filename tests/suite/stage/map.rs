@@ -126,7 +126,7 @@ impl Maps {
                 let in_isr = state["t-0"]["isr"].as_array().unwrap().contains(&name.clone().into());
                 let is_true = has(node, "down") == is_down
                     && role.starts_with("down") == is_down
-                    && (role == "leader") == (leads && !is_down)
+                    && role.starts_with("leader") == (leads && !is_down)
                     && (role != "in sync" || in_isr)
                     && (role != "out of sync" || !in_isr);
                 let drawn: Vec<i64> = all(node, "cell")
@@ -187,6 +187,30 @@ fn a_cut_tears_the_cluster_for_as_long_as_it_lasts() {
         assert_eq!(torn, [true, false]);
     }
     assert!(maps.rooms[0][0].contains(">thinks it leads<"));
+}
+
+#[test]
+fn only_acks_all_is_answered_after_the_followers_have_fetched() {
+    let setup = format!("{SHOP}\n[producers.bank]\nacks = 'all'");
+    let maps = maps(&scenario(&setup, &["shop send t a", "bank send t b"]));
+    let has = |step: usize, words: &str| arrows(&maps.rooms[0][step]).contains(&words.to_owned());
+    assert!(has(0, "2 offset 0") && has(1, "3 offset 1"), "{:?}", arrows(&maps.rooms[0][0]));
+}
+
+#[test]
+fn a_marker_is_not_counted_among_the_records_on_an_arrow() {
+    let setup = format!("[cluster]\nbrokers = 1\n{SHOP}\n[producers.x]\ntransactional.id = 'x'");
+    let maps = maps(&scenario(&setup, &["x begin\nx send t rent\nx commit", "c poll"]));
+    let drawn = arrows(&maps.rooms[0][1]).join(", ");
+    assert!(drawn.contains("rent") && !drawn.contains("+1"), "{drawn}");
+}
+
+#[test]
+fn a_leader_says_when_its_isr_is_under_the_minimum() {
+    let steps = ["broker-3 stop", "broker-2 stop"];
+    let maps = maps(&scenario("[topics.t]\nmin.insync.replicas = 2", &steps));
+    let says = Vec::from_iter(maps.rooms[0].iter().map(|svg| svg.contains("ISR &lt; min")));
+    assert_eq!(says, [false, true]);
 }
 
 #[test]

@@ -105,7 +105,9 @@ fn locking(held: &[&Vec<Lock>]) -> Look {
     match first.zip(end) {
         Some((first, end)) if held.len() == 1 && end - first == count => {
             let (full, run) = (words::offset_range(first..end), words::run(first, end + -1));
-            Style::Open.saying(&[&format!("locks {full}"), &format!("locks {run}")])
+            // A lone number would read as a count.
+            let short = if count == 1 { "one lock".to_owned() } else { format!("locks {run}") };
+            Style::Open.saying(&[&format!("locks {full}"), &short])
         }
         _ => Style::Open.saying(&[&counted, "locks"]),
     }

@@ -66,7 +66,7 @@ fn quorum(scene: Scene) -> Lane {
 fn leader(leadership: &Leadership) -> Look {
     match leadership.leader {
         Some(id) if leadership.is_online => Look::owner(&id.to_string().into(), id.0 as usize + 1),
-        Some(id) => Style::Nobody.saying(&[&format!("nobody: {id} is down"), "nobody"]),
+        Some(id) => Style::Nobody.saying(&[&format!("nobody: {id} is down"), "down"]),
         None => Style::Nobody.saying(&["nobody"]),
     }
 }
