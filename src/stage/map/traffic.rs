@@ -261,12 +261,13 @@ fn transfer(scene: Scene, message: &Message) -> Option<Transfer> {
         Body::Request { content: RequestContent::Produce { is_retry: true, .. }, .. }
     );
     let is_answer = message.is_response();
-    // Within one instant, `acks=1` is answered before any follower has fetched.
+    // The answer to `acks=1` waits for no follower, though their fetches end in the same instant.
+    let is_prompt = message.obstacles.up_to(scene.step.end()).is_empty();
     let at = match (&request.body, request.fate) {
         (
             Body::Request { content: RequestContent::Produce { acks: Acks::Leader, .. }, .. },
             Some((arrival, _)),
-        ) if arrival.time == at.time && arrival.snapshot > scene.step.start => arrival,
+        ) if is_prompt && arrival.snapshot > scene.step.start => arrival,
         _ => at,
     };
     let payloads = message.payloads();

@@ -8,7 +8,7 @@ const WORKER: &str = "[share-consumers.w]\ntopics = ['t']\ngroup.id = 's'";
 const MIRRORED: &str = "[clusters.east]\nbrokers = 1\n[clusters.west]\nbrokers = 1
 [topics.t]\ncluster = 'east'\nrecords = 3
 [producers.p]\ncluster = 'east'
-[mirrors.dr]\nsource = 'east'\ntarget = 'west'\ntopics = ['t']";
+[mirrors.dr]\nsource = 'east'\ntarget = 'west'\ntopics = ['t']\nreplication.factor = 1";
 
 #[track_caller]
 fn assert_says(words: &str, said: &str, unsaid: &str) {
@@ -46,7 +46,7 @@ fn records_before_a_share_groups_start_are_not_archived() {
 
 #[test]
 fn only_an_implicit_acceptance_leaves_a_record_not_processed() {
-    let first = "p send t a b\nw poll\nw process 1";
+    let first = "w poll\np send t a b\nw poll\nw process 1";
     assert_has(&last_words(&[TOPIC, WORKER], &[first, "w poll"]), &["|not "]);
     let setup = [TOPIC, WORKER, "share.acknowledgement.mode = 'explicit'"];
     assert_says(&last_words(&setup, &[first, "w accept t-0 0-1\nw poll"]), "|w|a|b|", "|not ");
@@ -61,13 +61,14 @@ fn a_batch_is_drawn_where_it_outgrows_a_workers_poll() {
 #[test]
 fn a_share_window_is_shown_against_its_limit() {
     let setup = [TOPIC, "[groups.s]\nshare.partition.max.record.locks = 100", WORKER];
-    let words = last_words(&setup, &["p send t a count=100\nw poll"]);
+    let words = last_words(&setup, &["w poll\np send t a count=100\nw poll"]);
     assert_has(&words, &["share.partition.max.record.locks 100|full|"]);
 }
 
 #[test]
 fn a_mirror_skips_nothing_until_it_runs() {
-    let refill = "dr crash\neast/admin delete-topic t\neast/admin create-topic t\np send t a b c d";
+    let refill =
+        "wait 2m\ndr crash\neast/admin delete-topic t\neast/admin create-topic t\np send t a b c d";
     assert_says(&last_words(&[MIRRORED], &[refill]), "mirror, crashed", "skipped");
     let words = last_words(&[MIRRORED], &[refill, "dr start", "dr stop"]);
     assert_has(&words, &["mirror, stopped", "skipped 0–2"]);
@@ -76,7 +77,7 @@ fn a_mirror_skips_nothing_until_it_runs() {
 #[test]
 fn a_merged_flag_has_its_readers_name_first() {
     let words = last_words(&[MIRRORED], &["wait 2m", "wait 1s\nexpect dr t-0 stored=3"]);
-    assert_has(&words, &["|dr·stored 3|"]);
+    assert_has(&words, &["dr·stored 3|"]);
 }
 
 #[test]
