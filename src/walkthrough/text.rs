@@ -30,8 +30,9 @@ pub fn render(walkthrough: &Walkthrough, variant: Option<&str>) -> String {
         walkthrough.selected(variant).next().map(|nth| walkthrough.judged(nth))
     {
         let key = run.key_step();
+        let whose = if walkthrough.selected(variant).count() > 1 { " of the main run" } else { "" };
         lines.push(format!(
-            "\nWhat holds after step {}. `--step ID` lists it for any other.",
+            "\nWhat holds after step {}{whose}. `--step ID` lists it for any other.",
             key + 1
         ));
         lines.extend(expectations(run, trace, verdicts, key));

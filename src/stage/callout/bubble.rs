@@ -1,7 +1,7 @@
 //! Draws a callout: its words in a box, a mark on its target, and a line between the two.
 
 use super::Callout;
-use crate::kafka::words;
+use crate::kafka::{limits, words};
 use crate::stage::drawing::{Canvas, Place, Point, Rect, serif_width};
 
 const SIZE: i32 = 15;
@@ -18,13 +18,13 @@ pub struct Bubble {
 impl Bubble {
     /// In as few lines as `most` pixels allow, and no wider than those need.
     pub fn new(callout: &Callout, most: i32) -> Bubble {
-        let room = most - 2 * PADDING;
-        let count = wrap(&callout.text, room).len();
+        let (text, room) = (words::clip(&callout.text, limits::CALLOUT), most - 2 * PADDING);
+        let fewest = wrap(&text, room);
         // Lines of like length leave no word alone on the last.
-        let mut rooms = (room / 2..room).step_by(8).map(|room| wrap(&callout.text, room));
-        let is_whole =
-            |lines: &Vec<String>| lines.len() == count && lines.join(" ") == callout.text;
-        let lines = rooms.find(is_whole).unwrap_or_else(|| wrap(&callout.text, room));
+        let widest_word = text.split(' ').map(|word| serif_width(word, SIZE)).max().unwrap_or(0);
+        let rooms = (room / 2..room).step_by(8).filter(|room| *room >= widest_word);
+        let even = rooms.map(|room| wrap(&text, room)).find(|lines| lines.len() == fewest.len());
+        let lines = Vec::from_iter(even.unwrap_or(fewest).into_iter().map(str::to_owned));
         let width = lines.iter().map(|line| serif_width(line, SIZE)).max().unwrap_or(0);
         Bubble { width: width + 2 * PADDING, height: 12 + LINE * lines.len() as i32, lines }
     }
@@ -51,22 +51,18 @@ impl Bubble {
 }
 
 /// A word that is longer than a line is broken, as a callout leaves nothing out.
-fn wrap(text: &str, room: i32) -> Vec<String> {
+fn wrap(text: &str, room: i32) -> Vec<&str> {
     let fits = |line: &str| serif_width(line, SIZE) <= room;
-    let mut lines: Vec<String> = Vec::new();
-    for word in words::clip(text, crate::kafka::limits::CALLOUT).split(' ') {
-        if let Some(line) = lines.last_mut().filter(|line| fits(&format!("{line} {word}"))) {
-            line.extend([" ", word]);
-            continue;
-        }
-        let mut line = String::new();
-        for letter in word.chars() {
-            if !line.is_empty() && !fits(&format!("{line}{letter}")) {
-                lines.push(std::mem::take(&mut line));
-            }
-            line.push(letter);
-        }
-        lines.push(line);
+    let (mut lines, mut rest) = (Vec::new(), text);
+    while !fits(rest) {
+        let spaces = rest.match_indices(' ').map(|(at, _)| at);
+        let letters = rest.char_indices().map(|(at, _)| at).skip(1);
+        let is_early = |at: &usize| fits(&rest[..*at]);
+        let end = spaces.take_while(is_early).last();
+        let Some(end) = end.or_else(|| letters.take_while(is_early).last()) else { break };
+        lines.push(&rest[..end]);
+        rest = rest[end..].trim_start_matches(' ');
     }
+    lines.push(rest);
     lines
 }

@@ -85,7 +85,7 @@ impl Plan {
     /// Another for a step whose callout is about something that the run's plan has folded away.
     pub fn of_step(&self, scene: Scene, cast: &Cast) -> Option<Plan> {
         let wanted = self.lacks(scene, cast)?;
-        let slots = Fitting::new(cast, self.columns, &[scene], self.foot - DROP).choose(&[wanted]);
+        let slots = Fitting::new(cast, self.columns, &[scene], self.foot - DROP).choose(&wanted);
         Some(Plan { slots, ..*self })
     }
 
@@ -122,14 +122,27 @@ impl Plan {
         Plan { slots, ..*self }
     }
 
-    fn lacks(&self, scene: Scene, cast: &Cast) -> Option<usize> {
+    /// The bands that a step's callout is about, if one of them has no slot.
+    fn lacks(&self, scene: Scene, cast: &Cast) -> Option<Vec<usize>> {
         let wanted = cast.showing(cast.callouts[scene.index()].target.as_ref()?)?;
         let is_authors = scene.has_authors_words && scene.step.pointer.is_some();
-        match &cast.offers[wanted].band {
-            Band::Along(track, _) if !self.has_log(*track) => Some(wanted),
-            Band::Along(_, Row::Tape) => None,
-            band => (is_authors && self.slot(band).is_none()).then_some(wanted),
-        }
+        let band = &cast.offers[wanted].band;
+        let is_lacking = match band {
+            Band::Along(track, _) if !self.has_log(*track) => true,
+            Band::Along(_, Row::Tape) => false,
+            _ => is_authors && self.slot(band).is_none(),
+        };
+        // A callout on a log that has just lost records is about those.
+        let loss = match *band {
+            Band::Along(track, Row::Tape | Row::Replica(_)) => {
+                let view = View::new(scene, cast, self.columns, &[]);
+                cast.place_of(&Band::Along(track, Row::Discarded))
+                    .filter(|_| view.along(track).discarded().is_some())
+            }
+            _ => None,
+        };
+        let lacks_loss = loss.is_some_and(|nth| self.slot(&cast.offers[nth].band).is_none());
+        (is_lacking || lacks_loss).then(|| [wanted].into_iter().chain(loss).collect())
     }
 
     pub fn slot(&self, band: &Band) -> Option<&Slot> {
@@ -274,6 +287,10 @@ impl<'a> Fitting<'a> {
             let Band::Along(track, _) = self.cast.offers[nth].band else { continue };
             let course = &self.cast.courses[track];
             more.insert(self.tapes[track]);
+            // Once the replicas have replaced the tape, only the heading names their partition.
+            if self.cast.courses.len() > 1 && self.has_every_replica(&more, track) {
+                more.extend(self.cast.place_of(&Band::Along(track, Row::Heading)));
+            }
             let source = course.copy_of.as_ref().map_or(track, |(_, source)| *source);
             if let Some((mirror, copy)) = self.cast.courses[source].copied_by.clone() {
                 more.extend([self.tapes[source], self.tapes[copy]]);
@@ -286,13 +303,14 @@ impl<'a> Fitting<'a> {
         }
     }
 
+    fn has_every_replica(&self, chosen: &BTreeSet<usize>, track: usize) -> bool {
+        let is_replica = |nth: &&usize| matches!(self.cast.offers[**nth].band, Band::Along(own, Row::Replica(_)) if own == track);
+        let count = chosen.iter().filter(is_replica).count();
+        count > 0 && count == self.cast.courses[track].story.brokers.len()
+    }
+
     fn stack(&mut self, chosen: &BTreeSet<usize>, density: Density) -> Vec<Slot> {
         let cast = self.cast;
-        let has_every_replica = |track: usize| {
-            let rows = chosen.iter().filter(|nth| matches!(cast.offers[**nth].band, Band::Along(own, Row::Replica(_)) if own == track));
-            let count = rows.count();
-            count > 0 && count == cast.courses[track].story.brokers.len()
-        };
         let part = |band: &Band| if let Band::Along(track, _) = band { Some(*track) } else { None };
         let (mut slots, mut y) = (Vec::<Slot>::new(), TOP);
         for nth in chosen {
@@ -305,7 +323,7 @@ impl<'a> Fitting<'a> {
                 _ => 2,
             });
             if depth == 0
-                || matches!(band, Band::Along(track, Row::Tape) if has_every_replica(*track))
+                || matches!(band, Band::Along(track, Row::Tape) if self.has_every_replica(chosen, *track))
             {
                 continue;
             }

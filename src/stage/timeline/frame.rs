@@ -152,6 +152,15 @@ impl Pen<'_> {
                 named.push(words);
             }
         }
+        for stretch in scale.stretches.iter().filter(|stretch| stretch.start < self.now) {
+            let (words, middle) = ("not to scale", (stretch.start + stretch.end) / 2);
+            let size = text_width(words, 11);
+            if stretch.end - stretch.start >= size
+                && let Some(x) = claim(middle, size)
+            {
+                canvas.text("small aside middle", (x, y + 18), words);
+            }
+        }
         canvas.path("track", solid);
         if !dotted.is_empty() {
             canvas.path("track ahead", dotted);

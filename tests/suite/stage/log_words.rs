@@ -88,3 +88,16 @@ fn a_member_without_a_partition_differs_from_one_that_does_not_run() {
     assert_says(&last_words(&setup, &[polls]), "no partition", "not running");
     assert_has(&last_words(&setup, &[polls, "e stop"]), &["not running"]);
 }
+
+#[test]
+fn a_callout_on_a_replica_keeps_what_it_has_lost_and_its_partitions_name() {
+    let other = MEMBER.replace("consumers.c", "consumers.d");
+    let setup = ["[topics.t]\npartitions = 2\n[producers.p]\nacks = 1", MEMBER, &other];
+    let steps = [
+        "p send t-0 a\np send t-1 b\nc poll\nc process\nc commit\nd poll\nd process
+point group g t-1 committed 'Not yet.'",
+        "broker-1 isolate\np send t-0 refund\nwait 20s",
+        "broker-1 rejoin\nwait 10s\npoint t-0 broker-1 1 'Gone.'",
+    ];
+    assert_has(&last_words(&setup, &steps), &["no longer has|", "|t-0|"]);
+}
