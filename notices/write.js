@@ -33,7 +33,7 @@ function cargo(...words) {
  * @param {string[]} targets
  */
 function linked(known, targets) {
-  const flags = targets.flatMap((target) => ["--target", target]);
+  const flags = ["--workspace", ...targets.flatMap((target) => ["--target", target])];
   const tree = cargo("tree", "--edges", "normal,no-proc-macro", "--prefix", "none", ...flags);
   const names = new Set(tree.split("\n").map((line) => line.split(" ", 2).join(" ")));
   return known.filter((crate) => names.has(`${crate.name} v${crate.version}`));

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Builds engine.wasm.gz. Needs the target: rustup target add wasm32-unknown-unknown
+# Builds engine.wasm.xz and unpacker.wasm. Needs xz and the target: rustup target add wasm32-unknown-unknown
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -10,6 +10,10 @@ for registry in "${CARGO_HOME:-$HOME/.cargo}"/registry/src/*; do
 done
 RUSTFLAGS+=" --remap-path-prefix=$(rustc --print sysroot)=rust"
 
-cargo rustc --locked --lib --profile playground --target wasm32-unknown-unknown --crate-type cdylib
-gzip -9n <"${CARGO_TARGET_DIR:-target}/wasm32-unknown-unknown/playground/stepmark.wasm" >playground/engine.wasm.gz
-wc -c playground/engine.wasm.gz
+flags=(--locked --lib --profile playground --target wasm32-unknown-unknown)
+built="${CARGO_TARGET_DIR:-target}/wasm32-unknown-unknown/playground"
+cargo rustc "${flags[@]}" --crate-type cdylib
+cargo build "${flags[@]}" --package stepmark-unpacker
+xz -9e --threads=1 --check=crc32 <"$built/stepmark.wasm" >playground/engine.wasm.xz
+install -m 644 "$built/stepmark_unpacker.wasm" playground/unpacker.wasm
+wc -c playground/engine.wasm.xz playground/unpacker.wasm

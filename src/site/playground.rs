@@ -11,7 +11,8 @@ use crate::kafka::help;
 use crate::scenario::secrets;
 use crate::walkthrough::Walkthrough;
 
-const ENGINE: &[u8] = include_bytes!("../../playground/engine.wasm.gz");
+const ENGINE: &[u8] = include_bytes!("../../playground/engine.wasm.xz");
+const UNPACKER: &[u8] = include_bytes!("../../playground/unpacker.wasm");
 
 pub fn add(batch: &mut Batch) {
     let project = batch.project;
@@ -27,8 +28,9 @@ pub fn add(batch: &mut Batch) {
     });
     // No template names this one, since all the page's later scripts would wait for it.
     batch.offer("js/playground/module.js", || {
-        let module = base64::prelude::BASE64_STANDARD.encode(ENGINE);
-        Ok(format!("var PLAYGROUND_MODULE = \"{module}\";\n"))
+        let modules =
+            [UNPACKER, ENGINE].map(|bytes| base64::prelude::BASE64_STANDARD.encode(bytes));
+        Ok(format!("var PLAYGROUND_MODULE = {};\n", json!(modules)))
     });
 }
 

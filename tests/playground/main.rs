@@ -48,7 +48,7 @@ impl Reader {
         if let Some(module) = &mut self.module {
             assert!(
                 module.answer(&request) == answer,
-                "playground/engine.wasm.gz is out of date: run `playground/build.sh`\n{request:.200}"
+                "playground/engine.wasm.xz is out of date: run `playground/build.sh`\n{request:.200}"
             );
         }
         serde_json::from_str(&answer).unwrap()

@@ -1,7 +1,6 @@
 //! The committed WebAssembly module answers as the native code does.
 
 use std::fs;
-use std::io::Read;
 use std::path::Path;
 
 use rayon::prelude::*;
@@ -19,8 +18,8 @@ pub struct Committed {
 
 fn module() -> Module {
     let mut bytes = Vec::new();
-    let file = fs::File::open(Path::new(ROOT).join("playground/engine.wasm.gz")).unwrap();
-    flate2::read::GzDecoder::new(file).read_to_end(&mut bytes).unwrap();
+    let packed = fs::read(Path::new(ROOT).join("playground/engine.wasm.xz")).unwrap();
+    lzma_rs::xz_decompress(&mut &packed[..], &mut bytes).unwrap();
     Module::new(&Engine::default(), bytes).unwrap()
 }
 

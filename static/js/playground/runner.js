@@ -13,8 +13,8 @@ class Runner {
   #worker;
   /** @type {Waiting[]} */
   #waiting = [];
-  /** The engine, gzipped and in base64. */
-  #module = "";
+  /** @type {string[]} The unpacker and the packed engine, in base64. */
+  #module = [];
 
   /**
    * Fetches the engine, which has to come before any request.
@@ -29,24 +29,34 @@ class Runner {
   static #work = () => {
     /** @type {Promise<any> | undefined} */
     let engine;
-    /** @param {string} module */
-    const start = async (module) => {
-      const packed = new Blob([Uint8Array.from(atob(module), (byte) => byte.charCodeAt(0))]);
-      const bytes = new Response(packed.stream().pipeThrough(new DecompressionStream("gzip")));
-      return (await WebAssembly.instantiate(await bytes.arrayBuffer())).instance.exports;
+    /**
+     * Both modules take a request in their one buffer, and leave their answer there.
+     * @param {any} module
+     * @param {Uint8Array} request
+     */
+    const call = ({ memory, buffer, answer }, request) => {
+      /** @param {number} length */
+      const bytes = (length) => {
+        const address = buffer(length) >>> 0;
+        return new Uint8Array(memory.buffer, address, length);
+      };
+      bytes(request.length).set(request);
+      return bytes(answer());
+    };
+    /** @param {BufferSource} code */
+    const instantiate = async (code) => (await WebAssembly.instantiate(code)).instance.exports;
+    /** @param {string[]} modules */
+    const start = async (modules) => {
+      const [unpacker, packed] = modules.map((text) =>
+        Uint8Array.from(atob(text), (byte) => byte.charCodeAt(0)),
+      );
+      return instantiate(call(await instantiate(unpacker), packed));
     };
     onmessage = async ({ data }) => {
       if (!engine) return void (engine = start(data));
       try {
-        const { memory, buffer, answer } = await engine;
-        /** @param {number} length */
-        const bytes = (length) => {
-          const address = buffer(length) >>> 0;
-          return new Uint8Array(memory.buffer, address, length);
-        };
-        const request = new TextEncoder().encode(data);
-        bytes(request.length).set(request);
-        postMessage({ answer: JSON.parse(new TextDecoder().decode(bytes(answer()))) });
+        const answer = call(await engine, new TextEncoder().encode(data));
+        postMessage({ answer: JSON.parse(new TextDecoder().decode(answer)) });
       } catch (error) {
         postMessage({ failure: error instanceof Error ? error.name : "Error" });
       }

@@ -1,0 +1,27 @@
+//! Unpacks the playground's engine. Browsers can only undo gzip, which leaves it over a third larger
+//! than xz does. It is called as the engine is.
+
+use std::cell::RefCell;
+
+thread_local! {
+    static BUFFER: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) };
+}
+
+/// Makes the buffer this long, and says where it is.
+#[unsafe(no_mangle)]
+extern "C" fn buffer(length: usize) -> *mut u8 {
+    BUFFER.with_borrow_mut(|buffer| {
+        buffer.resize(length, 0);
+        buffer.as_mut_ptr()
+    })
+}
+
+/// Replaces the buffer's bytes with what they unpack to, and says how long that is.
+#[unsafe(no_mangle)]
+extern "C" fn answer() -> usize {
+    BUFFER.with_borrow_mut(|buffer| {
+        let packed = std::mem::take(buffer);
+        lzma_rs::xz_decompress(&mut &packed[..], buffer).expect("the engine is packed with xz");
+        buffer.len()
+    })
+}
