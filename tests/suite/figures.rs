@@ -19,7 +19,7 @@ fn story() -> String {
 
 fn with_figure(name: &str) -> Site {
     let site = Site::with(&story());
-    site.write("content/about.md", &format!("+++\ntitle = 'About'\n+++\n```figure\n{name}\n```\n"));
+    site.write("content/about.md", format!("+++\ntitle = 'About'\n+++\n```figure\n{name}\n```\n"));
     site
 }
 
