@@ -153,9 +153,12 @@ impl Theme {
             let bytes =
                 std::fs::read(&found.path).map_err(|error| files::unreadable(&found.path, error));
             let origin = found.path.display().to_string().into();
+            // An unchanged copy of one of ours is published as ours is.
+            let ours = STATIC.get_file(&found.relative).map(|file| file.contents());
             assets.extend(
                 report
                     .keep(bytes)
+                    .filter(|bytes| ours != Some(bytes))
                     .map(|bytes| (found.relative, Asset { bytes: bytes.into(), origin })),
             );
         }

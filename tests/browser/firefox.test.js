@@ -80,6 +80,7 @@ for (const [place, viewport] of [
     await page.keyboard.press("ArrowRight");
     await assertAt(page, 4);
     await untilFragment(page, "#replicated");
+    await until(page, () => document.getAnimations().every((one) => one.playState !== "running"));
     assert.deepEqual(await page.evaluate(inspect.findBadText), []);
     await page.click("[data-play]");
     await assertAt(page, 5);
