@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use rayon::prelude::*;
 use strum::IntoEnumIterator;
 use walkdir::WalkDir;
 
@@ -42,7 +43,7 @@ fn assert_lists_are_followed(states: &[Snapshot], name: &str) {
 
 #[test]
 fn lists_verdicts_and_drawings_do_not_depend_on_what_was_asked_before() {
-    for walkthrough in library() {
+    library().into_par_iter().for_each(|walkthrough| {
         let name = &walkthrough.source.name;
         for (index, (run, trace)) in walkthrough.runs().enumerate() {
             trace.clusters.iter().for_each(|states| assert_lists_are_followed(states, name));
@@ -58,5 +59,5 @@ fn lists_verdicts_and_drawings_do_not_depend_on_what_was_asked_before() {
                 assert_eq!(walkthrough.scene(index, step).render_against(None), afresh, "{name}");
             }
         }
-    }
+    });
 }

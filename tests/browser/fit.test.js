@@ -10,6 +10,9 @@ const library = await buildSite();
 const awkward = await buildSite("tests/browser/site");
 /** The narrowest and the widest, a phone, and both sides of each breakpoint. */
 const WIDTHS = [320, 360, 519, 520, 679, 680, 719, 720, 1920];
+/** The narrowest of each layout. */
+const TIGHTEST = [320, 520, 680];
+const isThorough = (index) => Boolean(process.env.EVERY_PAGE) || index % 9 === 0;
 
 const runsOf = (site, section) =>
   site.pages.filter((file) => file.startsWith(`${section}/`)).map((file) => site.served + file);
@@ -32,7 +35,11 @@ async function findAll(page, find, cases) {
 
 test("every step of every run fits a frame of 520 px, with whole sentences", async (t) => {
   const embeds = runsOf(library, "embed");
-  const cases = embeds.map((address) => ({ address, widths: WIDTHS, wantsSentences: true }));
+  const cases = embeds.map((address, index) => ({
+    address,
+    widths: isThorough(index) ? WIDTHS : TIGHTEST,
+    wantsSentences: true,
+  }));
   assert.deepEqual(await findAll(await host(t, library), findEmbedFaults, cases), []);
 });
 
@@ -58,7 +65,9 @@ test("a frame that is too low is found", async (t) => {
 test("every key step fits a window of 1366 × 650 px, and nothing scrolls inside a phone's", async (t) => {
   const pages = runsOf(library, "scenarios").map((address, index) => ({
     address,
-    isThorough: Boolean(process.env.EVERY_PAGE) || index % 9 === 0,
+    isThorough: isThorough(index),
   }));
-  assert.deepEqual(await findAll(await host(t, library), findStageFaults, pages), []);
+  const isMain = (address) => /scenarios\/[^/]+\/index/.test(address);
+  const chosen = pages.filter((page) => page.isThorough || isMain(page.address));
+  assert.deepEqual(await findAll(await host(t, library), findStageFaults, chosen), []);
 });

@@ -16,11 +16,11 @@ const site = await buildSite();
 const read = (file) => readFileSync(new URL(file, site.disk));
 const isRun = (file) => /^(scenarios|embed)\//.test(file);
 
-const modules = String(read("index.html")).split('class="section module"').slice(1);
-const firsts = modules.map((html) => /href="scenarios\/([^/]+)\//.exec(html)[1]);
-assert.ok(firsts.length > 0, "the home page lists no module to take a sample from");
+/** One that leads with each picture. */
+const SAMPLE = ["acks-1-loss", "crash-or-shutdown", "open-transaction"];
+for (const slug of SAMPLE) assert.ok(site.pages.includes(`embed/${slug}/index.html`), slug);
 const isSampled = (file) =>
-  !isRun(file) || firsts.some((slug) => file.endsWith(`/${slug}/index.html`));
+  !isRun(file) || SAMPLE.some((slug) => file.endsWith(`/${slug}/index.html`));
 const chosen = site.pages.filter((file) => process.env.EVERY_PAGE || isSampled(file));
 
 /** The faults of a page as it stands, and at each step that an arrow key leads to. */

@@ -1,15 +1,25 @@
 // Exports, each alone in a folder and with the network off.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
+import { cpSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
 
 import { open } from "./support/browser.js";
 import { WALKTHROUGH, assertStep, press } from "./support/reader.js";
-import { buildSite, scratch, stepmark } from "./support/site.js";
+import { ROOT, buildSite, scratch, stepmark } from "./support/site.js";
 
 const SCENARIO = "content/transactions/open-transaction.md";
+
+/** A site with one of the library's walkthroughs, unless every page is asked for. */
+function library() {
+  if (process.env.EVERY_PAGE) return ".";
+  const folder = scratch();
+  cpSync(path.join(ROOT, SCENARIO), path.join(folder, SCENARIO));
+  writeFileSync(path.join(folder, "content/glossary.md"), "+++\ntitle = 'Glossary'\n+++\nTerms.");
+  return folder;
+}
 
 function exported(from, format, ...flags) {
   const file = path.join(scratch(), `export.${format}`);
@@ -44,7 +54,7 @@ test("a scenario's copy reads without scripts", async (t) => {
 });
 
 test("the whole site in one file can be searched and played", async (t) => {
-  const page = await openFile(t, exported(".", "html"));
+  const page = await openFile(t, exported(library(), "html"));
   await page.getByRole("searchbox").fill("commit makrer on the leader alone");
   await page.getByRole("link", { name: "Step 5 · The commit returns" }).first().click();
   await page.getByRole("heading", { level: 1, name: "An open transaction" }).waitFor();
@@ -71,8 +81,11 @@ test("a step's SVG has the page's colours and its own text", async (t) => {
   assert.equal(await fill("LSO 10"), "rgb(138, 79, 0)");
 });
 
-for (const from of [".", "tests/browser/site"]) {
-  test(`the book of ${from} passes epubcheck`, () => {
+for (const [name, from] of [
+  ["the library", library()],
+  ["awkward names", "tests/browser/site"],
+]) {
+  test(`the book of ${name} passes epubcheck`, () => {
     const jar = process.env.EPUBCHECK ?? "/usr/share/java/epubcheck.jar";
     const told = execFileSync("java", [
       "-XX:TieredStopAtLevel=1",

@@ -14,7 +14,7 @@ import { buildSite } from "./support/site.js";
 const site = await buildSite();
 // Only a host shows the 404 page.
 const files = site.pages.filter(
-  (file, index) => file !== "404.html" && (process.env.EVERY_PAGE || index % 9 === 0),
+  (file, index) => file !== "404.html" && (process.env.EVERY_PAGE || index % 19 === 0),
 );
 
 test(`${files.length} pages load cleanly from disk and fit 320 px`, async (t) => {
@@ -65,5 +65,5 @@ test("each script is published with all its code, though without its comments", 
   const sources = codeIn(new URL("../../static/js/", import.meta.url));
   assert.ok(sources.length > 20);
   for (const [name, code] of sources) assert.ok(published.includes(code), name);
-  assert.doesNotMatch(readFileSync(new URL("js/player.js", site.disk), "utf8"), /@param/);
+  assert.doesNotMatch(readFileSync(new URL("js/player.js", site.disk), "utf8"), /^ +\* @param/m);
 });

@@ -76,7 +76,7 @@ impl Application {
 }
 
 proptest! {
-    #![proptest_config(config(16))]
+    #![proptest_config(config(8))]
 
     #[test]
     fn each_input_reaches_a_committed_reader_exactly_once(

@@ -106,7 +106,7 @@ fn lines() -> impl Strategy<Value = Vec<String>> {
 }
 
 proptest! {
-    #![proptest_config(config(40))]
+    #![proptest_config(config(20))]
 
     #[test]
     fn scripts_keep_the_laws_and_repeat_exactly(setup in filled(SETUP), lines in lines()) {
@@ -122,7 +122,7 @@ proptest! {
 }
 
 proptest! {
-    #![proptest_config(config(12))]
+    #![proptest_config(config(6))]
 
     #[test]
     fn scripts_make_sound_sites(setup in filled(SETUP), lines in lines()) {

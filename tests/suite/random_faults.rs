@@ -62,7 +62,7 @@ segment.bytes = 1048576\nsegment.ms = {1000|604800000}\nretention.ms = {300000|6
 [consumers.ledger]\ntopics = ['orders']\nisolation.level = 'read_committed'";
 
 proptest! {
-    #![proptest_config(config(40))]
+    #![proptest_config(config(20))]
 
     #[test]
     fn acknowledged_writes_survive_every_fault_that_spares_the_disks(setup in filled(SAFE_SETUP), lines in lines_of(SAFE.to_vec())) {

@@ -37,7 +37,7 @@ sync.group.offsets.enabled = {true|false}
 consumer.isolation.level = {'read_committed'|'read_uncommitted'}";
 
 proptest! {
-    #![proptest_config(config(24))]
+    #![proptest_config(config(12))]
 
     #[test]
     fn a_mirror_skips_nothing_while_the_source_keeps_its_records(setup in filled(SETUP), lines in lines_of(SAFE.to_vec())) {

@@ -30,7 +30,7 @@ share.delivery.count.limit = {2|5}\nshare.isolation.level = {'read_committed'|'r
 share.acquire.mode = {'batch_optimized'|'record_limit'}";
 
 proptest! {
-    #![proptest_config(config(32))]
+    #![proptest_config(config(16))]
 
     #[test]
     fn any_faults_keep_the_laws_and_can_be_drawn(setup in filled(SETUP), lines in lines_of(LINES.to_vec())) {

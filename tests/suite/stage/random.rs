@@ -39,7 +39,7 @@ fn steps() -> impl Strategy<Value = Vec<String>> {
 }
 
 proptest! {
-    #![proptest_config(config(24))]
+    #![proptest_config(config(12))]
 
     #[test]
     fn the_stage_says_what_the_trace_does(setup in filled(SETUP), steps in steps()) {

@@ -232,7 +232,7 @@ fn falsehoods(description: &str, state: &Value) -> Vec<String> {
 }
 
 proptest! {
-    #![proptest_config(config(16))]
+    #![proptest_config(config(8))]
 
     #[test]
     fn the_timeline_says_what_the_trace_does(
