@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use regex::Regex;
+use regex::{Captures, Regex};
 use walkdir::WalkDir;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -58,5 +58,13 @@ fn rename_topics(text: &str, nth: usize) -> String {
     let used =
         Regex::new(&format!(r"(?<before>[^\w#-])(?<name>{})(?<after>-\d|[^\w-])", names.join("|")))
             .unwrap();
-    used.replace_all(text, format!("${{before}}${{name}}{nth}${{after}}")).into_owned()
+    let renamed = used.replace_all(text, format!("${{before}}${{name}}{nth}${{after}}"));
+    // A callout has no room for longer names, so its own words stay as they were.
+    let callout = Regex::new(r#"(?m)^(?<target>point [^"]*)(?<words>".*)$"#).unwrap();
+    let word = Regex::new(&format!(r"(?<value>\{{\{{.*?\}}\}})|(?<name>{}){nth}", names.join("|")));
+    let word = word.unwrap();
+    let restore = |line: &Captures| {
+        format!("{}{}", &line["target"], word.replace_all(&line["words"], "${value}${name}"))
+    };
+    callout.replace_all(&renamed, restore).into_owned()
 }
