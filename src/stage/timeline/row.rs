@@ -112,7 +112,8 @@ fn beats(scene: Scene, scale: &Scale, lane: &Lane) -> Vec<(i32, Time)> {
     let (mut all, edge) = (Vec::new(), scale.steps[scale.steps.len() - 1]);
     for series in &lane.heartbeats {
         let until = series.until.map_or(scene.last().time, |until| until.time);
-        let room = (scale.x_at(until).min(edge) - scale.x_at(series.from.time)) as usize;
+        // A series that starts in the last instant has none.
+        let room = (scale.x_at(until).min(edge) - scale.x_at(series.from.time)).max(0) as usize;
         let beats = series.beats(until).filter(|time| *time > series.from.time);
         let beats = beats.take(room + 1).map(|time| (scale.x_at(time), time));
         let beats: Vec<_> = beats.collect();
