@@ -7,19 +7,10 @@
 use std::cell::RefCell;
 
 use super::Session;
+use super::buffer::BUFFER;
 
 thread_local! {
-    static BUFFER: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) };
     static SESSION: RefCell<Session> = RefCell::default();
-}
-
-/// Makes the buffer this long, and says where it is.
-#[unsafe(no_mangle)]
-extern "C" fn buffer(length: usize) -> *mut u8 {
-    BUFFER.with_borrow_mut(|buffer| {
-        buffer.resize(length, 0);
-        buffer.as_mut_ptr()
-    })
 }
 
 /// Replaces the request in the buffer with its answer, and says how long that is.

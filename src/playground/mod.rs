@@ -5,6 +5,8 @@
 #[cfg(target_arch = "wasm32")]
 mod abi;
 mod actions;
+#[cfg(target_arch = "wasm32")]
+mod buffer;
 mod controls;
 mod differences;
 mod download;

@@ -1,20 +1,10 @@
 //! Unpacks the playground's engine. Browsers can only undo gzip, which leaves it over a third larger
 //! than xz does. It is called as the engine is.
 
-use std::cell::RefCell;
+#[path = "../../../src/playground/buffer.rs"]
+mod buffer;
 
-thread_local! {
-    static BUFFER: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) };
-}
-
-/// Makes the buffer this long, and says where it is.
-#[unsafe(no_mangle)]
-extern "C" fn buffer(length: usize) -> *mut u8 {
-    BUFFER.with_borrow_mut(|buffer| {
-        buffer.resize(length, 0);
-        buffer.as_mut_ptr()
-    })
-}
+use buffer::BUFFER;
 
 /// Replaces the buffer's bytes with what they unpack to, and says how long that is.
 #[unsafe(no_mangle)]
