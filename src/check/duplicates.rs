@@ -115,9 +115,9 @@ impl<'a> ProcessedOnce<'a> {
                 for ((id, mirrored), rank) in mirror.partitions.iter().zip(&mut ranks) {
                     let topic = format!("{cluster}.{}", id.topic).into();
                     let remote = PartitionId { topic, index: id.index };
-                    let known = self
-                        .seen
-                        .map(|seen| states[seen].mirrors[name].partitions[id].copies.len());
+                    let known = self.seen.and_then(|seen| {
+                        Some(states[seen].mirrors[name].partitions.get(id)?.copies.len())
+                    });
                     for (record, copy) in after(&mirrored.copies, known.unwrap_or(0)) {
                         let place = (remote.clone(), *copy);
                         if self.originals.get(&place).is_none_or(|(other, _)| *other <= rank) {

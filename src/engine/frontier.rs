@@ -9,8 +9,8 @@ use crate::kafka::settings::Setting;
 use crate::kafka::{Duration, Name, Time, Traffic};
 use crate::trace::Departure;
 
-/// A leader tries five times, for about this long, to read or write a share partition's state.
-const SHARE_STATE_PATIENCE: Duration = Duration::seconds(15);
+/// A leader repeats five times, for about this long, a write that the coordinator cannot replicate.
+const SHARE_STATE_PATIENCE: Duration = Duration::seconds(60);
 
 /// A Java client's `connections.max.idle.ms`.
 const IDLE_CONNECTION: Duration = Duration::seconds(540);
@@ -24,8 +24,8 @@ impl World<'_> {
             self.check_call(name, host)?;
         }
         self.within(self.oldest_share_request(), SHARE_STATE_PATIENCE, || {
-            let why = "a leader has had no answer from the share coordinator".to_owned();
-            ("a share partition that gives up on its state", why)
+            let why = "the share coordinator has waited for its followers".to_owned();
+            ("a write of share state that stays unreplicated", why)
         })
     }
 

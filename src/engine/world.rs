@@ -171,6 +171,7 @@ impl<'a> World<'a> {
                 self.give_turn(&client, |actor, cx| actor.on_disconnect(cx, &server))
             }
             Turn::Wake(_, Alarm::Housekeeping) => self.run_log_tasks(),
+            Turn::Wake(_, Alarm::LastTry(exchange)) => self.give_up_write(exchange),
             Turn::Wake(_, Alarm::Rediscovery(exchange)) => self.rediscover(exchange),
             Turn::Wake(party, alarm) => {
                 if let Some(alarm) = self.admit_alarm(&party, alarm) {

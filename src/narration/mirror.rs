@@ -28,6 +28,9 @@ pub fn action(event: &MirrorEvent) -> String {
         StoresPositions(offsets) => {
             format!("Stores its position on the target: {}", places(offsets))
         }
+        FindsPartitions(partitions) => {
+            format!("Finds {} on its source, and has the target add as many", list(partitions))
+        }
         FindsGroups(groups) => {
             format!("Looks for groups that read its topics, and finds {}", list(groups))
         }

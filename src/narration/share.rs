@@ -59,6 +59,9 @@ pub fn action(event: &ShareEvent) -> String {
             "Finds the next record of {partition} deleted, and moves the SPSO of {group} \
              to the log start, {spso}"
         ),
+        GivesUpWrite(partition) => {
+            format!("Gives up storing the new state of {partition}, after five retries")
+        }
         Unloads { group, partition } => {
             format!("Forgets which records of {partition} the members of {group} hold")
         }

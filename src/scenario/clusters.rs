@@ -4,6 +4,7 @@ use super::declare;
 use super::setup::{Route, Setup, Topic};
 use super::tables::{Kind, Table};
 use super::words::Word;
+use crate::diagnostic::Span;
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::kafka::settings::{Scope, Setting, Settings};
 use crate::kafka::verbs::{AdminVerb, ProducerVerb, Role};
@@ -133,6 +134,25 @@ fn route(setups: &mut [Setup], source: usize, table: &Table) -> Result<(), Diagn
         };
         setups[target].note_topic(remote.clone(), table.span)?;
         setups[target].topics.push(remote);
+    }
+    Ok(())
+}
+
+/// Lets scripts name the partitions that mirrors add to their copies of a topic that has grown.
+pub fn grow_copies(
+    setups: &mut [Setup],
+    source: usize,
+    topic: &Name,
+    span: Span,
+) -> Result<(), Diagnostic> {
+    let setup = &setups[source];
+    let partitions = setup.topic(topic).map_or(0, |topic| topic.partitions);
+    let mirrors = setup.mirrors().filter(|(mirror, _)| mirror.topics.contains(topic));
+    let copies = mirrors.map(|(mirror, route)| (route.target, setup.remote_name(mirror, topic)));
+    for (target, name) in Vec::from_iter(copies) {
+        if let Some(copy) = setups[target].topic(&name).cloned() {
+            setups[target].note_topic(Topic { partitions, ..copy }, span)?;
+        }
     }
     Ok(())
 }

@@ -1,5 +1,6 @@
 //! Reads one script line against the names that its run declares.
 
+use super::action::Operation;
 use strum::VariantNames;
 
 use super::action::Action;
@@ -48,11 +49,15 @@ impl Script<'_> {
                 vec![clusters::only(self.setups, &words, attempts, Statement::is_global)?.0];
         }
         let setup = &mut self.setups[candidates[0]];
-        Ok((
-            candidates[0],
-            Reader { setup, budget: &mut self.budget, found: self.found, moves_replicas }
-                .statement(&words)?,
-        ))
+        let mut reader =
+            Reader { setup, budget: &mut self.budget, found: self.found, moves_replicas };
+        let statement = reader.statement(&words)?;
+        if let Statement::Action(_, Action::Admin(Operation::AddPartitions { topic, .. })) =
+            &statement
+        {
+            clusters::grow_copies(self.setups, candidates[0], topic, words[0].span)?;
+        }
+        Ok((candidates[0], statement))
     }
 }
 

@@ -50,7 +50,8 @@ fn mirrors(scene: Scene) -> Vec<String> {
         if let Some(ahead) = range_subject(lane.position?.max(log.start)..log.end, &of) {
             return Some(format!("{ahead} still to be read by {name}."));
         }
-        let new = after(&lane.copies, scene.before.mirrors[name].partitions[id].copies.len());
+        let old = scene.before.mirrors[name].partitions.get(id);
+        let new = after(&lane.copies, old.map_or(0, |old| old.copies.len()));
         let new: BTreeSet<_> = new.map(|(record, _)| record.offset).collect();
         Some(format!("{} copied to the target.", subject(Vec::from_iter(new), &of)?))
     };

@@ -24,8 +24,10 @@ const IDLE_KEPT: u32 = 12;
 /// Why something that was drawn is in no script.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Discard {
-    /// With the model's message.
+    /// A run that stopped, with the model's message.
     NotModelled(String),
+    /// A setting or line that the parser refuses as not modelled.
+    Refused(String),
     Invalid,
     Idle,
 }
@@ -107,6 +109,7 @@ impl Composer {
 
     fn play(&mut self, script: &Script) -> Option<(Run, Trace)> {
         let discard = |error: Diagnostic| match error.unmodelled_part() {
+            Some(part) if script.parse().is_err() => Discard::Refused(part.to_owned()),
             Some(part) => Discard::NotModelled(part.to_owned()),
             None => Discard::Invalid,
         };

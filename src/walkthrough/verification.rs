@@ -131,8 +131,10 @@ impl Walkthrough {
         if comparison.is_outdated {
             return set_aside(
                 place(run, comparison.differences[0].after).0,
-                format!("outdated: in {what} it held a client back from what a stock one does"),
-                "It was played with an older replay, which held a client back from what a stock one does.",
+                format!(
+                    "outdated: an older replay left something out of {what} that stock Kafka does"
+                ),
+                "It was played with an older replay, which left out something that stock Kafka does.",
             );
         }
         if !comparison.differences.is_empty() {

@@ -61,7 +61,7 @@ pub struct Comparison {
     pub bookkeeping: BTreeSet<Query>,
     /// The differences after the first line that has any. Later ones mostly follow from these.
     pub differences: Vec<Pair>,
-    /// Whether those come from an older replay, which held a client back.
+    /// Whether those come from an older replay, which left something out.
     pub is_outdated: bool,
     /// The fields that went uncompared at some point, by the reason.
     pub uncompared: BTreeMap<&'static str, BTreeSet<Query>>,

@@ -70,6 +70,7 @@ pub fn of_scripts(outcomes: &[Outcome]) -> String {
     }
     let discards = discards.iter().map(|(discard, count)| match discard {
         Discard::NotModelled(part) => format!("{count:>7}  not modelled: {part}\n"),
+        Discard::Refused(part) => format!("{count:>7}  refused before the run: {part}\n"),
         Discard::Invalid => format!("{count:>7}  a mistake, such as a call on a stopped client\n"),
         Discard::Idle => {
             format!("{count:>7}  a line that does nothing, or throws as out of place\n")
@@ -83,12 +84,17 @@ pub fn of_scripts(outcomes: &[Outcome]) -> String {
             && !outcomes.iter().any(|outcome| outcome.verbs.contains(used))
     });
     let unused = Vec::from_iter(unused.map(|(role, verb)| format!("{role} {verb}")));
+    let has_stopped = |outcome: &&Outcome| {
+        outcome.discards.keys().any(|discard| matches!(discard, Discard::NotModelled(_)))
+    };
     format!(
-        "{}, {}. Verbs not used: {}.\nSet-ups, settings and lines that were drawn and discarded:\n{}\
+        "{}, {}. Verbs not used: {}.\n{} drew a line at which the model stopped.\n\
+         Set-ups, settings and lines that were drawn and discarded:\n{}\
          Scripts in which timing decides a value, by the first cause:\n{}",
         words::count(outcomes.len(), "script"),
         words::count(outcomes.iter().map(|outcome| outcome.verbs.len()).sum::<usize>(), "action"),
         if unused.is_empty() { "none".to_owned() } else { unused.join(", ") },
+        outcomes.iter().filter(has_stopped).count(),
         discards.collect::<String>(),
         luck.collect::<String>(),
     )

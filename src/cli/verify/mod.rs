@@ -255,6 +255,10 @@ fn verdicts(walkthrough: &Walkthrough) -> String {
     let lines = runs.map(|(run, verification)| {
         let values = words::count(verification.values, "value");
         let verdict = match &verification.model_only {
+            None if walkthrough.report.has_errors() => format!(
+                "the model agrees with Kafka {} on {values}, but the file has errors",
+                kafka::VERSION
+            ),
             None => format!("agrees with Kafka {} on {values}", kafka::VERSION),
             Some(reason) => format!("model only. {reason}"),
         };

@@ -115,9 +115,9 @@ impl World<'_> {
         })
     }
 
-    /// When the oldest request left that the share coordinator has not been able to answer.
+    /// When the oldest request left that the share coordinator has taken and not answered.
     pub fn oldest_share_request(&self) -> Option<Time> {
         let shard = &self.coordination.shards[self.coordination.homes.get(&Coordinated::Shares)?];
-        shard.waiting.iter().chain(&shard.taken).map(|exchange| exchange.sent).min()
+        shard.taken.iter().map(|exchange| exchange.sent).min()
     }
 }

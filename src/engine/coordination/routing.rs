@@ -3,10 +3,10 @@
 use std::rc::Rc;
 
 use crate::engine::groups::group_of;
-use crate::engine::runtime::{Alarm, Exchange, Party, Request};
+use crate::engine::runtime::{Alarm, Cause, Exchange, Lean, Party, Request};
 use crate::engine::world::World;
 use crate::kafka::settings::Setting;
-use crate::kafka::{Api, BrokerId, Coordinated, ErrorCode, PartitionId};
+use crate::kafka::{Api, BrokerId, Coordinated, Duration, ErrorCode, PartitionId};
 use crate::trace::CoordinatorState;
 use crate::trace::event::{CoordinatorEvent, Insight};
 
@@ -140,7 +140,24 @@ impl World<'_> {
             false => self.cx.tell_caller(event, Insight::RequestRetryUnseen),
         }
         self.cx.turn_away(&exchange);
+        if api == Api::WriteShareGroupState {
+            let patience = match self.cx.chance.of(Cause::TimeoutRace) {
+                Some(Lean::Early) => 25,
+                None => 31,
+                Some(Lean::Late) => 37,
+            };
+            self.cx.after(Duration::seconds(patience), Alarm::LastTry(exchange.clone()));
+        }
         self.keep_waiting(id, exchange, why);
+    }
+
+    /// A leader repeats a write five times. A read it begins again with the group's next fetch.
+    pub fn give_up_write(&mut self, exchange: Rc<Exchange>) {
+        let Some(id) = self.home(&exchange.to, &exchange.request) else { return };
+        if self.shard(&id).waiting.extract_if(.., |it| it.id == exchange.id).count() > 0 {
+            self.cx.note_delivery(&exchange);
+            self.cx.respond_at_once(exchange, Err(ErrorCode::CoordinatorNotAvailable));
+        }
     }
 
     /// While the controller still names a leader that is out, a client only fails to connect.

@@ -1,14 +1,16 @@
 //! MirrorMaker 2: an ordinary consumer on the source, and an ordinary producer on the target.
 //!
 //! Follows `MirrorSourceTask`, `MirrorCheckpointTask` and Connect's source worker. Its internal
-//! topics are plain state. Leaves out heartbeats, exactly-once, several tasks, and partitions that
-//! are added later. The guard follows apache/kafka pull request 22248, which is not part of Kafka.
+//! topics are plain state. Leaves out heartbeats, exactly-once, and several tasks.
+//! The guard follows apache/kafka pull request 22248, which is not part of Kafka.
 
 mod copying;
 mod guard;
 mod syncs;
 mod tasks;
 
+use super::runtime::{Party, Request};
+use crate::scenario::Operation;
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
@@ -157,6 +159,13 @@ impl<'a> Mirror<'a> {
         (self.settings, self.state, self.error) = (settings.clone(), MirrorState::Running, None);
         self.process = Process { started: now, last_tasks: now, ..Process::default() };
         self.tell(worlds, MirrorEvent::Starts);
+        self.adopt_partitions(worlds);
+        self.start_task(worlds)?;
+        self.run_first_tasks(worlds)?;
+        self.check_at_start(worlds)
+    }
+
+    fn start_task(&mut self, worlds: &mut [World]) -> Result<(), Halt> {
         worlds[self.route.target].call(self.name(), &Call::Start(producer_settings()))?;
         worlds[self.source].call(self.name(), &Call::Start(self.consumer_settings()))?;
         for (id, stored) in
@@ -166,8 +175,37 @@ impl<'a> Mirror<'a> {
             worlds[self.source].call(self.name(), &Call::Seek(id.clone(), Position::At(stored)))?;
         }
         self.partitions.values_mut().for_each(|mirrored| mirrored.expected = mirrored.stored);
-        self.run_first_tasks(worlds)?;
-        self.check_at_start(worlds)
+        Ok(())
+    }
+
+    /// Takes on the partitions that the source has gained, and has the target add them too.
+    fn adopt_partitions(&mut self, worlds: &mut [World]) {
+        let source = &worlds[self.source].cx;
+        let (setup, mut new) = (source.setup, source.metadata().partitions_of(&self.client.topics));
+        new.retain(|id| !self.partitions.contains_key(id));
+        if !new.is_empty() {
+            self.tell(worlds, MirrorEvent::FindsPartitions(new.iter().cloned().collect()));
+        }
+        for last in new.chunk_by(|a, b| a.topic == b.topic).filter_map(<[_]>::last) {
+            let (topic, total) = (setup.remote_name(self.client, &last.topic), last.index + 1);
+            let cx = &mut worlds[self.route.target].cx;
+            cx.me = Party::MirrorAdmin(self.name().clone());
+            cx.request(
+                Party::Controller,
+                Request::Administer(Operation::AddPartitions { topic, total }),
+            );
+        }
+        self.partitions.extend(new.into_iter().map(|id| (id, MirroredPartition::default())));
+    }
+
+    /// Connect stops a task whose partitions have changed, and starts it anew.
+    fn reconfigure(&mut self, worlds: &mut [World]) -> Result<(), Halt> {
+        self.adopt_partitions(worlds);
+        self.flush(worlds);
+        let Process { started, last_tasks, groups, .. } = std::mem::take(&mut self.process);
+        self.end(worlds, MirrorState::Running)?;
+        self.process = Process { started, last_tasks, groups, ..Process::default() };
+        self.start_task(worlds)
     }
 
     /// Ends its consumer and its producer. What they had not finished is not stored.

@@ -2,9 +2,7 @@
 //! settings across. Each task runs at a multiple of its period, if it then has something to do.
 
 use super::Mirror;
-use crate::engine::runtime::{
-    Countdown, Halt, OffsetAndEpoch, Offsets, Party, Request, unmodelled,
-};
+use crate::engine::runtime::{Countdown, Halt, OffsetAndEpoch, Offsets, Party, Request};
 use crate::engine::world::World;
 use crate::kafka::settings::{Scope, Setting, Settings};
 use crate::kafka::{Duration, Name, Offset, PartitionId, Time};
@@ -92,7 +90,7 @@ impl Mirror<'_> {
         if self.period(MirrorTask::SyncTopicConfigs).is_some() {
             self.work(worlds, MirrorTask::SyncTopicConfigs)?;
         }
-        self.work(worlds, MirrorTask::RefreshTopics)
+        Ok(())
     }
 
     pub fn run_tasks(&mut self, worlds: &mut [World]) -> Result<(), Halt> {
@@ -182,9 +180,7 @@ impl Mirror<'_> {
                     );
                 }
             }
-            MirrorTask::RefreshTopics => {
-                return Err(unmodelled("a mirror that finds new partitions on its source"));
-            }
+            MirrorTask::RefreshTopics => self.reconfigure(worlds)?,
         }
         Ok(())
     }

@@ -228,6 +228,8 @@ pub enum Request {
         start: Offset,
         finished: usize,
         changed: Vec<(Offset, Slot)>,
+        /// What the leader goes back to if the write fails.
+        rollback: Vec<(Offset, Slot)>,
     },
 }
 

@@ -374,6 +374,15 @@ impl Actor for ShareConsumer {
                 }
             }
             (Request::ShareGroupHeartbeat { purpose: HeartbeatPurpose::Staying, .. }, _) => {}
+            (
+                Request::ShareAcknowledge { group, partition, verdicts },
+                Err(ErrorCode::CoordinatorNotAvailable),
+            ) if self.app.blocked.is_some() => {
+                let (group, partition, verdicts) =
+                    (group.clone(), partition.clone(), verdicts.clone());
+                let again = Request::ShareAcknowledge { group, partition, verdicts };
+                cx.request(exchange.to.clone(), again);
+            }
             (request, answer) => {
                 if let Request::ShareAcknowledge { partition, verdicts, .. } = request {
                     let code = answer.err();
@@ -426,6 +435,7 @@ impl Actor for ShareConsumer {
                 .gather(poll, None)
                 .into_iter()
                 .for_each(|fetched| self.finish_poll(cx, fetched)),
+            Alarm::CallTimeout => self.on_commit_timeout(cx),
             _ if !self.process.is_member => {}
             Alarm::PollInterval
                 if self.process.stalled.is_some_and(|since| since + interval <= cx.now()) =>

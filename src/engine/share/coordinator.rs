@@ -32,7 +32,9 @@ impl Actor for ShareCoordinator {
                 self.stored
                     .insert((group.clone(), partition.clone()), ShareWindow::empty_at(*offset));
             }
-            Request::WriteShareGroupState { group, partition, start, finished, changed } => {
+            Request::WriteShareGroupState {
+                group, partition, start, finished, changed, ..
+            } => {
                 let key = (group.clone(), partition.clone());
                 if self.writers.get(&key) != Some(&exchange.from) {
                     let (group, partition) = key;

@@ -79,10 +79,12 @@ impl ShareLeader {
                 if verdicts.iter().any(|(_, verdict)| *verdict == Acknowledgement::Renew) {
                     cx.after(rules.lock, Alarm::LockTimeout(group.clone(), partition.clone()));
                 }
+                let before = window.clone();
                 match window::acknowledge(window, &rules, (member, cx.now()), verdicts) {
                     Ok(settled) if settled.is_empty() => cx.respond(exchange, Ok(Reply::Done)),
                     Ok(settled) => {
-                        self.store(cx, &key, &settled, SettleCause::Acknowledgement, Some(exchange))
+                        let why = SettleCause::Acknowledgement;
+                        self.store(cx, &key, (&settled, Some(before)), why, Some(exchange))
                     }
                     Err(code) => cx.respond(exchange, Err(code)),
                 }
@@ -123,6 +125,19 @@ impl ShareLeader {
                     self.windows.entry(key).or_insert_with(load);
                 }
                 self.fetch(cx, fetch, replicas);
+            }
+            (
+                Request::WriteShareGroupState { group, partition, rollback, .. },
+                Err(code @ ErrorCode::CoordinatorNotAvailable),
+                cause,
+            ) => {
+                cx.tell(ShareEvent::GivesUpWrite(partition.clone()));
+                if let Some(window) = self.windows.get_mut(&(group.clone(), partition.clone())) {
+                    window::roll_back(window, &Rules::of(cx.setup, group), rollback, cx.now());
+                }
+                cause
+                    .into_iter()
+                    .for_each(|acknowledgement| cx.respond(acknowledgement, Err(code)));
             }
             (Request::WriteShareGroupState { .. }, Err(_), cause) => {
                 let code = ErrorCode::NotLeaderOrFollower;
@@ -262,7 +277,7 @@ impl ShareLeader {
         };
         lock_ends(&key, window).filter(|(_, end)| *end <= now).for_each(|(kind, _)| cx.fire(kind));
         let expired = window::release(window, &rules, |(_, until)| *until <= now);
-        self.store(cx, &key, &expired, SettleCause::LockExpiry, None);
+        self.store(cx, &key, (&expired, None), SettleCause::LockExpiry, None);
     }
 
     pub fn close_sessions(&mut self, cx: &mut Context) {
@@ -278,10 +293,17 @@ impl ShareLeader {
         let keys: Vec<Key> =
             self.windows.keys().filter(|(owner, _)| *owner == group).cloned().collect();
         for key in keys {
+            let before = self.windows.get(&key).cloned();
             let released = self.windows.get_mut(&key).map(|window| {
                 window::release(window, &rules, |(owner, _)| Some(owner) == member.client())
             });
-            self.store(cx, &key, &released.unwrap_or_default(), SettleCause::SessionEnd, None);
+            self.store(
+                cx,
+                &key,
+                (&released.unwrap_or_default(), before),
+                SettleCause::SessionEnd,
+                None,
+            );
             if self.sessions.values().all(|other| *other != group) {
                 self.windows.remove(&key);
             }
@@ -293,7 +315,7 @@ impl ShareLeader {
         &self,
         cx: &mut Context,
         key: &Key,
-        changed: &[Offset],
+        (changed, before): (&[Offset], Option<ShareWindow>),
         why: SettleCause,
         cause: Option<Rc<Exchange>>,
     ) {
@@ -326,6 +348,9 @@ impl ShareLeader {
                 start: window.start,
                 finished: window.in_flight().filter(|(_, slot)| slot.state.is_finished()).count(),
                 changed: changed.iter().map(|offset| (*offset, window.slot(*offset))).collect(),
+                rollback: before.map_or_else(Vec::new, |before| {
+                    changed.iter().map(|offset| (*offset, before.slot(*offset))).collect()
+                }),
             },
         );
     }

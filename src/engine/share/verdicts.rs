@@ -1,11 +1,12 @@
 //! A share consumer's acknowledgements, implicit or one by one.
 
+use crate::kafka::settings::Setting;
 use std::collections::BTreeSet;
 
 use super::ShareConsumer;
-use crate::engine::runtime::{Context, Party, Request};
-use crate::kafka::{Acknowledgement, Exception, Method, Offset, PartitionId};
-use crate::trace::event::{Insight, OffsetRuns, ShareConsumerEvent};
+use crate::engine::runtime::{Alarm, Context, Party, Request};
+use crate::kafka::{Acknowledgement, Api, Exception, Method, Offset, PartitionId};
+use crate::trace::event::{ClientEvent, Insight, OffsetRuns, ShareConsumerEvent};
 
 /// The call in which verdicts go out. The client reports a lost broker differently in each.
 #[derive(Clone, Copy)]
@@ -82,6 +83,24 @@ impl ShareConsumer {
     pub(super) fn commit(&mut self, cx: &mut Context) {
         self.send_verdicts(cx, Occasion::Commit);
         self.app.blocked = (self.process.unanswered > 0).then(|| (Method::CommitSync, cx.now()));
+        if self.app.blocked.is_some() && cx.setup.cluster.hosts_coordinators() {
+            cx.after(self.app.settings.duration(Setting::RequestTimeoutMs), Alarm::CallTimeout);
+        }
+    }
+
+    /// Hangs up on the leaders that are still trying to store its verdicts.
+    pub(super) fn on_commit_timeout(&mut self, cx: &mut Context) {
+        let limit = self.app.settings.duration(Setting::RequestTimeoutMs);
+        let is_overdue = self.app.blocked.is_some_and(|(_, since)| since + limit <= cx.now());
+        if !is_overdue || cx.network.held_since(&cx.me, |_| true).is_some() {
+            return;
+        }
+        let leaders = self.process.held.values().filter_map(|held| held.from);
+        BTreeSet::from_iter(leaders).into_iter().for_each(|it| cx.hang_up(Party::Broker(it)));
+        self.process.unanswered = 0;
+        self.answered();
+        let event = ClientEvent::RequestTimesOut(Api::ShareAcknowledge, limit);
+        self.app.throw(cx, event, Exception::UnknownServer);
     }
 
     /// Verdicts go to the broker that handed the records out, or nowhere.

@@ -117,6 +117,16 @@ pub fn settle(window: &mut ShareWindow, rules: &Rules, offset: Offset, verdict: 
     window.slots.insert(offset, Slot { state, deliveries, lock: None });
 }
 
+/// Gives records back to the members that held them, as far as their locks still run.
+pub fn roll_back(window: &mut ShareWindow, rules: &Rules, slots: &[(Offset, Slot)], now: Time) {
+    for (offset, slot) in slots {
+        window.slots.insert(*offset, slot.clone());
+        if slot.lock.as_ref().is_some_and(|(_, until)| *until <= now) {
+            settle(window, rules, *offset, Acknowledgement::Release);
+        }
+    }
+}
+
 /// Moves the SPSO over the finished records at the start of the window.
 pub fn advance_start(window: &mut ShareWindow) {
     if !window.stranded.is_empty() {

@@ -1,6 +1,7 @@
 //! Whoever can have a box on the map.
 
 use crate::kafka::{BrokerId, Name, Subject, Target};
+use crate::scenario::Selection;
 use crate::stage::Scene;
 use crate::trace::Party;
 
@@ -130,7 +131,10 @@ impl Actor {
     /// A consumer's `group.id` when the run is over.
     pub fn group<'a>(&self, scene: Scene<'a>) -> Option<&'a Name> {
         let Part::Consumer(name) = &self.part else { return None };
-        scene.in_cluster(self.cluster).last().consumers.get(name)?.group.as_ref()
+        let scene = scene.in_cluster(self.cluster);
+        // One that assigns itself only commits to its group, and is no member.
+        let is_member = !matches!(scene.setup.client(name)?.selection, Selection::Assigned(_));
+        scene.last().consumers.get(name)?.group.as_ref().filter(|_| is_member)
     }
 
     pub fn name(&self) -> String {

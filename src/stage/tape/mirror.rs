@@ -1,6 +1,7 @@
 //! A mirrored partition: the source's log above, the target's below, and a line for each copy.
 
 use std::ops::Range;
+use std::sync::LazyLock;
 
 use super::flags::{self, Flag, Flags};
 use super::grid::{Frame, Grid};
@@ -102,7 +103,8 @@ pub fn summary(scene: Scene, frame: Frame) -> Option<Drawing> {
 
 impl Link<'_> {
     pub fn lane<'s>(&self, state: &'s Snapshot) -> &'s MirrorPartitionView {
-        &state.mirrors[self.mirror].partitions[self.id]
+        static NOT_FOUND: LazyLock<MirrorPartitionView> = LazyLock::new(Default::default);
+        state.mirrors[self.mirror].partitions.get(self.id).unwrap_or(&NOT_FOUND)
     }
 
     /// What it has passed over. While it does not run, its position passes nothing new.

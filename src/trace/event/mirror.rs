@@ -13,6 +13,7 @@ pub enum MirrorEvent {
     Reads { partition: PartitionId, offsets: OffsetRuns, remote_topic: Name },
     FindsOutOfRange { partition: PartitionId, position: Offset, policy: Option<ResetTo> },
     StoresPositions(PartitionOffsets),
+    FindsPartitions(Excerpt<PartitionId>),
     FindsGroups(Excerpt<Name>),
     Checkpoints { group: Name, partition: PartitionId, offset: Offset, translated: Offset },
     SyncsGroup(Name),

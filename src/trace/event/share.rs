@@ -47,6 +47,7 @@ pub enum ShareEvent {
         partition: PartitionId,
         spso: Offset,
     },
+    GivesUpWrite(PartitionId),
     Unloads {
         group: Name,
         partition: PartitionId,

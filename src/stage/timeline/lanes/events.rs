@@ -135,7 +135,10 @@ fn of_mirror(event: &MirrorEvent) -> Option<Note> {
         MirrorEvent::RefusesToStart { .. }
         | MirrorEvent::HaltsAtGap { .. }
         | MirrorEvent::CannotCopy { .. } => note(Cue::Error, &["halts"]),
-        MirrorEvent::Resumes(..) | MirrorEvent::FindsGroups(_) | MirrorEvent::SyncsGroup(_) => {
+        MirrorEvent::Resumes(..)
+        | MirrorEvent::FindsGroups(_)
+        | MirrorEvent::FindsPartitions(_)
+        | MirrorEvent::SyncsGroup(_) => {
             return None;
         }
     })
