@@ -33,6 +33,8 @@ mod walkthrough;
 #[doc(hidden)]
 pub mod cli;
 #[cfg(not(target_arch = "wasm32"))]
+mod import;
+#[cfg(not(target_arch = "wasm32"))]
 #[warn(clippy::wildcard_enum_match_arm, clippy::match_wildcard_for_single_variants)]
 mod replay;
 #[cfg(not(target_arch = "wasm32"))]

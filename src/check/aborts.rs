@@ -38,6 +38,8 @@ fn feeds<'a, T: Default>(lines: &[&'a Line]) -> Vec<(Feed<'a>, T)> {
         | Action::Fault(..)
         | Action::Call(..)
         | Action::Admin(_)
+        | Action::WaitFor(_)
+        | Action::Rack(..)
         | Action::Broker(..)
         | Action::Controller(..) => None,
     });

@@ -15,7 +15,7 @@ pub struct AckedWritesSurvive {
 }
 
 fn count_results(now: &Snapshot, result: SendResult) -> usize {
-    now.producers.values().map(|producer| producer.sent_with(result).len()).sum()
+    now.producers.values().map(|producer| producer.count_with(result)).sum()
 }
 
 fn loss(now: &Snapshot) -> Option<Judgement> {
@@ -24,6 +24,11 @@ fn loss(now: &Snapshot) -> Option<Judgement> {
         .iter()
         .find_map(|(name, view)| Some((name, view.sent_with(SendResult::Lost).next()?)))?;
     let Status::Acked(Some(offset)) = sent.status else { return None };
+    if sent.payload.steady.is_some() {
+        let lost = words::count(count_results(now, SendResult::Lost), "acknowledged record");
+        let why = format!("The logs have lost {lost}, first in {}.", sent.partition);
+        return Some(broken(why).at(Subject::Producer(name.clone()), Aspect::Field(Field::Acked)));
+    }
     let others = match count_results(now, SendResult::Lost) - 1 {
         0 => String::new(),
         more => format!(", with {}", words::count(more, "other")),
@@ -57,7 +62,10 @@ impl Checker<'_> for AckedWritesSurvive {
                 "Each acknowledged record is still on a replica, or was deleted or compacted on purpose.",
             ),
             1 => holds("The one acknowledged record is in the log."),
-            count => holds(format!("All {count} acknowledged records are in the log.")),
+            count => holds(format!(
+                "All {} acknowledged records are in the log.",
+                words::number(count as i64)
+            )),
         }
     }
 }

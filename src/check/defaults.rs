@@ -1,16 +1,21 @@
 //! Warns where a default of Kafka would have mattered, and the model does not follow it.
 
+use std::collections::BTreeSet;
+
 use crate::diagnostic::Diagnostic;
+use crate::kafka::BrokerId;
 use crate::kafka::InternalTopic;
 use crate::kafka::settings::Setting;
 use crate::kafka::verbs::Role;
-use crate::scenario::{Action, BrokerAction, Run};
+use crate::scenario::{BrokerAction, Run};
+use crate::scenario::{Client, Selection, Setup};
 use crate::trace::{Departure, Remark, RemarkKind, Trace};
 
 pub fn warnings(run: &Run, trace: &Trace) -> impl Iterator<Item = Diagnostic> {
     let departures = trace.remarks.iter().filter_map(|remark| departure(run, remark));
     let coordinators = too_few_brokers(run).or_else(|| spared_coordinator(run, trace));
-    coordinators.into_iter().chain(departures)
+    let assignors = run.setups.iter().filter_map(rack_aware_assignor);
+    coordinators.into_iter().chain(assignors).chain(departures)
 }
 
 fn departure(run: &Run, remark: &Remark) -> Option<Diagnostic> {
@@ -50,14 +55,14 @@ fn departure(run: &Run, remark: &Remark) -> Option<Diagnostic> {
 fn spared_coordinator(run: &Run, trace: &Trace) -> Option<Diagnostic> {
     let (line, _) = run.actions().zip(0..).find(|(line, before)| {
         let is_fault = matches!(
-            line.action,
-            Action::Broker(
+            line.action.on_brokers(),
+            Some((
                 _,
                 BrokerAction::Stop
                     | BrokerAction::Crash { .. }
                     | BrokerAction::Isolate
                     | BrokerAction::IsolateFrom(_)
-            )
+            ))
         );
         let mut states = trace.clusters[line.cluster][*before..].iter();
         is_fault
@@ -89,6 +94,36 @@ fn too_few_brokers(run: &Run) -> Option<Diagnostic> {
              put `coordinators = \"apart\"` in the cluster's table to keep it so, or `\"on-brokers\"` to have `{}` count",
             setting.key()
         );
-        (client.settings.is_given(key) && copies > cluster.brokers as usize).then(|| Diagnostic::warning(client.span, message).hint(hint))
+        (client.settings.is_given(key) && copies > cluster.founders().count()).then(|| Diagnostic::warning(client.span, message).hint(hint))
     })
+}
+
+/// A classic group's assignors go by `client.rack` once not every partition has a replica in every rack.
+fn rack_aware_assignor(setup: &Setup) -> Option<Diagnostic> {
+    let group = |client: &Client| {
+        let is_member =
+            client.role == Role::Consumer && !matches!(client.selection, Selection::Assigned(_));
+        is_member.then(|| client.settings.name(Setting::GroupId)).flatten()
+    };
+    let is_led_by_racks = |client: &&Client| {
+        let fellows = setup.clients.iter().filter(|other| group(other) == group(client));
+        if group(client).is_none() || fellows.count() < 2 {
+            return false;
+        }
+        let topics = client.topics.iter().filter_map(|name| setup.topic(name));
+        let racks = BTreeSet::from_iter(topics.flat_map(|topic| {
+            let replicas =
+                (0..topic.partitions).map(|index| setup.cluster.replicas_of(topic, index));
+            replicas.map(|own| BTreeSet::from_iter(own.into_iter().filter_map(BrokerId::rack)))
+        }));
+        let own = client.settings.name(Setting::ClientRack);
+        client.settings.text(Setting::GroupProtocol).eq_ignore_ascii_case("classic")
+            && racks.len() > 1
+            && racks.iter().flatten().any(|rack| Some(*rack) == own.as_ref())
+    };
+    let client = setup.clients.iter().find(is_led_by_racks)?;
+    let message =
+        format!("a stock assignor may give `{}` other partitions, near its rack", client.name);
+    let hint = "the model's assignors ignore `client.rack`; so do Kafka's where each partition has a replica in every rack";
+    Some(Diagnostic::warning(client.span, message).hint(hint))
 }

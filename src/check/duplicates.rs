@@ -1,7 +1,9 @@
 //! What people assume happens only once: a record in a topic, and its effect outside.
 
+use crate::kafka::{Aspect, Subject};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::hash::Hash;
+use std::ops::Range;
 
 use super::judge::Checker;
 use super::live::{Live, Place, place, place_in_words};
@@ -46,13 +48,14 @@ impl<'a, K: Hash + Eq + Copy, P: Ord + Copy> Repeats<'a, K, P> {
     }
 }
 
-/// A topic, a key and a value.
-type Identity<'a> = (&'a Name, &'a Option<Name>, &'a Option<Name>);
+/// A topic, a key and a value and, for nameless records, their run's serial.
+type Identity<'a> = (&'a Name, &'a Option<Name>, &'a Option<Name>, Option<u32>);
 
 #[derive(Default)]
 pub struct NoDuplicates<'a> {
     live: Live<'a>,
     records: Repeats<'a, Identity<'a>, Place<'a>>,
+    count: usize,
 }
 
 impl<'a> Checker<'a> for NoDuplicates<'a> {
@@ -61,25 +64,37 @@ impl<'a> Checker<'a> for NoDuplicates<'a> {
         for (records, stay) in [(turnover.gone, false), (turnover.new, true)] {
             for record in records {
                 let payload = &record.payload;
-                let identity = (&record.partition.topic, &payload.key, &payload.value);
+                let run = payload.steady.map(|_| payload.serial);
+                let identity = (&record.partition.topic, &payload.key, &payload.value, run);
+                self.count =
+                    if stay { self.count + payload.count() } else { self.count - payload.count() };
                 self.records.set(identity, place(record), stay.then_some(record));
             }
         }
-        if let Some([first, second]) = self.records.pairs.values().next() {
+        // Two parts of one run are no repeat. A second copy has an id of its own.
+        let mut pairs = self.records.pairs.values();
+        if let Some([first, second]) =
+            pairs.find(|[a, b]| a.payload.steady.is_none() || a.payload.id != b.payload.id)
+        {
             return broken(format!(
                 "{} stands at {} and again at {}.",
-                quote_values([&second.payload]),
+                match second.payload.steady {
+                    Some(_) => "A batch of steady records".to_owned(),
+                    None => quote_values([&second.payload]),
+                },
                 place_in_words(first),
                 place_in_words(second)
             ))
             .at_record(second);
         }
-        match self.records.by_key.len() {
+        match self.count {
             0 => {
                 not_applicable("The logs hold no record that the script sent, aborted ones aside.")
             }
             1 => holds("The one record sent stands once."),
-            count => holds(format!("Each of the {count} records sent stands once.")),
+            count => {
+                holds(format!("Each of the {} sent stands once.", words::count(count, "record")))
+            }
         }
     }
 }
@@ -97,12 +112,39 @@ pub struct ProcessedOnce<'a> {
     places: BTreeSet<(PartitionId, Offset)>,
     /// By whether they are a group's, by whose they are, and by the original record.
     effects: Repeats<'a, (bool, &'a Name, u32), (Consumer<'a>, usize)>,
+    runs: RunEffects<'a>,
+}
+
+/// What has been processed of steady runs.
+#[derive(Default)]
+struct RunEffects<'a> {
+    /// By whose they are and by the run's id. No two overlap.
+    parts: BTreeMap<(bool, &'a Name, u32), Vec<Range<Offset>>>,
+    count: usize,
+    /// How many effects were repeats, whose the first one was, and of what.
+    repeats: usize,
+    first: Option<(usize, &'a Name, &'a Record)>,
+}
+
+impl<'a> RunEffects<'a> {
+    fn add(&mut self, cluster: usize, key: (bool, &'a Name, u32), record: &'a Record) {
+        let (parts, mut joined) = (self.parts.entry(key).or_default(), record.offset..record.end());
+        for old in parts.extract_if(.., |old| old.start <= record.end() && record.offset <= old.end)
+        {
+            let shared = record.overlap(&old);
+            self.repeats += (shared.end - shared.start) as usize;
+            self.first = self.first.or((!shared.is_empty()).then_some((cluster, key.1, record)));
+            joined = joined.start.min(old.start)..joined.end.max(old.end);
+        }
+        parts.push(joined);
+        self.count += record.payload.count();
+    }
 }
 
 impl<'a> ProcessedOnce<'a> {
     pub fn new(trace: &'a Trace) -> Self {
         let (originals, places, effects) = Default::default();
-        ProcessedOnce { trace, seen: None, originals, places, effects }
+        ProcessedOnce { trace, seen: None, originals, places, effects, runs: RunEffects::default() }
     }
 
     /// Tells whether a record that has been processed turns out to be another's copy.
@@ -145,7 +187,7 @@ impl<'a> Checker<'a> for ProcessedOnce<'a> {
     fn judge(&mut self, history: &'a [Snapshot]) -> Judgement {
         let (moment, clusters) = (history.len() - 1, &self.trace.clusters);
         if self.note_copies(moment) || self.has_regrouped(moment) {
-            (self.seen, self.effects) = Default::default();
+            (self.seen, self.effects, self.runs) = Default::default();
         }
         let seen = self.seen.replace(moment);
         let has_mirrors = clusters.iter().any(|states| !states[0].mirrors.is_empty());
@@ -158,7 +200,10 @@ impl<'a> Checker<'a> for ProcessedOnce<'a> {
                     let id = self.originals.get(&place).map_or(record.payload.id, |(_, id)| *id);
                     self.places.extend(has_mirrors.then_some(place));
                     let effect = (in_group, owner.unwrap_or(name), id);
-                    self.effects.set(effect, ((cluster, name), nth), Some(record));
+                    match record.payload.steady {
+                        Some(_) => self.runs.add(cluster, effect, record),
+                        None => self.effects.set(effect, ((cluster, name), nth), Some(record)),
+                    }
                 }
             }
         }
@@ -172,7 +217,15 @@ impl<'a> Checker<'a> for ProcessedOnce<'a> {
             .at_record(record)
             .moved(*cluster);
         }
-        match self.effects.by_key.len() {
+        if let Some((cluster, owner, record)) = self.runs.first {
+            let repeats = words::count(self.runs.repeats, "record");
+            let why =
+                format!("{owner} has processed {repeats} again, first in {}.", record.partition);
+            return broken(why)
+                .at(Subject::Partition(record.partition.clone()), Aspect::Whole)
+                .moved(cluster);
+        }
+        match self.effects.by_key.len() + self.runs.count {
             0 => not_applicable("Nothing has been processed."),
             count => holds(format!(
                 "{} outside Kafka, no two from one record.",

@@ -91,7 +91,10 @@ pub fn replicas_agree(now: &Snapshot, before: Option<&Snapshot>) -> Judgement {
             };
             // Each replica deletes and compacts by itself, so a missing record is no difference.
             let differs = |record: &Arc<Record>| {
-                view.log.at(record.offset).is_some_and(|leaders| leaders != record)
+                view.log.at(record.offset).is_some_and(|leaders| match record.payload.steady {
+                    Some(_) => leaders.payload.id != record.payload.id,
+                    None => leaders != record,
+                })
             };
             let from = from.max(log.start).max(view.log.start);
             let unshared = log.compare_from(from, &view.log, from).added(&log.records);

@@ -1,5 +1,7 @@
 //! Finds the values that timing decides, by playing a run as early and as late as it could go.
 
+use super::agreement::Tolerance;
+use crate::trace::{Reading, Snapshot};
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::agreement;
@@ -18,6 +20,11 @@ const LONGER: [u64; 14] = [1, 2, 3, 5, 10, 15, 20, 30, 60, 120, 300, 600, 1800, 
 /// How many partitions a keyless record is tried in, which reaches as many leaders.
 const KEYLESS_TRIES: u32 = 4;
 
+/// A number that timing moves by less than this much steady traffic is not in doubt.
+const SWAY: Duration = Duration::seconds(20);
+/// A run whose logs hold more runs of records is too long to play once for each cause.
+const MOST_RUNS_RETRIED: usize = 300;
+
 /// What chance decides in one run.
 #[derive(Debug, Default)]
 pub struct Luck {
@@ -25,6 +32,11 @@ pub struct Luck {
     values: BTreeMap<usize, BTreeSet<Query>>,
     /// The first doubt that each cause brings.
     doubts: Vec<Doubt>,
+    /// How far timing moves the numbers that follow steady traffic, where that is not far.
+    sways: BTreeMap<(usize, Query), u64>,
+    is_long: bool,
+    /// Whether a whole rack fails, whose brokers no script can put in an order.
+    has_rack_faults: bool,
 }
 
 #[derive(Debug)]
@@ -48,26 +60,38 @@ impl Luck {
         if !has_timers && trace.time(run.actions().count()).0 < 1000 {
             return luck;
         }
+        let ends = trace.clusters.iter().flat_map(|states| states.last());
+        let logs = ends.flat_map(|end| end.partitions.values()).map(|view| view.log.records.len());
+        luck.is_long = run.has_traffic() && logs.sum::<usize>() > MOST_RUNS_RETRIED;
+        luck.has_rack_faults = run.actions().any(|line| matches!(line.action, Action::Rack(..)));
         for lean in LEANS {
             let play = |causes| {
                 engine::run_by(run, Chance { lean: Some(lean), causes, ..Chance::default() })
             };
             let all = play(Leaning::All);
-            let Some(parting) =
-                parting(trace, &all).filter(|at| !changes(trace, &all, *at).is_empty())
-            else {
-                continue;
-            };
-            let by_lines = play(Leaning::None);
-            let timer = |after| overtaken(trace, &by_lines, after).map(Cause::Timer);
-            luck.add(&changes(trace, &by_lines, parting), timer);
-            for cause in Cause::all() {
-                luck.add(&changes(trace, &play(Leaning::Only(cause)), parting), |_| Some(cause));
+            let Some(parting) = parting(trace, &all) else { continue };
+            let (decided, swayed) = split_changes(run, (trace, &all), parting);
+            for (key, (shown, other)) in swayed {
+                let sway = luck.sways.entry(key).or_default();
+                *sway = agreement::distance(&shown, &other).unwrap_or(0).max(*sway);
             }
-            luck.add(&changes(trace, &all, parting), |_| None);
+            if !decided.is_empty() && !luck.is_long {
+                let changes = |other: &Trace| split_changes(run, (trace, other), parting).0;
+                let by_lines = play(Leaning::None);
+                let timer = |after| overtaken(trace, &by_lines, after).map(Cause::Timer);
+                luck.add(&changes(&by_lines), timer);
+                for cause in Cause::all() {
+                    luck.add(&changes(&play(Leaning::Only(cause))), |_| Some(cause));
+                }
+            }
+            luck.add(&decided, |_| None);
         }
         luck.doubts.sort_by_key(|doubt| doubt.after);
         luck
+    }
+
+    pub fn sway(&self, after: usize, query: &Query) -> u64 {
+        self.sways.get(&(after, query.clone())).copied().unwrap_or(0)
     }
 
     pub fn decides(&self, after: usize, query: &Query) -> bool {
@@ -85,6 +109,10 @@ impl Luck {
     fn add(&mut self, changes: &Changes, cause: impl Fn(usize) -> Option<Cause>) {
         let new =
             changes.iter().filter(|((at, query), _)| !self.decides(*at, query) && !is_minor(query));
+        let is_unavoidable = |query: &Query| {
+            self.has_rack_faults && matches!(query.field, Field::Elr | Field::LeaderEpoch)
+        };
+        let new = new.filter(|((_, query), _)| !is_unavoidable(query));
         // Others mostly follow from these.
         const TELLING: [Field; 6] = [
             Field::Leader,
@@ -104,7 +132,7 @@ impl Luck {
             }
         }
         for (after, query) in changes.keys() {
-            self.values.entry(*after).or_default().insert(query.clone());
+            self.values.entry(*after).or_default().insert(Query { count: false, ..query.clone() });
         }
     }
 
@@ -114,17 +142,19 @@ impl Luck {
     }
 
     pub fn warnings<'a>(&'a self, run: &'a Run) -> impl Iterator<Item = Diagnostic> + 'a {
-        self.doubts.iter().filter_map(|doubt| doubt.warning(run))
+        self.doubts.iter().filter_map(|doubt| doubt.warning(run, self.is_long))
     }
 }
 
 impl Doubt {
-    fn warning(&self, run: &Run) -> Option<Diagnostic> {
+    fn warning(&self, run: &Run, is_long: bool) -> Option<Diagnostic> {
         let Doubt { after, cause, query, shown, other } = self;
         let line = run.actions().nth(after.checked_sub(1)?)?;
         let cause = describe(*cause);
         let [shown, other] = [shown, other].map(|value| words::clip(&value.to_string(), 60));
-        let remedy = match (self.settling_pause(run), &line.action) {
+        let pause = if is_long { None } else { self.settling_pause(run) };
+        let remedy = match (pause, &line.action) {
+            (None, _) if is_long => "a longer wait here may settle it".to_owned(),
             (Some(more), Action::Wait(wait)) => {
                 format!("`wait {}` would settle it", Duration(wait.0 + more.0))
             }
@@ -146,7 +176,7 @@ impl Doubt {
             let usual = engine::run_by(run, chance);
             let is_settled = |lean| {
                 let other = engine::run_by(run, Chance { lean: Some(lean), ..chance });
-                let mut changed = changes(&usual, &other, self.after).into_keys();
+                let mut changed = split_changes(run, (&usual, &other), self.after).0.into_keys();
                 changed.all(|(after, query)| after != self.after || is_minor(&query))
             };
             usual.clusters[0].len() > self.after && LEANS.into_iter().all(is_settled)
@@ -176,6 +206,7 @@ fn describe(cause: Option<Cause>) -> String {
 pub fn is_minor(query: &Query) -> bool {
     let is_committed = matches!(query.field, Field::Committed | Field::Lag);
     matches!(query.field, Field::Bytes | Field::Response)
+        || query.is_derived()
         || (is_committed && matches!(query.subject, Subject::GroupPartition(..)))
 }
 
@@ -201,13 +232,32 @@ fn shared_lines(trace: &Trace, other: &Trace) -> usize {
     trace.clusters[0].len().min(other.clusters[0].len())
 }
 
+/// The values that another timing decides, and the numbers that it only sways.
+fn split_changes(run: &Run, (trace, other): (&Trace, &Trace), from: usize) -> (Changes, Changes) {
+    let mut traffic = Tolerance::default();
+    run.actions().for_each(|line| traffic.follow(&line.action, &run.setups[line.cluster]));
+    let most = traffic.moved_in(SWAY);
+    changes(trace, other, from).into_iter().partition(|((_, query), (shown, other))| {
+        !query.follows_traffic() || agreement::distance(shown, other).is_none_or(|far| far > most)
+    })
+}
+
 fn changes(trace: &Trace, other: &Trace, from: usize) -> Changes {
     let mut changes = Changes::new();
     for after in from..shared_lines(trace, other) {
         for (own, theirs) in trace.clusters.iter().zip(&other.clusters) {
             let asked =
                 [own, theirs].map(|it| agreement::queries(&it[after - 1], &it[after], false));
-            for query in BTreeSet::from_iter(asked.into_iter().flatten()) {
+            for mut query in BTreeSet::from_iter(asked.into_iter().flatten()) {
+                if own[after].has_traffic {
+                    let states = [&own[after], &theirs[after]];
+                    if states.iter().any(|now| agreement::is_cut_by_timing(&query, now)) {
+                        continue;
+                    }
+                    let is_tally =
+                        |now: &&Snapshot| matches!(now.peek(&query, now), Reading::Tally(_));
+                    query.count = states.iter().any(is_tally);
+                }
                 let [shown, other] =
                     [own, theirs].map(|it| agreement::read(&it[after], &query, &it[after - 1]));
                 if shown != other {

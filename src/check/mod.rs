@@ -146,7 +146,10 @@ fn history(text: &str, query: &Query, run: &Run, trace: &Trace, until: usize) ->
                 let cause = words::clip(&text[line.span.range()], 60);
                 rows.push((
                     words::clip(&value.to_string(), 60),
-                    format!("after `{cause}` in step {number}, at {}", trace.time(after)),
+                    format!(
+                        "after `{cause}` in step {number}, at {}",
+                        run.clock.show(trace.time(after))
+                    ),
                 ));
                 last = value;
             }
@@ -200,6 +203,8 @@ fn warn_of_exceptions(step: &Step, states: &[Snapshot], found: &mut Diagnostics)
                 | Action::Hold(_)
                 | Action::Allow(_)
                 | Action::Fault(..)
+                | Action::WaitFor(_)
+                | Action::Rack(..)
                 | Action::Broker(..)
                 | Action::Controller(..) => false,
             };

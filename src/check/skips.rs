@@ -1,5 +1,6 @@
 //! Whether a group has moved past a record without handling it.
 
+use crate::kafka::{Aspect, Subject};
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
@@ -62,26 +63,44 @@ impl Cleared {
     fn cut(&mut self, end: Offset, now: &Snapshot, id: &PartitionId) {
         let end = end.clamp(self.offsets.start, self.offsets.end);
         let beyond = now.partition(id).log.between(end, self.offsets.end);
-        self.records -= beyond.filter(|record| is_live(record, now)).count();
+        let cut = beyond
+            .filter(|record| is_live(record, now))
+            .map(|record| count(record, &(end..self.offsets.end)))
+            .sum::<usize>();
+        self.records = self.records.saturating_sub(cut);
         self.offsets.end = end;
     }
 
-    /// Goes on towards `end`, and returns the record that stops it.
-    fn extend<'a>(
+    /// Goes on towards `end`, and returns the offset that stops it. `handled` tells how far a
+    /// record's offsets have been handled from one of them on.
+    fn extend(
         &mut self,
         end: Offset,
-        (now, id): (&'a Snapshot, &PartitionId),
-        is_handled: impl Fn(&Record) -> bool,
-    ) -> Option<&'a Record> {
-        for record in now.partition(id).log.between(self.offsets.end, end) {
-            if is_live(record, now) && !is_handled(record) {
-                return Some(record);
+        (now, id): (&Snapshot, &PartitionId),
+        handled: impl Fn(&Record, Offset) -> Offset,
+    ) -> Option<Offset> {
+        let log = &now.partition(id).log;
+        let wanted = self.offsets.end.max(log.start)..end;
+        for record in log.between(wanted.start, end) {
+            let own = record.overlap(&wanted);
+            let mut at = if is_live(record, now) { own.start } else { own.end };
+            while at < own.end {
+                let next = handled(record, at).min(own.end);
+                if next == at {
+                    return Some(at);
+                }
+                self.records += (next - at) as usize;
+                (at, self.offsets.end) = (next, next);
             }
-            self.records += usize::from(is_live(record, now));
-            self.offsets.end = record.offset + 1;
+            self.offsets.end = own.end;
         }
         None
     }
+}
+
+fn count(record: &Record, offsets: &Range<Offset>) -> usize {
+    let own = record.overlap(offsets);
+    (own.end - own.start) as usize
 }
 
 #[derive(Default)]
@@ -99,7 +118,9 @@ pub struct NothingSkipped<'a> {
 impl<'a> NothingSkipped<'a> {
     pub fn new(lines: &[&'a Line]) -> Self {
         let processors = lines.iter().filter_map(|line| {
-            let Action::Call(name, Call::Process(_)) = &line.action else { return None };
+            let Action::Call(name, Call::Process(_) | Call::KeepPolling(_)) = &line.action else {
+                return None;
+            };
             Some(name)
         });
         NothingSkipped { processors: processors.collect(), ..Self::default() }
@@ -120,8 +141,9 @@ impl<'a> NothingSkipped<'a> {
         }
         for (record, change) in turnover.changes() {
             let groups = self.cleared.get_mut(&record.partition).into_iter().flatten();
-            for (_, cleared) in groups.filter(|(_, own)| own.offsets.contains(&record.offset)) {
-                cleared.records = cleared.records.strict_add_signed(change);
+            for (_, cleared) in groups {
+                let change = change * count(record, &cleared.offsets) as isize;
+                cleared.records = cleared.records.saturating_add_signed(change);
             }
         }
         for record in turnover.new {
@@ -144,9 +166,11 @@ impl<'a> Checker<'a> for NothingSkipped<'a> {
         for group in now.groups.keys() {
             let (names, views): (Vec<_>, Vec<_>) = members(now, group).unzip();
             let processes = names.iter().any(|name| self.processors.contains(name));
-            let is_handled = |record: &Record| match processes {
-                true => views.iter().any(|member| member.times_processed(record) > 0),
-                false => views.iter().any(|member| member.has_received(record)),
+            let handled = |record: &Record, from: Offset| {
+                views
+                    .iter()
+                    .map(|member| member.handled_until(record, from, processes))
+                    .fold(from, Offset::max)
             };
             for (id, view) in &now.partitions {
                 let Some(end) = progress(now, group, id, processes) else { continue };
@@ -156,7 +180,7 @@ impl<'a> Checker<'a> for NothingSkipped<'a> {
                         Cleared { topic_id: view.topic_id, offsets: first..first, records: 0 }
                     });
                 cleared.cut(end, now, id);
-                let unhandled = cleared.extend(end, (now, id), is_handled);
+                let unhandled = cleared.extend(end, (now, id), handled);
                 passed += cleared.records;
                 let in_vain = self.forwards.in_vain(group, (now, id), cleared.offsets.clone());
                 for record in in_vain.filter(|record| is_live(record, now)) {
@@ -170,13 +194,11 @@ impl<'a> Checker<'a> for NothingSkipped<'a> {
                     }
                     owed += 1;
                 }
-                if let Some(record) = unhandled {
+                if let Some(offset) = unhandled {
                     let verb = if processes { "processed" } else { "received" };
-                    return broken(format!(
-                        "{group} is past {}, which no member {verb}.",
-                        place_in_words(record)
-                    ))
-                    .at_record(record);
+                    let why =
+                        format!("{group} is past offset {offset} of {id}, which no member {verb}.");
+                    return broken(why).at(Subject::Record(id.clone(), offset), Aspect::Whole);
                 }
             }
         }

@@ -95,6 +95,10 @@ impl<'a> Watch<'a> {
             | Call::Crash
             | Call::Send(_)
             | Call::Forward { .. }
+            | Call::KeepSending(_)
+            | Call::StopSending
+            | Call::KeepPolling(_)
+            | Call::StopPolling
             | Call::Flush
             | Call::Begin
             | Call::SendOffsets { .. }

@@ -79,6 +79,11 @@ pub enum Command {
         #[arg(long, value_name = "DIR", default_value = ".")]
         site: PathBuf,
     },
+    /// Start a scenario from the saved output of Kafka's own tools
+    ///
+    /// It reads what `kafka-topics.sh --describe`, `kafka-consumer-groups.sh --describe`,
+    /// `kafka-get-offsets.sh` and `kafka-configs.sh --describe` print. It connects to nothing.
+    Import(super::import::Import),
     /// Preview a site and its drafts on this machine, and reload it on every save
     Serve {
         /// The site's folder, which holds content/

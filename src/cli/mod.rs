@@ -1,6 +1,7 @@
 //! The command line: arguments become calls, and results become output and an exit status.
 
 mod arguments;
+mod import;
 mod scaffold;
 mod serve;
 mod terminal;
@@ -28,6 +29,7 @@ pub fn main() -> ExitCode {
     let outcome = match command {
         Command::Init { folder, library } => scaffold::init(&folder, library),
         Command::New { name, site } => scaffold::new(&site, &name),
+        Command::Import(import) => import.run(terminal),
         Command::Serve { site, port } => serve::serve(&site, port, terminal),
         Command::Build { site, out, base_url, checks } => {
             build(&site, &BuildOptions { out, base_url, ..checks.into() }, terminal)

@@ -79,6 +79,8 @@ impl Source {
 pub enum Severity {
     Error,
     Warning,
+    /// Worth knowing, with nothing to mend.
+    Note,
 }
 
 const UNMODELLED: &str = " is not modelled yet";
@@ -102,6 +104,10 @@ impl Diagnostic {
 
     pub fn warning(span: Span, message: impl Into<String>) -> Self {
         Diagnostic { severity: Severity::Warning, ..Diagnostic::error(span, message) }
+    }
+
+    pub fn note(span: Span, message: impl Into<String>) -> Self {
+        Diagnostic { severity: Severity::Note, ..Diagnostic::error(span, message) }
     }
 
     /// An unknown name, with the nearest known one or else the choices.

@@ -42,6 +42,7 @@ fn level(severity: Severity) -> Level<'static> {
     match severity {
         Severity::Error => Level::ERROR,
         Severity::Warning => Level::WARNING,
+        Severity::Note => Level::NOTE,
     }
 }
 
@@ -150,7 +151,7 @@ impl Report {
 
     /// Whether there is neither an error nor a warning.
     pub fn is_empty(&self) -> bool {
-        self.messages.is_empty()
+        self.messages.iter().all(|told| told.severity == Severity::Note)
     }
 
     /// The messages with terminal colours.

@@ -2,6 +2,7 @@
 
 use super::client::Phase;
 use super::producer::Producer;
+use super::runtime::unmodelled;
 use super::runtime::{Context, Halt, Party, refusal};
 use super::world::{Program, World};
 use crate::kafka::{Method, Name};
@@ -42,6 +43,10 @@ impl<'a> World<'a> {
             }
             Call::Forward { consumer, topic } => {
                 let polled = self.running_consumer(consumer)?.polled;
+                if polled.iter().any(|record| record.payload.steady.is_some()) {
+                    return Err(unmodelled("forwarding steady traffic")
+                        .hint("give the producer a `keep-sending` of its own"));
+                }
                 let (producer, cx) = self.producer(name);
                 producer.forward(cx, topic, (consumer, &polled));
             }
@@ -61,6 +66,7 @@ impl<'a> World<'a> {
             _ => client.call(&mut self.cx, call)?,
         }
         self.follow_up(name);
+        self.list_steady_traffic();
         if matches!(call, Call::Start(_) | Call::Stall | Call::Resume) {
             self.review_heartbeats();
         }
@@ -75,11 +81,24 @@ impl<'a> World<'a> {
             .map(|(method, _)| method)
             .or((app.phase == Phase::Closing).then_some(Method::Close));
         match (call, app.phase, inside) {
-            (Call::Start(_), Phase::Stopped, _) => Ok(()),
+            // Steady traffic is what the application does whenever it runs.
+            (Call::Start(_) | Call::StopSending | Call::StopPolling, Phase::Stopped, _) => Ok(()),
             (_, Phase::Stopped, _) => Err(not_running(name)),
-            (Call::Crash, ..) => Ok(()),
+            (Call::Crash | Call::StopSending | Call::StopPolling, ..) => Ok(()),
+            (Call::Poll | Call::Process(_) | Call::Store | Call::Acknowledge(..), ..)
+                if self.cx.steady.consumers.contains(name) =>
+            {
+                Err(refusal(
+                    format!("`{name}` polls by itself"),
+                    format!("add `{name} stop-polling` before this line"),
+                ))
+            }
             // The application's loop comes to these once the send before them has returned.
-            (Call::Send(_) | Call::Forward { .. } | Call::Flush, _, Some(Method::Send)) => Ok(()),
+            (
+                Call::Send(_) | Call::KeepSending(_) | Call::Forward { .. } | Call::Flush,
+                _,
+                Some(Method::Send),
+            ) => Ok(()),
             (_, _, Some(method)) => Err(refusal(
                 format!("`{name}` is still inside {method}"),
                 "bring back what it is waiting for, `wait` for its timeout, or `crash` it",
@@ -104,7 +123,7 @@ impl<'a> World<'a> {
 
     fn running_consumer(&self, name: &Name) -> Result<ConsumerView, Halt> {
         self.hosts[name]
-            .consumer_view()
+            .consumer_view(self.cx.now())
             .filter(|view| view.running)
             .ok_or_else(|| not_running(name))
     }

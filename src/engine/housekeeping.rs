@@ -3,6 +3,7 @@
 //! A task runs at a multiple of its period, but only if a log has changed since it last ran or
 //! time has made something due. So an idle month costs a handful of events.
 
+use super::runtime::unmodelled;
 use std::collections::BTreeMap;
 
 use super::log::{PartitionLog, RemoteLog};
@@ -171,7 +172,9 @@ impl World<'_> {
                 }
                 log.learn_of_copies(remote);
             } else {
-                if task == LogTask::Cleaner {
+                if task == LogTask::Cleaner && log.contents().steady_from.is_some() {
+                    cx.halt(unmodelled("steady traffic in a compacted topic"));
+                } else if task == LogTask::Cleaner {
                     let is_ripe = log.tombstone_expiry().is_some_and(|expiry| expiry <= now);
                     log.expire_producers(cx);
                     done.extend(log.compact(now));

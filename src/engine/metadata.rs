@@ -22,6 +22,8 @@ pub struct Image {
     pub version: u32,
     pub topics: OrdMap<Name, TopicImage>,
     pub fenced: OrdSet<BrokerId>,
+    /// Those among the fenced that have never registered.
+    pub unknown: OrdSet<BrokerId>,
     /// Those that have handed their partitions over, and wait to be let go.
     pub stopping: OrdSet<BrokerId>,
     pub acls: Acls,

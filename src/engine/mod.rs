@@ -26,15 +26,18 @@ mod nodes;
 mod producer;
 mod replication;
 mod runtime;
+mod sampler;
 mod script;
 mod set_up;
 mod share;
 mod simulation;
+mod traffic;
 mod transactions;
 mod view;
 mod world;
 
 pub use runtime::{Cause, Chance, Lean, Leaning};
+use sampler::Sampler;
 use simulation::Simulation;
 
 use crate::diagnostic::Diagnostic;
@@ -43,7 +46,8 @@ use crate::trace::{Snapshot, Trace, audit};
 
 /// Plays a run, or stops at the line that the model cannot follow.
 pub fn run(run: &Run) -> Result<Trace, Diagnostic> {
-    let mut simulation = Simulation::new(&run.setups);
+    let mut simulation = Simulation::new(run);
+    simulation.sampler = Sampler::of(run);
     let mut clusters = Vec::new();
     play(run, &mut simulation, &mut clusters, Chance::default())?;
     Ok(finish(simulation, clusters))
@@ -51,7 +55,7 @@ pub fn run(run: &Run) -> Result<Trace, Diagnostic> {
 
 /// Plays a run whose set-up is sound with other timing, for as many lines as the model can follow.
 pub fn run_by(run: &Run, chance: Chance) -> Trace {
-    let mut simulation = Simulation::new(&run.setups);
+    let mut simulation = Simulation::new(run);
     let mut clusters = Vec::new();
     _ = play(run, &mut simulation, &mut clusters, chance);
     finish(simulation, clusters)
@@ -77,8 +81,14 @@ fn play(
 
 fn finish(simulation: Simulation, mut clusters: Vec<Vec<Snapshot>>) -> Trace {
     clusters.iter_mut().for_each(|states| audit(states));
-    let mut trace =
-        Trace { clusters, events: Vec::new(), remarks: Vec::new(), histories: Vec::new() };
+    let mut trace = Trace {
+        clusters,
+        events: Vec::new(),
+        remarks: Vec::new(),
+        histories: Vec::new(),
+        clock: simulation.clock,
+        series: simulation.sampler.series,
+    };
     for (world, writer) in simulation.worlds.into_iter().zip(simulation.writers) {
         trace.remarks.extend(world.cx.journal.remarks);
         trace.events.extend(world.cx.journal.events);

@@ -4,6 +4,7 @@ use super::broker::Life;
 use super::runtime::{Halt, Party, refusal};
 use super::world::World;
 use crate::kafka::{BrokerId, ControllerId, Name};
+use crate::scenario::Rack;
 use crate::scenario::{BrokerAction, ControllerAction};
 use crate::trace::event::{BrokerEvent, QuorumEvent, Who};
 
@@ -15,6 +16,11 @@ impl World<'_> {
         self.cx.me = Party::Broker(id);
         match action {
             BrokerAction::Start { disk } => broker.start(&mut self.cx, *disk),
+            BrokerAction::Replace => {
+                self.controller.new_disks.insert(id);
+                broker.replace_disk(&mut self.cx);
+                broker.start(&mut self.cx, None);
+            }
             BrokerAction::Stop => broker.stop(&mut self.cx),
             BrokerAction::Crash { lose } => broker.crash(&mut self.cx, *lose),
             BrokerAction::Isolate => {
@@ -46,6 +52,24 @@ impl World<'_> {
         Ok(())
     }
 
+    /// Passes over the servers that are as asked already.
+    pub fn operate_rack(&mut self, rack: &Rack, action: &BrokerAction) -> Result<(), Halt> {
+        let own = if matches!(action, BrokerAction::Start { .. }) {
+            ControllerAction::Start
+        } else {
+            ControllerAction::Crash
+        };
+        let controllers = rack.controllers.iter().map(|id| self.operate_controller(*id, own));
+        let mut results = Vec::from_iter(controllers);
+        results.extend(rack.brokers.iter().map(|id| self.operate_broker(*id, action)));
+        results.into_iter().rev().reduce(Result::or).unwrap_or_else(|| {
+            Err(refusal(
+                format!("the rack `{}` has no broker", rack.name),
+                "its controllers take only `crash` and `start`",
+            ))
+        })
+    }
+
     fn bar(&mut self, id: BrokerId, client: &Name) {
         self.cx.tell(BrokerEvent::IsCutOffFrom(client.clone()));
         self.cx.network.bar(id, client.clone());
@@ -70,6 +94,9 @@ impl World<'_> {
         };
         let bars = self.cx.network.barred().iter().any(|(broker, _)| *broker == id);
         match action {
+            BrokerAction::Replace => {
+                self.admit_broker_action(id, &BrokerAction::Start { disk: None })
+            }
             BrokerAction::IsolateFrom(_) => Ok(()),
             BrokerAction::Rejoin if isolated || bars => Ok(()),
             BrokerAction::Rejoin => refuse("not isolated", "isolate"),

@@ -7,6 +7,7 @@ use super::simulation::Simulation;
 use super::world::{Program, World};
 use crate::kafka::settings::Setting;
 use crate::kafka::{Api, Condition, Duration, Name, Time, Traffic, limits};
+use crate::kafka::{Appointment, BrokerId};
 use crate::scenario::{Action, BrokerAction, Call, ControllerAction, Line, Send};
 use crate::trace::event::ScriptEvent;
 
@@ -38,14 +39,12 @@ impl<'a> Simulation<'a> {
 
     fn play(&mut self, line: &Line) -> Result<(), Halt> {
         self.worlds.iter_mut().for_each(World::arm_auto_commits);
+        self.begin_traffic_line();
         let here = line.cluster;
         let world = &mut self.worlds[here];
         match &line.action {
-            Action::Wait(duration) => {
-                self.script().tell(ScriptEvent::Waits(*duration));
-                self.pass(*duration)?;
-                self.settle(CAP, |_| true)?;
-            }
+            Action::Wait(duration) => self.wait(ScriptEvent::Waits(*duration), *duration)?,
+            Action::WaitFor(appointment) => self.wait_for(*appointment)?,
             Action::WaitUntil(condition) => self.wait_until(here, condition)?,
             Action::Fault(fault, client, api) => {
                 world.cx.network.arm(*fault, client.clone(), *api);
@@ -64,28 +63,27 @@ impl<'a> Simulation<'a> {
             }
             Action::Broker(id, action) => {
                 world.operate_broker(*id, action)?;
-                let is_long = matches!(action, BrokerAction::Start { .. } | BrokerAction::Stop);
-                let is_done = |simulation: &Simulation| {
-                    matches!(
-                        simulation.worlds[here].brokers[id].life,
-                        Life::Running | Life::Down { .. }
-                    )
-                };
-                self.settle(if is_long { LONG_CAP } else { Duration::ZERO }, is_done)?;
-                self.let_clients_retry()?;
+                self.await_brokers(here, std::slice::from_ref(id), action)?;
+            }
+            Action::Rack(rack, action) => {
+                world.operate_rack(rack, action)?;
+                self.await_brokers(here, &rack.brokers, action)?;
+                if !rack.controllers.is_empty() && matches!(action, BrokerAction::Start { .. }) {
+                    self.await_quorum(here)?;
+                }
             }
             Action::Controller(id, action) => {
                 world.operate_controller(*id, *action)?;
-                self.settle(LONG_CAP, |simulation| {
-                    let quorum = &simulation.worlds[here].controller.quorum;
-                    *action == ControllerAction::Crash
-                        || quorum.can_decide()
-                        || !quorum.has_majority()
-                })?;
-                self.let_clients_retry()?;
+                match action {
+                    ControllerAction::Start => self.await_quorum(here)?,
+                    ControllerAction::Crash => {
+                        self.settle(LONG_CAP, |_| true)?;
+                        self.let_clients_retry()?;
+                    }
+                }
             }
             Action::Call(name, call) => {
-                if matches!(call, Call::Poll) && world.hosts[name].has_left_loop() {
+                if matches!(call, Call::Poll) && world.hosts[name].has_left_loop(world.cx.now()) {
                     self.play_call(here, name, &Call::Resume)?;
                     if let Some(Program::Consumer(consumer)) =
                         self.worlds[here].hosts.get_mut(name).map(|it| &mut it.program)
@@ -96,8 +94,55 @@ impl<'a> Simulation<'a> {
                 self.play_call(here, name, call)?;
             }
         }
+        if let Some(rest) = self.traffic_arrears(line) {
+            self.pass(rest)?;
+            self.settle(CAP, |_| true)?;
+        }
+        self.worlds.iter_mut().for_each(World::sum_up_traffic);
         self.worlds.iter_mut().for_each(World::note_idle_connections);
         self.check_frontier()
+    }
+
+    fn wait(&mut self, event: ScriptEvent, duration: Duration) -> Result<(), Halt> {
+        self.check_traffic_for(duration)?;
+        self.script().tell(event);
+        self.pass(duration)?;
+        self.settle(CAP, |_| true)
+    }
+
+    fn wait_for(&mut self, appointment: Appointment) -> Result<(), Halt> {
+        let (clock, now) = (self.clock, self.now());
+        let is_over = || {
+            let hint = "the lines before it have taken that long; name a later time, or give tomorrow's date";
+            refusal(format!("the clock already shows {}", clock.show_exactly(now)), hint)
+        };
+        let time = appointment.next(now).ok_or_else(is_over)?;
+        self.wait(ScriptEvent::WaitsFor(clock, time), time - now)
+    }
+
+    fn await_brokers(
+        &mut self,
+        cluster: usize,
+        brokers: &[BrokerId],
+        action: &BrokerAction,
+    ) -> Result<(), Halt> {
+        let is_long = matches!(
+            action,
+            BrokerAction::Start { .. } | BrokerAction::Replace | BrokerAction::Stop
+        );
+        self.settle(if is_long { LONG_CAP } else { Duration::ZERO }, |simulation| {
+            let mut lives = brokers.iter().map(|id| simulation.worlds[cluster].brokers[id].life);
+            lives.all(|life| matches!(life, Life::Running | Life::Down { .. }))
+        })?;
+        self.let_clients_retry()
+    }
+
+    fn await_quorum(&mut self, cluster: usize) -> Result<(), Halt> {
+        self.settle(LONG_CAP, |simulation| {
+            let quorum = &simulation.worlds[cluster].controller.quorum;
+            quorum.can_decide() || !quorum.has_majority()
+        })?;
+        self.let_clients_retry()
     }
 
     /// Gives the turn to whoever plays the script.
@@ -147,6 +192,7 @@ impl<'a> Simulation<'a> {
 
     fn pass(&mut self, duration: Duration) -> Result<(), Halt> {
         let deadline = self.now() + duration;
+        self.beats.horizon = deadline;
         self.run_until(deadline, |_| false)?;
         self.skip_to(deadline)
     }

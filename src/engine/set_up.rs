@@ -1,12 +1,17 @@
 //! What happens before the clock starts: topics, their records, the clients, then the mirrors.
 
+use super::log::{runs, steady_bytes};
 use super::runtime::{Batch, Party};
+use super::runtime::{OffsetAndEpoch, Request};
 use super::simulation::Simulation;
 use super::world::World;
 use crate::diagnostic::Diagnostic;
 use crate::kafka::Time;
+use crate::kafka::limits;
 use crate::scenario::{Call, Draft, Operation};
 
+/// The default `batch.size`, which a backlog is taken to have filled.
+const USUAL_BATCH_SIZE: usize = 16_384;
 const FOREVER: Time = Time(u64::MAX);
 
 impl Simulation<'_> {
@@ -14,6 +19,8 @@ impl Simulation<'_> {
         self.worlds.iter_mut().for_each(World::create_topics);
         self.run_until(FOREVER, |_| true)?;
         self.worlds.iter_mut().for_each(World::seed);
+        self.run_until(FOREVER, |_| true)?;
+        self.worlds.iter_mut().for_each(World::commit_declared_offsets);
         self.run_until(FOREVER, |_| true)?;
         let setups: Vec<_> = self.worlds.iter().map(|world| world.cx.setup).collect();
         let mut clients: Vec<_> = setups
@@ -49,6 +56,18 @@ impl World<'_> {
         self.controller.publish(&mut self.cx);
     }
 
+    fn commit_declared_offsets(&mut self) {
+        self.cx.me = Party::Admin;
+        for group in self.cx.setup.groups.iter().filter(|group| !group.committed.is_empty()) {
+            let offsets =
+                group.committed.iter().map(|(id, at)| (id.clone(), OffsetAndEpoch::at(*at)));
+            let (group, offsets) = (group.name.clone(), offsets.collect());
+            let commit =
+                Request::OffsetCommit { group, group_metadata: None, offsets, is_automatic: false };
+            self.cx.request(Party::GroupCoordinator, commit);
+        }
+    }
+
     fn start_clock(&mut self) {
         self.cx.start_clock();
         // The timers of set-up are gone with its clock.
@@ -77,6 +96,19 @@ impl World<'_> {
                         ..Draft::default()
                     };
                     let payloads = vec![self.cx.payload(Some(&draft))];
+                    leader
+                        .log
+                        .append_batch(&Batch { payloads, ..Batch::new(partition.clone()) }, false);
+                }
+                let (count, value_bytes) = (
+                    topic.origin.backlog.get(partition.index as usize),
+                    topic.origin.backlog_bytes,
+                );
+                let bytes = steady_bytes(0, value_bytes, (usize::MAX, USUAL_BATCH_SIZE));
+                for run in runs(count.copied().unwrap_or(0), bytes, &leader.log.config)
+                    .take(limits::STEADY_STEPS + 1 - self.cx.steady.steps)
+                {
+                    let payloads = vec![self.cx.steady_payload(run, value_bytes)];
                     leader
                         .log
                         .append_batch(&Batch { payloads, ..Batch::new(partition.clone()) }, false);

@@ -3,9 +3,12 @@
 use super::history::HistoryWriter;
 use super::mirror::Mirror;
 use super::runtime::Halt;
+use super::sampler::Sampler;
+use super::traffic::Beats;
 use super::world::World;
+use crate::kafka::Clock;
 use crate::kafka::Time;
-use crate::scenario::Setup;
+use crate::scenario::Run;
 use crate::trace::Snapshot;
 
 pub struct Simulation<'a> {
@@ -13,10 +16,14 @@ pub struct Simulation<'a> {
     pub mirrors: Vec<Mirror<'a>>,
     /// One for each world.
     pub writers: Vec<HistoryWriter>,
+    pub clock: Clock,
+    pub beats: Beats,
+    pub sampler: Sampler,
 }
 
 impl<'a> Simulation<'a> {
-    pub fn new(setups: &'a [Setup]) -> Simulation<'a> {
+    pub fn new(run: &'a Run) -> Simulation<'a> {
+        let setups = &run.setups;
         let mut worlds: Vec<_> =
             setups.iter().enumerate().map(|(index, setup)| World::new(setup, index)).collect();
         let declared = setups.iter().enumerate().flat_map(|(source, setup)| {
@@ -26,7 +33,14 @@ impl<'a> Simulation<'a> {
             .map(|(source, client, route)| Mirror::new(&mut worlds, source, client, route))
             .collect();
         let writers = setups.iter().map(|_| HistoryWriter::default()).collect();
-        Simulation { worlds, mirrors, writers }
+        Simulation {
+            worlds,
+            mirrors,
+            writers,
+            clock: run.clock,
+            beats: Beats::default(),
+            sampler: Sampler::default(),
+        }
     }
 
     pub fn now(&self) -> Time {
@@ -46,13 +60,22 @@ impl<'a> Simulation<'a> {
         let now = self.now();
         self.worlds.iter_mut().for_each(|world| world.cx.journal.end_line(now));
         self.writers.iter_mut().for_each(HistoryWriter::end_line);
-        self.snapshots()
+        let snapshots = self.snapshots();
+        self.sampler.end_line(&snapshots);
+        snapshots
     }
 
     /// The only way in which the clock moves.
     pub fn skip_to(&mut self, time: Time) -> Result<(), Halt> {
         if time > self.now() && self.worlds[0].cx.has_started() {
-            self.survey();
+            // What comes and goes within a beat is no part of the story.
+            if !self.beats.is_under_way(time) {
+                self.survey();
+                if self.sampler.is_due(time - self.now()) {
+                    self.sampler.take(&self.snapshots());
+                }
+            }
+            self.pass_idle_traffic(time);
         }
         self.worlds.iter_mut().try_for_each(|world| world.cx.skip_to(time))
     }
@@ -100,6 +123,17 @@ impl<'a> Simulation<'a> {
                 .filter_map(|(index, world)| Some((world.cx.next_due()?, index)));
             let (next, task) =
                 (queues.min(), self.mirrors.iter().filter_map(Mirror::next_task).min());
+            let is_first = |beat: &Time| {
+                *beat <= deadline
+                    && next.is_none_or(|(due, _)| *beat < due)
+                    && task.is_none_or(|task| *beat <= task)
+            };
+            if let Some(beat) = self.next_beat().filter(is_first) {
+                self.skip_to(beat)?;
+                self.beat();
+                changed = true;
+                continue;
+            }
             // At one instant a mirror's periodic work comes after the clusters' own.
             let is_quiet = || self.worlds.iter().all(|world| world.cx.is_quiet());
             match task.filter(|task| {
@@ -118,6 +152,7 @@ impl<'a> Simulation<'a> {
                     };
                     self.skip_to(due)?;
                     changed |= self.worlds[index].step(due)?;
+                    self.sampler.is_stale = true;
                 }
             }
         }

@@ -1,5 +1,6 @@
 //! Takes a snapshot of every actor's state.
 
+use crate::kafka::Time;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::metadata::Registration;
@@ -20,15 +21,15 @@ impl ClientHost {
     }
 
     /// Whether it is a consumer whose application has stopped polling, and can begin again.
-    pub fn has_left_loop(&self) -> bool {
-        self.consumer_view().is_some_and(|view| view.stalled)
+    pub fn has_left_loop(&self, now: Time) -> bool {
+        self.consumer_view(now).is_some_and(|view| view.stalled)
             || matches!(&self.program, Program::Consumer(it) if it.is_denied())
     }
 
-    pub fn consumer_view(&self) -> Option<ConsumerView> {
+    pub fn consumer_view(&self, now: Time) -> Option<ConsumerView> {
         match &self.program {
             Program::Producer(_) => None,
-            Program::Consumer(consumer) => Some(consumer.view()),
+            Program::Consumer(consumer) => Some(consumer.view(now)),
             Program::ShareConsumer(consumer) => Some(consumer.view()),
         }
     }
@@ -42,6 +43,10 @@ impl World<'_> {
             cluster: self.cx.setup.name.clone(),
             mirrors: BTreeMap::new(),
             has_every_acked: true,
+            has_traffic: self.cx.setup.has_traffic,
+            declared_offsets: (self.cx.setup.groups.iter())
+                .flat_map(|group| group.committed.keys().map(|id| (group.name.clone(), id.clone())))
+                .collect(),
             time: self.cx.now(),
             quorum: self.controller.quorum.view(),
             brokers: self.brokers.keys().map(|id| (*id, self.broker_view(*id))).collect(),
@@ -56,7 +61,7 @@ impl World<'_> {
                 .filter_map(|(name, host)| Some((name.clone(), host.producer_view()?)))
                 .collect(),
             consumers: hosts()
-                .filter_map(|(name, host)| Some((name.clone(), host.consumer_view()?)))
+                .filter_map(|(name, host)| Some((name.clone(), host.consumer_view(self.cx.now())?)))
                 .collect(),
             admin: self.admin.caller,
             transactions: transactions
@@ -91,6 +96,7 @@ impl World<'_> {
             state,
             fenced,
             isolated: self.cx.network.is_isolated(id),
+            is_new: self.cx.metadata().unknown.contains(&id),
             is_full: self.brokers[&id].disk.is_full,
         }
     }

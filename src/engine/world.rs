@@ -109,12 +109,19 @@ impl<'a> World<'a> {
                 ClientHost::new(&client.name, program, client.role == Role::Mirror),
             )
         };
+        let mut cx = Context::new(setup, index);
+        let broker = |declared: &crate::scenario::Broker| {
+            let mut broker =
+                Broker::new(declared.id, Disk::new(declared.disk.or(setup.cluster.disk)));
+            if !declared.starts {
+                broker.life = Life::Down { was_clean: true };
+                cx.network.take_down(declared.id);
+            }
+            (declared.id, broker)
+        };
         World {
-            cx: Context::new(setup, index),
-            brokers: setup
-                .brokers()
-                .map(|id| (id, Broker::new(id, Disk::new(setup.cluster.disk))))
-                .collect(),
+            brokers: setup.cluster.brokers.iter().map(broker).collect(),
+            cx,
             controller: Watched::new(Controller::new(setup)),
             housekeeping: Housekeeping::default(),
             transactions: TransactionCoordinator::default(),

@@ -66,6 +66,12 @@ pub enum Field {
     Skipped,
     Checkpoint,
     Coordinator,
+    Offline,
+    UnderReplicated,
+    UnderMinIsr,
+    Leaders,
+    Running,
+    ReadsFrom,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -139,12 +145,22 @@ fields! {
         Now: Duration, "Model time since set-up.";
         Elapsed: Duration, "Model time in this step.";
     }
+    Cluster(ClusterField) {
+        Offline: Number, "Partitions without a leader. Kafka's own topics count in none of these.";
+        UnderReplicated: Number, "Partitions with a replica outside the ISR, but for one being added.";
+        UnderMinIsr: Number, "Partitions with no leader, or with fewer in sync than they need.";
+    }
     Quorum(QuorumField) {
         Active: Text, "The active controller.";
         Voters: Names, "The controllers that are alive.";
     }
+    Rack(RackField) {
+        Running: Names, "Its brokers that run and are not fenced.";
+    }
     Broker(BrokerField) {
         State: Choice(BrokerState::VARIANTS), "Its state.";
+        Partitions: Number, "How many replicas it is assigned, Kafka's own topics aside.";
+        Leaders: Number, "How many of those it leads.";
     }
     Topic(TopicField) {
         Partitions: Number, "How many it has.";
@@ -209,12 +225,14 @@ fields! {
     }
     Reader(ReaderField) {
         Position: Number, "The next offset that it reads.";
+        ReadsFrom: Text, "The broker that it fetches from.";
     }
     Group(GroupField) {
         State: Choice(GroupState::VARIANTS), "Its state.";
         Members: Names, "The clients that the coordinator lists.";
         Rebalances: Number,
             "How often its generation or epoch has risen since set-up. A share group has `none`.";
+        Lag: Number, "Summed over the partitions in which it has an offset.";
         Coordinator: Text, "The broker that coordinates it, if coordinators are on brokers.";
     }
     GroupPartition(GroupPartitionField) {

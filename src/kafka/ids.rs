@@ -72,15 +72,6 @@ pub struct ProducerIdAndEpoch {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct BrokerId(pub u32);
-
-impl fmt::Display for BrokerId {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        write!(formatter, "broker-{}", self.0)
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct ControllerId(pub u32);
 
 impl fmt::Display for ControllerId {
@@ -93,13 +84,6 @@ impl fmt::Display for ControllerId {
 pub struct PartitionId {
     pub topic: Name,
     pub index: u32,
-}
-
-impl PartitionId {
-    /// Where its replicas are first placed, in a cluster of `brokers`. The first leads.
-    pub fn placement(&self, replicas: u32, brokers: u32) -> Vec<BrokerId> {
-        (0..replicas).map(|nth| BrokerId((self.index + nth) % brokers + 1)).collect()
-    }
 }
 
 impl fmt::Display for PartitionId {

@@ -23,3 +23,13 @@ pub const EVENTS: usize = 500_000;
 pub const DELIVERIES: usize = 1_000_000;
 /// The characters of a callout.
 pub const CALLOUT: usize = 60;
+/// The highest offset that a topic can start at.
+pub const FIRST_OFFSET: i64 = 1 << 62;
+/// The fastest rate of one line.
+pub const RECORDS_A_SECOND: u64 = 1_000_000;
+/// The records of steady traffic and backlogs in one cluster.
+pub const STEADY_RECORDS: u64 = 2_000_000_000;
+/// What steady traffic costs: each beat counts once for each partition that is written to, and for
+/// each consumer that polls.
+pub const STEADY_STEPS: usize = 120_000;
+pub const CHART_LINES: usize = 8;

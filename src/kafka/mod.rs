@@ -1,6 +1,8 @@
 //! The vocabulary that every other module shares: plain data and tables, no behaviour.
 
 mod acls;
+mod broker;
+mod clock;
 mod coordination;
 mod errors;
 pub mod fields;
@@ -10,6 +12,7 @@ mod invariants;
 pub mod limits;
 mod protocol;
 mod query;
+mod rate;
 #[cfg(test)]
 mod reference;
 pub mod settings;
@@ -22,12 +25,13 @@ pub mod verbs;
 pub mod words;
 
 pub use acls::{Acl, Acls, Effect, Permission, Resource, SUPER_USER};
+pub use broker::{BrokerId, Identity, placement};
+pub use clock::{Appointment, Clock, Date, WallTime};
 pub use coordination::{Coordinated, InternalTopic};
 pub use errors::{ErrorCode, ErrorKind, Exception};
 pub use fields::{Field, FieldType};
 pub use ids::{
-    BrokerId, ControllerId, Epoch, MemberId, Name, Offset, PartitionId, ProducerId,
-    ProducerIdAndEpoch,
+    ControllerId, Epoch, MemberId, Name, Offset, PartitionId, ProducerId, ProducerIdAndEpoch,
 };
 pub use invariants::{Invariant, Verdict};
 pub use protocol::{
@@ -35,6 +39,7 @@ pub use protocol::{
     Method, MirrorState, Outcome, RecordKind, ResetTo, ShareState, TransactionState,
 };
 pub use query::{Query, qualified};
+pub use rate::Rate;
 pub use subjects::{Subject, SubjectKind};
 pub use target::{Aspect, Target};
 pub use time::{Duration, Time, Timestamp};

@@ -1,5 +1,6 @@
 //! One field of one subject, as `expect`, `{{ }}`, `trace.json` and recordings name it.
 
+use super::FieldType;
 use std::fmt;
 
 use super::{Field, Name, Subject};
@@ -23,6 +24,33 @@ pub struct Query {
 impl Query {
     pub fn new(subject: Subject, field: Field) -> Query {
         Query { cluster: None, subject, field, count: false }
+    }
+
+    /// Whether it only sums up other fields.
+    pub fn is_derived(&self) -> bool {
+        matches!(
+            (&self.subject, self.field),
+            (Subject::Cluster | Subject::Rack(_), _)
+                | (Subject::Broker(_), Field::Partitions | Field::Leaders)
+                | (Subject::Group(_), Field::Lag)
+        )
+    }
+
+    /// Whether it counts records or bytes, so that steady traffic moves it.
+    pub fn follows_traffic(&self) -> bool {
+        use Field::*;
+        let lists = [Offsets, Values, Acked, Failed, Pending, Polled, Received, Processed];
+        let numbers = [LogStart, LocalStart, Lso, Hw, Leo, Bytes, Position, Committed, Lag];
+        let shared = [Spso, ReportedStart, Speo, Span];
+        match self.count {
+            true => lists.contains(&self.field),
+            false => numbers.contains(&self.field) || shared.contains(&self.field),
+        }
+    }
+
+    pub fn holds(&self) -> FieldType {
+        let spec = self.subject.kind().fields().find(|spec| spec.field == self.field);
+        spec.filter(|_| !self.count).map_or(FieldType::Number, |spec| spec.holds)
     }
 
     /// Its subject, with the cluster in front unless the subject belongs to none.

@@ -10,7 +10,9 @@ use super::{BrokerId, Name, Offset, PartitionId};
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Subject {
     Clock,
+    Cluster,
     Quorum,
+    Rack(Name),
     Broker(BrokerId),
     Topic(Name),
     Partition(PartitionId),
@@ -38,8 +40,12 @@ pub enum Subject {
 pub enum SubjectKind {
     #[strum(to_string = "The clock: `clock`")]
     Clock,
+    #[strum(to_string = "The cluster: `cluster`")]
+    Cluster,
     #[strum(to_string = "The controllers: `quorum`")]
     Quorum,
+    #[strum(to_string = "A rack: `rack zone-a`")]
+    Rack,
     #[strum(to_string = "A broker: `broker-1`")]
     Broker,
     #[strum(to_string = "A topic: `orders`")]
@@ -78,6 +84,8 @@ impl Subject {
     pub fn kind(&self) -> SubjectKind {
         match self {
             Subject::Clock => SubjectKind::Clock,
+            Subject::Cluster => SubjectKind::Cluster,
+            Subject::Rack(_) => SubjectKind::Rack,
             Subject::Quorum => SubjectKind::Quorum,
             Subject::Broker(_) => SubjectKind::Broker,
             Subject::Topic(_) => SubjectKind::Topic,
@@ -111,6 +119,8 @@ impl Subject {
             | Subject::Checkpoint(_, _, id)
             | Subject::ShareRecord(_, id, _) => Some(id),
             Subject::Clock
+            | Subject::Cluster
+            | Subject::Rack(_)
             | Subject::Quorum
             | Subject::Broker(_)
             | Subject::Topic(_)
@@ -127,6 +137,8 @@ impl fmt::Display for Subject {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Subject::Clock => out.write_str("clock"),
+            Subject::Cluster => out.write_str("cluster"),
+            Subject::Rack(name) => write!(out, "rack {name}"),
             Subject::Quorum => out.write_str("quorum"),
             Subject::Broker(broker) => broker.fmt(out),
             Subject::Admin => out.write_str("admin"),

@@ -15,6 +15,7 @@ pub enum Role {
     Admin,
     Broker,
     Controller,
+    Rack,
     /// Lines that name no actor.
     Script,
 }
@@ -72,14 +73,15 @@ const RECORDS: &str = "TOPIC|PARTITION VALUE… [key=K | keys=N] [count=N] [ever
 const ACL: &str = "USER OPERATION topic=NAME|group=NAME|transactional-id=NAME";
 const POLL: &str = "Takes one poll's worth of records.";
 const PROCESS: &str = "Causes an effect outside Kafka for each polled record, or for the next N.";
+const KEEP_POLLING: &str = "Polls and processes up to this rate under later lines.";
+const STOP_POLLING: &str = "Leaves polls to the script again.";
 const STALL: &str = "Stops polling, as a busy application does.";
 const RESUME: &str = "Goes back to its poll loop.";
 const RESTART: &str = "Starts again on its own data.";
 
 verbs! {
     Script(ScriptVerb) {
-        Wait("DURATION | until SUBJECT FIELD=VALUE")
-            "Lets model time pass, for a while or until a field has a value.";
+        Wait("DURATION | until SUBJECT FIELD=VALUE | until HH:MM") "Lets model time pass: for a while, until a field has a value, or until the wall clock shows a time.";
         Hold(TRAFFIC) "Keeps messages back.";
         Allow(TRAFFIC) "Lifts the holds that it covers.";
         Expect("SUBJECT FIELD=VALUE…")
@@ -99,6 +101,8 @@ verbs! {
     }
     Producer(ProducerVerb) {
         Send(RECORDS) "Sends records. Unquoted `null` is a tombstone.";
+        KeepSending("TOPIC|PARTITION rate=N/s [keys=N] [size=S]") "Sends at this rate under later lines.";
+        StopSending("") "Ends all its steady sending.";
         Forward("CONSUMER TOPIC") "Sends the records of a consumer's last poll.";
         Flush("") "Sends what lingers.";
         Begin("") "Begins a transaction.";
@@ -109,6 +113,8 @@ verbs! {
     Consumer(ConsumerVerb) {
         Poll("") POLL;
         Process("[N]") PROCESS;
+        KeepPolling("rate=N/s [commit=true|false]") KEEP_POLLING;
+        StopPolling("") STOP_POLLING;
         Commit("[PARTITION OFFSET]") "Commits its positions, or one offset.";
         Store("") "In librdkafka, marks what it has processed for the next commit.";
         Seek("PARTITION OFFSET|beginning|end|committed") "Moves its position.";
@@ -120,6 +126,8 @@ verbs! {
         Process("[N]") PROCESS;
         Stall("") STALL;
         Resume("") RESUME;
+        KeepPolling("rate=N/s") KEEP_POLLING;
+        StopPolling("") STOP_POLLING;
         Commit("") "Sends its acknowledgements.";
         Accept("PARTITION OFFSETS") "Acknowledges records as done.";
         Release("PARTITION OFFSETS") "Hands records back for another delivery.";
@@ -134,7 +142,7 @@ verbs! {
         AddPartitions("TOPIC total=N") "Grows a topic.";
         Set("TOPIC SETTING=VALUE…") "Changes a topic's settings.";
         DeleteRecords("PARTITION before=OFFSET") "Moves the log start.";
-        Elect("PARTITION preferred|unclean") "Asks for an election.";
+        Elect("PARTITION|TOPIC preferred|unclean") "Asks for an election, in a topic wherever it needs one.";
         Reassign("PARTITION BROKERS") "Moves a partition's replicas.";
         Grant(ACL) "Allows it. A name that ends in `*` is a prefix.";
         Deny(ACL) "Forbids it, whatever else allows it.";
@@ -143,7 +151,7 @@ verbs! {
     Broker(BrokerVerb) {
         Stop("") "Shuts down cleanly.";
         Crash("[lose=N]") "Dies. The last N records of each log had not reached the disk.";
-        Start("[disk=SIZE]") "Starts again on its own data, on a disk of another size if one is given.";
+        Start("[disk=SIZE|empty]") "Starts on its own data, on a disk of another size, or with no data.";
         Isolate("[from=CLIENT]")
             "Cuts it off from brokers and controllers, but not from clients. Or from one client only.";
         Rejoin("") "Ends its isolation.";
@@ -151,6 +159,13 @@ verbs! {
     Controller(ControllerVerb) {
         Crash("") "Dies.";
         Start("") RESTART;
+    }
+    Rack(RackVerb) {
+        Crash("") "Its brokers and controllers die at once.";
+        Stop("") "Its brokers shut down cleanly.";
+        Start("") "Those of its brokers and controllers that are down start.";
+        Isolate("") "Each of its brokers is cut off from all other servers.";
+        Rejoin("") "Ends their isolation.";
     }
 }
 
@@ -191,6 +206,7 @@ impl Role {
             Role::Admin => AdminVerb::iter().map(Verb::Admin).collect(),
             Role::Broker => BrokerVerb::iter().map(Verb::Broker).collect(),
             Role::Controller => ControllerVerb::iter().map(Verb::Controller).collect(),
+            Role::Rack => RackVerb::iter().map(Verb::Rack).collect(),
             Role::Script => ScriptVerb::iter().map(Verb::Script).collect(),
         }
     }

@@ -6,7 +6,37 @@ use super::Offset;
 
 /// `1 record`, `2 records`.
 pub fn count(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+    format!("{} {noun}{}", number(count as i64), if count == 1 { "" } else { "s" })
+}
+
+/// An amount, with commas from five digits on: `4096`, `32,000`.
+pub fn number(number: i64) -> String {
+    let mut text = number.to_string();
+    let first = usize::from(number < 0);
+    if text.len() - first > 4 {
+        (first + 1..text.len() - 2).rev().step_by(3).for_each(|at| text.insert(at, ','));
+    }
+    text
+}
+
+/// An amount in few letters: `950`, `1.5k`, `32k`, `4M`.
+pub fn rough(number: i64) -> String {
+    let units = [("P", 1e15), ("T", 1e12), ("G", 1e9), ("M", 1e6), ("k", 1e3)];
+    let Some((unit, size)) = units.into_iter().find(|(_, size)| number.abs() as f64 >= *size)
+    else {
+        return number.to_string();
+    };
+    let scaled = number as f64 / size;
+    let digits = format!("{scaled:.*}", usize::from(scaled.abs() < 20.0));
+    format!("{}{unit}", digits.trim_end_matches(".0"))
+}
+
+/// An offset that has more than `most` digits, by its last three: `…334`.
+pub fn offset_within(offset: Offset, most: usize) -> String {
+    match offset.to_string() {
+        digits if digits.len() > most => format!("…{}", &digits[digits.len() - 3..]),
+        digits => digits,
+    }
 }
 
 /// `a`, `a and b`, `a, b and c`, `a, b, c and 7 more`.

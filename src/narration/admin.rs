@@ -41,6 +41,9 @@ fn purpose(operation: &Operation) -> String {
         Operation::Elect(partition, election) => {
             format!("hold the {election} election for {partition}")
         }
+        Operation::ElectAll(topic, election) => {
+            format!("hold the {election} election wherever {topic} needs it")
+        }
         Operation::AddAcl(acl, effect) => format!("{effect} {} {acl}", grantee(acl)),
         Operation::RemoveAcl(acl) => format!("remove the ACL of {} for {acl}", grantee(acl)),
         Operation::Reassign(partition, brokers) => {

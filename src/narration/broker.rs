@@ -15,6 +15,7 @@ pub fn action(event: &BrokerEvent) -> String {
             "Had not flushed {partition} from offset {from} on, and loses {}",
             quote(values)
         ),
+        GetsEmptyDisk => "Gets an empty disk in place of its own".into(),
         IsIsolated => {
             "Is cut off from the other brokers and the controllers, but not from clients".into()
         }

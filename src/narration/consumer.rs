@@ -18,6 +18,9 @@ pub fn action(event: &ConsumerEvent) -> String {
         PollsWithoutPermission => "Polls, and is refused for lack of an ACL".into(),
         PollsWithoutResetPolicy => "Polls, and has no policy for resetting its position".into(),
         Processes(values) => format!("Processes {}", quote(values)),
+        IsSentToReplica(partition, broker) => {
+            format!("Is told by the leader to read {partition} from {broker}, in its own rack")
+        }
         Stalls => "Stops calling poll()".into(),
         ResumesAfter(pause) => format!("Calls poll() again after {}", pause.rounded()),
         SubscribesToUnknownTopic => "Subscribes to a topic that does not exist".into(),

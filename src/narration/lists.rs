@@ -1,5 +1,6 @@
 //! The lists that sentences hold: of names, values and offsets.
 
+use crate::trace::event::Quoted;
 use std::fmt::Display;
 use std::sync::Arc;
 
@@ -20,8 +21,9 @@ pub fn list_with<T>(items: &Excerpt<T>, phrase: impl Fn(&T) -> String) -> String
 /// `“paid” and a tombstone`.
 pub fn quote(values: &Values) -> String {
     list_with(values, |value| match value {
-        Some(value) => format!("“{value}”"),
-        None => "a tombstone".to_owned(),
+        Quoted::Value(value) => format!("“{value}”"),
+        Quoted::Tombstone => "a tombstone".to_owned(),
+        Quoted::Steady(count) => words::count(*count, "record"),
     })
 }
 

@@ -37,6 +37,7 @@ fn response(api: Api, content: &ResponseContent) -> String {
             Ok(offsets) => format!("offset {}", offsets.start),
             Err(code) => code.to_string(),
         }),
+        ResponseContent::Redirected(follower) => format!("read from {follower}"),
         ResponseContent::Fetched { records, .. } | ResponseContent::Replicated { records, .. } => {
             words::count(records.len(), "record")
         }

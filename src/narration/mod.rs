@@ -20,6 +20,7 @@ mod producer;
 mod replication;
 mod script;
 mod share;
+mod traffic;
 mod transaction;
 
 pub use actor::{actor, subject, takes_article};
@@ -42,6 +43,7 @@ pub fn action(event: &Event) -> String {
         EventKind::Member(event) => consumer::member(event),
         EventKind::ShareConsumer(event) => share::consumer(event),
         EventKind::Mirror(event) => mirror::action(event),
+        EventKind::Traffic(event) => traffic::action(event),
         EventKind::Broker(event) => broker::action(event),
         EventKind::Replication(event) => replication::action(event),
         EventKind::Log(event) => log::action(event),

@@ -9,6 +9,7 @@ use crate::trace::event::ScriptEvent::{self, *};
 pub fn action(event: &ScriptEvent) -> String {
     match event {
         Waits(duration) => format!("Waits {duration}"),
+        WaitsFor(clock, time) => format!("Waits until {}", clock.show(*time)),
         WaitsUntil(condition) => format!("Waits until {condition}"),
         Holds(traffic) => format!("Holds back {traffic}"),
         Allows(traffic) => format!("Allows {traffic} again"),

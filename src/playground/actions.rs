@@ -129,7 +129,12 @@ fn of_client(client: &Client, setup: &Setup, now: &Snapshot) -> Vec<Action> {
     let mut actions = match client.role {
         Role::Producer => of_producer(client, setup, now),
         Role::Consumer | Role::ShareConsumer => of_consumer(client, now),
-        Role::Mirror | Role::Admin | Role::Broker | Role::Controller | Role::Script => Vec::new(),
+        Role::Mirror
+        | Role::Admin
+        | Role::Broker
+        | Role::Controller
+        | Role::Rack
+        | Role::Script => Vec::new(),
     };
     actions.extend([
         does(name, "crashes", ClientVerb::Crash),

@@ -110,14 +110,14 @@ fn in_cluster(run: &Run, nth: usize, discussed: &[String]) -> Vec<Control> {
         controls.extend(offered(table, &client.name, &client.settings));
         controls.extend(client.route.as_ref().and_then(|route| {
             let (setting, most) =
-                (Setting::ReplicationFactor, setups[route.target].cluster.brokers);
+                (Setting::ReplicationFactor, setups[route.target].cluster.broker_count());
             let replicas = client.settings.limit(setting) as u32;
             count(table, &client.name, setting.key(), replicas, 1..=most)
         }));
     }
     for topic in setup.topics.iter().filter(|topic| !is_remote(setups, nth, topic)) {
         let (table, owner) = (TableKind::Topic, &*topic.name);
-        let (replicas, brokers) = (topic.replication_factor, setup.cluster.brokers);
+        let (replicas, brokers) = (topic.replication_factor, setup.cluster.broker_count());
         controls.extend(offered(table, owner, &topic.settings));
         let range = partitions_named(run, setup, topic)..=limits::PARTITIONS;
         controls.extend(count(table, owner, "partitions", topic.partitions, range));

@@ -68,7 +68,7 @@ fn run(own: &Played, published: &Played, index: usize, pointing: &[Diagnostic]) 
         "steps": run.steps.iter().enumerate().map(summary).collect::<Vec<_>>(),
         "missingSteps": old_steps.filter(|old| own.step(&old.id).is_none()).count(),
         "index": index,
-        "time": trace.time(step.end()).to_string(),
+        "time": trace.clock.show(trace.time(step.end())),
         "captionHtml": words.map_or_else(|| scene.caption(), |words| prose::render(words, step, trace)),
         "scriptHtml": script_html(shown_lines(own, published, step).iter().map(String::as_str)),
         "stateHtml": scene.render_against(old_scene.filter(|_| !is_published)),

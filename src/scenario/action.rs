@@ -6,11 +6,14 @@ use crate::kafka::{
     Acknowledgement, Acl, Api, BrokerId, Condition, ControllerId, Duration, Effect, Election,
     Fault, Name, Offset, PartitionId, Traffic,
 };
+use crate::kafka::{Appointment, Rate};
 
 #[derive(Clone, Debug)]
 pub enum Action {
     Wait(Duration),
     WaitUntil(Condition),
+    /// Until the wall clock shows a time.
+    WaitFor(Appointment),
     Hold(Traffic),
     Allow(Traffic),
     /// Befalls this client's next message of that API or, without one, of any that can fail.
@@ -20,12 +23,36 @@ pub enum Action {
     Admin(Operation),
     Broker(BrokerId, BrokerAction),
     Controller(ControllerId, ControllerAction),
+    /// Befalls at once all of its servers that it can.
+    Rack(Rack, BrokerAction),
+}
+
+#[derive(Clone, Debug)]
+pub struct Rack {
+    pub name: Name,
+    pub brokers: Vec<BrokerId>,
+    pub controllers: Vec<ControllerId>,
 }
 
 impl Action {
     /// Whether it is the same whichever cluster it is given to. An `allow` lifts holds in all.
     pub fn is_global(&self) -> bool {
-        matches!(self, Action::Wait(_) | Action::Allow(_))
+        matches!(self, Action::Wait(_) | Action::WaitFor(_) | Action::Allow(_))
+    }
+
+    /// What it does to brokers, and to which.
+    pub fn on_brokers(&self) -> Option<(&[BrokerId], &BrokerAction)> {
+        if let Action::Rack(rack, action) = self {
+            return Some((&rack.brokers, action));
+        }
+        let Action::Broker(id, action) = self else { return None };
+        Some((std::slice::from_ref(id), action))
+    }
+
+    /// Whether it starts or ends a controller.
+    pub fn moves_quorum(&self) -> bool {
+        matches!(self, Action::Controller(..))
+            || matches!(self, Action::Rack(rack, _) if !rack.controllers.is_empty())
     }
 }
 
@@ -49,6 +76,8 @@ pub enum Operation {
         before: Offset,
     },
     Elect(PartitionId, Election),
+    /// In each partition of a topic that needs it.
+    ElectAll(Name, Election),
     Reassign(PartitionId, Vec<BrokerId>),
     AddAcl(Acl, Effect),
     RemoveAcl(Acl),
@@ -60,6 +89,8 @@ pub enum BrokerAction {
         /// The new size of its disk.
         disk: Option<usize>,
     },
+    /// Starts with an empty disk.
+    Replace,
     Stop,
     /// The last `lose` records of each log had not reached the disk.
     Crash {
@@ -84,6 +115,10 @@ pub enum Call {
     Stop,
     Crash,
     Send(Send),
+    KeepSending(Stream),
+    StopSending,
+    KeepPolling(Pace),
+    StopPolling,
     Forward {
         consumer: Name,
         topic: Name,
@@ -113,6 +148,25 @@ pub struct Send {
     pub records: Vec<Draft>,
     pub every: Option<Duration>,
     pub flush: bool,
+}
+
+/// Records that a producer sends at a rate.
+#[derive(Clone, Debug)]
+pub struct Stream {
+    pub topic: Name,
+    pub partition: Option<u32>,
+    pub rate: Rate,
+    /// How many keys its records take in turn, if they have any.
+    pub keys: Option<u32>,
+    pub value_bytes: usize,
+}
+
+/// How an application works through what it polls.
+#[derive(Clone, Copy, Debug)]
+pub struct Pace {
+    pub rate: Rate,
+    /// Whether it calls `commitAsync()` when it is through with a poll's records.
+    pub commits: bool,
 }
 
 /// A record as the application hands it over.

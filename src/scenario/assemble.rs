@@ -1,5 +1,6 @@
 //! Puts a file's parts together: its steps, its prose sections and a run for each variant.
 
+use super::chart;
 use super::document::{self, Part};
 use super::front_matter::Entry;
 use super::meta::Meta;
@@ -7,10 +8,12 @@ use super::pointing::{self, Lead};
 use super::prose::Prose;
 use super::run::{Expectation, Line, Run, Scenario, Section, Step, Variant};
 use super::script::{Script, Statement};
+use super::tables::Kind;
 use super::tables::{self, Table};
 use super::words::{self, Word};
 use super::{clusters, front_matter, remarks, secrets, strays};
 use crate::diagnostic::{Diagnostic, Diagnostics, Span, check_visible};
+use crate::kafka::Clock;
 use crate::kafka::limits;
 use crate::kafka::verbs::ScriptVerb;
 
@@ -38,7 +41,7 @@ fn assemble(text: &str, found: &mut Diagnostics) -> Option<Scenario> {
         strays::check(text, &parts, &setups, found);
         return None;
     };
-    let file = File { text, tables, steps: &outline.steps, show: meta.show };
+    let file = File { text, tables, steps: &outline.steps, show: meta.show, clock: meta.clock };
 
     let base = file.run(None, found);
     strays::check(text, &parts, &base.setups, found);
@@ -174,6 +177,7 @@ struct File<'a> {
     tables: Vec<Table>,
     steps: &'a [&'a Part],
     show: Option<Lead>,
+    clock: Clock,
 }
 
 impl File<'_> {
@@ -192,12 +196,22 @@ impl File<'_> {
         let shared_lines: Vec<_> = shared.iter().map(|part| self.lines(part, found)).collect();
         let lines = || shared_lines.iter().flatten().chain(&own_lines);
         let created: Vec<_> = lines().filter_map(|words| clusters::created_topic(words)).collect();
-        let moves_replicas = lines()
-            .map(|words| &words[0].items[0].text)
-            .any(|actor| actor.ends_with("admin") || actor.contains("broker-"));
+        let is_broker =
+            |name: &str| tables.iter().any(|it| it.kind == Kind::Broker && it.name == name);
+        let moves_replicas =
+            lines().filter_map(|words| words[0].items[0].text.rsplit('/').next()).any(|actor| {
+                ["admin", "rack"].contains(&actor)
+                    || actor.starts_with("broker-")
+                    || is_broker(actor)
+            });
         let mut setups = clusters::read(&tables, &created, found);
-        let mut reader =
-            Script { setups: &mut setups, budget: Default::default(), found, moves_replicas };
+        let mut reader = Script {
+            setups: &mut setups,
+            budget: Default::default(),
+            found,
+            moves_replicas,
+            clock: self.clock,
+        };
         let mut steps: Vec<Step> = Vec::new();
         for (part, lines) in shared.iter().zip(&shared_lines) {
             let start = steps.last().map_or(0, Step::end);
@@ -229,6 +243,7 @@ impl File<'_> {
             setups,
             steps,
             show: self.show,
+            clock: self.clock,
             model_only: is_guarded.then(|| GUARDED.to_owned()),
         }
     }
@@ -274,6 +289,7 @@ impl File<'_> {
         let script = part.lines.iter().filter(is_played).map(|line| self.text[line.range()].trim());
         let show = part.attributes.iter().find(|(key, _)| key == "show");
         let mut step = Step {
+            chart: Vec::new(),
             id: part.id.clone(),
             title: part.title.clone(),
             span: part.span,
@@ -313,8 +329,13 @@ impl File<'_> {
                 None => {}
             }
         }
+        // A variant's changes may have taken away what an earlier step charts.
+        let mut unheard = Diagnostics::default();
+        let found = if as_written { &mut *reader.found } else { &mut unheard };
+        let events;
+        (step.chart, events) = chart::take(self.text, &part.events, reader.setups, found);
         if as_written {
-            step.prose = Some(Prose::read(self.text, &part.events, reader.setups, reader.found));
+            step.prose = Some(Prose::read(self.text, &events, reader.setups, reader.found));
             step.pointer = pointing::of_step(self.text, &pointers, reader.setups, reader.found);
         }
         step

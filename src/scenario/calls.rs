@@ -3,6 +3,7 @@
 use super::action::{Call, Position};
 use super::arguments::Arguments;
 use super::setup::{Library, Setup};
+use super::traffic;
 use super::words::Item;
 use super::{config, query, send, tables};
 use crate::diagnostic::{Diagnostic, Diagnostics};
@@ -40,8 +41,9 @@ pub fn client(
 
 pub fn producer(
     verb: ProducerVerb,
+    actor: &Item,
     arguments: &mut Arguments,
-    setup: &Setup,
+    setup: &mut Setup,
     budget: &mut send::Budget,
 ) -> Result<Call, Diagnostic> {
     Ok(match verb {
@@ -49,6 +51,15 @@ pub fn producer(
             let (target, line) = (arguments.item()?, arguments.line);
             Call::Send(send::read(target, arguments.rest(), line, setup, budget)?)
         }
+        ProducerVerb::KeepSending => {
+            setup.has_traffic = true;
+            Call::KeepSending(traffic::stream(
+                query::client(actor, None, setup)?,
+                arguments,
+                setup,
+            )?)
+        }
+        ProducerVerb::StopSending => Call::StopSending,
         ProducerVerb::Forward => {
             let source = arguments.item()?;
             let consumer = query::client(source, Some(Role::ShareConsumer), setup)
@@ -71,11 +82,14 @@ pub fn consumer(
     verb: ConsumerVerb,
     actor: &Item,
     arguments: &mut Arguments,
-    setup: &Setup,
+    setup: &mut Setup,
+    found: &mut Diagnostics,
 ) -> Result<Call, Diagnostic> {
     Ok(match verb {
         ConsumerVerb::Poll => Call::Poll,
         ConsumerVerb::Process => process(arguments)?,
+        ConsumerVerb::KeepPolling => keep_polling(actor, arguments, setup, found)?,
+        ConsumerVerb::StopPolling => Call::StopPolling,
         ConsumerVerb::Commit if arguments.words.is_empty() => Call::Commit(None),
         ConsumerVerb::Commit => {
             let partition = own_partition(actor, arguments, setup)?;
@@ -99,7 +113,8 @@ pub fn share_consumer(
     verb: ShareConsumerVerb,
     actor: &Item,
     arguments: &mut Arguments,
-    setup: &Setup,
+    setup: &mut Setup,
+    found: &mut Diagnostics,
 ) -> Result<Call, Diagnostic> {
     let mut acknowledge = |kind| {
         let partition = own_partition(actor, arguments, setup)?;
@@ -109,6 +124,8 @@ pub fn share_consumer(
     match verb {
         ShareConsumerVerb::Poll => Ok(Call::Poll),
         ShareConsumerVerb::Process => process(arguments),
+        ShareConsumerVerb::KeepPolling => keep_polling(actor, arguments, setup, found),
+        ShareConsumerVerb::StopPolling => Ok(Call::StopPolling),
         ShareConsumerVerb::Stall => Ok(Call::Stall),
         ShareConsumerVerb::Resume => Ok(Call::Resume),
         ShareConsumerVerb::Commit => Ok(Call::Commit(None)),
@@ -117,6 +134,16 @@ pub fn share_consumer(
         ShareConsumerVerb::Reject => acknowledge(Acknowledgement::Reject),
         ShareConsumerVerb::Renew => acknowledge(Acknowledgement::Renew),
     }
+}
+
+fn keep_polling(
+    actor: &Item,
+    arguments: &mut Arguments,
+    setup: &mut Setup,
+    found: &mut Diagnostics,
+) -> Result<Call, Diagnostic> {
+    setup.has_traffic = true;
+    Ok(Call::KeepPolling(traffic::pace(query::client(actor, None, setup)?, arguments, found)?))
 }
 
 fn process(arguments: &mut Arguments) -> Result<Call, Diagnostic> {

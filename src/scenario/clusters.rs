@@ -1,8 +1,9 @@
 //! Sorts a file's tables into its clusters, and finds the cluster that a script's words are about.
 
-use super::declare;
+use super::names;
 use super::setup::{Route, Setup, Topic};
 use super::tables::{Kind, Table};
+use super::traffic;
 use super::words::Word;
 use crate::diagnostic::Span;
 use crate::diagnostic::{Diagnostic, Diagnostics};
@@ -18,8 +19,15 @@ pub fn read(tables: &[Table], created: &[&str], found: &mut Diagnostics) -> Vec<
     }
     let cluster = |table: &Table| {
         let name =
-            (table.name != "cluster").then(|| found.keep(declare::name(table)).unwrap_or_default());
-        Setup::empty(table, name, found)
+            (table.name != "cluster").then(|| found.keep(names::name(table)).unwrap_or_default());
+        let is_own = |broker: &&Table| {
+            broker.get("cluster").and_then(|it| it.text().ok()) == name.as_deref() || name.is_none()
+        };
+        let mut brokers = Vec::from_iter(of_kind(Kind::Broker).filter(is_own).cloned());
+        for broker in brokers.iter_mut().filter(|_| name.is_some()) {
+            broker.entries.retain(|entry| entry.key != "cluster");
+        }
+        Setup::empty(table, &brokers, name, found)
     };
     let mut setups: Vec<Setup> =
         of_kind(Kind::Cluster).take(limits::CLUSTERS).map(cluster).collect();
@@ -27,11 +35,20 @@ pub fn read(tables: &[Table], created: &[&str], found: &mut Diagnostics) -> Vec<
     let clients = tables.iter().filter(|table| {
         matches!(table.kind, Kind::Producer | Kind::Consumer | Kind::ShareConsumer)
     });
-    for table in
-        of_kind(Kind::Topic).chain(of_kind(Kind::Mirror)).chain(clients).chain(of_kind(Kind::Group))
+    for table in of_kind(Kind::Broker)
+        .chain(of_kind(Kind::Topic))
+        .chain(of_kind(Kind::Mirror))
+        .chain(clients)
+        .chain(of_kind(Kind::Group))
     {
         let added = add(&mut setups, table, created, found);
         found.keep(added);
+    }
+    for table in of_kind(Kind::Topic) {
+        let Some(backlog) = table.get("backlog") else { continue };
+        for setup in setups.iter().filter(|setup| setup.has_traffic) {
+            found.keep(traffic::check_topic(&table.name.as_str().into(), setup, backlog.key_span));
+        }
     }
     for source in 0..setups.len() {
         let groups = setups[source].groups.iter().filter(|group| !group.share);
@@ -59,6 +76,7 @@ fn add(
     let mut own = table.clone();
     own.entries.retain(|entry| !is_named || entry.key != "cluster");
     let role = match table.kind {
+        Kind::Broker => return Ok(()),
         Kind::Topic => return setups[home].add_topic(&own, found),
         Kind::Group | Kind::Cluster => return setups[home].configure_group(&own, found),
         Kind::Producer => Role::Producer,
@@ -110,7 +128,7 @@ fn route(setups: &mut [Setup], source: usize, table: &Table) -> Result<(), Diagn
     mirror.route = Some(Route { target, guard });
     setups[source].clients.push(mirror.clone());
     let replication_factor = mirror.settings.limit(Setting::ReplicationFactor) as u32;
-    if replication_factor > setups[target].cluster.brokers {
+    if replication_factor > setups[target].cluster.founders().count() as u32 {
         return error(
             format!("the target has too few brokers for {replication_factor} replicas"),
             "lower the mirror's `replication.factor`, whose default is 2",
@@ -130,6 +148,7 @@ fn route(setups: &mut [Setup], source: usize, table: &Table) -> Result<(), Diagn
             partitions,
             replication_factor,
             records: 0,
+            origin: Default::default(),
             settings: Settings::new(Scope::Topic),
         };
         setups[target].note_topic(remote.clone(), table.span)?;

@@ -1,24 +1,30 @@
 //! Builds a set-up from the tables of the front matter, and checks that they fit together.
 
-use std::ops::RangeInclusive;
+use super::names::{name, number, plain_name};
+use super::setup::Broker;
+use super::{brokers, origin};
 
 use strum::IntoEnumIterator;
 
-use super::front_matter::Entry;
 use super::setup::{Client, Cluster, Group, Library, Setup, Topic};
-use super::tables::{Kind, Table};
+use super::tables::Table;
 use super::{config, subscription};
 use crate::diagnostic::{Diagnostic, Diagnostics, Span};
 use crate::kafka::settings::{Scope, Setting, Settings};
-use crate::kafka::verbs::{Role, ScriptVerb};
+use crate::kafka::verbs::Role;
 use crate::kafka::{InternalTopic, Name, limits};
 
 impl Setup {
     /// A cluster with nothing in it yet.
-    pub(super) fn empty(table: &Table, name: Option<Name>, found: &mut Diagnostics) -> Setup {
+    pub(super) fn empty(
+        table: &Table,
+        brokers: &[Table],
+        name: Option<Name>,
+        found: &mut Diagnostics,
+    ) -> Setup {
         Setup {
             name,
-            cluster: cluster(table, found),
+            cluster: cluster(table, brokers::read(table, brokers, found), found),
             topics: Vec::new(),
             known: Vec::new(),
             missing: Vec::new(),
@@ -26,6 +32,8 @@ impl Setup {
             groups: Vec::new(),
             mirrored_groups: Vec::new(),
             transactional_ids: Vec::new(),
+            has_traffic: false,
+            unread: Vec::from_iter(table.unread.clone()),
         }
     }
 
@@ -37,7 +45,8 @@ impl Setup {
         if table.get("exists").map(|entry| entry.flag()).transpose()? == Some(false) {
             return self.add_missing_topic(table);
         }
-        let topic = self.declare_topic(table, found)?;
+        let topic = self.declare_topic(table, self.cluster.founders().count() as u32, found)?;
+        self.has_traffic |= !topic.origin.backlog.is_empty();
         self.topics.push(topic);
         if self.topics.iter().map(|topic| topic.partitions * topic.records).sum::<u32>()
             > limits::RECORDS
@@ -67,6 +76,7 @@ impl Setup {
     pub(super) fn declare_topic(
         &mut self,
         table: &Table,
+        most_copies: u32,
         found: &mut Diagnostics,
     ) -> Result<Topic, Diagnostic> {
         if self.cluster.hosts_coordinators()
@@ -75,17 +85,26 @@ impl Setup {
             return Err(Diagnostic::error(table.span, format!("`{}` is Kafka's own", table.name))
                 .hint("the brokers create it, from settings such as `offsets.topic.replication.factor`"));
         }
-        let brokers = self.cluster.brokers;
+        let replicas = found.keep(origin::replicas(table, self)).unwrap_or_default();
+        let brokers = self.cluster.founders().count() as u32;
+        let (listed, copies) = replicas
+            .first()
+            .map_or((1, brokers.min(3)), |first| (replicas.len() as u32, first.len() as u32));
         let mut number = |key, range, default| found.keep(number(table, key, range, default));
+        let partitions = number("partitions", 1..=limits::PARTITIONS, listed).unwrap_or(1);
+        let replication_factor = number("replication-factor", 1..=most_copies, copies).unwrap_or(1);
         let mut topic = Topic {
             name: name(table)?,
-            partitions: number("partitions", 1..=limits::PARTITIONS, 1).unwrap_or(1),
-            replication_factor: number("replication-factor", 1..=brokers, brokers.min(3))
-                .unwrap_or(1),
+            partitions,
+            replication_factor,
             records: number("records", 0..=limits::RECORDS, 0).unwrap_or(0),
+            origin: found
+                .keep(origin::of_topic(table, (partitions, replication_factor), replicas))
+                .unwrap_or_default(),
             settings: Settings::new(Scope::Topic),
         };
-        let own = ["partitions", "replication-factor", "records", "exists"];
+        let own =
+            [["partitions", "replication-factor", "records", "exists"], origin::KEYS].concat();
         config::apply(&mut topic.settings, &table.entries, &own, found);
         found.keep(config::check_together(&topic.settings, &self.cluster.settings, table.span));
         self.note_topic(topic.clone(), table.span)?;
@@ -109,6 +128,15 @@ impl Setup {
             others().map(|other| &other.name).chain(self.clients.iter().map(|client| &client.name));
         let mut shadowed =
             names.filter(|name| topic.partition_ids().any(|id| id.to_string() == ***name));
+        let is_broker =
+            |name: &str| self.brokers().any(|id| id.is_declared() && id.to_string() == name);
+        if is_broker(&topic.name) || topic.partition_ids().any(|id| is_broker(&id.to_string())) {
+            return Err(Diagnostic::error(
+                span,
+                "a broker has the name of this topic, or of a partition",
+            )
+            .hint("scripts could not tell them apart, so rename one"));
+        }
         if self.partition(&topic.name).is_some() || shadowed.next().is_some() {
             return Err(Diagnostic::error(
                 span,
@@ -136,22 +164,29 @@ impl Setup {
         if self.clients.len() == limits::CLIENTS {
             return Err(Diagnostic::past_limit(table.span, limits::CLIENTS, "clients"));
         }
-        if self.client(&name).is_some() || self.partition(&name).is_some() {
-            return Err(Diagnostic::error(table.span, format!("the name `{name}` is taken"))
-                .hint("a client cannot share its name with another client or a partition"));
+        if self.client(&name).is_some()
+            || self.partition(&name).is_some()
+            || self.broker(&name).is_some()
+        {
+            return Err(Diagnostic::error(table.span, format!("the name `{name}` is taken")).hint(
+                "a client cannot share its name with another client, a partition or a broker",
+            ));
         }
         let library = table.get("client").map(|entry| entry.parse("`java` or `librdkafka`"));
         let library = found.keep(library.transpose()).flatten().unwrap_or(Library::Java);
-        const OF_PRODUCER: &[&str] = &["client", "start", "user"];
-        const OF_CONSUMER: &[&str] = &["client", "start", "user", "topics", "pattern", "assign"];
+        const OF_PRODUCER: &[&str] = &["client", "label", "start", "user"];
+        const OF_CONSUMER: &[&str] =
+            &["client", "label", "start", "user", "topics", "pattern", "assign"];
         let (scope, own): (Scope, &[&str]) = match (role, library) {
             (Role::Producer, Library::Java) => (Scope::Producer, OF_PRODUCER),
             (Role::Producer, Library::Librdkafka) => (Scope::RdkafkaProducer, OF_PRODUCER),
             (Role::Consumer, Library::Java) => (Scope::Consumer, OF_CONSUMER),
             (Role::Consumer, Library::Librdkafka) => (Scope::RdkafkaConsumer, OF_CONSUMER),
             (Role::Mirror, _) => (Scope::Mirror, &["source", "target", "topics", "guard", "start"]),
-            (Role::ShareConsumer, _) => (Scope::ShareConsumer, &["start", "user", "topics"]),
-            (Role::Admin | Role::Broker | Role::Controller | Role::Script, _) => {
+            (Role::ShareConsumer, _) => {
+                (Scope::ShareConsumer, &["label", "start", "user", "topics"])
+            }
+            (Role::Admin | Role::Broker | Role::Controller | Role::Rack | Role::Script, _) => {
                 unreachable!("only a client's table declares a client")
             }
         };
@@ -169,8 +204,11 @@ impl Setup {
         let read =
             (role != Role::Producer).then(|| subscription::read(table, &settings, self, created));
         let (topics, selection) = found.keep(read.transpose()).flatten().unwrap_or_default();
-        let user = found.keep(table.get("user").map(user).transpose()).flatten();
+        let user = found.keep(table.get("user").map(plain_name).transpose()).flatten();
+        let label = table.get("label").map(|entry| entry.text().map(|it| it.trim().to_owned()));
+        self.unread.extend(table.unread.clone());
         self.clients.push(Client {
+            label: found.keep(label.transpose()).flatten().filter(|label| !label.is_empty()),
             name,
             span: table.span,
             role,
@@ -193,7 +231,7 @@ impl Setup {
         let Some(name) = client.name(Setting::GroupId) else { return Ok(()) };
         let share = client.scope == Scope::ShareConsumer;
         match self.group(&name) {
-            None => self.groups.push(Group { name, share, settings: Settings::new(Scope::Group) }),
+            None => self.groups.push(Group::new(name, share)),
             Some(group) if group.share == share => {}
             Some(_) => {
                 let message = format!("the group `{name}` has both consumers and share consumers");
@@ -211,7 +249,12 @@ impl Setup {
         found: &mut Diagnostics,
     ) -> Result<(), Diagnostic> {
         let mut settings = Settings::new(Scope::Group);
-        config::apply(&mut settings, &table.entries, &[], found);
+        let entries = table.entries.iter().filter(|entry| !origin::is_committed(entry));
+        config::apply(&mut settings, &Vec::from_iter(entries.cloned()), &["committed"], found);
+        let committed = origin::committed(table, self)?;
+        if !committed.is_empty() && self.group(&table.name).is_none() {
+            self.groups.push(Group::new(table.name.as_str().into(), false));
+        }
         config::check_together(&settings, &self.cluster.settings, table.span)?;
         let known: Vec<Name> = self.groups.iter().map(|group| group.name.clone()).collect();
         let group = self.groups.iter_mut().find(|group| *group.name == table.name);
@@ -220,25 +263,31 @@ impl Setup {
             Diagnostic::error(table.span, message)
                 .hint(crate::diagnostic::suggest(&table.name, known))
         };
-        group.ok_or_else(unused)?.settings = settings;
+        let group = group.ok_or_else(unused)?;
+        if group.share && !committed.is_empty() {
+            return Err(Diagnostic::error(table.span, "a share group commits no offsets")
+                .hint("`admin reset-offsets` moves its start, while it has no members"));
+        }
+        (group.settings, group.committed) = (settings, committed);
         Ok(())
     }
 }
 
-fn cluster(table: &Table, found: &mut Diagnostics) -> Cluster {
+fn cluster(table: &Table, brokers: Vec<Broker>, found: &mut Diagnostics) -> Cluster {
     let elr = table.get("elr").map(|entry| entry.flag());
     let coordinators =
         table.get("coordinators").map(|entry| entry.parse("`on-brokers` or `apart`"));
     let authorizer = table.get("authorizer").map(|entry| entry.flag());
     let disk = table.get("disk").map(|entry| entry.size());
+    let (controllers, controller_racks) =
+        found.keep(brokers::controllers(table)).unwrap_or((1, Vec::new()));
     let mut cluster = Cluster {
         has_authorizer: found.keep(authorizer.transpose()).flatten().unwrap_or(false),
         disk: found.keep(disk.transpose()).flatten(),
         coordinators: found.keep(coordinators.transpose()).flatten(),
-        brokers: found.keep(number(table, "brokers", 1..=limits::BROKERS, 3)).unwrap_or(3),
-        controllers: found
-            .keep(number(table, "controllers", 1..=limits::CONTROLLERS, 1))
-            .unwrap_or(1),
+        brokers,
+        controllers,
+        controller_racks,
         elr: found.keep(elr.transpose()).flatten().unwrap_or(true),
         settings: Settings::new(Scope::Broker),
     };
@@ -246,50 +295,4 @@ fn cluster(table: &Table, found: &mut Diagnostics) -> Cluster {
     config::apply(&mut cluster.settings, &table.entries, &own, found);
     found.extend(config::check_brokers(&cluster.settings, table.span));
     cluster
-}
-
-fn user(entry: &Entry) -> Result<Name, Diagnostic> {
-    let name = entry.text()?;
-    let is_plain = name.chars().all(|c| c.is_alphanumeric() || "._-@".contains(c));
-    match is_plain && !name.is_empty() {
-        true => Ok(name.into()),
-        false => Err(entry.takes("a name of letters, digits, `.`, `_`, `-` and `@`")),
-    }
-}
-
-pub(super) fn name(table: &Table) -> Result<Name, Diagnostic> {
-    let name = table.name.as_str();
-    let error = |why: &str| {
-        Err(Diagnostic::error(table.span, format!("`{name}` cannot be a name here")).hint(why))
-    };
-    let is_topic = table.kind == Kind::Topic;
-    let letter = |c: char| if is_topic { c.is_ascii_alphanumeric() } else { c.is_alphanumeric() };
-    if !(1..=249).contains(&name.len())
-        || !name.chars().all(|c| letter(c) || "._-".contains(c))
-        || [".", ".."].contains(&name)
-    {
-        return error("use up to 249 letters, digits, `.`, `_` and `-`; a topic's are ASCII");
-    }
-    let numbered =
-        |prefix| name.strip_prefix(prefix).is_some_and(|n: &str| n.parse::<u32>().is_ok());
-    let is_subject = ["admin", "clock", "cluster", "group", "invariant", "quorum"].contains(&name);
-    // `point` is no reserved word, as released files may have a client of that name.
-    let is_verb =
-        !is_topic && ScriptVerb::named(name).is_some_and(|verb| verb != ScriptVerb::Point);
-    if is_subject || is_verb || numbered("broker-") || numbered("controller-") {
-        return error("scripts use that word for something else, so choose another");
-    }
-    Ok(name.into())
-}
-
-fn number(
-    table: &Table,
-    key: &str,
-    range: RangeInclusive<u32>,
-    default: u32,
-) -> Result<u32, Diagnostic> {
-    let Some(entry) = table.get(key) else { return Ok(default) };
-    let what = format!("a whole number from {} to the limit of {}", range.start(), range.end());
-    let number = entry.parse(&what)?;
-    if range.contains(&number) { Ok(number) } else { Err(entry.takes(&what)) }
 }

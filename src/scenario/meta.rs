@@ -1,5 +1,7 @@
 //! The front matter that describes a scenario rather than its cluster.
 
+use super::clock;
+use crate::kafka::Clock;
 use strum::{Display, EnumString};
 
 use super::front_matter::Entry;
@@ -19,6 +21,7 @@ pub struct Meta {
     pub aliases: Vec<String>,
     pub draft: bool,
     pub show: Option<Lead>,
+    pub clock: Clock,
     pub assumptions: Vec<String>,
     pub reading: Vec<FurtherReading>,
 }
@@ -37,7 +40,7 @@ pub struct FurtherReading {
     pub url: String,
 }
 
-const KEYS: [&str; 12] = [
+const KEYS: [&str; 13] = [
     "title",
     "question",
     "summary",
@@ -47,6 +50,7 @@ const KEYS: [&str; 12] = [
     "aliases",
     "draft",
     "show",
+    "starts",
     "assumptions",
     "reading",
     "model-only",
@@ -97,6 +101,7 @@ impl Meta {
             "model-only" => {}
             "draft" => self.draft = entry.flag()?,
             "show" => self.show = Some(Lead::read(entry.text()?, entry.span)?),
+            "starts" => self.clock = clock::starts(entry)?,
             "assumptions" => self.assumptions = texts()?,
             "reading" => {
                 self.reading = entry.items().iter().map(reading).collect::<Result<_, _>>()?;

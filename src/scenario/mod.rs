@@ -6,7 +6,10 @@ mod acls;
 mod action;
 mod arguments;
 mod assemble;
+mod brokers;
 mod calls;
+mod chart;
+mod clock;
 mod clusters;
 mod config;
 mod declare;
@@ -18,11 +21,15 @@ pub mod front_matter;
 mod github;
 mod ids;
 mod meta;
+mod names;
 mod operations;
+mod origin;
 mod pointing;
+pub mod properties;
 #[expect(clippy::wildcard_enum_match_arm, reason = "it matches Markdown's events")]
 mod prose;
 mod query;
+pub mod references;
 mod remarks;
 mod run;
 mod script;
@@ -33,9 +40,13 @@ mod setup;
 mod strays;
 mod subscription;
 mod tables;
+mod traffic;
 mod words;
 
-pub use action::{Action, BrokerAction, Call, ControllerAction, Draft, Operation, Position, Send};
+pub use action::{
+    Action, BrokerAction, Call, ControllerAction, Draft, Operation, Pace, Position, Rack, Send,
+    Stream,
+};
 pub use assemble::parse;
 pub use document::plain_prose;
 pub use ids::is_slug;
@@ -44,6 +55,6 @@ pub use pointing::{Lead, Pointer};
 pub use prose::{Piece, Prose};
 pub use query::Assertion;
 pub use run::{Expectation, Line, Run, Scenario, Section, Step};
-pub use setup::{Client, Cluster, Group, Library, Route, Selection, Setup, Topic};
+pub use setup::{Broker, Client, Cluster, Group, Library, Route, Selection, Setup, Topic};
 pub use tables::Kind as TableKind;
 pub use words::{TokenKind, tokens};

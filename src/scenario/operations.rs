@@ -1,5 +1,11 @@
 //! Reads the lines of those who run a cluster: `admin`, brokers and controllers.
 
+use super::action::{Action, Rack};
+use super::words::Item;
+use super::{origin, send};
+use crate::diagnostic::Span;
+use crate::kafka::PartitionId;
+use crate::kafka::verbs::RackVerb;
 use strum::VariantNames;
 
 use super::action::{BrokerAction, ControllerAction, Operation, Position};
@@ -20,7 +26,13 @@ pub fn broker(
 ) -> Result<BrokerAction, Diagnostic> {
     Ok(match verb {
         BrokerVerb::Start if arguments.words.is_empty() => BrokerAction::Start { disk: None },
-        BrokerVerb::Start => BrokerAction::Start { disk: Some(arguments.keyed("disk")?.size()?) },
+        BrokerVerb::Start => match arguments.keyed("disk")? {
+            disk if disk.text == "empty" => BrokerAction::Replace,
+            disk => {
+                let wrong = |_| disk.expected("`empty`, or a size such as `4MiB`");
+                BrokerAction::Start { disk: Some(disk.size().map_err(wrong)?) }
+            }
+        },
         BrokerVerb::Stop => BrokerAction::Stop,
         BrokerVerb::Isolate if arguments.words.is_empty() => BrokerAction::Isolate,
         BrokerVerb::Isolate => match query::client(arguments.keyed("from")?, None, setup)? {
@@ -40,6 +52,27 @@ pub fn broker(
             count => BrokerAction::Crash { lose: count.count()? },
         },
     })
+}
+
+pub fn rack(verb: RackVerb, name: &Item, line: Span, setup: &Setup) -> Result<Action, Diagnostic> {
+    let name = query::rack(name, setup)?;
+    let brokers = setup.brokers().filter(|broker| broker.rack() == Some(&name)).collect();
+    let racks = setup.controllers().zip(&setup.cluster.controller_racks);
+    let mut controllers =
+        Vec::from_iter(racks.filter(|(_, rack)| **rack == name).map(|(id, _)| id));
+    let action = match verb {
+        RackVerb::Crash => BrokerAction::Crash { lose: 0 },
+        RackVerb::Start => BrokerAction::Start { disk: None },
+        RackVerb::Stop => BrokerAction::Stop,
+        RackVerb::Isolate if !controllers.is_empty() => {
+            return Err(Diagnostic::unmodelled(line, "cutting off a rack that has a controller")
+                .hint("to the other racks, `crash` looks the same"));
+        }
+        RackVerb::Isolate => BrokerAction::Isolate,
+        RackVerb::Rejoin => BrokerAction::Rejoin,
+    };
+    controllers.retain(|_| matches!(verb, RackVerb::Crash | RackVerb::Start));
+    Ok(Action::Rack(Rack { name, brokers, controllers }, action))
 }
 
 pub fn controller(verb: ControllerVerb) -> ControllerAction {
@@ -71,16 +104,27 @@ pub fn admin(
         }
         AdminVerb::CreateTopic => {
             let entries = entries(arguments)?;
-            let table =
-                Table { kind: Kind::Topic, name: first.text.clone(), span: first.span, entries };
-            if let Some(exists) = table.get("exists") {
-                return Err(exists.unknown(["partitions", "replication-factor"]));
+            let table = Table {
+                kind: Kind::Topic,
+                name: first.text.clone(),
+                span: first.span,
+                entries,
+                unread: None,
+            };
+            if let Some(declared) =
+                origin::KEYS.into_iter().chain(["exists"]).find_map(|key| table.get(key))
+            {
+                return Err(declared.unknown(["partitions", "replication-factor"]));
             }
             if let Some(records) = table.get("records") {
                 return Err(Diagnostic::error(records.key_span, "a new topic starts empty")
                     .hint("`send` the records in the next line"));
             }
-            Operation::CreateTopic(setup.declare_topic(&table, found)?)
+            Operation::CreateTopic(setup.declare_topic(
+                &table,
+                setup.cluster.broker_count(),
+                found,
+            )?)
         }
         AdminVerb::DeleteTopic => Operation::DeleteTopic(query::topic(first, setup)?.name.clone()),
         AdminVerb::AddPartitions => {
@@ -112,10 +156,14 @@ pub fn admin(
             before: arguments.keyed("before")?.offset()?,
         },
         AdminVerb::Elect => {
-            let (partition, kind) = (query::partition(first, setup)?, arguments.item()?);
+            let ((topic, index), kind) = (send::destination(first, setup)?, arguments.item()?);
             let unknown =
                 |_| Diagnostic::unknown(kind.span, "election", &kind.text, Election::VARIANTS);
-            Operation::Elect(partition, kind.text.parse().map_err(unknown)?)
+            let election = kind.text.parse().map_err(unknown)?;
+            match index {
+                Some(index) => Operation::Elect(PartitionId { topic, index }, election),
+                None => Operation::ElectAll(topic, election),
+            }
         }
         AdminVerb::Grant => Operation::AddAcl(acls::read(first, arguments, setup)?, Effect::Allow),
         AdminVerb::Deny => Operation::AddAcl(acls::read(first, arguments, setup)?, Effect::Deny),

@@ -1,5 +1,6 @@
 //! Reads subjects, fields and the values that an author expects of them.
 
+use crate::kafka::Name;
 use strum::VariantNames;
 
 use super::clusters;
@@ -111,13 +112,15 @@ pub fn resolve(
 pub fn subject(names: &[&Item], field: &str, setup: &Setup) -> Result<Subject, Diagnostic> {
     let (first, rest) = (names[0], &names[1..]);
     let name = first.text.as_str();
-    let named_broker = setup.brokers().find(|broker| broker.to_string() == name);
+    let named_broker = setup.broker(name);
     // A topic and a client may share a name; the field tells them apart.
     let of_topic = SubjectKind::Topic.fields().any(|spec| spec.field.to_string() == field);
     let client = setup.client(name).filter(|_| !(of_topic && setup.topic(name).is_some()));
     let (subject, used) = match (name, client, setup.partition(name), rest.first()) {
         ("clock", ..) => (Subject::Clock, 0),
         ("admin", ..) => (Subject::Admin, 0),
+        ("cluster", ..) => (Subject::Cluster, 0),
+        ("rack", None, _, Some(second)) => (Subject::Rack(rack(second, setup)?), 1),
         ("quorum", ..) => (Subject::Quorum, 0),
         ("group", _, _, Some(_)) => (group_subject(rest, setup)?, rest.len().min(3)),
         (_, Some(mirror), ..) if mirror.role == Role::Mirror => {
@@ -135,7 +138,10 @@ pub fn subject(names: &[&Item], field: &str, setup: &Setup) -> Result<Subject, D
         }
         (_, Some(client), ..) => (Subject::Consumer(client.name.clone()), 0),
         (_, _, Some(partition), None) => (Subject::Partition(partition), 0),
-        (_, _, Some(partition), Some(second)) if second.text.starts_with(char::is_numeric) => {
+        (_, _, Some(partition), Some(second))
+            if second.text.starts_with(char::is_numeric)
+                && setup.broker(&second.text).is_none() =>
+        {
             (Subject::Record(partition, second.offset()?), 1)
         }
         (_, _, Some(partition), Some(second)) => {
@@ -191,7 +197,7 @@ fn subjects(setup: &Setup) -> impl Iterator<Item = String> {
     let clients = setup.clients.iter().map(|client| client.name.to_string());
     let topics = setup.known.iter().map(|topic| topic.name.to_string());
     let brokers = setup.brokers().map(|broker| broker.to_string());
-    let fixed = ["group", "admin", "clock", "quorum", "invariant"].map(str::to_owned);
+    let fixed = ["group", "admin", "clock", "cluster", "quorum", "invariant"].map(str::to_owned);
     setup
         .partitions()
         .map(|id| id.to_string())
@@ -215,7 +221,21 @@ pub fn partition(item: &Item, setup: &Setup) -> Result<PartitionId, Diagnostic> 
 pub fn broker(item: &Item, setup: &Setup) -> Result<BrokerId, Diagnostic> {
     let known = setup.brokers().map(|broker| broker.to_string());
     let unknown = || Diagnostic::unknown(item.span, "broker", &item.text, known);
-    setup.brokers().find(|broker| broker.to_string() == item.text).ok_or_else(unknown)
+    setup.broker(&item.text).ok_or_else(unknown)
+}
+
+pub fn rack(item: &Item, setup: &Setup) -> Result<Name, Diagnostic> {
+    let racks = setup.cluster.racks();
+    let unknown = || match racks.is_empty() {
+        true => Diagnostic::error(item.span, "this cluster has no racks")
+            .hint("give each broker a table, as `[brokers.NAME]`, with a `rack`"),
+        false => Diagnostic::unknown(item.span, "rack", &item.text, &racks),
+    };
+    racks
+        .iter()
+        .find(|rack| ****rack == item.text)
+        .map(|rack| Name::clone(rack))
+        .ok_or_else(unknown)
 }
 
 pub fn controller(item: &Item, setup: &Setup) -> Result<ControllerId, Diagnostic> {

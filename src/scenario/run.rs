@@ -8,6 +8,7 @@ use super::query::Assertion;
 use super::setup::Setup;
 use crate::diagnostic::Span;
 use crate::kafka::verbs::Verb;
+use crate::kafka::{Clock, Query};
 
 #[derive(Debug)]
 pub struct Scenario {
@@ -35,6 +36,7 @@ pub struct Run {
     pub steps: Vec<Step>,
     /// The lead picture that the front matter names.
     pub show: Option<Lead>,
+    pub clock: Clock,
     /// The author's reason for not comparing this run with a real cluster.
     pub model_only: Option<String>,
 }
@@ -65,6 +67,8 @@ pub struct Step {
     pub pointer: Option<Pointer>,
     /// The lead picture that its heading names.
     pub show: Option<Lead>,
+    /// The numbers that its `chart` blocks name.
+    pub chart: Vec<Query>,
     /// The lines of its block as written, but for its `point` line.
     pub script: Vec<String>,
     pub actions: Vec<Line>,
@@ -104,6 +108,10 @@ impl Run {
 
     pub fn actions_in(&self, cluster: usize) -> impl Iterator<Item = &Line> {
         self.actions().filter(move |line| line.cluster == cluster)
+    }
+
+    pub fn has_traffic(&self) -> bool {
+        self.setups.iter().any(|setup| setup.has_traffic)
     }
 
     /// The index of the step that carries the lesson: the marked one, or else the last.

@@ -1,6 +1,8 @@
 //! Reads one script line against the names that its run declares.
 
 use super::action::Operation;
+use super::clock;
+use crate::kafka::Clock;
 use strum::VariantNames;
 
 use super::action::Action;
@@ -27,6 +29,7 @@ pub struct Script<'a> {
     pub found: &'a mut Diagnostics,
     /// Whether some line may change who leads or holds a partition.
     pub moves_replicas: bool,
+    pub clock: Clock,
 }
 
 impl Script<'_> {
@@ -34,7 +37,7 @@ impl Script<'_> {
     pub fn statement(&mut self, words: &[Word]) -> Result<(usize, Statement), Diagnostic> {
         let mut words = words.to_vec();
         let mut candidates = clusters::candidates(self.setups, &mut words);
-        let moves_replicas = self.moves_replicas;
+        let (moves_replicas, clock) = (self.moves_replicas, self.clock);
         if candidates.len() > 1 {
             let rehearse = |index: usize| {
                 let (setup, budget, found) = (
@@ -42,7 +45,7 @@ impl Script<'_> {
                     &mut self.budget.clone(),
                     &mut Diagnostics::default(),
                 );
-                (index, Reader { setup, budget, found, moves_replicas }.statement(&words))
+                (index, Reader { setup, budget, found, moves_replicas, clock }.statement(&words))
             };
             let attempts = candidates.into_iter().map(rehearse).collect();
             candidates =
@@ -50,7 +53,7 @@ impl Script<'_> {
         }
         let setup = &mut self.setups[candidates[0]];
         let mut reader =
-            Reader { setup, budget: &mut self.budget, found: self.found, moves_replicas };
+            Reader { setup, budget: &mut self.budget, found: self.found, moves_replicas, clock };
         let statement = reader.statement(&words)?;
         if let Statement::Action(_, Action::Admin(Operation::AddPartitions { topic, .. })) =
             &statement
@@ -79,6 +82,7 @@ struct Reader<'a> {
     budget: &'a mut send::Budget,
     found: &'a mut Diagnostics,
     moves_replicas: bool,
+    clock: Clock,
 }
 
 impl Reader<'_> {
@@ -86,10 +90,16 @@ impl Reader<'_> {
         let line = words[0].span.to(words[words.len() - 1].span);
         let actor = words[0].plain()?;
         let role = self.role(actor)?;
-        let skip = usize::from(role != Role::Script);
+        let skip = usize::from(role != Role::Script) + usize::from(role == Role::Rack);
+        if role == Role::Rack && words.len() < 3 {
+            return Err(
+                Diagnostic::error(line, "this line is incomplete").hint("write `rack NAME VERB`")
+            );
+        }
+        let actor = words[skip.saturating_sub(1)].plain()?;
         let verb = verb(role, actor, words.get(skip))?;
-        let written =
-            [if skip == 1 { &actor.text } else { "" }, verb.name(), verb.usage().arguments];
+        let names = words[..skip].iter().map(|word| &*word.items[0].text);
+        let written = Vec::from_iter(names.chain([verb.name(), verb.usage().arguments]));
         let usage = format!("write `{}`", written.join(" ").trim());
         let mut arguments = Arguments { words: &words[skip + 1..], line, usage };
         let statement = self.read(actor, verb, &mut arguments)?;
@@ -136,11 +146,13 @@ impl Reader<'_> {
                 call(calls::client(verb, actor, arguments, self.setup, self.found)?)
             }
             Verb::Producer(verb) => {
-                call(calls::producer(verb, arguments, self.setup, self.budget)?)
+                call(calls::producer(verb, actor, arguments, self.setup, self.budget)?)
             }
-            Verb::Consumer(verb) => call(calls::consumer(verb, actor, arguments, self.setup)?),
+            Verb::Consumer(verb) => {
+                call(calls::consumer(verb, actor, arguments, self.setup, self.found)?)
+            }
             Verb::ShareConsumer(verb) => {
-                call(calls::share_consumer(verb, actor, arguments, self.setup)?)
+                call(calls::share_consumer(verb, actor, arguments, self.setup, self.found)?)
             }
             Verb::Admin(verb) => {
                 Action::Admin(operations::admin(verb, arguments, self.setup, self.found)?)
@@ -149,6 +161,7 @@ impl Reader<'_> {
                 query::broker(actor, self.setup)?,
                 operations::broker(verb, arguments, self.setup)?,
             ),
+            Verb::Rack(verb) => operations::rack(verb, actor, line, self.setup)?,
             Verb::Controller(verb) => Action::Controller(
                 query::controller(actor, self.setup)?,
                 operations::controller(verb),
@@ -164,14 +177,17 @@ impl Reader<'_> {
             Some(client) => Ok(client.role),
             None if ScriptVerb::named(name).is_some() => Ok(Role::Script),
             None if name == "admin" => Ok(Role::Admin),
-            None if name.starts_with("broker-") => {
+            None if name == "rack" => Ok(Role::Rack),
+            None if name.starts_with("broker-") || self.setup.broker(name).is_some() => {
                 query::broker(actor, self.setup).map(|_| Role::Broker)
             }
             None if name.starts_with("controller-") => Ok(Role::Controller),
             None => {
                 let clients = self.setup.clients.iter().map(|client| &*client.name);
                 let verbs = Role::Script.verbs().into_iter().map(|verb| verb.name() as &str);
-                let known = clients.chain(["admin"]).chain(verbs);
+                let brokers =
+                    self.setup.brokers().filter(|id| id.is_declared()).map(|id| id.to_string());
+                let known = clients.chain(["admin"]).chain(verbs).map(str::to_owned).chain(brokers);
                 Err(Diagnostic::unknown(actor.span, "actor", name, known))
             }
         }
@@ -181,6 +197,12 @@ impl Reader<'_> {
         let first = arguments.item()?;
         if !first.is("until") {
             return Ok(Action::Wait(first.duration()?));
+        }
+        if let [word] = arguments.words
+            && word.key.is_none()
+            && word.items[0].text.contains(':')
+        {
+            return Ok(Action::WaitFor(clock::appointment(arguments.item()?, self.clock)?));
         }
         let assertions = query::assertions(arguments.rest(), arguments.line, self.setup)?;
         match &assertions[..] {
@@ -203,7 +225,9 @@ impl Reader<'_> {
         match kind.text.as_str() {
             "replication" => {
                 let mut next = arguments.optional()?;
-                let follower = next.take_if(|item| item.text.starts_with("broker-"));
+                let follower = next.take_if(|item| {
+                    item.text.starts_with("broker-") || self.setup.broker(&item.text).is_some()
+                });
                 let follower = follower.map(|item| query::broker(item, self.setup)).transpose()?;
                 if follower.is_some() {
                     next = arguments.optional()?;

@@ -32,20 +32,7 @@ pub fn read(
     setup: &Setup,
     budget: &mut Budget,
 ) -> Result<Send, Diagnostic> {
-    let (topic, partition) = match (setup.topic(&target.text), setup.partition(&target.text)) {
-        (Some(topic), _) => (topic.name.clone(), None),
-        (None, Some(partition)) => (partition.topic, Some(partition.index)),
-        (None, None) => {
-            let topics = setup.known.iter().map(|topic| topic.name.to_string());
-            let known = topics.chain(setup.partitions().map(|partition| partition.to_string()));
-            return Err(Diagnostic::unknown(
-                target.span,
-                "topic or partition",
-                &target.text,
-                known,
-            ));
-        }
-    };
+    let (topic, partition) = destination(target, setup)?;
     let options = options(words)?;
     let values = words.iter().filter(|word| word.key.is_none()).map(Word::single);
     let values: Vec<&Item> = values.collect::<Result<_, _>>()?;
@@ -79,6 +66,24 @@ pub fn read(
     })
 }
 
+/// A topic, and perhaps one of its partitions.
+pub fn destination(target: &Item, setup: &Setup) -> Result<(Name, Option<u32>), Diagnostic> {
+    Ok(match (setup.topic(&target.text), setup.partition(&target.text)) {
+        (Some(topic), _) => (topic.name.clone(), None),
+        (None, Some(partition)) => (partition.topic, Some(partition.index)),
+        (None, None) => {
+            let topics = setup.known.iter().map(|topic| topic.name.to_string());
+            let known = topics.chain(setup.partitions().map(|partition| partition.to_string()));
+            return Err(Diagnostic::unknown(
+                target.span,
+                "topic or partition",
+                &target.text,
+                known,
+            ));
+        }
+    })
+}
+
 impl Options {
     fn draft(&self, value: &Item, copy: usize, nth: usize) -> Draft {
         let value: Option<Name> = match self.count {
@@ -98,7 +103,7 @@ impl Options {
     }
 }
 
-fn flag(item: &Item) -> Result<bool, Diagnostic> {
+pub fn flag(item: &Item) -> Result<bool, Diagnostic> {
     item.text.parse().map_err(|_| item.expected("`true` or `false`"))
 }
 

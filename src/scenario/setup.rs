@@ -1,5 +1,8 @@
 //! The cluster, topics, clients and groups that a run starts with.
 
+use super::properties::Unread;
+use crate::kafka::{Offset, placement};
+use std::collections::{BTreeMap, BTreeSet};
 use strum::{Display, EnumString};
 
 use crate::diagnostic::Span;
@@ -24,19 +27,34 @@ pub struct Setup {
     /// The groups of other clusters whose offsets a mirror can write here.
     pub mirrored_groups: Vec<Group>,
     pub transactional_ids: Vec<Name>,
+    /// Whether a backlog or a line brings steady traffic, whose records are counted and not named.
+    pub has_traffic: bool,
+    /// What the model leaves unread of each properties file.
+    pub unread: Vec<Unread>,
 }
 
 #[derive(Clone, Debug)]
 pub struct Cluster {
-    pub brokers: u32,
+    /// In the order of their ids.
+    pub brokers: Vec<Broker>,
     pub controllers: u32,
+    /// Empty, or one for each controller.
+    pub controller_racks: Vec<Name>,
     pub elr: bool,
     /// Absent if the author has not said, which is as if they were apart.
     pub coordinators: Option<Coordinators>,
     pub has_authorizer: bool,
-    /// The bytes that each broker has for its topics.
+    /// The bytes that a broker has for its topics, unless its own table says otherwise.
     pub disk: Option<usize>,
     pub settings: Settings,
+}
+
+#[derive(Clone, Debug)]
+pub struct Broker {
+    pub id: BrokerId,
+    /// If not, the controller first hears of it when a line starts it.
+    pub starts: bool,
+    pub disk: Option<usize>,
 }
 
 /// Where coordinators run.
@@ -50,6 +68,30 @@ pub enum Coordinators {
 }
 
 impl Cluster {
+    pub fn broker_count(&self) -> u32 {
+        self.brokers.len() as u32
+    }
+
+    /// The brokers that are there from the start.
+    pub fn founders(&self) -> impl Iterator<Item = BrokerId> {
+        self.brokers.iter().filter(|broker| broker.starts).map(|broker| broker.id)
+    }
+
+    /// Those of brokers and of controllers, each once.
+    pub fn racks(&self) -> BTreeSet<&Name> {
+        let of_brokers = self.brokers.iter().filter_map(|broker| broker.id.rack());
+        self.controller_racks.iter().chain(of_brokers.map(|rack| rack as &Name)).collect()
+    }
+
+    /// Where a partition of a declared topic starts out. The first leads.
+    pub fn replicas_of(&self, topic: &Topic, partition: u32) -> Vec<BrokerId> {
+        topic.origin.replicas.get(partition as usize).cloned().unwrap_or_else(|| {
+            let mut replicas = placement(self.founders(), partition);
+            replicas.truncate(topic.replication_factor as usize);
+            replicas
+        })
+    }
+
     /// Kafka's default is to, but a file that does not say so keeps its topics as they are.
     pub fn creates_topics(&self) -> bool {
         let setting = Setting::AutoCreateTopicsEnable;
@@ -64,6 +106,7 @@ impl Cluster {
             partitions: number(Setting::NumPartitions),
             replication_factor: number(Setting::DefaultReplicationFactor),
             records: 0,
+            origin: Origin::default(),
             settings: Settings::new(Scope::Topic),
         }
     }
@@ -80,7 +123,25 @@ pub struct Topic {
     pub replication_factor: u32,
     /// How many records each partition starts with.
     pub records: u32,
+    pub origin: Origin,
     pub settings: Settings,
+}
+
+/// What a topic's table says of its past. Each list is empty, or has an entry for each partition.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Origin {
+    pub replicas: Vec<Vec<BrokerId>>,
+    pub first_offsets: Vec<Offset>,
+    /// How many nameless records follow the topic's `records`.
+    pub backlog: Vec<u64>,
+    /// The size of each one's value.
+    pub backlog_bytes: usize,
+}
+
+impl Origin {
+    pub fn first_offset(&self, partition: u32) -> Offset {
+        self.first_offsets.get(partition as usize).copied().unwrap_or_default()
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -95,6 +156,8 @@ pub struct Client {
     pub selection: Selection,
     /// Its principal, if that is not its name.
     pub user: Option<Name>,
+    /// What pages call its library.
+    pub label: Option<String>,
     pub settings: Settings,
     /// Only a mirror has one. It counts among the clients of its source.
     pub route: Option<Route>,
@@ -135,7 +198,15 @@ pub enum Library {
 pub struct Group {
     pub name: Name,
     pub share: bool,
+    /// Its offsets before the run.
+    pub committed: BTreeMap<PartitionId, Offset>,
     pub settings: Settings,
+}
+
+impl Group {
+    pub fn new(name: Name, share: bool) -> Group {
+        Group { name, share, committed: BTreeMap::new(), settings: Settings::new(Scope::Group) }
+    }
 }
 
 impl Topic {
@@ -191,7 +262,7 @@ impl Setup {
             let mut fitting =
                 topic.partition_ids().filter(|id| partition.is_none_or(|wanted| wanted == id));
             fitting.any(|id| {
-                id.placement(topic.replication_factor, self.cluster.brokers)[1..].contains(&broker)
+                self.cluster.replicas_of(topic, id.index).iter().skip(1).any(|it| *it == broker)
             })
         })
     }
@@ -212,8 +283,12 @@ impl Setup {
         self.clients.iter().filter_map(|client| Some((client, client.route.as_ref()?)))
     }
 
-    pub fn brokers(&self) -> impl Iterator<Item = BrokerId> + use<> {
-        (1..=self.cluster.brokers).map(BrokerId)
+    pub fn brokers(&self) -> impl Iterator<Item = BrokerId> {
+        self.cluster.brokers.iter().map(|broker| broker.id)
+    }
+
+    pub fn broker(&self, name: &str) -> Option<BrokerId> {
+        self.brokers().find(|broker| broker.to_string() == name)
     }
 
     pub fn controllers(&self) -> impl Iterator<Item = ControllerId> + use<> {

@@ -139,6 +139,7 @@ fn is_statement(text: &str, line: Span, setups: &[Setup]) -> bool {
         budget: Default::default(),
         found: &mut Diagnostics::default(),
         moves_replicas: true,
+        clock: Default::default(),
     };
     !words.is_empty() && rehearsal.statement(&words).is_ok()
 }

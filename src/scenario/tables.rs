@@ -1,12 +1,14 @@
 //! The front matter's tables before they are checked, which is when a variant changes them.
 
 use super::front_matter::{Entry, Toml, flatten};
+use super::properties::{self, Unread};
 use super::words::Word;
 use crate::diagnostic::{Diagnostic, Diagnostics, Span};
 use crate::kafka::settings::main_name;
 
-pub const TABLES: [&str; 8] = [
+pub const TABLES: [&str; 9] = [
     "cluster",
+    "brokers",
     "clusters",
     "topics",
     "producers",
@@ -19,6 +21,7 @@ pub const TABLES: [&str; 8] = [
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum Kind {
     Cluster,
+    Broker,
     Topic,
     Producer,
     Consumer,
@@ -33,11 +36,13 @@ pub struct Table {
     pub name: String,
     pub span: Span,
     pub entries: Vec<Entry>,
+    /// What the model leaves unread of its properties file.
+    pub unread: Option<Unread>,
 }
 
 impl Table {
     fn empty(kind: Kind, name: &str, span: Span) -> Table {
-        Table { kind, name: name.to_owned(), span, entries: Vec::new() }
+        Table { kind, name: name.to_owned(), span, entries: Vec::new(), unread: None }
     }
 
     pub fn get(&self, key: &str) -> Option<&Entry> {
@@ -55,6 +60,7 @@ pub fn read(entries: &[Entry], found: &mut Diagnostics) -> Vec<Table> {
                 continue;
             }
             "clusters" => Kind::Cluster,
+            "brokers" => Kind::Broker,
             "mirrors" => Kind::Mirror,
             "topics" => Kind::Topic,
             "producers" => Kind::Producer,
@@ -63,7 +69,8 @@ pub fn read(entries: &[Entry], found: &mut Diagnostics) -> Vec<Table> {
             "groups" => Kind::Group,
             _ => continue,
         };
-        let shape = format!("tables such as `[{}.NAME]`", entry.key);
+        let mut shape = format!("tables such as `[{}.NAME]`", entry.key);
+        shape.extend((kind == Kind::Broker).then_some(", and a number belongs under `[cluster]`"));
         let named = entry.table().map_err(|_| entry.takes(&shape));
         for entry in found.keep(named).unwrap_or_default() {
             tables.push(table(kind, entry, found));
@@ -86,8 +93,11 @@ pub fn read(entries: &[Entry], found: &mut Diagnostics) -> Vec<Table> {
 }
 
 fn table(kind: Kind, entry: &Entry, found: &mut Diagnostics) -> Table {
-    let entries = flatten(found.keep(entry.table()).unwrap_or_default());
-    Table { entries, ..Table::empty(kind, &entry.key, entry.key_span) }
+    let mut entries = found.keep(entry.table()).unwrap_or_default().to_vec();
+    let file = entries.extract_if(.., |entry| entry.key == properties::KEY).next();
+    let mut entries = flatten(&entries);
+    let unread = file.and_then(|file| properties::merge(&file, &mut entries, found));
+    Table { entries, unread, ..Table::empty(kind, &entry.key, entry.key_span) }
 }
 
 /// A script's `key=value` as if it stood in the front matter.
@@ -139,6 +149,13 @@ pub fn change(tables: &mut Vec<Table>, words: &[Word], line: Span) -> Result<(),
         .ok_or_else(|| Diagnostic::unknown(name.span, "name", &name.text, known))?;
     for word in changes {
         let entry = entry(word)?;
+        if entry.key == properties::KEY {
+            return Err(Diagnostic::error(
+                word.span,
+                "a variant cannot take another properties file",
+            )
+            .hint("give the settings that differ, as `key=value`"));
+        }
         table.entries.retain(|old| main_name(&old.key) != main_name(&entry.key));
         table.entries.push(entry);
     }

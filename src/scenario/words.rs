@@ -1,5 +1,6 @@
 //! Splits a script line into words, and reads numbers and durations from them.
 
+use crate::kafka::verbs::RackVerb;
 use strum::IntoEnumIterator;
 
 use crate::diagnostic::{Diagnostic, Span};
@@ -156,15 +157,15 @@ impl Word {
         let mut numbers = Vec::new();
         for item in &self.items {
             let (first, last) = item.text.split_once('-').unwrap_or((&item.text, &item.text));
-            let run = first.parse::<u32>().ok().zip(last.parse::<u32>().ok());
+            let run = parse_offset(first).zip(parse_offset(last));
             let (first, last) = run
                 .filter(|(first, last)| first <= last)
                 .ok_or_else(|| item.expected("a number or a run such as `0-4`"))?;
-            if numbers.len() as u64 + u64::from(last - first) > 2 * u64::from(limits::RECORDS) {
+            if last.0 - first.0 > 2 * i64::from(limits::RECORDS) - numbers.len() as i64 {
                 return Err(Diagnostic::error(item.span, "this run is longer than any log can be")
                     .hint(format!("a run holds at most {} records", limits::RECORDS)));
             }
-            numbers.extend(i64::from(first)..=i64::from(last));
+            numbers.extend(first.0..=last.0);
         }
         Ok(numbers)
     }
@@ -182,9 +183,7 @@ impl Item {
     }
 
     pub fn offset(&self) -> Result<Offset, Diagnostic> {
-        let offset =
-            self.text.parse::<u32>().map_err(|_| self.expected("an offset, such as `10`"))?;
-        Ok(Offset(offset.into()))
+        parse_offset(&self.text).ok_or_else(|| self.expected("an offset, such as `10`"))
     }
 
     pub fn count(&self) -> Result<usize, Diagnostic> {
@@ -201,6 +200,12 @@ impl Item {
     pub fn size(&self) -> Result<usize, Diagnostic> {
         parse_size(&self.text).ok_or_else(|| self.expected(A_SIZE))
     }
+}
+
+/// It leaves room for all that a run can write behind the highest first offset.
+fn parse_offset(text: &str) -> Option<Offset> {
+    let range = 0..=limits::FIRST_OFFSET + i64::from(u32::MAX);
+    text.parse().ok().filter(|offset| range.contains(offset)).map(Offset)
 }
 
 pub const A_SIZE: &str = "a size: `200B`, `16KiB` or `1MiB`";
@@ -232,6 +237,11 @@ pub fn tokens(line: &str) -> Vec<(TokenKind, &str)> {
         word.items[0].is(ScriptVerb::Point.name()) && !words[words.len() - 1].items[0].quoted
     };
     let verb = usize::from(!words.first().is_some_and(|word| is_verb(word) && !is_client(word)));
+    let is_rack = |third: &Word| RackVerb::iter().any(|verb| third.items[0].is(verb.name()));
+    let verb = verb
+        + usize::from(
+            matches!(&words[..], [first, _, third] if first.items[0].is("rack") && is_rack(third)),
+        );
     let mut tokens = Vec::new();
     let mut at = 0;
     for (index, word) in words.iter().enumerate() {

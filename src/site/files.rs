@@ -74,9 +74,9 @@ pub fn unreadable(path: &Path, error: std::io::Error) -> Report {
     Report::about(path.display(), &format!("cannot read this file: {error}"), hint)
 }
 
-/// Reads a scenario, a page or the configuration, without its secrets.
+/// Reads a scenario, a page or the configuration, with its properties files and without secrets.
 pub fn read_source(path: &Path) -> Result<Source, Report> {
-    read_text(path, secrets::source)
+    super::properties::take_in(read_text(path, secrets::source)?, path.parent().unwrap_or(path))
 }
 
 pub fn read_template(path: &Path) -> Result<Source, Report> {

@@ -22,6 +22,7 @@ mod playground;
 mod preview;
 mod progress;
 mod project;
+mod properties;
 mod publish;
 mod raster;
 mod raw_html;

@@ -1,5 +1,6 @@
 //! A step in sentences: what is true in the cluster.
 
+use crate::trace::Snapshot;
 use std::collections::BTreeSet;
 use std::ops::Range;
 
@@ -67,6 +68,8 @@ fn sentences(scene: Scene) -> Vec<String> {
     let mut sentences = decisions(scene);
     sentences.extend(partitions.iter().flat_map(|id| shares(scene, id, &of(id))));
     sentences.extend(quorum(scene));
+    sentences.extend(health(scene));
+    sentences.extend(lags(scene));
     sentences.extend(
         scene.after.groups.iter().filter_map(|(name, group)| membership(scene, name, group)),
     );
@@ -105,6 +108,29 @@ fn sentences(scene: Scene) -> Vec<String> {
         sentences.extend(lone.iter().filter_map(|id| replication(scene, id, &of(id))));
     }
     sentences
+}
+
+/// The counts of a cluster whose partitions are too many to tell one by one.
+fn health(scene: Scene) -> Option<String> {
+    let all = scene.after.partitions.len();
+    let [before, now] = [scene.before, scene.after].map(Snapshot::health);
+    (all > super::MOST_PARTITIONS && before != now).then(|| match now.worst() {
+        Some((count, trouble)) => {
+            format!(
+                "{count} of {all} partitions {} {trouble}.",
+                if count == 1 { "is" } else { "are" }
+            )
+        }
+        None => format!("All {all} partitions are fully replicated."),
+    })
+}
+
+fn lags(scene: Scene) -> impl Iterator<Item = String> {
+    let groups = scene.after.groups.keys().filter(move |_| scene.setup.has_traffic);
+    groups.filter_map(move |name| {
+        let lag = words::count(usize::try_from(scene.after.total_lag(name)?).ok()?, "record");
+        Some(format!("Group {name} has a lag of {lag}."))
+    })
 }
 
 fn decisions(scene: Scene) -> Vec<String> {
@@ -216,7 +242,7 @@ fn cleaning(scene: Scene, id: &PartitionId, of: &str) -> Option<String> {
             range_subject(before.copied_end..now.copied_end, of)?
         ));
     }
-    let gaps = |log: &Log| log.end - log.start - log.records.len() as i64;
+    let gaps = |log: &Log| log.end - log.start - log.count_all(log.start) as i64;
     if gaps(now) <= gaps(before) {
         return None;
     }

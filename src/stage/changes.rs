@@ -96,6 +96,10 @@ impl Scene<'_> {
     fn telling_fields(self, subject: &Subject) -> &'static [Field] {
         match subject {
             Subject::Quorum => &[Field::Active, Field::Voters],
+            Subject::Cluster if self.after.partitions.len() > super::MOST_PARTITIONS => {
+                &[Field::Offline, Field::UnderReplicated, Field::UnderMinIsr]
+            }
+            Subject::Cluster => &[],
             Subject::Broker(_) => &[Field::State],
             Subject::Topic(_) => &[Field::Partitions],
             Subject::Partition(id) => self.partition_fields(id),
@@ -105,6 +109,9 @@ impl Scene<'_> {
             }
             Subject::Producer(_) | Subject::Consumer(_) | Subject::Admin => &[Field::Error],
             Subject::Reader(..) => &[Field::Position],
+            Subject::Group(_) if self.setup.has_traffic => {
+                &[Field::State, Field::Members, Field::Rebalances, Field::Lag]
+            }
             Subject::Group(_) => &[Field::State, Field::Members, Field::Rebalances],
             Subject::GroupPartition(..) => &[Field::Committed, Field::Pending],
             Subject::SharePartition(..) => &[Field::Spso, Field::Speo, Field::Lag],
@@ -113,6 +120,7 @@ impl Scene<'_> {
             Subject::Checkpoint(..) => &[Field::Checkpoint],
             // A follower that keeps up moves with the high watermark, which says it all.
             Subject::Clock
+            | Subject::Rack(_)
             | Subject::Replica(..)
             | Subject::Record(..)
             | Subject::ShareRecord(..) => &[],
@@ -156,6 +164,8 @@ impl Scene<'_> {
             }
             Subject::Group(name) | Subject::Checkpoint(_, name, _) => format!("{name} {field}"),
             Subject::Clock
+            | Subject::Cluster
+            | Subject::Rack(_)
             | Subject::Quorum
             | Subject::Topic(_)
             | Subject::Partition(_)

@@ -21,7 +21,9 @@ pub fn lead(scene: Scene) -> Lead {
         scene.trace.histories.iter().flat_map(|history| history.timers.between(0, end));
     let mut rebalances =
         scene.trace.clusters.iter().flat_map(|states| states[end].rebalances.values());
-    if scene.run.actions().take(end).any(|line| is_fault(line, is_transactional(line))) {
+    if !scene.trace.series.is_empty() {
+        Lead::Timeline
+    } else if scene.run.actions().take(end).any(|line| is_fault(line, is_transactional(line))) {
         Lead::Map
     } else if timers.any(is_noticed) || rebalances.any(|count| *count > 0) {
         Lead::Timeline
@@ -33,9 +35,10 @@ pub fn lead(scene: Scene) -> Lead {
 /// Whether a line takes a server down, or stands in a message's way.
 fn is_fault(line: &Line, is_transactional: bool) -> bool {
     match &line.action {
-        Action::Broker(_, action) => {
-            !matches!(action, BrokerAction::Start { .. } | BrokerAction::Rejoin)
-        }
+        Action::Broker(_, action) | Action::Rack(_, action) => !matches!(
+            action,
+            BrokerAction::Start { .. } | BrokerAction::Replace | BrokerAction::Rejoin
+        ),
         Action::Controller(_, action) => *action != ControllerAction::Start,
         Action::Fault(..) => true,
         // In a transaction this only shows the offsets one at a time.
@@ -44,6 +47,7 @@ fn is_fault(line: &Line, is_transactional: bool) -> bool {
         }
         Action::Wait(_)
         | Action::WaitUntil(_)
+        | Action::WaitFor(_)
         | Action::Allow(_)
         | Action::Call(..)
         | Action::Admin(_) => false,

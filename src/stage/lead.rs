@@ -42,7 +42,8 @@ impl Scene<'_> {
     /// The one that its author names, or else the one that suits the run.
     pub fn lead(self) -> Lead {
         let suiting = || *self.memory.lead.get_or_init(|| super::choice::lead(self));
-        self.step.show.or(self.run.show).unwrap_or_else(suiting)
+        let charted = (!self.step.chart.is_empty()).then_some(Lead::Timeline);
+        self.step.show.or(charted).or(self.run.show).unwrap_or_else(suiting)
     }
 
     /// The same in every step of a run but for what has changed, so that nothing jumps.

@@ -174,7 +174,8 @@ impl<'a> Scene<'a> {
     }
 
     fn panels(self, venue: Venue) -> Vec<Panel> {
-        let mut panels = mirror::panels(self);
+        let mut panels = Vec::from_iter(timeline::chart::table::panel(self));
+        panels.extend(mirror::panels(self));
         for scene in self.every_cluster() {
             panels.extend(
                 scene
@@ -193,11 +194,12 @@ impl<'a> Scene<'a> {
         partitions.retain(|id| !mirrored.contains(id));
         let mut panels = Vec::from_iter(cluster::panel(self));
         panels.extend(group::panels(self));
-        let is_crowded = partitions.len() > MOST_PARTITIONS;
+        let is_crowded = partitions.len() > MOST_PARTITIONS || self.setup.has_traffic;
         if is_crowded {
             partitions.sort_by_cached_key(|id| std::cmp::Reverse(overview::rank(self, id)));
             panels.push(overview::panel(self, &partitions));
-            partitions.truncate(CLOSE_UPS);
+            // Steady records have no cells.
+            partitions.truncate(if self.setup.has_traffic { 0 } else { CLOSE_UPS });
         }
         let is_roomy = venue == Venue::Page
             && !is_crowded
@@ -245,6 +247,9 @@ impl<'a> Scene<'a> {
 
     /// The tape of the partition in focus alone, `width` pixels wide.
     pub fn summary(self, width: i32) -> String {
+        if self.run.has_traffic() {
+            return self.thumbnail().svg();
+        }
         if let Some(tapes) = mirror::summary(self, Frame::bare(width)) {
             return tapes.svg();
         }

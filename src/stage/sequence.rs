@@ -84,7 +84,7 @@ fn draw(scene: Scene, all: &[Hop], frame: Frame) -> Drawing {
             _ => arrow(&mut canvas, hop, (from, to), y),
         }
         if frame.is_wide() {
-            canvas.text("setting", (0, y + 4), hop.time);
+            canvas.text("setting", (0, y + 4), scene.trace.clock.show_exactly(hop.time));
         }
     }
     let more = all.len() - rows.len();

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use imbl::{OrdSet, Vector};
+use imbl::{OrdMap, Vector};
 
 use super::{Edit, PartitionView, ProducerView, Sent, Snapshot, Status};
 use crate::kafka::{Name, Offset, PartitionId};
@@ -21,29 +21,36 @@ pub enum SendResult {
     Abandoned,
 }
 
-/// The ids of a producer's records.
+/// For each result, how many records have it, and how many each payload adds to that, by its id.
 #[derive(Clone, Debug, Default)]
-pub struct SendResults(BTreeMap<SendResult, OrdSet<u32>>);
+pub struct SendResults(BTreeMap<SendResult, (usize, OrdMap<u32, usize>)>);
 
 impl SendResults {
-    fn set(&mut self, sent: &Sent, result: SendResult) {
-        if self.0.get(&result).is_some_and(|ids| ids.contains(&sent.payload.id)) {
+    fn set(&mut self, sent: &Sent, result: SendResult, count: usize) {
+        let id = sent.payload.id;
+        if self.0.get(&result).is_some_and(|(_, ids)| ids.get(&id) == Some(&count)) {
             return;
         }
-        let others = self.0.iter_mut().filter(|(other, _)| **other != result);
-        others.for_each(|(_, ids)| _ = ids.remove(&sent.payload.id));
-        self.0.entry(result).or_default().insert(sent.payload.id);
+        self.0.values_mut().for_each(|(total, ids)| *total -= ids.remove(&id).unwrap_or(0));
+        let (total, ids) = self.0.entry(result).or_default();
+        *total += count;
+        ids.insert(id, count);
     }
 }
 
 impl ProducerView {
+    pub fn count_with(&self, result: SendResult) -> usize {
+        self.results.0.get(&result).map_or(0, |(total, _)| *total)
+    }
+
     /// In the order sent.
     pub fn sent_with(
         &self,
         result: SendResult,
     ) -> impl ExactSizeIterator<Item = &Sent> + DoubleEndedIterator {
-        static NONE: std::sync::LazyLock<OrdSet<u32>> = std::sync::LazyLock::new(OrdSet::new);
-        self.results.0.get(&result).unwrap_or(&NONE).iter().map(|id| {
+        static NONE: std::sync::LazyLock<OrdMap<u32, usize>> =
+            std::sync::LazyLock::new(OrdMap::new);
+        self.results.0.get(&result).map_or(&*NONE, |(_, ids)| ids).keys().map(|id| {
             let place = self.sent.binary_search_by_key(id, |sent| sent.payload.id);
             &self.sent[place.expect("only a record that was sent has a result")]
         })
@@ -80,8 +87,11 @@ pub fn audit(states: &mut [Snapshot]) {
             let view = now.partition(id);
             for promise in promises.follow(before.partition(id), view, *topic_id) {
                 let Some((name, sent)) = promises.all.get(&promise) else { continue };
-                let result = if now.has_lost(sent) { SendResult::Lost } else { SendResult::Acked };
-                results.entry(name.clone()).or_default().set(sent, result);
+                let (result, count) = match now.count_lost(sent) {
+                    0 => (SendResult::Acked, sent.payload.count()),
+                    lost => (SendResult::Lost, lost),
+                };
+                results.entry(name.clone()).or_default().set(sent, result, count);
             }
             has_every_acked &= promises.all.is_empty()
                 || (view.is_online && view.topic_id == *topic_id && promises.vacant.is_empty());
@@ -115,7 +125,7 @@ fn note_answers(
             Status::Failed => SendResult::Failed,
             Status::Abandoned => SendResult::Abandoned,
         };
-        results.set(sent, result);
+        results.set(sent, result, sent.payload.count());
     }
 }
 
@@ -130,7 +140,7 @@ impl Promises {
         let (was, log) = (&old.log, &new.log);
         let edit = log.edit_since(was);
         let changed = edit.removed(&was.records).chain(edit.added(&log.records));
-        let spans = changed.map(|record| record.offset..record.offset + 1);
+        let spans = changed.map(|record| record.offset..record.end());
         for span in spans.chain([was.end.min(log.end)..was.end.max(log.end)]) {
             let promised = self.all.range((span.start, 0)..(span.end, 0));
             touched.extend(promised.map(|(promise, _)| *promise));

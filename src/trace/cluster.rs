@@ -7,6 +7,8 @@ use crate::kafka::{BrokerId, BrokerState, ControllerId, Epoch, Isolation, Offset
 pub struct BrokerView {
     pub state: BrokerState,
     pub isolated: bool,
+    /// Whether it has yet to join the cluster for the first time.
+    pub is_new: bool,
     /// Whether its disk has run full.
     pub is_full: bool,
     /// Whether the controller has noticed that it is gone or cut off.

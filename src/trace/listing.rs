@@ -1,5 +1,6 @@
 //! The fields whose lists grow with a log. They are read in place, and only as far as is needed.
 
+use crate::kafka::{Clock, Query, Time};
 use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
@@ -13,6 +14,8 @@ use crate::kafka::{Comparison, Condition, Field, Offset, Value, words};
 pub enum Reading<'a> {
     Value(Value),
     List(Listing<'a>),
+    /// A list with steady records, of which only the length is known.
+    Tally(usize),
 }
 
 #[derive(Clone, Copy)]
@@ -119,6 +122,8 @@ impl Reading<'_> {
     pub fn value(&self) -> Value {
         match self {
             Reading::Value(value) => value.clone(),
+            Reading::Tally(0) => Value::List(Vec::new()),
+            Reading::Tally(count) => Value::text(words::count(*count, "record")),
             Reading::List(list) => Value::List(list.values().take(list.len()).collect()),
         }
     }
@@ -135,9 +140,14 @@ impl Reading<'_> {
     }
 
     /// The value of this field as it stands in an author's sentence.
-    pub fn in_prose(&self, field: Field) -> String {
-        match (self, field) {
+    pub fn in_prose(&self, query: &Query, clock: Clock) -> String {
+        let is_amount = query.count || matches!(query.field, Field::Lag | Field::Span);
+        match (self, query.field) {
             (Reading::Value(Value::Number(bytes)), Field::Bytes) => words::bytes(*bytes as usize),
+            (Reading::Value(Value::Number(amount)), _) if is_amount => words::number(*amount),
+            (Reading::Value(Value::Duration(now)), Field::Now) if clock.starts.is_some() => {
+                clock.show(Time(now.0))
+            }
             (Reading::Value(Value::Duration(duration)), _) => duration.rounded(),
             _ => self.prose(),
         }
@@ -146,6 +156,7 @@ impl Reading<'_> {
     pub fn prose(&self) -> String {
         match self {
             Reading::Value(value) => value.prose(),
+            Reading::Tally(_) => self.value().prose(),
             Reading::List(list) => Value::list_in_prose(list.len(), list.values()),
         }
     }
@@ -164,6 +175,7 @@ impl fmt::Display for Reading<'_> {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Reading::Value(value) => value.fmt(formatter),
+            Reading::Tally(_) => formatter.write_str(&self.prose()),
             Reading::List(list) => {
                 formatter.write_str(&Value::list_in_script(list.len(), list.values()))
             }

@@ -1,5 +1,7 @@
 //! Records and logs. Replicas and snapshots share them, so a copy costs next to nothing.
 
+use std::cmp::Ordering;
+use std::ops::Range;
 use std::sync::Arc;
 
 use imbl::{OrdMap, Vector};
@@ -23,9 +25,24 @@ pub struct Payload {
     pub poison: bool,
     /// Absent for markers and for the records that a topic starts with.
     pub sender: Option<Name>,
+    /// Set where it stands for a run of nameless records.
+    pub steady: Option<Steady>,
+}
+
+/// Records of steady traffic that travel and lie together, so that they cost as much as one.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Steady {
+    pub count: u32,
+    /// What each takes in a log, with its share of a batch's header.
+    pub bytes: usize,
 }
 
 impl Payload {
+    /// How many records it stands for.
+    pub fn count(&self) -> usize {
+        self.steady.map_or(1, |steady| steady.count as usize)
+    }
+
     pub fn is_marker(&self) -> bool {
         self.sender.is_none() && self.key.is_none() && self.value.is_none()
     }
@@ -83,6 +100,8 @@ pub struct Log {
     pub copied_end: Offset,
     /// What truncation or a crash has taken from its end, in the order of those losses.
     pub discarded: Records,
+    /// Where its first run of steady records began. No offset after that is missing.
+    pub steady_from: Option<Offset>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -93,7 +112,41 @@ pub struct Segment {
     pub timestamps: Option<(Timestamp, Timestamp)>,
 }
 
+/// How many records these stand for.
+pub fn count_records<'a>(records: impl IntoIterator<Item = &'a Arc<Record>>) -> usize {
+    records.into_iter().map(|record| record.payload.count()).sum()
+}
+
 impl Record {
+    /// The offset after it.
+    pub fn end(&self) -> Offset {
+        self.offset + self.payload.count() as i64
+    }
+
+    /// Its offsets among these.
+    pub fn overlap(&self, offsets: &Range<Offset>) -> Range<Offset> {
+        let start = self.offset.max(offsets.start);
+        start..self.end().min(offsets.end).max(start)
+    }
+
+    /// As much of a run as lies at these offsets. A part keeps the id of the whole.
+    pub fn part(self: &Arc<Record>, offsets: Range<Offset>) -> Arc<Record> {
+        let Range { start, end } = self.overlap(&offsets);
+        let Some(whole) = self.payload.steady.filter(|_| (start..end) != (self.offset..self.end()))
+        else {
+            return self.clone();
+        };
+        let steady = Some(Steady { count: (end - start) as u32, ..whole });
+        Arc::new(Record {
+            payload: Arc::new(Payload { steady, ..Payload::clone(&self.payload) }),
+            partition: self.partition.clone(),
+            offset: start,
+            sequence: self.sequence.map(|first| first + (start - self.offset) as u32),
+            batch_end: end,
+            ..**self
+        })
+    }
+
     pub fn is_marker(&self) -> bool {
         matches!(self.kind, RecordKind::Commit | RecordKind::Abort)
     }
@@ -125,6 +178,9 @@ impl Log {
 
     /// Whether a record is at its offset, or has gone from there by the topic's own rules.
     pub fn keeps(&self, offset: Offset, payload: &Payload) -> bool {
+        if payload.steady.is_some() {
+            return self.count_missing(offset, payload) == 0;
+        }
         self.at(offset).map_or(offset < self.end, |record| record.payload.serial == payload.serial)
     }
 
@@ -139,7 +195,10 @@ impl Log {
         let guess = usize::try_from(offset - self.start).unwrap_or(0);
         match self.records.get(guess) {
             Some(record) if record.offset == offset => Ok(guess),
-            _ => self.records.binary_search_by_key(&offset, |record| record.offset),
+            _ => self.records.binary_search_by(|record| match record.end() <= offset {
+                true => Ordering::Less,
+                false => record.offset.max(offset).cmp(&offset),
+            }),
         }
     }
 
@@ -152,9 +211,10 @@ impl Log {
         self.records.get(self.index(offset).ok()?)
     }
 
-    /// The records from `start` up to, not including, `end`.
+    /// The records from `start` up to, not including, `end`. A run comes whole.
     pub fn between(&self, start: Offset, end: Offset) -> impl Iterator<Item = &Arc<Record>> {
-        (self.place(start)..self.place(end)).map(|index| &self.records[index])
+        let is_cut = start < end && self.at(end).is_some_and(|run| run.offset < end);
+        (self.place(start)..self.place(end) + usize::from(is_cut)).map(|index| &self.records[index])
     }
 
     /// Every record but the markers.
@@ -165,7 +225,27 @@ impl Log {
     /// How many of those there are from an offset on.
     pub fn count_data(&self, from: Offset) -> usize {
         let earlier = self.markers.binary_search(&from.max(self.start)).unwrap_or_else(|nth| nth);
-        (self.records.len() - self.place(from)) - (self.markers.len() - earlier)
+        self.count_all(from) - (self.markers.len() - earlier)
+    }
+
+    /// The same with the markers.
+    pub fn count_all(&self, from: Offset) -> usize {
+        let from = from.max(self.start).min(self.end);
+        let unbroken = self.steady_from.unwrap_or(self.end).clamp(from, self.end);
+        self.place(unbroken) - self.place(from) + (self.end - unbroken) as usize
+    }
+
+    /// How many of a payload's records, which were put at `offset`, it does not keep.
+    pub fn count_missing(&self, offset: Offset, payload: &Payload) -> usize {
+        if payload.steady.is_none() {
+            return usize::from(!self.keeps(offset, payload));
+        }
+        let wanted = offset.max(self.start)..offset + payload.count() as i64;
+        let own = self
+            .between(wanted.start, wanted.end)
+            .filter(|run| run.payload.serial == payload.serial);
+        let kept: i64 = own.map(|run| run.overlap(&wanted)).map(|kept| kept.end - kept.start).sum();
+        (wanted.end - wanted.start - kept).max(0) as usize
     }
 
     /// How its records differ from those of the log at another moment, or on another broker.

@@ -15,10 +15,13 @@ mod mirror;
 mod party;
 mod read;
 mod remark;
+mod series;
 mod snapshot;
 mod subjects;
 mod timer;
+mod totals;
 
+use crate::kafka::Clock;
 pub use audit::{SendResult, SendResults, audit};
 pub use cluster::{BrokerView, PartitionView, QuorumView, ReplicaView};
 pub use coordinator::{CoordinatorState, CoordinatorView};
@@ -31,11 +34,12 @@ pub use history::{
 };
 pub use interval::{Interval, Intervals, Moment};
 pub use listing::{Listing, Reading};
-pub use log::{Ending, Fate, Log, Payload, Record, Records, Segment};
+pub use log::{Ending, Fate, Log, Payload, Record, Records, Segment, Steady, count_records};
 use message::{HangUp, Message};
 pub use mirror::{MirrorPartitionView, MirrorView};
 pub use party::Party;
 pub use remark::{Departure, Remark, RemarkKind};
+pub use series::{Sample, Series};
 pub use snapshot::{
     Caller, ConsumerView, Counts, Delivery, GroupProtocol, GroupView, MemberView, Participant,
     ProducerView, Sent, ShareView, ShareWindow, Slot, Snapshot, Status, TransactionView,
@@ -48,10 +52,13 @@ use crate::kafka::{Query, Time};
 pub struct Trace {
     /// For each cluster, its state after set-up and then after each action.
     pub clusters: Vec<Vec<Snapshot>>,
+    pub clock: Clock,
     pub events: Vec<Event>,
     pub remarks: Vec<Remark>,
     /// For each cluster.
     pub histories: Vec<History>,
+    /// One for each number that a step charts.
+    pub series: Vec<Series>,
 }
 
 impl Trace {

@@ -1,5 +1,6 @@
 //! Reads the fields that scripts name from a snapshot.
 
+use super::count_records;
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
@@ -20,6 +21,7 @@ impl Snapshot {
     pub fn peek(&self, query: &Query, step_start: &Snapshot) -> Reading<'_> {
         match self.read_field(&query.subject, query.field, step_start) {
             Some(Reading::List(list)) if query.count => Reading::Value(Value::count(list.len())),
+            Some(Reading::Tally(count)) if query.count => Reading::Value(Value::count(count)),
             Some(Reading::Value(Value::List(items))) if query.count => {
                 Reading::Value(Value::count(items.len()))
             }
@@ -41,17 +43,20 @@ impl Snapshot {
                 QuorumField::Active => Value::maybe_text(self.quorum.active),
                 QuorumField::Voters => Value::texts(&self.quorum.voters),
             },
-            Subject::Broker(id) => match field.narrow() {
-                BrokerField::State => Value::text(self.brokers.get(id)?.state),
+            Subject::Cluster => self.read_cluster(field.narrow()),
+            Subject::Rack(name) => match field.narrow() {
+                RackField::Running => Value::texts(self.running_in(name)),
             },
+            Subject::Broker(id) => self.read_broker(*id, field.narrow())?,
             Subject::Topic(name) => self.read_topic(name, field.narrow()),
             Subject::Partition(id) => return read_partition(self.partition(id), field.narrow()),
             Subject::Replica(id, broker) => {
                 return read_replica(self.partition(id).replica(*broker), field.narrow());
             }
-            Subject::Record(id, offset) => {
-                read_record(self.online(id)?.log.at(*offset)?, field.narrow())?
-            }
+            Subject::Record(id, offset) => read_record(
+                &self.online(id)?.log.at(*offset)?.part(*offset..*offset + 1),
+                field.narrow(),
+            )?,
             Subject::Producer(name) => return self.read_producer(name, field.narrow()),
             Subject::Consumer(name) => return self.read_consumer(name, field.narrow(), since),
             Subject::Admin => match field.narrow() {
@@ -59,6 +64,9 @@ impl Snapshot {
                 AdminField::Response => Value::maybe_text(self.admin.response),
             },
             Subject::Reader(name, id) => match field.narrow() {
+                ReaderField::ReadsFrom => {
+                    Value::maybe_text(self.consumers.get(name)?.reads_from.get(id))
+                }
                 ReaderField::Position => {
                     self.consumers.get(name)?.positions.get(id).copied().into()
                 }
@@ -111,8 +119,12 @@ impl Snapshot {
 
     fn read_producer(&self, name: &Name, field: ProducerField) -> Option<Reading<'_>> {
         let view = self.producers.get(name)?;
-        let sent =
-            |is_listed, count| Some(Reading::List(Listing::Sent(&view.sent, is_listed, count)));
+        let sent = |is_listed, count| {
+            Some(match view.counts.has_steady {
+                true => Reading::Tally(count),
+                false => Reading::List(Listing::Sent(&view.sent, is_listed, count)),
+            })
+        };
         Some(Reading::Value(match field {
             ProducerField::Acked => return sent(Status::is_acked, view.counts.acked),
             ProducerField::Failed => return sent(Status::is_failed, view.counts.failed),
@@ -137,6 +149,15 @@ impl Snapshot {
     ) -> Option<Reading<'_>> {
         let view = self.consumers.get(name)?;
         Some(match field {
+            ConsumerField::Polled if view.handling.has_steady => {
+                Reading::Tally(count_records(&view.polled))
+            }
+            ConsumerField::Received if view.handling.has_steady => {
+                Reading::Tally(view.handling.receipts)
+            }
+            ConsumerField::Processed if view.handling.has_steady => {
+                Reading::Tally(view.handling.effects_in_all)
+            }
             ConsumerField::Polled => Reading::List(Listing::Records(&view.polled)),
             ConsumerField::Received => Reading::List(Listing::Deliveries(&view.received)),
             ConsumerField::Processed => Reading::List(Listing::Records(&view.processed)),
@@ -154,6 +175,7 @@ impl Snapshot {
                 let members = self.groups.get(name).into_iter().flat_map(|group| &group.members);
                 Value::texts(members.map(|member| &member.client_id).collect::<BTreeSet<_>>())
             }
+            GroupField::Lag => self.total_lag(name).into(),
             GroupField::Coordinator => {
                 Value::maybe_text(self.coordinator_of(&Subject::Group(name.clone()))?.broker)
             }
@@ -243,8 +265,11 @@ fn read_partition(view: &PartitionView, field: PartitionField) -> Option<Reading
         }
         PartitionField::Isr => Value::texts(&view.isr),
         PartitionField::Elr => Value::texts(&view.elr),
+        PartitionField::Offsets if log.steady_from.is_some() => {
+            return Some(Reading::Tally(log.count_all(log.start)));
+        }
         PartitionField::Offsets => return Some(Reading::List(Listing::Offsets(log))),
-        PartitionField::Values => return Some(Reading::List(Listing::Values(log, log.start))),
+        PartitionField::Values => return Some(values(log, log.start)),
         PartitionField::Segments => {
             let segments = online.into_iter().flat_map(|view| &view.log.segments);
             Value::List(segments.map(|segment| segment.base.into()).collect())
@@ -260,9 +285,16 @@ fn read_replica(replica: Option<&ReplicaView>, field: ReplicaField) -> Option<Re
         ReplicaField::Hw => Reading::Value(replica?.hw.into()),
         ReplicaField::Values => {
             let log = log.unwrap_or(&NO_LOG);
-            Reading::List(Listing::Values(log, log.local_start))
+            values(log, log.local_start)
         }
     })
+}
+
+fn values(log: &Log, from: Offset) -> Reading<'_> {
+    match log.steady_from {
+        Some(_) => Reading::Tally(log.count_data(from)),
+        None => Reading::List(Listing::Values(log, from)),
+    }
 }
 
 fn read_record(record: &Record, field: RecordField) -> Option<Value> {

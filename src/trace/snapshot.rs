@@ -1,5 +1,6 @@
 //! The state of the cluster and its clients at one moment.
 
+use crate::kafka::Rate;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, LazyLock};
 
@@ -44,6 +45,10 @@ pub struct Snapshot {
     pub mirrors: BTreeMap<Name, MirrorView>,
     /// Whether a live leader has a record at each acknowledged offset. The audit finds that out.
     pub has_every_acked: bool,
+    /// Whether the run ever has steady traffic here.
+    pub has_traffic: bool,
+    /// The offsets that groups start with, which count whether or not a client reads there.
+    pub declared_offsets: Vec<(Name, PartitionId)>,
 }
 
 /// How an application's calls have gone.
@@ -72,6 +77,8 @@ pub struct ProducerView {
     /// Across restarts, in the order sent.
     pub sent: Vector<Sent>,
     pub counts: Counts,
+    /// At which it keeps sending, to all its topics together.
+    pub rate: Option<Rate>,
     /// Empty until the audit.
     pub results: SendResults,
     pub epoch: Option<Epoch>,
@@ -89,6 +96,7 @@ pub struct Counts {
     pub failed: usize,
     pub pending: usize,
     pub abandoned: usize,
+    pub has_steady: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -129,6 +137,11 @@ pub struct ConsumerView {
     /// Each partition that it has had to give up, as often as it had to.
     pub revoked: Vector<PartitionId>,
     pub positions: OrdMap<PartitionId, Offset>,
+    /// The broker that it asks for each of its partitions.
+    pub reads_from: OrdMap<PartitionId, BrokerId>,
+    pub rack: Option<Name>,
+    /// At which it keeps polling.
+    pub rate: Option<Rate>,
     /// How many polls have returned, across restarts.
     pub polls: usize,
     /// How often a share consumer has fetched between polls, likewise.
@@ -251,15 +264,16 @@ impl Snapshot {
         Fate::of(record, |transaction| self.decisions.get(transaction).copied())
     }
 
-    /// Whether a record that was acknowledged is gone, and not by the topic's own rules.
-    pub fn has_lost(&self, sent: &Sent) -> bool {
-        let Status::Acked(Some(offset)) = sent.status else { return false };
+    /// How many of a send's acknowledged records are gone, and not by the topic's own rules.
+    pub fn count_lost(&self, sent: &Sent) -> usize {
+        let Status::Acked(Some(offset)) = sent.status else { return 0 };
         let view = self.partition(&sent.partition);
-        let holds = |log: &Log| log.keeps(offset, &sent.payload);
+        let missing = |log: &Log| log.count_missing(offset, &sent.payload);
+        let logs = view.replicas.iter().filter_map(|replica| replica.log.as_ref());
         match view.is_online {
-            _ if view.topic_id != sent.topic_id => false,
-            true => !holds(&view.log),
-            false => !view.replicas.iter().filter_map(|replica| replica.log.as_ref()).any(holds),
+            _ if view.topic_id != sent.topic_id => 0,
+            true => missing(&view.log),
+            false => logs.map(missing).min().unwrap_or(sent.payload.count()),
         }
     }
 

@@ -16,7 +16,17 @@ impl Snapshot {
 
     /// Every subject but the clock and single records, in a fixed order.
     pub fn subjects(&self) -> Vec<Subject> {
-        let mut subjects = vec![Subject::Admin, Subject::Quorum];
+        let mut subjects = vec![Subject::Admin, Subject::Cluster, Subject::Quorum];
+        subjects
+            .extend(self.brokers.keys().filter_map(|id| Some(Subject::Rack(id.rack()?.clone()))));
+        for (group, id) in
+            self.declared_offsets.iter().filter(|(_, id)| self.partitions.contains_key(id))
+        {
+            subjects.extend([
+                Subject::Group(group.clone()),
+                Subject::GroupPartition(group.clone(), id.clone()),
+            ]);
+        }
         subjects.extend(self.brokers.keys().copied().map(Subject::Broker));
         for (id, view) in &self.partitions {
             subjects.extend([Subject::Topic(id.topic.clone()), Subject::Partition(id.clone())]);
@@ -59,8 +69,10 @@ impl Snapshot {
 
     /// One query for each field of a subject of this cluster.
     pub fn queries(&self, subject: &Subject) -> impl Iterator<Item = Query> {
-        let has_it = |query: &Query| {
-            query.field != Field::Coordinator || self.coordinator_of(&query.subject).is_some()
+        let has_it = |query: &Query| match (&query.subject, query.field) {
+            (subject, Field::Coordinator) => self.coordinator_of(subject).is_some(),
+            (Subject::Reader(name, _), Field::ReadsFrom) => self.consumers[name].rack.is_some(),
+            _ => true,
         };
         subject
             .queries()

@@ -17,6 +17,7 @@ pub struct Table {
     header: String,
     /// Whose settings it takes.
     pub scope: Scope,
+    pub takes_settings: bool,
     entries: Vec<(String, String)>,
 }
 
@@ -35,6 +36,7 @@ pub struct Cast {
     /// Whether it has the clusters `east` and `west`. All but one reader are then in the first.
     pub is_mirrored: bool,
     pub has_authorizer: bool,
+    pub has_traffic: bool,
     /// One that is declared and does not exist.
     pub missing_topic: Option<&'static str>,
 }
@@ -56,10 +58,14 @@ impl Cast {
     pub fn draw(dice: &mut Dice) -> Cast {
         let mut cast = Cast { is_mirrored: dice.percent(12), ..Cast::default() };
         cast.has_authorizer = !cast.is_mirrored && dice.percent(8);
+        cast.has_traffic = !cast.is_mirrored && dice.percent(12);
         let brokers = cast.add_clusters(dice);
         for topic in &["t", "u"][..dice.number(1, 2) as usize] {
             let table = cast.table(&format!("topics.{topic}"), Scope::Topic);
             table.give("partitions", dice.word("1|1|2|2|3")).give("records", dice.word("0|0|2|5"));
+            if dice.percent(8) {
+                table.give("first-offset", dice.word("3|48211907334|4611686018427387904"));
+            }
             if dice.percent(30) {
                 table.give("replication-factor", dice.number(1, brokers));
             }
@@ -107,7 +113,14 @@ impl Cast {
         let brokers = if brokers == 4 && dice.percent(80) { 3 } else { brokers };
         let header = if self.is_mirrored { "clusters.east" } else { "cluster" };
         let has_authorizer = self.has_authorizer;
-        let table = self.table(header, Scope::Broker).give("brokers", brokers);
+        let has_racks = !self.is_mirrored && dice.percent(15);
+        if has_racks {
+            self.add_brokers(brokers, dice);
+        }
+        let table = self.table(header, Scope::Broker);
+        if !has_racks {
+            table.give("brokers", brokers);
+        }
         if has_authorizer {
             table.give("authorizer", true);
         }
@@ -128,6 +141,17 @@ impl Cast {
             self.table("clusters.west", Scope::Broker).give("brokers", dice.number(1, 2));
         }
         brokers
+    }
+
+    fn add_brokers(&mut self, count: u32, dice: &mut Dice) {
+        for number in 1..=count + u32::from(dice.percent(30)) {
+            let table = self.table(&format!("brokers.k{number}"), Scope::Broker);
+            table.takes_settings = false;
+            table
+                .give("id", 100 + number)
+                .give("rack", dice.word("z1|z2|z3"))
+                .give("start", number <= count);
+        }
     }
 
     fn add_producers(&mut self, dice: &mut Dice) {
@@ -214,7 +238,8 @@ impl Cast {
     }
 
     fn table(&mut self, header: &str, scope: Scope) -> &mut Table {
-        let mut table = Table { header: header.to_owned(), scope, entries: Vec::new() };
+        let mut table =
+            Table { header: header.to_owned(), scope, takes_settings: true, entries: Vec::new() };
         if self.is_mirrored && !matches!(scope, Scope::Broker | Scope::Mirror) {
             table.give("cluster", "east");
         }

@@ -57,7 +57,8 @@ impl Composer {
         };
         let mut cast = Cast::draw(&mut self.dice);
         let (_, mut trace) = self.play(&idle(&cast))?;
-        for table in 0..cast.tables.len() {
+        let open = (0..cast.tables.len()).filter(|table| cast.tables[*table].takes_settings);
+        for table in Vec::from_iter(open) {
             for (setting, value) in self.dice.settings(cast.tables[table].scope) {
                 let mut richer = cast.clone();
                 richer.tables[table].give(setting.key(), value);
@@ -99,7 +100,8 @@ impl Composer {
             let is_fault = weight(verb).1;
             if is_fault || has_effect(&run, &played) || self.dice.percent(IDLE_KEPT) {
                 (script, trace, faults) = (longer, played, faults + usize::from(is_fault));
-                follows_fault = is_fault && matches!(role, Role::Broker | Role::Controller);
+                follows_fault =
+                    is_fault && matches!(role, Role::Broker | Role::Controller | Role::Rack);
             } else {
                 *self.discards.entry(Discard::Idle).or_default() += 1;
             }

@@ -3,6 +3,7 @@
 use super::cast::{Actor, Cast};
 use super::dice::Dice;
 use crate::kafka::settings::Scope;
+use crate::kafka::verbs::RackVerb;
 use crate::kafka::verbs::{
     AdminVerb, BrokerVerb, ClientVerb, ConsumerVerb, ControllerVerb, ProducerVerb, Role,
     ScriptVerb, ShareConsumerVerb, Verb,
@@ -11,6 +12,9 @@ use crate::trace::Snapshot;
 
 /// From below every timer to beyond them all.
 const WAITS: &str = "200ms|1s|2s|3s|13s|25s|55s|80s|100s|4m|7m|11m|35m|3h|2d|8d";
+
+/// The replay cannot leap over steady traffic.
+const BUSY_WAITS: &str = "2s|13s|25s|55s|80s";
 
 /// The state in which a line is drawn. Only names and sizes are read from it.
 pub struct Writer<'a> {
@@ -51,6 +55,11 @@ pub fn weight(verb: Verb) -> (usize, bool) {
         | Verb::ShareConsumer(ShareConsumerVerb::Stall)
         | Verb::Controller(ControllerVerb::Crash) => (1, true),
         Verb::Broker(BrokerVerb::Isolate) => (2, true),
+        Verb::Rack(RackVerb::Start | RackVerb::Rejoin) => (8, false),
+        Verb::Rack(_) => (3, true),
+        Verb::Producer(ProducerVerb::KeepSending) | Verb::Consumer(ConsumerVerb::KeepPolling) => {
+            (30, false)
+        }
         Verb::Admin(AdminVerb::Deny) => (12, true),
         Verb::Admin(AdminVerb::Revoke) | Verb::Consumer(ConsumerVerb::Store) => (8, false),
         Verb::Admin(_) | Verb::Client(ClientVerb::Stop) => (1, false),
@@ -70,12 +79,17 @@ impl Writer<'_> {
                     BrokerVerb::Start if self.now.brokers.values().any(|it| it.is_full) => {
                         self.dice.word("|disk=64MiB").to_owned()
                     }
+                    BrokerVerb::Start if self.dice.percent(15) => "disk=empty".to_owned(),
                     BrokerVerb::Isolate if self.dice.percent(35) => {
                         format!("from={}", self.actor(|it| it.role != Role::Mirror)?.name)
                     }
                     _ => String::new(),
                 };
                 (format!("{}{}", self.dice.word(self.clusters()), self.broker()), option)
+            }
+            Verb::Rack(_) => {
+                let racks = Vec::from_iter(self.now.brokers.keys().filter_map(|id| id.rack()));
+                (format!("rack {}", self.dice.any(&racks)?), String::new())
             }
             Verb::Controller(_) => {
                 let number = self.dice.number(1, self.now.quorum.size as u32);
@@ -91,6 +105,7 @@ impl Writer<'_> {
 
     fn of_script(&mut self, verb: ScriptVerb) -> Option<String> {
         Some(match verb {
+            ScriptVerb::Wait if self.cast.has_traffic => self.dice.word(BUSY_WAITS).to_owned(),
             ScriptVerb::Wait if self.dice.percent(12) => {
                 let condition = match self.dice.word("leader|isr.count|log-start") {
                     "leader" => format!("leader={}", self.broker()),
@@ -144,6 +159,22 @@ impl Writer<'_> {
                 self.setting(actor.scope)?
             }
             Verb::Producer(ProducerVerb::Send) => self.records()?,
+            Verb::Producer(ProducerVerb::KeepSending) if self.cast.has_traffic => {
+                let (target, rate) = (self.topic()?, self.dice.word("2/s|10/s|40/s"));
+                format!("{target} rate={rate} keys={}", self.dice.word("1|12|100"))
+            }
+            Verb::Consumer(ConsumerVerb::KeepPolling) if self.cast.has_traffic => {
+                let commit = self.dice.word("|commit=true|commit=false");
+                format!("rate={} {commit}", self.dice.word("5/s|20/s|200/s"))
+            }
+            Verb::ShareConsumer(ShareConsumerVerb::KeepPolling) if self.cast.has_traffic => {
+                format!("rate={}", self.dice.word("50/s|200/s"))
+            }
+            Verb::Producer(ProducerVerb::KeepSending | ProducerVerb::StopSending)
+            | Verb::Consumer(ConsumerVerb::KeepPolling | ConsumerVerb::StopPolling)
+            | Verb::ShareConsumer(
+                ShareConsumerVerb::KeepPolling | ShareConsumerVerb::StopPolling,
+            ) if !self.cast.has_traffic => return None,
             Verb::Producer(ProducerVerb::Forward) => {
                 format!("{} {}", self.actor(|it| it.role == Role::Consumer)?.name, self.topic()?)
             }
@@ -215,7 +246,8 @@ impl Writer<'_> {
                 format!("{} before={}", self.partition()?, self.dice.number(1, 4))
             }
             AdminVerb::Elect => {
-                format!("{} {}", self.partition()?, self.dice.word("preferred|unclean"))
+                let target = if self.dice.percent(70) { self.partition()? } else { self.topic()? };
+                format!("{target} {}", self.dice.word("preferred|unclean"))
             }
             AdminVerb::Grant | AdminVerb::Deny | AdminVerb::Revoke => {
                 let actor = self.actor(|_| true).filter(|_| self.cast.has_authorizer)?;
@@ -258,7 +290,8 @@ impl Writer<'_> {
     }
 
     fn broker(&mut self) -> String {
-        format!("broker-{}", self.dice.number(1, self.now.brokers.len() as u32))
+        let brokers = Vec::from_iter(self.now.brokers.keys());
+        self.dice.any(&brokers).map(ToString::to_string).unwrap_or_default()
     }
 
     fn partition(&mut self) -> Option<String> {

@@ -51,8 +51,10 @@ pub fn verbs(run: &Run) -> impl Iterator<Item = (Role, Verb)> {
             Action::Admin(_) => Role::Admin,
             Action::Broker(..) => Role::Broker,
             Action::Controller(..) => Role::Controller,
+            Action::Rack(..) => Role::Rack,
             Action::Wait(_)
             | Action::WaitUntil(_)
+            | Action::WaitFor(_)
             | Action::Hold(_)
             | Action::Allow(_)
             | Action::Fault(..) => Role::Script,

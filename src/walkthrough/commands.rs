@@ -118,8 +118,11 @@ pub fn blocks(run: &Run) -> Vec<Block> {
             .iter()
             .filter_map(|group| configure_group(&group.name, &group.settings, cluster));
         let topics = setup.topics.iter().flat_map(|topic| create(topic, cluster));
-        let commands: Vec<String> =
+        let mut commands: Vec<String> =
             eligible_leaders(run, cluster).into_iter().chain(topics).chain(groups).collect();
+        if commands.is_empty() && !setup.missing.is_empty() {
+            commands.push(Command::new("kafka-topics.sh", cluster).flag("list").html);
+        }
         blocks.extend((!commands.is_empty()).then(|| Block {
             title: format!("Topics{place}"),
             note: needs(setup, cluster),
@@ -139,7 +142,7 @@ pub fn blocks(run: &Run) -> Vec<Block> {
 }
 
 fn needs(setup: &Setup, cluster: usize) -> String {
-    let brokers = words::count(setup.cluster.brokers as usize, "broker");
+    let brokers = words::count(setup.cluster.broker_count() as usize, "broker");
     let is_tiered =
         setup.topics.iter().any(|topic| topic.settings.flag(Setting::RemoteStorageEnable));
     let tiered =
@@ -152,13 +155,26 @@ fn needs(setup: &Setup, cluster: usize) -> String {
         true => " The ACLs need the standard authorizer, and clients that authenticate.",
         false => "",
     };
-    format!("For {brokers} at {}.{elr}{tiered}{acls}", server(cluster))
+    let racks = setup.cluster.racks();
+    let racks =
+        (!racks.is_empty()).then(|| format!(" Give each its broker.rack: {}.", words::list(racks)));
+    let has_past = setup.topics.iter().any(|topic| topic.origin != Default::default());
+    let past = if has_past {
+        " Kafka places the replicas itself, and the offsets start at 0."
+    } else {
+        ""
+    };
+    format!(
+        "For {brokers} at {}.{}{past}{elr}{tiered}{acls}",
+        server(cluster),
+        racks.unwrap_or_default()
+    )
 }
 
 /// The quorum, where it is more than the one controller that any cluster has.
 fn controllers(run: &Run, cluster: usize, place: &str) -> Option<Block> {
     let count = run.setups[cluster].cluster.controllers;
-    let fails = run.actions_in(cluster).any(|line| matches!(line.action, Action::Controller(..)));
+    let fails = run.actions_in(cluster).any(|line| line.action.moves_quorum());
     // A broker and a controller cannot have the same id.
     let voter =
         |nth: u32| format!("{}@localhost:{}", 100 + nth, 19_090 + 100 * cluster as u32 + nth);
@@ -251,6 +267,9 @@ fn pattern(topics: &[Name]) -> String {
 fn destination<'a>(client: &Client, run: &'a Run) -> Option<&'a Name> {
     run.actions().find_map(|line| match &line.action {
         Action::Call(name, Call::Send(send)) if *name == client.name => Some(&send.topic),
+        Action::Call(name, Call::KeepSending(stream)) if *name == client.name => {
+            Some(&stream.topic)
+        }
         Action::Call(name, Call::Forward { topic, .. }) if *name == client.name => Some(topic),
         _ => None,
     })
@@ -348,8 +367,10 @@ fn mirror(client: &Client, run: &Run, ends: [usize; 2]) -> Block {
     lines += &(property(&flow("enabled"), "true")
         + &property(&flow("topics"), &pattern(&client.topics)));
     // MirrorMaker's own topics want three replicas.
-    let brokers =
-        ends.map(|cluster| run.setups[cluster].cluster.brokers).into_iter().fold(3, u32::min);
+    let brokers = ends
+        .map(|cluster| run.setups[cluster].cluster.broker_count())
+        .into_iter()
+        .fold(3, u32::min);
     let own = [
         "config.storage",
         "offset.storage",

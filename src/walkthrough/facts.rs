@@ -1,5 +1,7 @@
 //! What a run starts with and what it assumes, read from its set-up.
 
+use crate::kafka::Name;
+use crate::scenario::Broker;
 use serde::Serialize;
 
 use crate::kafka::settings::{Setting, Settings, Support};
@@ -21,6 +23,8 @@ pub struct Facts {
     uses_transactions: bool,
     premises: Vec<&'static str>,
     settings: Vec<ChangedSetting>,
+    /// For each properties file, the keys that the model does not read.
+    unread: Vec<Member>,
 }
 
 #[derive(Serialize, PartialEq)]
@@ -34,16 +38,23 @@ struct ChangedSetting {
 
 pub fn cast(run: &Run) -> Vec<Member> {
     let member = |name: &str, description| Member { name: name.to_owned(), description };
-    let mut cast = Vec::new();
+    let mut cast =
+        Vec::from_iter(run.clock.starts.map(|at| member("clock", format!("starts on {at}"))));
     for setup in &run.setups {
-        let nodes = [(setup.cluster.brokers, "broker"), (setup.cluster.controllers, "controller")];
+        let nodes =
+            [(setup.cluster.broker_count(), "broker"), (setup.cluster.controllers, "controller")];
         let nodes = nodes.map(|(count, noun)| words::count(count as usize, noun)).join(", ");
         let nodes = nodes + &describe_cluster(&setup.cluster);
         cast.push(setup.name.as_ref().map_or_else(
             || member("cluster", nodes.clone()),
             |name| member(name, format!("cluster, {nodes}")),
         ));
+        cast.extend(declared_brokers(&setup.cluster));
         cast.extend(setup.topics.iter().map(|topic| member(&topic.name, describe_topic(topic))));
+        cast.extend(setup.groups.iter().filter(|group| !group.committed.is_empty()).map(|group| {
+            let offsets = group.committed.iter().map(|(id, offset)| format!("{offset} in {id}"));
+            member(&group.name, format!("group that has committed {}", words::list(offsets)))
+        }));
         let missing = || "the name of a topic that does not exist".to_owned();
         cast.extend(setup.missing.iter().map(|name| member(name, missing())));
         cast.extend(
@@ -51,6 +62,31 @@ pub fn cast(run: &Run) -> Vec<Member> {
         );
     }
     cast
+}
+
+/// A line for each rack or, without racks, one for all brokers that have names.
+fn declared_brokers(cluster: &Cluster) -> Vec<Member> {
+    let describe = |rack: Option<&Name>| {
+        let brokers =
+            cluster.brokers.iter().filter(|it| it.id.is_declared() && it.id.rack() == rack);
+        let brokers = brokers.map(|Broker { id, starts, disk }| {
+            let disk = disk.map(|disk| format!("{} of disk", words::bytes(disk)));
+            let notes = Vec::from_iter(
+                disk.into_iter().chain((!starts).then(|| "not yet started".to_owned())),
+            );
+            if notes.is_empty() { id.to_string() } else { format!("{id} ({})", notes.join(", ")) }
+        });
+        let controllers =
+            cluster.controller_racks.iter().zip(1..).filter(|(own, _)| Some(*own) == rack);
+        Vec::from_iter(brokers.chain(controllers.map(|(_, number)| format!("controller-{number}"))))
+            .join(", ")
+    };
+    let racks = cluster.racks().into_iter().map(|rack| Member {
+        name: rack.to_string(),
+        description: format!("rack with {}", describe(Some(rack))),
+    });
+    let rest = Member { name: "brokers".to_owned(), description: describe(None) };
+    racks.chain((!rest.description.is_empty()).then_some(rest)).collect()
 }
 
 /// What it has besides its nodes, each after a comma.
@@ -66,14 +102,20 @@ fn describe_cluster(cluster: &Cluster) -> String {
 }
 
 fn describe_topic(topic: &Topic) -> String {
+    let backlog = topic.origin.backlog.iter().sum::<u64>() as usize;
+    let first = topic.origin.first_offsets.iter().min().filter(|first| first.0 > 0);
+    let first = first.map(|first| format!(", from offset {first}")).unwrap_or_default();
     let records = match (topic.records, topic.partitions) {
+        (count, partitions) if backlog > 0 => {
+            format!("{} in all", words::count(backlog + (count * partitions) as usize, "record"))
+        }
         (0, _) => "empty".to_owned(),
         (count, 1) => words::count(count as usize, "record"),
         (count, _) => format!("{} in each", words::count(count as usize, "record")),
     };
     let partitions = words::count(topic.partitions as usize, "partition");
     format!(
-        "topic, {partitions}, {}, {records}",
+        "topic, {partitions}, {}, {records}{first}",
         words::count(topic.replication_factor as usize, "replica")
     )
 }
@@ -91,7 +133,9 @@ fn describe_client(client: &Client, run: &Run) -> String {
     let library = if client.library == Library::Java { "Java" } else { "librdkafka" };
     let transactional =
         if client.settings.is_given(Setting::TransactionalId) { "transactional " } else { "" };
-    let mut text = format!("{transactional}{library} {}", client.role);
+    let mut text =
+        format!("{transactional}{} {}", client.label.as_deref().unwrap_or(library), client.role);
+    text.extend(client.label.as_ref().map(|_| format!(" (modelled as the {library} one)")));
     if client.role != Role::Producer {
         text += &match &client.selection {
             Selection::Named => format!(" of {}", words::list(&client.topics)),
@@ -138,6 +182,10 @@ pub fn premises(run: &Run) -> Vec<&'static str> {
     let any = |test: fn(&Cluster) -> bool| run.setups.iter().any(|setup| test(&setup.cluster));
     let all = [
         (
+            run.has_traffic(),
+            "Steady traffic moves in beats of 1 to 5 seconds. A network and a disk are never the limit, and a consumer takes from all its partitions alike.",
+        ),
+        (
             any(|it| !it.hosts_coordinators()),
             "Coordinators and Kafka’s internal topics stay available through every fault.",
         ),
@@ -146,7 +194,7 @@ pub fn premises(run: &Run) -> Vec<&'static str> {
             "Topics are never created automatically.",
         ),
         (
-            any(|it| it.disk.is_some()),
+            any(|it| it.disk.is_some() || it.brokers.iter().any(|own| own.disk.is_some())),
             "Only records take up room on a disk. That a broker cannot start on a full one was not compared with Kafka.",
         ),
     ];
@@ -176,6 +224,12 @@ pub fn facts(run: &Run) -> Facts {
         kafka_version: kafka::VERSION,
         feature_levels: levels.iter().map(|(name, level)| format!("{name}={level}")).collect(),
         premises: premises(run),
+        unread: run
+            .setups
+            .iter()
+            .flat_map(|setup| &setup.unread)
+            .map(|it| Member { name: it.file.clone(), description: it.list() })
+            .collect(),
         uses_transactions: settings
             .iter()
             .any(|setting| setting.name == Setting::TransactionalId.key()),

@@ -148,6 +148,7 @@ fn played<'a>(run: &'a Run, trace: &'a Trace, verdicts: &'a Verdicts) -> Played<
 }
 
 /// Every record that was sent or stored, by id. One that no log ever held has no offset.
+/// Steady records are only counted.
 fn records(states: &[Snapshot]) -> Vec<Record<'_>> {
     let end = &states[states.len() - 1];
     let mut records = BTreeMap::new();
@@ -158,6 +159,7 @@ fn records(states: &[Snapshot]) -> Vec<Record<'_>> {
         records.insert(record.payload.id, (&record.payload, &record.partition, Some(record)));
     }
 
+    records.retain(|_, (payload, ..)| payload.steady.is_none());
     let entries = records.into_iter().map(|(id, (payload, partition, stored))| Record {
         id,
         partition: qualified(end.cluster.as_ref(), partition),
@@ -218,6 +220,10 @@ fn state<'a>(trace: &'a Trace, step_start: usize, after: usize, lists: &mut List
 fn read<'a>(now: &'a Snapshot, query: Query, start: &Snapshot, lists: &mut Lists<'a>) -> Reading {
     let list = match now.peek(&query, start) {
         trace::Reading::Value(value) => return Reading::Plain(value),
+        trace::Reading::Tally(count) if query.field == Field::Offsets => {
+            return Reading::Offsets { count, runs: Vec::new() };
+        }
+        trace::Reading::Tally(count) => return Reading::Records { count, records: Vec::new() },
         trace::Reading::List(list) => list,
     };
     let (count, field) = (list.len(), query.field);

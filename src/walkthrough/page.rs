@@ -195,7 +195,7 @@ impl Walkthrough {
         let (step, trace) = (&self.scenario.runs[run].steps[index], &self.traces[run]);
         let events = trace.events_between(step.start, step.end());
         let event = |event: &Event| EventView {
-            time: event.time.to_string(),
+            time: trace.clock.show_exactly(event.time),
             actor: narration::subject(event),
             action: narration::action(event),
             caller: narration::caller(event),
@@ -204,7 +204,7 @@ impl Walkthrough {
             number: index + 1,
             id: step.id.clone(),
             title: step.title.clone(),
-            time: trace.time(step.end()).to_string(),
+            time: trace.clock.show(trace.time(step.end())),
             prose_html: self.step_prose(run, index, venue == Venue::Page, host),
             screen: self.scene(run, index).screen(venue),
             script_html: script_html(step.script.iter().map(String::as_str)),

@@ -48,7 +48,7 @@ impl<'a> Passage<'a> {
     fn value(&self, query: &Query) -> (String, bool) {
         let Some((trace, step)) = &self.moment else { return Default::default() };
         let value = trace.peek(query, step.start, step.end);
-        let shown = value.in_prose(query.field);
+        let shown = value.in_prose(query, trace.clock);
         (shown, value != trace.peek(query, step.start, step.start))
     }
 

@@ -34,7 +34,7 @@ fn assert_lists_are_followed(states: &[Snapshot], name: &str) {
             assert_eq!(runs, words::runs(numbers), "{name}: {query}");
         }
         for view in now.producers.values() {
-            let lost = view.sent.iter().filter(|sent| now.has_lost(sent));
+            let lost = view.sent.iter().filter(|sent| now.count_lost(sent) > 0);
             let known = view.sent_with(SendResult::Lost).map(|sent| sent.payload.id);
             assert!(known.eq(lost.map(|sent| sent.payload.id)), "{name}");
         }

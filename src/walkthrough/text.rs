@@ -110,7 +110,7 @@ fn step(walkthrough: &Walkthrough, nth: usize, index: usize) -> Vec<String> {
     for event in trace.events_between(step.start, step.end()) {
         lines.push(format!(
             "  {:>10}  {}: {}",
-            event.time.to_string(),
+            trace.clock.show_exactly(event.time),
             narration::subject(event),
             narration::action(event)
         ));

@@ -53,7 +53,9 @@ pub fn from_script(run: &Run, step: &Step) -> String {
             None => actors.push((actor, vec![verb])),
         }
     }
-    let is_wait = |line: &Line| matches!(line.action, Action::Wait(_) | Action::WaitUntil(_));
+    let is_wait = |line: &Line| {
+        matches!(line.action, Action::Wait(_) | Action::WaitUntil(_) | Action::WaitFor(_))
+    };
     let clause = |(actor, verbs): &(String, Vec<&str>)| format!("{actor} {}", words::list(verbs));
     let clauses: Vec<String> = actors.iter().take(MOST_ACTORS).map(clause).collect();
     match actors.len() {
@@ -69,26 +71,29 @@ pub fn from_script(run: &Run, step: &Step) -> String {
 fn deed(run: &Run, line: &Line) -> Option<(String, &'static str)> {
     let cluster = run.setups[line.cluster].name.as_ref();
     Some(match &line.action {
-        Action::Wait(_) | Action::WaitUntil(_) => return None,
+        Action::Wait(_) | Action::WaitUntil(_) | Action::WaitFor(_) => return None,
         Action::Hold(_) | Action::Allow(_) | Action::Fault(..) => return None,
         Action::Call(name, own) => (name.to_string(), call(own)),
         Action::Admin(own) => (qualified(cluster, "admin"), operation(own)),
-        Action::Broker(id, action) => {
-            let verb = match action {
-                BrokerAction::Start { .. } => "starts",
-                BrokerAction::Stop => "stops",
-                BrokerAction::Crash { .. } => "crashes",
-                BrokerAction::Isolate => "is cut off",
-                BrokerAction::IsolateFrom(_) => "is cut off from a client",
-                BrokerAction::Rejoin => "is reconnected",
-            };
-            (qualified(cluster, id), verb)
-        }
+        Action::Broker(id, action) => (qualified(cluster, id), on_broker(action)),
+        Action::Rack(rack, action) => (qualified(cluster, &rack.name), on_broker(action)),
         Action::Controller(id, action) => {
             let verb = if *action == ControllerAction::Start { "starts" } else { "crashes" };
             (qualified(cluster, id), verb)
         }
     })
+}
+
+fn on_broker(action: &BrokerAction) -> &'static str {
+    match action {
+        BrokerAction::Start { .. } => "starts",
+        BrokerAction::Replace => "starts on an empty disk",
+        BrokerAction::Stop => "stops",
+        BrokerAction::Crash { .. } => "crashes",
+        BrokerAction::Isolate => "is cut off",
+        BrokerAction::IsolateFrom(_) => "is cut off from a client",
+        BrokerAction::Rejoin => "is reconnected",
+    }
 }
 
 /// A call may fail, so these claim no result.
@@ -99,6 +104,10 @@ fn call(call: &Call) -> &'static str {
         Call::Crash => "crashes",
         Call::Send(_) => "sends",
         Call::Forward { .. } => "forwards",
+        Call::KeepSending(_) => "keeps sending",
+        Call::StopSending => "stops sending",
+        Call::KeepPolling(_) => "keeps polling",
+        Call::StopPolling => "stops polling",
         Call::Flush => "flushes",
         Call::Store => "stores its offsets",
         Call::Begin => "calls begin",
@@ -123,6 +132,7 @@ fn operation(operation: &Operation) -> &'static str {
         Operation::Set(..) => "asks to change a topic",
         Operation::DeleteRecords { .. } => "asks to delete records",
         Operation::Elect(..) => "asks to elect a leader",
+        Operation::ElectAll(..) => "asks to elect leaders",
         Operation::Reassign(..) => "asks to move a partition",
         Operation::AddAcl(..) => "adds an ACL",
         Operation::RemoveAcl(_) => "removes an ACL",

@@ -31,6 +31,9 @@ pub struct Verification {
     mirrors: bool,
     /// How times were changed for the real cluster.
     timing: Vec<String>,
+    /// In sentences: how far numbers under steady traffic could be apart, and what the replay stood in for.
+    tolerance: Option<String>,
+    stand_ins: Vec<&'static str>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -163,7 +166,10 @@ impl Walkthrough {
                 .then(|| words::clip(&quote(lines[pair.after - 1]), 120)),
             field: pair.query.to_string(),
             model: words::clip(&pair.model.to_string(), 120),
-            cluster: words::clip(&pair.cluster.to_string(), 120),
+            cluster: match pair.tolerance {
+                0 => words::clip(&pair.cluster.to_string(), 120),
+                tolerance => format!("{} (± {tolerance})", pair.cluster),
+            },
         };
         let gaps = comparison.uncompared.iter().map(|(reason, fields)| Gap {
             reason: words::capitalise(reason),
@@ -187,8 +193,49 @@ impl Walkthrough {
             shares: run.setups.iter().flat_map(|setup| &setup.groups).any(|group| group.share),
             mirrors: run.setups.iter().any(|setup| setup.mirrors().next().is_some()),
             timing: waits.chain(timers).collect(),
+            tolerance: tolerance(&comparison.agreed),
+            stand_ins: stand_ins(run),
         }
     }
+}
+
+fn tolerance(agreed: &[Pair]) -> Option<String> {
+    let widest = agreed.iter().map(|pair| pair.tolerance).max().filter(|widest| *widest > 0)?;
+    let furthest = agreed.iter().filter_map(Pair::distance).max().unwrap_or(0);
+    Some(format!(
+        "A number that steady traffic moves counts as equal within what that traffic moves in {}, and {} more for \
+        each line played. A consumer’s numbers also get one poll, a commit or a lag one interval of auto-commit, and \
+        any what the phase of a timer moves it in the model. Here that allowed up to {}, and the largest difference was {}.",
+        agreement::LEEWAY,
+        agreement::LEEWAY_PER_LINE,
+        words::count(widest as usize, "record"),
+        words::number(furthest as i64),
+    ))
+}
+
+fn stand_ins(run: &Run) -> Vec<&'static str> {
+    let brokers = || run.setups.iter().flat_map(|setup| setup.brokers());
+    let origins = || run.setups.iter().flat_map(|setup| &setup.topics).map(|topic| &topic.origin);
+    let all = [
+        (
+            brokers().any(|id| id.node_id() != id.place),
+            "The brokers had the node ids 1, 2, 3 and so on, in the order of these.",
+        ),
+        (
+            brokers().any(|id| id.rack().is_some()),
+            "Replicas that the set-up does not place went where the model puts them. Kafka spreads them over racks by the same rule, from a random start.",
+        ),
+        (
+            origins().any(|origin| origin.first_offsets.iter().any(|first| first.0 > 0)),
+            "The offsets were these very ones. Empty logs were moved there, and no earlier record was written.",
+        ),
+        (run.clock.starts.is_some(), "The cluster had another date, and the same time passed."),
+        (
+            run.has_traffic(),
+            "Traffic ran at its full rate, by a clock that stands while the cluster works, so no machine was ever too slow.",
+        ),
+    ];
+    all.into_iter().filter(|(holds, _)| *holds).map(|(_, sentence)| sentence).collect()
 }
 
 /// The index of the step that holds an action, which counts from 1.

@@ -12,6 +12,12 @@ const BACKGROUND_FETCHES: u32 = 2;
 
 /// The first whose cluster follows the script's time.
 const ONE_CLOCK: u32 = 3;
+/// The first that sums up fields, such as the cluster's counts.
+const TOTALS: u32 = 4;
+
+pub fn has_totals(cluster: &Cluster) -> bool {
+    cluster.replay.is_some_and(|revision| revision >= TOTALS)
+}
 
 pub fn is_on_one_clock(cluster: &Cluster) -> bool {
     cluster.replay.is_some_and(|revision| revision >= ONE_CLOCK)
@@ -23,6 +29,11 @@ pub fn is_recent(now: &Snapshot, query: &Query) -> bool {
 
 /// Whether every observation has this field. `subjects` are those of `now`, in order.
 pub fn is_always_read(query: &Query, now: &Snapshot, subjects: &[Subject]) -> bool {
+    let is_itemised = matches!(query.subject, Subject::Record(..))
+        || matches!(query.field, Field::Values | Field::Spread);
+    if query.is_derived() || (now.has_traffic && is_itemised) {
+        return false;
+    }
     if let Subject::Record(id, offset) = &query.subject {
         let view = now.partition(id);
         return view.is_online && view.log.at(*offset).is_some() && is_recent(now, query);

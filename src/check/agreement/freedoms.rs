@@ -1,5 +1,6 @@
 //! The values that Kafka itself decides at random, and how far they are still compared.
 
+use crate::scenario::Stream;
 use std::collections::BTreeSet;
 
 use super::evidence;
@@ -122,6 +123,8 @@ impl<'a> Freedoms<'a> {
             | Action::Allow(_)
             | Action::Fault(..)
             | Action::Admin(_)
+            | Action::WaitFor(_)
+            | Action::Rack(..)
             | Action::Broker(..)
             | Action::Controller(..) => return,
         };
@@ -133,6 +136,9 @@ impl<'a> Freedoms<'a> {
             && send.records.iter().any(|record| record.key.is_none())
         {
             self.scatter(&send.topic, before);
+        }
+        if let Call::KeepSending(Stream { topic, partition: None, keys: None, .. }) = call {
+            self.scatter(topic, before);
         }
         if let Call::Forward { consumer, topic } = call
             && before.consumers[consumer].polled.iter().any(|record| record.payload.key.is_none())
@@ -153,6 +159,10 @@ impl<'a> Freedoms<'a> {
                 Call::Start(_)
                 | Call::Send(_)
                 | Call::Forward { .. }
+                | Call::KeepSending(_)
+                | Call::StopSending
+                | Call::KeepPolling(_)
+                | Call::StopPolling
                 | Call::Flush
                 | Call::Begin
                 | Call::SendOffsets { .. }
@@ -244,8 +254,10 @@ impl<'a> Freedoms<'a> {
     }
 
     fn may_auto_commit(&self, query: &Query, after: usize, now: Time) -> bool {
-        let (Subject::GroupPartition(group, _), Field::Committed | Field::Lag) =
-            (&query.subject, query.field)
+        let (
+            Subject::GroupPartition(group, _) | Subject::Group(group),
+            Field::Committed | Field::Lag,
+        ) = (&query.subject, query.field)
         else {
             return false;
         };
@@ -288,7 +300,8 @@ impl<'a> Freedoms<'a> {
         model: &Value,
         cluster: &Value,
     ) -> Option<&'static str> {
-        if self.may_auto_commit(query, after, now) {
+        // Under steady traffic the tolerance has room for the timer's phase.
+        if !self.setup.has_traffic && self.may_auto_commit(query, after, now) {
             return Some(AUTO_COMMIT);
         }
         // A minor value, or one in an older recording, still counts if it agrees.
@@ -299,6 +312,14 @@ impl<'a> Freedoms<'a> {
             && query.subject.partition().is_some_and(|id| self.remote.contains(&id.topic))
         {
             return Some(BATCHING);
+        }
+        let is_sum = query.is_derived() && query.field == Field::Lag;
+        if (is_sum || (self.setup.has_traffic && query.follows_traffic())) && self.has_scattered() {
+            return Some(KEYLESS).filter(|_| !matches!(query.subject, Subject::Producer(_)));
+        }
+        if is_sum && matches!(&query.subject, Subject::Group(name) if self.shuffled.contains(name))
+        {
+            return Some(MEMBER_ORDER);
         }
         if query.field == Field::Response {
             let broker_was_first = *cluster == Value::text(ErrorCode::RequestTimedOut);

@@ -6,6 +6,7 @@ mod plan;
 mod recording;
 #[cfg(test)]
 mod tests;
+mod tolerance;
 
 use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
@@ -16,6 +17,8 @@ use freedoms::Freedoms;
 pub use freedoms::{AUTO_COMMIT, TIMING};
 pub use plan::{hash, plan};
 pub use recording::{Cluster, Observation, RecordedRun, Recording, Timing, Values};
+pub use tolerance::{LEEWAY, LEEWAY_PER_LINE};
+pub(super) use tolerance::{Tolerance, is_cut_by_timing};
 
 use super::{Luck, luck};
 use crate::kafka::{Field, Offset, Query, Subject, Value, qualified};
@@ -35,12 +38,24 @@ pub struct Pair {
     pub query: Query,
     pub model: Value,
     pub cluster: Value,
+    /// How far apart the two may be, where steady traffic moves them.
+    pub tolerance: u64,
+}
+
+impl Pair {
+    pub fn distance(&self) -> Option<u64> {
+        distance(&self.model, &self.cluster)
+    }
 }
 
 impl fmt::Display for Pair {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let Pair { query, model, cluster, .. } = self;
-        write!(formatter, "`{query}` is `{model}` in the model and `{cluster}` on the cluster")
+        let Pair { query, model, cluster, tolerance, .. } = self;
+        write!(formatter, "`{query}` is `{model}` in the model and `{cluster}` on the cluster")?;
+        match tolerance {
+            0 => Ok(()),
+            _ => write!(formatter, ", which may be {tolerance} apart"),
+        }
     }
 }
 
@@ -78,6 +93,8 @@ struct AfterAction<'a> {
     now: &'a Snapshot,
     observed: &'a Values,
     freedoms: &'a Freedoms<'a>,
+    tolerance: &'a Tolerance<'a>,
+    luck: &'a Luck,
     /// Whether another partition for a keyless record changes a value.
     is_scattered: &'a dyn Fn(usize, &Query) -> bool,
 }
@@ -87,6 +104,7 @@ pub fn compare(run: &Run, trace: &Trace, luck: &Luck, recorded: &RecordedRun) ->
     let mut comparison = Comparison::default();
     let mut freedoms: Vec<_> =
         (0..run.setups.len()).map(|cluster| Freedoms::new(run, cluster, recorded, luck)).collect();
+    let mut tolerances = Vec::from_iter(run.setups.iter().map(|_| Tolerance::default()));
     let lines = [None].into_iter().chain(run.actions().map(Some));
     let mut observed = Values::new();
     let scattered = LazyCell::new(|| luck::scattered(run, trace));
@@ -101,18 +119,21 @@ pub fn compare(run: &Run, trace: &Trace, luck: &Luck, recorded: &RecordedRun) ->
                 line.filter(|line| line.cluster == cluster || line.action.is_global())
             {
                 freedoms.follow(&line.action, &states[after - 1]);
+                tolerances[cluster].follow(&line.action, &run.setups[cluster]);
             }
         }
         Freedoms::follow_mirrors(&mut freedoms);
         for (cluster, (states, freedoms)) in trace.clusters.iter().zip(&mut freedoms).enumerate() {
             let (before, now) = (&states[after.saturating_sub(1)], &states[after]);
             freedoms.follow_assignments(now);
+            tolerances[cluster].follow_assignments(now);
             freedoms.follow_timeouts(
                 trace.histories[cluster].messages.hang_ups_between(after.saturating_sub(1), after),
                 before,
                 now,
             );
             let mut queries = queries(before, now, after == 0);
+            queries.retain(|query| !query.is_derived() || evidence::has_totals(&recorded.cluster));
             queries.extend(
                 (0..run.steps.len())
                     .flat_map(expected)
@@ -121,8 +142,17 @@ pub fn compare(run: &Run, trace: &Trace, luck: &Luck, recorded: &RecordedRun) ->
             queries.extend(still_observed(now, &observed));
             queries.sort();
             queries.dedup();
-            let moment =
-                AfterAction { after, before, now, observed: &observed, freedoms, is_scattered };
+            let (observed, tolerance) = (&observed, &tolerances[cluster]);
+            let moment = AfterAction {
+                after,
+                before,
+                now,
+                observed,
+                freedoms,
+                tolerance,
+                luck,
+                is_scattered,
+            };
             comparison.add(&moment, queries, &mut fields);
         }
         comparison.key_fields.extend(fields);
@@ -139,7 +169,7 @@ pub fn compare(run: &Run, trace: &Trace, luck: &Luck, recorded: &RecordedRun) ->
 
 impl Comparison {
     fn add(&mut self, moment: &AfterAction, queries: Vec<Query>, fields: &mut [(Query, Support)]) {
-        let AfterAction { after, before, now, observed, freedoms, is_scattered } = *moment;
+        let AfterAction { after, before, now, observed, freedoms, is_scattered, .. } = *moment;
         let subjects = LazyCell::new(|| now.subjects());
         let mut of_subject = (None, None);
         for query in queries {
@@ -156,12 +186,15 @@ impl Comparison {
                 self.uncompared.entry(NOT_OBSERVED).or_default().insert(query);
                 continue;
             };
+            // Of a list with steady records the replay has only the length.
+            let is_counted = query.holds().is_list() && matches!(cluster, Value::Number(_));
+            let asked = Query { count: is_counted, ..query.clone() };
             let model = match (&query.subject, query.field, after) {
                 // Set-up has no state before it to count from.
                 (Subject::Consumer(name), Field::Revoked, 0) => {
                     Value::texts(BTreeSet::from_iter(&now.consumers[name].revoked))
                 }
-                _ => read(now, &query, before),
+                _ => read(now, &asked, before),
             };
             if query.field == Field::Response
                 && *cluster == model
@@ -170,10 +203,12 @@ impl Comparison {
                 self.add_passing_code(moment, query, of_subject.1, fields);
                 continue;
             }
-            let agrees = *cluster == model;
+            let tolerance = moment.tolerance_of(&asked);
+            let agrees = distance(cluster, &model).map_or(*cluster == model, |it| it <= tolerance);
             let reconcile = || {
                 let follows_keyless = || freedoms.has_scattered() && is_scattered(after, &query);
                 let reason = freedoms.reconcile(&query, (after, now.time), &model, cluster);
+                let reason = reason.or_else(|| moment.tolerance.reconcile(&asked, now));
                 let repeats = Freedoms::is_about_repeats(&query, now).then_some(freedoms::REPEATS);
                 reason.or(repeats).or_else(|| follows_keyless().then_some(freedoms::KEYLESS))
             };
@@ -185,14 +220,14 @@ impl Comparison {
             for (_, support) in fields.iter_mut().filter(|(field, _)| *field == query) {
                 *support = if is_own { Support::Bookkeeping } else { Support::Kafka };
             }
-            if agrees && model == read(before, &query, before) {
+            if agrees && model == read(before, &asked, before) {
                 continue;
             }
             if agrees && is_own {
                 self.bookkeeping.insert(query);
             } else {
                 let list = if agrees { &mut self.agreed } else { &mut self.differences };
-                list.push(Pair { after, query, model, cluster: cluster.clone() });
+                list.push(Pair { after, query: asked, model, cluster: cluster.clone(), tolerance });
             }
         }
     }
@@ -219,9 +254,25 @@ impl Comparison {
             .filter(|(field, _)| *field == query)
             .for_each(|(_, it)| *it = Support::Kafka);
         if model != moment.before.read(&query, moment.before) {
-            self.agreed.push(Pair { after: moment.after, query, cluster: model.clone(), model });
+            let (after, cluster) = (moment.after, model.clone());
+            self.agreed.push(Pair { after, query, cluster, model, tolerance: 0 });
         }
     }
+}
+
+impl AfterAction<'_> {
+    fn tolerance_of(&self, query: &Query) -> u64 {
+        match self.tolerance.of(query, self.after) {
+            0 => 0,
+            own => own + self.luck.sway(self.after, query),
+        }
+    }
+}
+
+/// Nothing unless both are numbers.
+pub(super) fn distance(one: &Value, other: &Value) -> Option<u64> {
+    let (Value::Number(one), Value::Number(other)) = (one, other) else { return None };
+    Some(one.abs_diff(*other))
 }
 
 /// A field as the replay reads it, which for `response` is without the passing codes.
@@ -261,7 +312,7 @@ pub(super) fn queries(before: &Snapshot, now: &Snapshot, is_set_up: bool) -> Vec
             }),
         );
     }
-    for (id, view) in &now.partitions {
+    for (id, view) in now.partitions.iter().filter(|(_, view)| view.log.steady_from.is_none()) {
         let first = if is_set_up { view.log.start } else { before.partition(id).log.end };
         subjects.extend(
             view.log

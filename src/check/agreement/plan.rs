@@ -3,6 +3,8 @@
 //!
 //! Recordings store its hash, so a new key must be left out where a script does not use it.
 
+use crate::kafka::{Appointment, ControllerId};
+use crate::scenario::{Broker, Cluster};
 use serde_json::{Map, Value as Json, json};
 use sha2::{Digest, Sha256};
 
@@ -54,24 +56,51 @@ pub fn plan<'a>(setups: &[Setup], actions: impl Iterator<Item = (usize, &'a Acti
     plan
 }
 
+fn topic(topic: &Topic, cluster: &Cluster) -> Json {
+    let replicas = (0..topic.partitions).map(|index| numbers(&cluster.replicas_of(topic, index)));
+    let mut json = json!({
+        "name": topic.name,
+        "replicas": Vec::from_iter(replicas),
+        "records": topic.records,
+        "settings": settings(&topic.settings),
+    });
+    let origin = &topic.origin;
+    if !origin.first_offsets.is_empty() {
+        json["first-offsets"] = origin.first_offsets.iter().map(|offset| offset.0).collect();
+    }
+    if !origin.backlog.is_empty() {
+        json["backlog"] = json!(origin.backlog);
+        json["backlog-size"] = json!(origin.backlog_bytes);
+    }
+    json
+}
+
+fn group(group: &Group) -> Json {
+    let mut json =
+        json!({ "name": group.name, "share": group.share, "settings": settings(&group.settings) });
+    if !group.committed.is_empty() {
+        json["committed"] = group.committed.iter().map(|(id, at)| (id.to_string(), at.0)).collect();
+    }
+    json
+}
+
+fn broker(Broker { id, starts, disk }: &Broker) -> Json {
+    json!({ "name": id.to_string(), "rack": id.rack(), "start": starts, "disk": disk })
+}
+
 fn cluster(setup: &Setup) -> Json {
     let cluster = &setup.cluster;
-    let topic = |topic: &Topic| {
-        let replicas: Vec<_> = topic
-            .partition_ids()
-            .map(|id| numbers(&id.placement(topic.replication_factor, cluster.brokers)))
-            .collect();
-        json!({ "name": topic.name, "replicas": replicas, "records": topic.records, "settings": settings(&topic.settings) })
-    };
-    let group = |group: &Group| json!({ "name": group.name, "share": group.share, "settings": settings(&group.settings) });
-    let mut json = json!({ "cluster": { "brokers": cluster.brokers,
+    let mut json = json!({ "cluster": { "brokers": cluster.broker_count(),
             "controllers": cluster.controllers,
             "elr": cluster.elr,
             "settings": settings(&cluster.settings),
         },
-        "topics": setup.topics.iter().map(topic).collect::<Vec<_>>(),
+        "topics": setup.topics.iter().map(|each| topic(each, cluster)).collect::<Vec<_>>(),
         "groups": setup.groups.iter().map(group).collect::<Vec<_>>(),
         "clients": setup.clients.iter().filter(|client| client.route.is_none()).map(client).collect::<Vec<_>>(), });
+    if cluster.brokers[0].id.is_declared() {
+        json["cluster"]["declared"] = cluster.brokers.iter().map(broker).collect();
+    }
     if cluster.hosts_coordinators() {
         json["cluster"]["coordinators"] = json!("on-brokers");
     }
@@ -128,30 +157,19 @@ fn action(action: &Action) -> Json {
         Action::Hold(held) => traffic("hold", held),
         Action::Allow(allowed) => traffic("allow", allowed),
         Action::Admin(asked) => operation(asked),
-        Action::Broker(BrokerId(broker), action) => match action {
-            BrokerAction::Start { disk: None } => {
-                json!({ "verb": "start-broker", "broker": broker })
-            }
-            BrokerAction::Start { disk } => {
-                json!({ "verb": "start-broker", "broker": broker, "disk": disk })
-            }
-            BrokerAction::IsolateFrom(client) => {
-                json!({ "verb": "isolate", "broker": broker, "from": client })
-            }
-            BrokerAction::Stop => json!({ "verb": "stop-broker", "broker": broker }),
-            BrokerAction::Crash { lose } => {
-                json!({ "verb": "crash-broker", "broker": broker, "lose": lose.min(&(limits::RECORDS as usize * 2)) })
-            }
-            BrokerAction::Isolate => json!({ "verb": "isolate", "broker": broker }),
-            BrokerAction::Rejoin => json!({ "verb": "rejoin", "broker": broker }),
-        },
+        Action::WaitFor(Appointment { first, is_daily }) => {
+            json!({ "verb": "wait-for", "ms": first.0, "daily": is_daily })
+        }
+        Action::Broker(broker, action) => on_broker(broker.place, action),
+        Action::Rack(rack, action) => {
+            let brokers = rack.brokers.iter().map(|broker| on_broker(broker.place, action));
+            let controllers = rack.controllers.iter().map(|controller| {
+                on_controller(*controller, matches!(action, BrokerAction::Start { .. }))
+            });
+            json!({ "verb": "together", "parts": Vec::from_iter(controllers.chain(brokers)) })
+        }
         Action::Controller(controller, action) => {
-            let verb = if *action == ControllerAction::Start {
-                "start-controller"
-            } else {
-                "crash-controller"
-            };
-            json!({ "verb": verb, "controller": controller.0 })
+            on_controller(*controller, *action == ControllerAction::Start)
         }
         Action::Call(actor, made) => {
             let mut action = call(made);
@@ -161,8 +179,33 @@ fn action(action: &Action) -> Json {
     }
 }
 
+fn on_broker(broker: u32, action: &BrokerAction) -> Json {
+    match action {
+        BrokerAction::Start { disk: None } => json!({ "verb": "start-broker", "broker": broker }),
+        BrokerAction::Start { disk } => {
+            json!({ "verb": "start-broker", "broker": broker, "disk": disk })
+        }
+        BrokerAction::Replace => json!({ "verb": "start-broker", "broker": broker, "empty": true }),
+        BrokerAction::IsolateFrom(client) => {
+            json!({ "verb": "isolate", "broker": broker, "from": client })
+        }
+        BrokerAction::Stop => json!({ "verb": "stop-broker", "broker": broker }),
+        BrokerAction::Crash { lose } => {
+            let lose = lose.min(&(limits::RECORDS as usize * 2)).to_owned();
+            json!({ "verb": "crash-broker", "broker": broker, "lose": lose })
+        }
+        BrokerAction::Isolate => json!({ "verb": "isolate", "broker": broker }),
+        BrokerAction::Rejoin => json!({ "verb": "rejoin", "broker": broker }),
+    }
+}
+
+fn on_controller(controller: ControllerId, starts: bool) -> Json {
+    let verb = if starts { "start-controller" } else { "crash-controller" };
+    json!({ "verb": verb, "controller": controller.0 })
+}
+
 fn numbers(brokers: &[BrokerId]) -> Vec<u32> {
-    brokers.iter().map(|broker| broker.0).collect()
+    brokers.iter().map(|broker| broker.place).collect()
 }
 
 fn operation(operation: &Operation) -> Json {
@@ -190,6 +233,9 @@ fn operation(operation: &Operation) -> Json {
         }
         Operation::Elect(partition, kind) => {
             json!({ "verb": "elect", "partition": partition.to_string(), "kind": kind.to_string() })
+        }
+        Operation::ElectAll(topic, kind) => {
+            json!({ "verb": "elect-all", "topic": topic, "kind": kind.to_string() })
         }
         Operation::AddAcl(added, effect) => {
             json!({ "verb": "add-acl", "acl": acl(added), "allow": *effect == Effect::Allow })
@@ -230,7 +276,7 @@ fn name(part: &Option<impl ToString>) -> Option<String> {
 fn traffic(verb: &str, traffic: &Traffic) -> Json {
     match traffic {
         Traffic::Replication { follower, partition } => {
-            let broker = follower.map(|broker| broker.0);
+            let broker = follower.map(|broker| broker.place);
             json!({ "verb": verb, "traffic": "replication", "broker": broker, "partition": name(partition) })
         }
         Traffic::Markers { partition } => {
@@ -263,6 +309,19 @@ fn call(call: &Call) -> Json {
         Call::Forward { consumer, topic } => {
             json!({ "verb": "forward", "consumer": consumer, "topic": topic })
         }
+        Call::KeepSending(stream) => json!({
+            "verb": "keep-sending",
+            "topic": stream.topic,
+            "partition": stream.partition,
+            "per-hour": stream.rate.per_hour,
+            "keys": stream.keys,
+            "size": stream.value_bytes,
+        }),
+        Call::StopSending => json!({ "verb": "stop-sending" }),
+        Call::KeepPolling(pace) => {
+            json!({ "verb": "keep-polling", "per-hour": pace.rate.per_hour, "commit": pace.commits })
+        }
+        Call::StopPolling => json!({ "verb": "stop-polling" }),
         Call::Flush => json!({ "verb": "flush" }),
         Call::Begin => json!({ "verb": "begin" }),
         Call::SendOffsets { consumer } => json!({ "verb": "send-offsets", "consumer": consumer }),

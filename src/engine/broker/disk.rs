@@ -23,6 +23,6 @@ impl Broker {
         let is_counted = |id: &PartitionId| !cx.metadata().is_internal(id);
         let Some(size) = self.disk.size.filter(|_| is_counted(id)) else { return usize::MAX };
         let logs = self.replicas.iter().filter(|(id, _)| is_counted(id));
-        size.saturating_sub(logs.map(|(_, replica)| replica.log.contents().bytes()).sum())
+        logs.map(|(_, replica)| replica.log.contents().bytes()).fold(size, usize::saturating_sub)
     }
 }

@@ -45,6 +45,13 @@ impl Broker {
         cx.request(Party::Controller, Request::BrokerRegistration { broker: self.id, was_clean });
     }
 
+    /// Without its files it cannot show that it was shut down cleanly.
+    pub fn replace_disk(&mut self, cx: &mut Context) {
+        cx.tell(BrokerEvent::GetsEmptyDisk);
+        self.replicas.retain(|_, _| false);
+        (self.life, self.disk.is_full) = (Life::Down { was_clean: false }, false);
+    }
+
     pub(super) fn on_lifecycle_timer(&mut self, cx: &mut Context) {
         match self.life {
             Life::Starting(since) if since + registration_timeout(cx) <= cx.now() => {
@@ -141,7 +148,12 @@ impl Broker {
                 .filter(|(_, partition)| partition.replicas.contains(&self.id))
             {
                 let replica = self.replicas.entry(id).or_insert_with_key(|id| {
-                    let log = PartitionLog::new(id.clone(), topic.id, topic.config.clone());
+                    let mut log = PartitionLog::new(id.clone(), topic.id, topic.config.clone());
+                    if let Some(declared) =
+                        cx.setup.topics.iter().find(|it| it.name == *name && !cx.has_started())
+                    {
+                        log.restart_at(declared.origin.first_offset(id.index));
+                    }
                     Replica::new(self.id, log, registration.clone())
                 });
                 replica.log.config = topic.config.clone();

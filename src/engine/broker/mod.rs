@@ -105,9 +105,9 @@ impl Actor for Broker {
                 return self.complete_delayed(cx);
             }
             Request::InitProducerId { .. } => Ok(Reply::Producer(cx.new_producer())),
-            Request::Fetch { wanted, isolation, limits, .. } => {
-                Ok(Reply::Fetched(self.fetch(cx, &exchange.from, wanted, *isolation, *limits)))
-            }
+            Request::Fetch { wanted, isolation, limits, rack, .. } => Ok(Reply::Fetched(
+                self.fetch(cx, (&exchange.from, rack.as_ref()), wanted, *isolation, *limits),
+            )),
             Request::ListOffsets { partition, leader_epoch, latest, isolation } => {
                 self.list_offset(partition, *leader_epoch, latest.then_some(*isolation))
             }

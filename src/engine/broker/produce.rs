@@ -1,5 +1,7 @@
 //! Writes: a leader checks and appends batches, and answers when `acks` is met.
 
+use crate::engine::runtime::past_limit;
+use crate::kafka::words;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -82,7 +84,7 @@ impl Broker {
             let end = result
                 .ok()
                 .filter(|_| *acks == Acks::All)
-                .map(|first| first + batch.payloads.len() as i64);
+                .map(|first| first + batch.count() as i64);
             parts.push(Part {
                 result,
                 awaits: end.map(|end| (batch.partition.clone(), end)),
@@ -108,14 +110,14 @@ fn validate(
     now: Timestamp,
     invalid: &mut Vec<u32>,
 ) -> Result<(), ErrorCode> {
-    if batch.bytes > config.max_batch_bytes {
+    if batch.smallest_bytes() > config.max_batch_bytes {
         return Err(ErrorCode::MessageTooLarge);
     }
     let [before, after] = config.timestamp_slack;
     let mut verdict = Ok(());
     for payload in &batch.payloads {
         let is_off = now.since(payload.timestamp) > before || payload.timestamp.since(now) > after;
-        if config.compacts && payload.key.is_none() {
+        if config.compacts && payload.key.is_none() && payload.steady.is_none() {
             verdict = verdict.and(Err(ErrorCode::InvalidRecord));
         } else if is_off && !config.stamps_at_append {
             verdict = Err(ErrorCode::InvalidTimestamp);
@@ -138,13 +140,18 @@ fn store(
     replica.log.expire_producers(cx);
     let now = Timestamp::of(cx.now(), 0);
     let (values, partition) = (Values::of(&batch.payloads), batch.partition.clone());
-    let offsets = |first: Offset| first..first + batch.payloads.len() as i64;
+    let offsets = |first: Offset| first..first + batch.count() as i64;
     if let Some(first) = replica.log.producers.check(batch, transactional)? {
         cx.tell(BrokerEvent::FindsDuplicate { partition, offsets: offsets(first), values });
         return Ok(Some(first));
     }
     if batch.bytes > room {
         return Ok(None);
+    }
+    if batch.run().is_some()
+        && replica.log.contents().bytes().saturating_add(batch.bytes) > usize::MAX / 2
+    {
+        cx.halt(past_limit(words::bytes(usize::MAX / 2), "in one log, on this machine"));
     }
     let restamp = |payload: Arc<Payload>| match replica.log.config.stamps_at_append {
         true => Arc::new(Payload { timestamp: now, ..Payload::clone(&payload) }),

@@ -1,5 +1,7 @@
 //! What a leader tells consumers and admins about its log, and what an admin may cut from it.
 
+use crate::engine::replication::Replica;
+use crate::kafka::Name;
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -40,6 +42,13 @@ fn fetch_end(
         segments.iter().map(|segment| segment.base).filter(|base| *base > from).peekable();
     let (mut bytes, mut has_records) = (0, false);
     for batch in log.batches(from.max(log.contents().local_start), end) {
+        if let Some(run) = batch.run().filter(|_| bytes + batch.bytes > limit) {
+            let fitting = limit.saturating_sub(bytes) / (batch.bytes / run.payload.count());
+            let reach = batch.base.max(from) + fitting.max(usize::from(!has_records)) as i64;
+            if reach < batch.end {
+                return (reach, limit);
+            }
+        }
         let is_full = bytes > 0 && bytes + batch.bytes > limit;
         let rolls = std::iter::from_fn(|| bases.next_if(|base| *base <= batch.base)).count() > 0;
         if is_full && has_records && !rolls {
@@ -49,7 +58,7 @@ fn fetch_end(
         }
         bytes += batch.bytes;
         has_records |=
-            batch.records.iter().any(|it| it.offset >= from && !is_dropped(log, it, isolation));
+            batch.records.iter().any(|it| it.end() > from && !is_dropped(log, it, isolation));
     }
     (end, bytes)
 }
@@ -60,50 +69,65 @@ fn read(
     isolation: Isolation,
     mut room: usize,
 ) -> Fetched {
-    let records = log.contents().between(offsets.start, offsets.end).take_while(|record| {
-        let fits = room > 0;
-        room -= usize::from(fits && !is_dropped(log, record, isolation));
-        fits
+    let records = log.contents().between(offsets.start, offsets.end).map_while(|record| {
+        let first = record.offset.max(offsets.start);
+        let most = Some(room.min(record.payload.count())).filter(|most| *most > 0)?;
+        let part = record.part(first..offsets.end.min(first + most as i64));
+        room -= if is_dropped(log, record, isolation) { 0 } else { part.payload.count() };
+        Some(part)
     });
-    let records = records.cloned().collect();
+    let records = records.collect();
     let last = log.batches(offsets.start, offsets.end).next_back().filter(|_| room > 0);
     Fetched {
         endings: log.contents().endings.clone(),
-        next: last.map(|batch| (batch.end, batch.leader_epoch)),
+        next: last.map(|batch| {
+            (
+                if batch.run().is_some() { batch.end.min(offsets.end) } else { batch.end },
+                batch.leader_epoch,
+            )
+        }),
         ..Fetched::of(log.partition.clone(), records)
     }
 }
 
 impl Broker {
+    /// The replica that serves a fetch: the leader, or the follower that the leader has named.
+    fn readable(&mut self, wanted: &PartitionFetch) -> Result<&Replica, ErrorCode> {
+        let led =
+            self.led_in(&wanted.partition, wanted.topic_id, Some(wanted.leader_epoch)).map(drop);
+        let replica = match (led, self.replicas.get(&wanted.partition)) {
+            (Ok(()), Some(replica)) => replica,
+            (Err(ErrorCode::NotLeaderOrFollower), Some(replica)) if wanted.is_redirected => replica,
+            (led, _) => return Err(led.err().unwrap_or(ErrorCode::NotLeaderOrFollower)),
+        };
+        let is_inside = (replica.log.start()..=replica.log.end()).contains(&wanted.offset);
+        is_inside.then_some(replica).ok_or(ErrorCode::OffsetOutOfRange)
+    }
+
     pub(super) fn fetch(
         &mut self,
         cx: &mut Context,
-        reader: &Party,
+        (reader, rack): (&Party, Option<&Name>),
         wanted: &[PartitionFetch],
         isolation: Isolation,
         limits: FetchLimits,
     ) -> Vec<Fetched> {
         let mut sizes = Vec::new();
         let fetch = |wanted: &PartitionFetch| {
-            let log = cx
-                .rights(reader)
-                .check_topic(Permission::Read, &wanted.partition.topic)
-                .and_then(|()| {
-                    let log = &self
-                        .led_in(&wanted.partition, wanted.topic_id, Some(wanted.leader_epoch))?
-                        .log;
-                    let is_inside = (log.start()..=log.end()).contains(&wanted.offset);
-                    is_inside.then_some(log).ok_or(ErrorCode::OffsetOutOfRange)
-                });
-            let log = match log {
-                Ok(log) => log,
-                Err(code) => {
-                    return Fetched {
-                        error: Some(code),
-                        ..Fetched::of(wanted.partition.clone(), Vec::new())
-                    };
-                }
+            let replica = cx.rights(reader).check_topic(Permission::Read, &wanted.partition.topic);
+            let nothing = || Fetched::of(wanted.partition.clone(), Vec::new());
+            let replica = match replica.and_then(|()| self.readable(wanted)) {
+                Ok(replica) => replica,
+                Err(code) => return Fetched { error: Some(code), ..nothing() },
             };
+            let rack =
+                rack.filter(|_| replica.leads() && cx.setup.cluster.settings.selects_by_rack());
+            if let Some(follower) =
+                rack.and_then(|rack| replica.nearest_follower(rack, wanted.offset))
+            {
+                return Fetched { redirection: Some(follower), ..nothing() };
+            }
+            let log = &replica.log;
             let (end, bytes) =
                 fetch_end(log, wanted.offset, isolation, limits.partition_bytes.min(limits.bytes));
             if end < readable_end(log, isolation) {

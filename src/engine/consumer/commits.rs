@@ -46,7 +46,7 @@ impl Consumer {
         let after = |record: &Arc<Record>| {
             (
                 record.partition.clone(),
-                OffsetAndEpoch { offset: record.offset + 1, epoch: Some(record.leader_epoch) },
+                OffsetAndEpoch { offset: record.end(), epoch: Some(record.leader_epoch) },
             )
         };
         self.process.unstored.extend(records.iter().map(after));
@@ -82,7 +82,7 @@ impl Consumer {
             .for_each(|offsets| self.send_commit(cx, offsets, false));
     }
 
-    fn send_commit(&mut self, cx: &mut Context, offsets: Offsets, is_automatic: bool) {
+    pub(super) fn send_commit(&mut self, cx: &mut Context, offsets: Offsets, is_automatic: bool) {
         let Some(group) = self.group().filter(|_| !offsets.is_empty()) else { return };
         self.process.unanswered_commits += 1;
         cx.request(
@@ -143,7 +143,7 @@ impl Consumer {
 
     /// What a commit without offsets sends. For Java that is its positions, even before any record
     /// has come. For librdkafka it is what it has stored, where that is ahead of its last commit.
-    fn progress(&self) -> Offsets {
+    pub(super) fn progress(&self) -> Offsets {
         if !self.is_librdkafka() {
             return self.positions();
         }

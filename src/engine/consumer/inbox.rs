@@ -1,5 +1,7 @@
 //! What either kind of consumer has been handed, and what its application did with that.
 
+use super::work::Work;
+use crate::trace::count_records;
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
@@ -16,8 +18,12 @@ pub const POLL_TIMEOUT: Duration = Duration::seconds(1);
 pub struct Inbox {
     pub topics: Vec<Name>,
     pub view: ConsumerView,
-    unprocessed: VecDeque<Arc<Record>>,
+    pub(super) unprocessed: VecDeque<Arc<Record>>,
     poll: Option<Poll>,
+    /// Set while its application keeps polling, in any of its processes.
+    pub work: Option<Work>,
+    /// How many records that has processed since it was last summed up.
+    pub(super) worked: usize,
 }
 
 /// A poll that is waiting for its fetches.
@@ -39,6 +45,9 @@ impl Inbox {
             subscription: subscription.into(),
             assignment: Arc::default(),
             positions: Default::default(),
+            reads_from: Default::default(),
+            rack: None,
+            rate: None,
             polls: 0,
             background_fetches: 0,
             polled: Default::default(),
@@ -46,7 +55,7 @@ impl Inbox {
             processed: Default::default(),
             handling: Default::default(),
         };
-        Inbox { topics, view, unprocessed: VecDeque::new(), poll: None }
+        Inbox { topics, view, unprocessed: VecDeque::new(), poll: None, work: None, worked: 0 }
     }
 
     pub fn view(&self, app: &Application) -> ConsumerView {
@@ -56,6 +65,7 @@ impl Inbox {
             share: app.settings.scope == Scope::ShareConsumer,
             group: app.settings.name(Setting::GroupId),
             isolation: app.settings.isolation(Setting::IsolationLevel),
+            rate: self.work.map(|work| work.pace.rate),
             ..self.view.clone()
         }
     }
@@ -66,6 +76,7 @@ impl Inbox {
         self.view.positions.clear();
         self.unprocessed.clear();
         self.poll = None;
+        self.work.iter_mut().for_each(|work| (work.is_idle, work.is_busy) = (true, false));
     }
 
     pub fn forget_history(&mut self) {
@@ -112,10 +123,8 @@ impl Inbox {
         isolation: Isolation,
         aside: Option<PollAside>,
     ) {
-        let places =
-            Excerpt::from_iter(records.chunk_by(|a, b| a.partition == b.partition)).map(|run| {
-                (run[0].partition.clone(), OffsetRuns::of(run.iter().map(|record| record.offset)))
-            });
+        let places = Excerpt::from_iter(records.chunk_by(|a, b| a.partition == b.partition))
+            .map(|run| (run[0].partition.clone(), OffsetRuns::of_records(run)));
         cx.tell_caller(
             ConsumerEvent::Polls { records: places, aside },
             Insight::Polled(Values::of_records(&records)),
@@ -136,7 +145,7 @@ impl Inbox {
         cx: &mut Context,
         count: Option<usize>,
     ) -> Result<Vec<Arc<Record>>, Halt> {
-        let waiting = self.unprocessed.len();
+        let waiting = count_records(&self.unprocessed);
         let count = count.unwrap_or(waiting);
         if count > waiting {
             let message =
@@ -146,7 +155,7 @@ impl Inbox {
                 "`process` works on polled records that are not yet processed",
             ));
         }
-        let records: Vec<_> = self.unprocessed.drain(..count).collect();
+        let records = take_records(&mut self.unprocessed, count);
         let event = ConsumerEvent::Processes(Values::of_records(&records));
         match count {
             0 => cx.tell(event),
@@ -155,4 +164,18 @@ impl Inbox {
         records.iter().for_each(|record| self.view.process(record.clone()));
         Ok(records)
     }
+}
+
+/// Takes this many from the front, which may cut a run.
+pub fn take_records(records: &mut VecDeque<Arc<Record>>, mut count: usize) -> Vec<Arc<Record>> {
+    let mut taken = Vec::new();
+    while let Some(record) = records.pop_front_if(|_| count > 0) {
+        let cut = record.offset + count.min(record.payload.count()) as i64;
+        if cut < record.end() {
+            records.push_front(record.part(cut..record.end()));
+        }
+        count -= (cut - record.offset) as usize;
+        taken.push(record.part(record.offset..cut));
+    }
+    taken
 }

@@ -8,8 +8,10 @@ mod inbox;
 mod membership;
 mod poll;
 mod positions;
+mod steady;
 mod subscription;
 mod timeouts;
+mod work;
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -82,15 +84,30 @@ impl Consumer {
         Consumer { app: Application::new(settings), inbox, selection, process: Process::default() }
     }
 
-    pub fn view(&self) -> ConsumerView {
+    pub fn inbox(&self) -> &Inbox {
+        &self.inbox
+    }
+
+    pub fn inbox_mut(&mut self) -> &mut Inbox {
+        &mut self.inbox
+    }
+
+    pub fn view(&self, now: Time) -> ConsumerView {
+        let source = |(id, cursor): (&PartitionId, &Cursor)| {
+            Some((id.clone(), cursor.replica(now).or(self.known_leader(id))?))
+        };
         ConsumerView {
+            reads_from: self.process.cursors.iter().filter_map(source).collect(),
+            rack: self.app.settings.name(Setting::ClientRack),
             assignment: self.assignment(),
             positions: self
                 .positions()
                 .into_iter()
                 .map(|(id, progress)| (id, progress.offset))
                 .collect(),
-            stalled: self.process.membership.stalled.is_some() && !self.is_denied(),
+            stalled: self.process.membership.stalled.is_some()
+                && !self.is_denied()
+                && !self.works_calmly(),
             ..self.inbox.view(&self.app)
         }
     }
@@ -102,7 +119,11 @@ impl Consumer {
     /// That of a process that runs.
     pub fn state(&self) -> ClientState {
         match &self.process.membership {
-            MembershipManager { stalled: Some(_), .. } if !self.is_denied() => ClientState::Stalled,
+            MembershipManager { stalled: Some(_), .. }
+                if !self.is_denied() && !self.works_calmly() =>
+            {
+                ClientState::Stalled
+            }
             MembershipManager { fatal: Some(_), .. } => ClientState::ShutOut,
             _ => ClientState::Running,
         }
@@ -157,8 +178,16 @@ impl Consumer {
     }
 
     fn resume(&mut self, cx: &mut Context) {
-        let Some(since) = self.process.membership.stalled.take() else { return };
+        let Some(since) = self.process.membership.stalled else { return };
         cx.tell(ConsumerEvent::ResumesAfter(cx.now() - since));
+        self.inbox.suspend(cx, false);
+        if !self.is_working() {
+            self.return_to_loop(cx);
+        }
+    }
+
+    fn return_to_loop(&mut self, cx: &mut Context) {
+        let Some(since) = self.process.membership.stalled.take() else { return };
         if self.process.membership.fatal.take_if(|it| it.is_denial()).is_some() {
             self.process.metadata.refresh(cx);
         }
@@ -196,6 +225,8 @@ impl Client for Consumer {
 
     fn start(&mut self, cx: &mut Context) {
         self.inbox.view.polled.clear();
+        self.inbox.suspend(cx, false);
+        self.inbox.work.iter_mut().for_each(|work| work.restart(cx.now()));
         self.process.metadata.refresh(cx);
         let is_missing = |topic: &Name| cx.metadata().topic_id(topic) == 0;
         let lacks_topic = match self.matches_pattern() {
@@ -229,7 +260,12 @@ impl Client for Consumer {
             Call::Store => self.store(cx)?,
             Call::Commit(offset) => self.commit(cx, offset.clone()),
             Call::Seek(partition, to) => self.seek(cx, partition, *to),
-            Call::Stall => self.stall(cx),
+            Call::KeepPolling(pace) => self.keep_polling(cx, *pace),
+            Call::StopPolling => self.stop_taking(cx),
+            Call::Stall => {
+                self.inbox.suspend(cx, true);
+                self.stall(cx);
+            }
             Call::Resume => self.resume(cx),
             _ => self.begin_poll(cx),
         }
@@ -245,7 +281,7 @@ impl Client for Consumer {
             Call::Start(_) | Call::Resume => {
                 self.process.membership.is_joining() || cursors.values().any(Cursor::is_looking)
             }
-            Call::Stall => false,
+            Call::Stall | Call::KeepPolling(_) | Call::StopPolling => false,
             Call::Seek(partition, _) => cursors.get(partition).is_some_and(Cursor::is_looking),
             _ => self.process.poll.is_some() || self.app.blocked.is_some(),
         }
@@ -299,9 +335,8 @@ impl Actor for Consumer {
         for cursor in self.process.cursors.values_mut() {
             cursor.asked.take_if(|asked| asked == server);
         }
-        if let (Some(poll), Party::Broker(broker)) = (&mut self.process.poll, server) {
-            let image = &self.process.metadata.image;
-            poll.fetches.retain(|id, answer| answer.is_some() || image.leader(id) != Some(*broker));
+        if let Party::Broker(broker) = server {
+            self.forget_fetches(*broker);
         }
         if *server == Party::GroupCoordinator {
             (self.process.unanswered_commits, self.process.awaits_last_commit) = (0, false);
@@ -346,6 +381,7 @@ impl Actor for Consumer {
             Alarm::PollTimeout(poll) if poll == self.inbox.poll_number() => self.finish_poll(cx),
             Alarm::Metadata => self.on_metadata_timer(cx),
             Alarm::JoinRetry => _ = self.process.metadata.refresh(cx),
+            Alarm::WorkDone => self.on_work_done(cx),
             Alarm::AutoCommit => self.on_auto_commit_timer(cx),
             Alarm::RequestTimeout(exchange) => self.on_request_timeout(cx, &exchange),
             Alarm::CallTimeout => self.on_call_timeout(cx),

@@ -1,5 +1,6 @@
 //! One poll: it fetches each partition once, following leaders and resets on the way.
 
+use crate::kafka::Duration;
 use std::collections::BTreeMap;
 
 use super::Consumer;
@@ -18,14 +19,53 @@ pub struct Poll {
     pub fetches: BTreeMap<PartitionId, Option<Fetched>>,
     /// What it throws in place of returning records.
     pub exception: Option<Exception>,
+    /// How many records it may take, if it stands for the polls of a steady loop.
+    pub steady_limit: Option<usize>,
 }
+
+/// How long librdkafka keeps to a follower.
+const LIBRDKAFKA_LEASE: Duration = Duration::seconds(300);
 
 impl Consumer {
     /// librdkafka hands over one record a call, so its `poll` line stands for reading them all.
     fn poll_limit(&self) -> usize {
         match self.app.settings.scope {
+            _ if let Some(limit) = self.steady_limit() => limit,
             Scope::RdkafkaConsumer => usize::MAX,
             _ => self.app.settings.limit(Setting::MaxPollRecords),
+        }
+    }
+
+    fn steady_limit(&self) -> Option<usize> {
+        self.process.poll.as_ref()?.steady_limit
+    }
+
+    /// Lets go of what it had asked a broker that has hung up.
+    pub(super) fn forget_fetches(&mut self, broker: BrokerId) {
+        let process = &mut self.process;
+        for (id, cursor) in &mut process.cursors {
+            let follower = cursor.redirection.take_if(|(follower, _)| *follower == broker);
+            if let Some(poll) = &mut process.poll
+                && poll.fetches.get(id).is_some_and(Option::is_none)
+                && (follower.is_some() || process.metadata.image.leader(id) == Some(broker))
+            {
+                poll.fetches.remove(id);
+            }
+        }
+    }
+
+    fn follow_redirection(&mut self, cx: &mut Context, id: &PartitionId, follower: BrokerId) {
+        let lease = match self.is_librdkafka() {
+            true => LIBRDKAFKA_LEASE,
+            false => self.app.settings.duration(Setting::MetadataMaxAgeMs),
+        };
+        let Some(cursor) = self.process.cursors.get_mut(id) else { return };
+        if cursor
+            .redirection
+            .replace((follower, cx.now() + lease))
+            .is_none_or(|(old, _)| old != follower)
+        {
+            cx.tell(ConsumerEvent::IsSentToReplica(id.clone(), follower));
         }
     }
 
@@ -37,6 +77,10 @@ impl Consumer {
                 poll.exception = owed.or(self.repeats(cx, fatal).then_some(fatal))
             }
         }
+        self.open_poll(cx, poll);
+    }
+
+    pub(super) fn open_poll(&mut self, cx: &mut Context, poll: Poll) {
         self.process.poll = Some(poll);
         cx.after(POLL_TIMEOUT, Alarm::PollTimeout(self.inbox.poll_number()));
     }
@@ -53,7 +97,7 @@ impl Consumer {
 
     /// librdkafka and a mirror fetch for as long as there is something.
     fn fetch_limits(&self, cx: &Context) -> FetchLimits {
-        let is_limited = !self.is_librdkafka() && !cx.is_muted();
+        let is_limited = !self.is_librdkafka() && !cx.is_muted() && self.steady_limit().is_none();
         let limit = |settings: &Settings, setting| {
             if is_limited { settings.limit(setting) } else { usize::MAX }
         };
@@ -82,15 +126,20 @@ impl Consumer {
             .or(process.membership.fatal.filter(|it| it.is_denial()))
             .or_else(|| process.cursors.values().find_map(Cursor::obstacle))
         {
-            *poll = Poll { exception: Some(exception), ..Poll::default() };
+            *poll = Poll {
+                exception: Some(exception),
+                steady_limit: poll.steady_limit,
+                ..Poll::default()
+            };
             return self.finish_poll(cx);
         }
         let mut requests: BTreeMap<BrokerId, Vec<PartitionFetch>> = BTreeMap::new();
         let image = &process.metadata.image;
         let is_due = |id: &PartitionId| !poll.fetches.contains_key(id) && !paused.contains(id);
         for (id, cursor) in process.cursors.iter().filter(|(id, _)| is_due(id)) {
+            let follower = cursor.replica(cx.now()).filter(|follower| cx.reaches(*follower));
             if let (Some(position), Some(leader), Some(partition)) =
-                (cursor.ready(), process.metadata.route(cx, id), image.partition(id))
+                (cursor.ready(), follower.or(process.metadata.route(cx, id)), image.partition(id))
             {
                 let (topic_id, leader_epoch) = (image.topic_id(&id.topic), partition.leader_epoch);
                 requests.entry(leader).or_default().push(PartitionFetch {
@@ -98,6 +147,7 @@ impl Consumer {
                     topic_id,
                     leader_epoch,
                     offset: position.offset,
+                    is_redirected: follower.is_some(),
                 });
             }
         }
@@ -109,6 +159,7 @@ impl Consumer {
                 isolation,
                 wanted,
                 limits,
+                rack: self.app.settings.name(Setting::ClientRack),
             };
             cx.request(Party::Broker(leader), request);
         }
@@ -142,12 +193,29 @@ impl Consumer {
                 return;
             };
             let id = part.partition.clone();
+            if let Some(follower) = part.redirection {
+                // It would go back and forth until the controller has noticed that follower's end.
+                _ = if cx.reaches(follower) {
+                    poll.fetches.remove(&id)
+                } else {
+                    poll.fetches.insert(id.clone(), Some(part))
+                };
+                if cx.reaches(follower) {
+                    self.follow_redirection(cx, &id, follower);
+                }
+                continue;
+            }
             let Some(code) = part.error else {
                 poll.fetches.insert(id, Some(part));
                 continue;
             };
             poll.fetches.remove(&id);
+            let cursor = self.process.cursors.get_mut(&id);
+            let was_redirected = cursor
+                .and_then(|it| it.redirection.take())
+                .is_some_and(|(_, until)| cx.now() <= until);
             let can_go_on = match code {
+                _ if was_redirected && !code.is_denial() => true,
                 ErrorCode::OffsetOutOfRange => self.on_out_of_range(cx, &id),
                 ErrorCode::TopicAuthorizationFailed => {
                     poll.exception = Some(code.exception());
@@ -163,15 +231,17 @@ impl Consumer {
 
     /// Ends a poll. It is the client, not the broker, that drops markers and aborted records.
     pub(super) fn finish_poll(&mut self, cx: &mut Context) {
-        let Some(mut poll) = self.process.poll.take() else { return };
         let (isolation, limit) = (self.isolation(), self.poll_limit());
+        let Some(mut poll) = self.process.poll.take() else { return };
+        let mut parts = Vec::from_iter(std::mem::take(&mut poll.fetches).into_values().flatten());
+        if poll.steady_limit.is_some() {
+            super::steady::draw_evenly(&mut parts, limit);
+        }
         // A mirror copies bytes.
         let deserializes = self.app.settings.scope == Scope::Consumer && !cx.is_muted();
         let (mut records, stores) = (Vec::new(), !self.stores_by_hand());
-        let (mut markers, mut aborted) = (0, 0);
-        for Fetched { partition, records: candidates, endings, next, .. } in
-            poll.fetches.into_values().flatten()
-        {
+        let (mut markers, mut aborted, mut room) = (0, 0, limit);
+        for Fetched { partition, records: candidates, endings, next, .. } in parts {
             if poll.exception == Some(Exception::RecordDeserialization) {
                 break;
             }
@@ -182,9 +252,11 @@ impl Consumer {
             };
             let mut reached = None;
             for record in candidates {
-                if records.len() == limit {
+                if room == 0 {
                     break;
                 }
+                let record = record
+                    .part(record.offset..record.offset + room.min(record.payload.count()) as i64);
 
                 let ending = record.transaction.and_then(|transaction| endings.get(&transaction));
                 let is_aborted = ending.is_some_and(|ending| ending.decision == Decision::Abort);
@@ -194,20 +266,18 @@ impl Consumer {
                     poll.exception = Some(Exception::RecordDeserialization);
                     break;
                 }
-                reached = Some((record.offset + 1, record.leader_epoch));
+                reached = Some((record.end(), record.leader_epoch));
                 if record.is_marker() {
                     markers += 1;
                 } else if is_skipped {
                     aborted += 1;
                 } else {
+                    room -= record.payload.count();
                     records.push(record);
                 }
             }
             if let Some((offset, epoch)) = next
-                .filter(|_| {
-                    records.len() < limit
-                        && poll.exception != Some(Exception::RecordDeserialization)
-                })
+                .filter(|_| room > 0 && poll.exception != Some(Exception::RecordDeserialization))
                 .or(reached)
             {
                 let position = OffsetAndEpoch { offset, epoch: Some(epoch) };
@@ -224,9 +294,11 @@ impl Consumer {
                 _ if self.process.membership.fatal.is_some() => ConsumerEvent::PollsWhileShutOut,
                 _ => ConsumerEvent::PollsWithoutResetPolicy,
             };
+            self.inbox.work.iter_mut().for_each(|work| work.is_idle = true);
             return self.app.throw(cx, event, exception);
         }
         let aside = (aborted + markers > 0).then_some(PollAside::StepsOver { aborted, markers });
         self.inbox.deliver(cx, records, isolation, aside);
+        poll.steady_limit.into_iter().for_each(|limit| self.on_steady_poll(cx, limit));
     }
 }

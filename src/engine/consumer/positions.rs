@@ -5,6 +5,7 @@ use super::Consumer;
 use crate::engine::runtime::{
     Alarm, Answer, Context, OffsetAndEpoch, Offsets, Party, Reply, Request,
 };
+use crate::kafka::Time;
 use crate::kafka::settings::Setting;
 use crate::kafka::{BrokerId, Duration, Epoch, ErrorCode, Exception, Offset, PartitionId, ResetTo};
 use crate::scenario::Position;
@@ -23,6 +24,8 @@ pub struct Cursor {
     pub asked: Option<Party>,
     /// The leader and epoch under which the position is known to be sound.
     leader: Option<(BrokerId, Epoch)>,
+    /// The follower that the leader has sent it to, and until when it goes there.
+    pub redirection: Option<(BrokerId, Time)>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -36,6 +39,10 @@ enum Need {
 }
 
 impl Cursor {
+    pub fn replica(&self, now: Time) -> Option<BrokerId> {
+        self.redirection.filter(|(_, until)| now <= *until).map(|(follower, _)| follower)
+    }
+
     pub fn ready(&self) -> Option<OffsetAndEpoch> {
         self.position.filter(|_| self.need.is_none())
     }
@@ -218,6 +225,9 @@ impl Consumer {
             let Some(leader) = registration.leader else { continue };
             let (partition, leader_epoch) = (id.clone(), registration.leader_epoch);
             let last_epoch = cursor.position.and_then(|position| position.epoch);
+            if is_looping && cursor.leader.is_some_and(|known| known != (leader, leader_epoch)) {
+                cursor.redirection = None;
+            }
             if is_looping
                 && cursor.leader.replace((leader, leader_epoch)) != cursor.leader
                 && last_epoch.is_some()

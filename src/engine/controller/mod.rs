@@ -1,7 +1,7 @@
 //! The active controller: it alone changes the cluster's metadata, and only with a majority.
 //!
 //! Follows `QuorumController`, `ReplicationControlManager` and `ClusterControlManager`. Leaves out
-//! the metadata log itself, dynamic quorums, racks and log directories.
+//! the metadata log itself, dynamic quorums and log directories.
 
 mod elections;
 mod partitions;
@@ -9,6 +9,7 @@ mod quorum;
 mod sessions;
 mod topics;
 
+use imbl::OrdSet;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
@@ -25,6 +26,8 @@ pub struct Controller {
     topic_ids: u32,
     /// Brokers whose heartbeats have stopped, in that order.
     silent: Vec<sessions::Silence>,
+    /// The brokers whose replicas it still places in a directory that they no longer have.
+    pub new_disks: BTreeSet<BrokerId>,
     /// Requests that wait for a majority, or for a broker's session to end.
     waiting: Vec<Rc<Exchange>>,
     /// The periodic elections whose timer is set.
@@ -35,11 +38,19 @@ pub struct Controller {
 
 impl Controller {
     pub fn new(setup: &Setup) -> Controller {
+        let late = setup.cluster.brokers.iter().filter(|broker| !broker.starts);
+        let unknown: OrdSet<_> = late.map(|broker| broker.id).collect();
         Controller {
             quorum: Quorum::new(setup),
-            image: Image::default(),
+            image: Image {
+                version: u32::from(!unknown.is_empty()),
+                fenced: unknown.clone(),
+                unknown,
+                ..Image::default()
+            },
             topic_ids: 0,
             silent: Vec::new(),
+            new_disks: BTreeSet::new(),
             waiting: Vec::new(),
             scheduled: BTreeMap::new(),
             returning: BTreeSet::new(),

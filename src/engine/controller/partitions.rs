@@ -1,5 +1,6 @@
 //! Changes to partitions: those that leaders and admins ask for, and the periodic elections.
 
+use crate::kafka::Name;
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
@@ -103,6 +104,25 @@ impl Controller {
         }
     }
 
+    /// Leaves out the partitions that need none, and gives the first failure.
+    pub(super) fn elect_all(
+        &mut self,
+        cx: &mut Context,
+        topic: &Name,
+        election: Election,
+    ) -> Result<(), ErrorCode> {
+        let partitions = self
+            .image
+            .topics
+            .get(topic)
+            .ok_or(ErrorCode::UnknownTopicOrPartition)?
+            .partitions(topic);
+        let needy = partitions.filter(|(_, partition)| needs(partition, election));
+        let needy = Vec::from_iter(needy.map(|(id, _)| id));
+        let results = needy.iter().map(|id| self.elect(cx, id, election));
+        results.reduce(Result::and).unwrap_or(Err(ErrorCode::ElectionNotNeeded))
+    }
+
     pub(super) fn reassign(
         &mut self,
         cx: &mut Context,
@@ -110,6 +130,9 @@ impl Controller {
         target: &[BrokerId],
     ) -> Result<(), ErrorCode> {
         let old = self.image.partition(id).ok_or(ErrorCode::UnknownTopicOrPartition)?;
+        if target.iter().any(|broker| self.image.unknown.contains(broker)) {
+            return Err(ErrorCode::InvalidReplicaAssignment);
+        }
         let [from, to] =
             [&old.replicas[..], target].map(|brokers| BTreeSet::from_iter(brokers.iter().copied()));
         let edit = |partition: &mut Registration| {

@@ -144,6 +144,10 @@ impl Controller {
             if self.image.fenced.remove(&broker).is_some() {
                 cx.tell(SessionEvent::Unfences(broker));
                 self.image.version += 1;
+                // It reports its new directory only after this, and that brings no election.
+                if self.new_disks.remove(&broker) {
+                    continue;
+                }
                 for id in self.partitions_where(|partition| partition.leader.is_none()) {
                     self.change(cx, &id, ElectionPolicy::AsConfigured, |_| {});
                 }
@@ -165,6 +169,7 @@ impl Controller {
                 });
             }
         }
+        self.image.unknown.remove(&broker);
         self.returning.insert(broker);
         self.unfence_returning(cx);
         true

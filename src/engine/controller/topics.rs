@@ -1,5 +1,6 @@
 //! Creating, growing, configuring and deleting topics.
 
+use crate::kafka::{BrokerId, placement};
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
@@ -9,7 +10,7 @@ use super::Controller;
 use crate::engine::metadata::{Registration, TopicImage};
 use crate::engine::runtime::Context;
 use crate::kafka::settings::{LogConfig, Scope, Setting, Settings};
-use crate::kafka::{Epoch, ErrorCode, InternalTopic, Name, PartitionId};
+use crate::kafka::{Epoch, ErrorCode, InternalTopic, Name};
 use crate::scenario::{Operation, Topic};
 use crate::trace::event::TopicEvent;
 
@@ -34,6 +35,7 @@ impl Controller {
             Operation::AddPartitions { topic, total } => self.grow(cx, topic, *total)?,
             Operation::Set(topic, changes) => self.configure(cx, topic, changes)?,
             Operation::Elect(partition, election) => self.elect(cx, partition, *election)?,
+            Operation::ElectAll(topic, election) => self.elect_all(cx, topic, *election)?,
             Operation::Reassign(partition, brokers) => self.reassign(cx, partition, brokers)?,
             Operation::AddAcl(acl, effect) => {
                 self.image.acls.add(acl, *effect);
@@ -49,17 +51,26 @@ impl Controller {
         Ok(())
     }
 
+    fn registered(&self, cx: &Context) -> impl Iterator<Item = BrokerId> {
+        cx.setup.brokers().filter(|broker| !self.image.unknown.contains(broker))
+    }
+
+    /// `given` has the first partitions' replicas, if any.
     fn place(
         &self,
         cx: &Context,
-        topic: &Name,
+        given: &[Vec<BrokerId>],
         indexes: impl Iterator<Item = u32>,
         (copies, placer): (u32, Placer),
     ) -> Result<OrdMap<u32, Rc<Registration>>, ErrorCode> {
         let place = |index| {
-            let (id, brokers) =
-                (PartitionId { topic: topic.clone(), index }, cx.setup.cluster.brokers);
-            let mut replicas = id.placement(brokers, brokers);
+            let mut replicas = given
+                .get(index as usize)
+                .cloned()
+                .unwrap_or_else(|| placement(self.registered(cx), index));
+            if replicas.len() < copies as usize {
+                return Err(ErrorCode::InvalidReplicationFactor);
+            }
             replicas.sort_by_key(|broker| {
                 placer == Placer::Controller && !self.image.is_active(broker)
             });
@@ -87,7 +98,8 @@ impl Controller {
         cx: &mut Context,
         name: &Name,
     ) -> Result<(), ErrorCode> {
-        let (topic, brokers) = (cx.setup.cluster.default_topic(name), cx.setup.cluster.brokers);
+        let (topic, brokers) =
+            (cx.setup.cluster.default_topic(name), self.registered(cx).count() as u32);
         if !(1..=brokers).contains(&topic.replication_factor) {
             let (topic, replicas) = (topic.name, topic.replication_factor);
             cx.tell(TopicEvent::RefusesCreation { topic, replicas, brokers });
@@ -102,8 +114,12 @@ impl Controller {
         if self.image.topics.contains_key(&topic.name) {
             return Err(ErrorCode::TopicAlreadyExists);
         }
-        let partitions =
-            self.place(cx, &topic.name, 0..topic.partitions, (topic.replication_factor, placer))?;
+        let partitions = self.place(
+            cx,
+            &topic.origin.replicas,
+            0..topic.partitions,
+            (topic.replication_factor, placer),
+        )?;
         cx.tell(TopicEvent::Creates { topic: topic.name.clone(), partitions: partitions.len() });
         self.add(cx, topic.name.clone(), topic.settings.clone(), partitions, false);
         Ok(())
@@ -113,7 +129,7 @@ impl Controller {
     pub fn create_internal(&mut self, cx: &Context, topic: InternalTopic, indexes: BTreeSet<u32>) {
         let (cluster, name) = (&cx.setup.cluster, Name::from(topic.to_string()));
         let copies = cluster.settings.limit(topic.replication_factor()) as u32;
-        if copies > cluster.brokers {
+        if copies as usize > self.registered(cx).count() {
             return;
         }
         // Kafka compacts it, which changes nothing that a coordinator would load.
@@ -126,7 +142,7 @@ impl Controller {
         if topic == InternalTopic::Transactions {
             settings.set(Setting::UncleanLeaderElectionEnable, "false".to_owned());
         }
-        let partitions = self.place(cx, &name, indexes.into_iter(), (copies, Placer::Script));
+        let partitions = self.place(cx, &[], indexes.into_iter(), (copies, Placer::Script));
         self.add(cx, name, settings, partitions.expect("every broker is alive"), true);
         self.image.version += 1;
     }
@@ -153,7 +169,7 @@ impl Controller {
             .filter(|new| !new.is_empty())
             .ok_or(ErrorCode::InvalidPartitions)?;
         let new =
-            self.place(cx, name, indexes, (old.replication_factor() as u32, Placer::Script))?;
+            self.place(cx, &[], indexes, (old.replication_factor() as u32, Placer::Script))?;
         cx.tell(TopicEvent::AddsPartitions { topic: name.clone(), added: new.len() });
         self.image.topics[name].partitions.extend(new);
         Ok(())

@@ -90,8 +90,10 @@ impl Survey<'_, '_> {
         let known = self.log_ends.insert((id.clone(), broker), (log.topic_id, log.end()));
         let known = known.filter(|(topic_id, _)| *topic_id == log.topic_id);
         let first = known.map_or(Offset(0), |(_, end)| end).max(log.contents().local_start);
-        if first < log.end() {
-            let records = Excerpt::from_iter(log.contents().between(first, log.end()));
+        let named =
+            log.contents().between(first, log.end()).filter(|it| it.payload.steady.is_none());
+        let records = Excerpt::from_iter(named);
+        if first < log.end() && (!records.is_empty() || log.contents().steady_from.is_none()) {
             let append = Append {
                 at: self.now,
                 offsets: first..log.end(),

@@ -9,11 +9,14 @@ mod producers;
 mod retention;
 mod tiering;
 
+use crate::kafka::Duration;
 use std::collections::{BTreeMap, VecDeque};
 use std::rc::Rc;
 use std::sync::Arc;
 
-pub use batch::{BATCH_HEADER_BYTES, StoredBatch, estimated_bytes, record_bytes};
+pub use batch::{
+    BATCH_HEADER_BYTES, StoredBatch, estimated_bytes, record_bytes, runs, steady_bytes,
+};
 use epochs::Epochs;
 use producers::ProducerStates;
 pub use tiering::RemoteLog;
@@ -24,6 +27,9 @@ use crate::kafka::{
     Decision, Epoch, Offset, PartitionId, ProducerIdAndEpoch, RecordKind, Time, Timestamp,
 };
 use crate::trace::{Ending, Log, Payload, Record, Segment};
+
+/// By how much two beats of steady traffic can be closer than their stride.
+const BEAT_JITTER: Duration = Duration(200);
 
 pub struct PartitionLog {
     pub partition: PartitionId,
@@ -153,7 +159,7 @@ impl PartitionLog {
         marker: Option<RecordKind>,
     ) -> Offset {
         let (base, leader_epoch) = (self.end(), self.epochs.latest().unwrap_or(Epoch(0)));
-        let end = base + payloads.len() as i64;
+        let end = base + payloads.iter().map(|payload| payload.count() as i64).sum::<i64>();
         let record = |(payload, nth): (&Arc<Payload>, u32)| {
             let plain =
                 if payload.value.is_some() { RecordKind::Data } else { RecordKind::Tombstone };
@@ -196,7 +202,10 @@ impl PartitionLog {
         let active = self.active_segment();
         let is_full = active.bytes + batch.bytes > self.config.segment_bytes;
         if active.timestamps.is_some_and(|(first, _)| {
-            is_full || batch.max_timestamp.since(first) > self.config.roll_age()
+            // A run bears the time of its last record, so one that ends at the age lies beyond it.
+            let slack = if batch.run().is_some() { BEAT_JITTER } else { Duration::ZERO };
+            is_full
+                || Duration(batch.max_timestamp.since(first).0 + slack.0) > self.config.roll_age()
         }) {
             self.log.segments.push_back(Segment::at(batch.base));
         }
@@ -205,7 +214,8 @@ impl PartitionLog {
         self.note(&batch);
         self.log
             .records
-            .extend(batch.records.iter().filter(|record| record.offset >= self.log.start).cloned());
+            .extend(batch.records.iter().filter(|record| record.end() > self.log.start).cloned());
+        self.log.steady_from = self.log.steady_from.or(batch.run().map(|run| run.offset));
         self.log.markers.extend(batch.marker_offset());
         self.log.end = batch.end;
         self.batches.push_back(batch);
@@ -228,6 +238,7 @@ impl PartitionLog {
 
     /// Drops every batch that reaches beyond `end`, and returns the records that went.
     pub fn truncate(&mut self, end: Offset) -> Vec<Arc<Record>> {
+        self.split_run(end);
         let kept = self.batches.partition_point(|batch| batch.end <= end);
         let Some(end) = self
             .batches
@@ -270,11 +281,35 @@ impl PartitionLog {
         lost.into_iter().collect()
     }
 
+    /// Makes two of a run that reaches across an offset.
+    fn split_run(&mut self, at: Offset) {
+        let nth = self.batches.partition_point(|batch| batch.end <= at);
+        let Some(whole) = self.batches.get(nth).filter(|it| it.base < at && it.run().is_some())
+        else {
+            return;
+        };
+        let [front, back] = [whole.base..at, at..whole.end].map(|offsets| whole.part(offsets));
+        if let Some(place) = self.log.at(at).map(|_| self.log.place(at)) {
+            self.log.records.set(place, back.records[0].clone());
+            if at > self.log.start {
+                self.log.records.insert(place, front.records[0].clone());
+            }
+        }
+        self.batches[nth] = back;
+        self.batches.insert(nth, front);
+    }
+
     /// Drops the last `count` records, as a crash does to what was not flushed.
     pub fn lose_tail(&mut self, count: usize) -> Vec<Arc<Record>> {
         let local = self.batches(self.log.segments[0].base, self.end());
-        let first = local.flat_map(|batch| &batch.records).rev().take(count).last();
-        let (first, start) = (first.map(|record| record.offset), self.start());
+        let (mut first, mut left, start) = (None, count, self.start());
+        for record in local.flat_map(|batch| &batch.records).rev() {
+            let taken = left.min(record.payload.count());
+            if taken == 0 {
+                break;
+            }
+            (first, left) = (Some(record.end() + -(taken as i64)), left - taken);
+        }
         let lost = first.map(|offset| self.truncate(offset)).unwrap_or_default();
         // The log start has a checkpoint of its own.
         if self.end() < start {

@@ -37,7 +37,7 @@ impl ProducerStates {
             }
             Some(known) if producer.epoch == known.epoch => {
                 let is_same = |old: &&BatchMetadata| {
-                    old.sequence == sequence && old.end - old.first == batch.payloads.len() as i64
+                    old.sequence == sequence && old.end - old.first == batch.count() as i64
                 };
                 if let Some(original) = known.batches.iter().find(is_same) {
                     return Ok(Some(original.first));

@@ -73,6 +73,9 @@ impl Outgoing {
     }
 
     fn has_room(&self, record: &Payload, settings: &Settings) -> bool {
+        if self.batch.run().or(record.steady).is_some() {
+            return false;
+        }
         let (batch, batch_size) = (&self.batch, settings.limit(Setting::BatchSize));
         if settings.scope == Scope::Producer {
             return self.bytes_with(record) <= self.capacity(batch_size);
@@ -134,9 +137,10 @@ impl Accumulator {
     /// The memory that one more record takes. Java pays for a whole batch as it begins one.
     pub fn cost(&self, partition: &PartitionId, record: &Payload, settings: &Settings) -> usize {
         match settings.scope {
+            Scope::Producer if record.steady.is_some() => record_bytes(record, &[]),
             Scope::Producer if self.has_room(partition, record, settings) => 0,
             Scope::Producer => settings.limit(Setting::BatchSize).max(estimated_bytes(record)),
-            _ => record.value_bytes,
+            _ => record.value_bytes * record.count(),
         }
     }
 
@@ -166,6 +170,7 @@ impl Accumulator {
         else {
             return;
         };
+        let count = record.count();
         last.push(record);
         last.memory += cost;
         let is_java = settings.scope == Scope::Producer;
@@ -173,7 +178,7 @@ impl Accumulator {
         if last.batch.bytes >= if is_java { last.capacity(batch_size) } else { batch_size } {
             last.due = now;
         }
-        (self.records, self.memory) = (self.records + 1, self.memory + cost);
+        (self.records, self.memory) = (self.records + count, self.memory.saturating_add(cost));
     }
 
     /// Takes the batches that were begun by a moment. Of librdkafka's, later records stay.
@@ -196,7 +201,7 @@ impl Accumulator {
 
     /// Takes a batch back for another attempt. Only sequences can restore its old place.
     pub fn put_back(&mut self, outgoing: Outgoing) {
-        self.records += outgoing.batch.payloads.len();
+        self.records += outgoing.batch.count();
         self.memory += outgoing.memory;
         let queue = self.queues.entry(outgoing.batch.partition.clone()).or_default();
         let is_earlier = |queued: &&Outgoing| {
@@ -238,7 +243,7 @@ impl Accumulator {
     fn release(&mut self, taken: Vec<Outgoing>) -> Vec<Outgoing> {
         self.queues.retain(|_, queue| !queue.is_empty());
         for outgoing in &taken {
-            self.records -= outgoing.batch.payloads.len();
+            self.records -= outgoing.batch.count();
             self.memory -= outgoing.memory;
         }
         taken

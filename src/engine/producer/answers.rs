@@ -121,7 +121,7 @@ impl Producer {
     }
 
     fn acknowledge(&mut self, cx: &mut Context, batch: &Batch, first: Offset) {
-        let end = first + batch.payloads.len() as i64;
+        let end = first + batch.count() as i64;
         for (payload, offset) in batch.payloads.iter().zip(first.until(end)) {
             self.set_status(payload, Status::Acked(Some(offset)));
             self.sent_mut(payload).into_iter().for_each(|sent| sent.topic_id = batch.topic_id);

@@ -10,6 +10,7 @@ mod retries;
 mod sender;
 mod sends;
 mod sequencer;
+mod steady;
 mod timers;
 mod transaction;
 
@@ -45,6 +46,10 @@ pub struct Producer {
     counts: Counts,
     /// The place in `sent` that was last looked up.
     finger: usize,
+    /// What its application keeps sending, in any of its processes.
+    flows: Vec<steady::Flow>,
+    /// Its counts when its steady traffic was last summed up.
+    summed_up: Counts,
     process: Process,
 }
 
@@ -85,6 +90,8 @@ impl Producer {
             sent: Vector::new(),
             counts: Counts::default(),
             finger: 0,
+            flows: Vec::new(),
+            summed_up: Counts::default(),
             process: Process::default(),
         }
     }
@@ -144,8 +151,8 @@ impl Producer {
         let is_news = |sent: &&mut Sent| !(sent.status.is_failed() && status.is_pending());
         if let Some(sent) = self.sent_mut(payload).filter(is_news) {
             let old = std::mem::replace(&mut sent.status, status);
-            *self.counts.of(old) -= 1;
-            *self.counts.of(status) += 1;
+            *self.counts.of(old) -= payload.count();
+            *self.counts.of(status) += payload.count();
         }
     }
 
@@ -207,6 +214,7 @@ impl Producer {
             caller: self.app.caller,
             sent: self.sent.clone(),
             counts: self.counts,
+            rate: self.steady_rate(),
             results: Default::default(),
             epoch: self.process.sequencer.producer.map(|producer| producer.epoch),
             error_kind: self.app.caller.error.and_then(|error| {
@@ -230,6 +238,7 @@ impl Client for Producer {
 
     fn start(&mut self, cx: &mut Context) {
         self.process = Process::default();
+        self.flows.iter_mut().for_each(|flow| flow.restart(cx.now()));
         self.process.metadata.refresh(cx);
         if self.transactional_id().is_some() {
             self.block_in(cx, Method::InitTransactions);
@@ -260,7 +269,7 @@ impl Client for Producer {
         pending.reverse();
         if !pending.is_empty() {
             cx.tell_caller(
-                ProducerEvent::DiesWithPending(pending.len()),
+                ProducerEvent::DiesWithPending(self.counts.pending),
                 Insight::NeverLearns(Values::of(&pending)),
             );
         }
@@ -271,6 +280,12 @@ impl Client for Producer {
 
     fn call(&mut self, cx: &mut Context, call: &Call) -> Result<(), Halt> {
         match call {
+            Call::KeepSending(stream) => self.keep_sending(cx, stream),
+            Call::StopSending if self.app.phase == Phase::Stopped => {
+                self.stop_sending(cx);
+                return Ok(());
+            }
+            Call::StopSending => self.stop_sending(cx),
             Call::Begin => self.begin(cx),
             Call::CommitTransaction => self.end(cx, Decision::Commit),
             Call::AbortTransaction => self.end(cx, Decision::Abort),
@@ -291,6 +306,7 @@ impl Client for Producer {
             Call::Send(_) | Call::Forward { .. } | Call::Flush => {
                 self.has_pending_records() && self.send_obstacle() != Some(Exception::IllegalState)
             }
+            Call::KeepSending(_) | Call::StopSending => false,
             _ => self.app.blocked.is_some(),
         }
     }

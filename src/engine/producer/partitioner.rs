@@ -35,10 +35,8 @@ impl Partitioner {
         let now = cx.now();
         let count = topic.partitions.len() as u32;
         let is_java = settings.scope == Scope::Producer;
-        match record.key.as_deref().map(str::as_bytes) {
-            Some(key) if settings.uses_murmur() => return (murmur2(key) & 0x7fff_ffff) % count,
-            Some(key @ [_, ..]) => return crc32fast::hash(key) % count,
-            _ => {}
+        if let Some(index) = record.key.as_deref().and_then(|key| of_key(key, count, settings)) {
+            return index;
         }
         // Kafka picks at random. The sender's name stands in for the dice.
         let seed = murmur2(record.sender.as_deref().unwrap_or_default().as_bytes());
@@ -60,6 +58,15 @@ impl Partitioner {
         }
         sticky.bytes += record_bytes(record, &[]);
         sticky.partition
+    }
+}
+
+/// Nothing for a key that counts as none.
+pub fn of_key(key: &str, partitions: u32, settings: &Settings) -> Option<u32> {
+    match key.as_bytes() {
+        key if settings.uses_murmur() => Some((murmur2(key) & 0x7fff_ffff) % partitions),
+        [] => None,
+        key => Some(crc32fast::hash(key) % partitions),
     }
 }
 

@@ -76,7 +76,7 @@ impl Producer {
             let mut taken = self.process.buffer.take(|head| ready.contains(&head.batch.partition));
             let batches: Vec<_> =
                 taken.iter_mut().map(|outgoing| self.attempt(cx, broker, outgoing)).collect();
-            if batches.iter().any(|batch| batch.bytes > LARGEST_REQUEST) {
+            if batches.iter().any(|batch| batch.smallest_bytes() > LARGEST_REQUEST) {
                 cx.depart(&cx.me.clone(), Departure::ExceedsRequest);
             }
             let (acks, timeout) = (self.app.settings.acks(), self.brokers_timeout(cx));
@@ -121,7 +121,9 @@ impl Producer {
         payloads.iter().for_each(|payload| self.set_status(payload, status));
         if outgoing.batch.attempts == 1 {
             let (records, partition) = (payloads.len(), partition.clone());
-            cx.tell_caller(ProducerEvent::SendsBatch { records, partition, broker }, caller);
+            if outgoing.batch.run().is_none() {
+                cx.tell_caller(ProducerEvent::SendsBatch { records, partition, broker }, caller);
+            }
         } else if outgoing.batch.attempts == Batch::TOLD_ATTEMPTS + 1 {
             cx.tell(ProducerEvent::KeepsRetrying(Values::of(payloads)));
         } else if outgoing.batch.is_told() {

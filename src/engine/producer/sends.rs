@@ -29,6 +29,8 @@ pub struct SendCall {
     pub flush: bool,
     since: Time,
     is_told: bool,
+    /// Whether its records are known to find room.
+    has_room: bool,
 }
 
 /// A topic that it has asked about.
@@ -40,7 +42,7 @@ pub struct TopicUse {
 }
 
 /// Why a record is not on its way.
-enum Refusal {
+pub(super) enum Refusal {
     Thrown(Exception),
     /// Through its callback.
     Failed(Exception),
@@ -77,7 +79,19 @@ impl Producer {
         flush: bool,
     ) {
         let payloads = VecDeque::from_iter(records.iter().map(|record| cx.payload(Some(record))));
-        self.counts.pending += payloads.len();
+        self.hand_over(cx, (topic, partition), payloads, (flush, false));
+        self.proceed(cx);
+    }
+
+    /// Queues one call's records for [`Producer::take_backlog`].
+    pub(super) fn hand_over(
+        &mut self,
+        cx: &mut Context,
+        (topic, partition): (&Name, Option<u32>),
+        payloads: VecDeque<Arc<Payload>>,
+        (flush, has_room): (bool, bool),
+    ) {
+        self.counts.pending += payloads.iter().map(|payload| payload.count()).sum::<usize>();
         self.sent.extend(payloads.iter().map(|payload| Sent {
             payload: payload.clone(),
             partition: PartitionId { topic: topic.clone(), index: partition.unwrap_or(0) },
@@ -94,7 +108,7 @@ impl Producer {
             cx.depart(&cx.me.clone(), Departure::Rebootstraps);
         }
         let (topic, since) = (topic.clone(), cx.now());
-        self.process.backlog.push_back(SendCall {
+        let call = SendCall {
             topic,
             partition,
             chosen: None,
@@ -102,8 +116,9 @@ impl Producer {
             flush,
             since,
             is_told: false,
-        });
-        self.proceed(cx);
+            has_room,
+        };
+        self.process.backlog.push_back(call);
     }
 
     /// Takes the records that it can.
@@ -229,7 +244,7 @@ impl Producer {
         if self.process.is_dead {
             return Err(Refusal::Failed(Exception::Fatal));
         }
-        let topic = self.look_up(cx, call)?;
+        let topic = self.look_up(cx, (&call.topic, call.partition))?;
         let (settings, process) = (&self.app.settings, &mut self.process);
         let choose = || process.partitioner.choose((&call.topic, &topic), payload, settings, cx);
         let index = *call.chosen.get_or_insert_with(|| call.partition.unwrap_or_else(choose));
@@ -243,7 +258,9 @@ impl Producer {
         // The client buffers a record before it checks the state, and only an error state clears the buffer.
         let obstacle = self.send_obstacle();
         if obstacle.is_none() || self.process.transaction.error_kind().is_none() {
-            self.check_room(&partition, payload)?;
+            if !call.has_room {
+                self.check_room(&partition, payload)?;
+            }
             self.process.buffer.add(&partition, payload.clone(), &self.app.settings, cx.now());
         }
         obstacle.map_or(Ok(()), |exception| Err(Refusal::Thrown(exception)))?;
@@ -264,14 +281,19 @@ impl Producer {
         }
     }
 
+    /// How many records it has taken that have no answer yet, and their memory.
+    pub(super) fn load(&self) -> (usize, usize) {
+        let in_flight =
+            self.process.in_flight.values().flatten().flat_map(|request| &request.batches);
+        in_flight.fold(self.process.buffer.load(), |(records, memory), outgoing| {
+            (records + outgoing.batch.count(), memory + outgoing.memory)
+        })
+    }
+
     fn check_room(&self, partition: &PartitionId, payload: &Payload) -> Result<(), Refusal> {
         let (settings, buffer) = (&self.app.settings, &self.process.buffer);
         let needed = buffer.cost(partition, payload, settings);
-        let in_flight =
-            self.process.in_flight.values().flatten().flat_map(|request| &request.batches);
-        let (records, memory) = in_flight.fold(buffer.load(), |(records, memory), outgoing| {
-            (records + outgoing.batch.payloads.len(), memory + outgoing.memory)
-        });
+        let (records, memory) = self.load();
         if self.is_java() {
             return match settings.limit(Setting::BufferMemory) {
                 total if needed > total => Err(Refusal::Thrown(Exception::IllegalArgument)),
@@ -279,16 +301,21 @@ impl Producer {
                 _ => Ok(()),
             };
         }
-        let is_full = (1..=records).contains(&settings.limit(Setting::QueueBufferingMaxMessages))
+        let is_full = (1..records + payload.count())
+            .contains(&settings.limit(Setting::QueueBufferingMaxMessages))
             || memory + needed
                 > settings.limit(Setting::QueueBufferingMaxKbytes).saturating_mul(1024);
         if is_full { Err(Refusal::Failed(Exception::QueueFull)) } else { Ok(()) }
     }
 
     /// What it knows of a topic, after asking if that is too little for this send.
-    fn look_up(&mut self, cx: &mut Context, call: &SendCall) -> Result<TopicImage, Refusal> {
-        let (topic, now, is_java) = (&call.topic, cx.now(), self.is_java());
-        let id = PartitionId { topic: topic.clone(), index: call.partition.unwrap_or(0) };
+    pub(super) fn look_up(
+        &mut self,
+        cx: &mut Context,
+        (topic, partition): (&Name, Option<u32>),
+    ) -> Result<TopicImage, Refusal> {
+        let (now, is_java) = (cx.now(), self.is_java());
+        let id = PartitionId { topic: topic.clone(), index: partition.unwrap_or(0) };
         self.forget_idle_topics(cx);
         let is_new = !self.process.topics.contains_key(topic);
         let fresh = TopicUse { first: now, last: now, given_up: None };

@@ -52,7 +52,7 @@ impl Sequencer {
         }
         batch.sequence = Some((producer, entry.next));
         entry.outstanding.insert(entry.next);
-        entry.next += batch.payloads.len() as u32;
+        entry.next += batch.count() as u32;
     }
 
     /// Whether no earlier batch of its partition is still open, so that waiting cannot help it.
@@ -109,7 +109,7 @@ impl Sequencer {
         };
         entry.outstanding.remove(&first);
         if acknowledged {
-            entry.acknowledged = entry.acknowledged.max(first + batch.payloads.len() as u32);
+            entry.acknowledged = entry.acknowledged.max(first + batch.count() as u32);
         }
         entry.in_doubt |= !acknowledged;
     }

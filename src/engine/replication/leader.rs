@@ -1,5 +1,7 @@
 //! A leader: it learns from fetches how far its followers are, and moves the high watermark.
 
+use crate::kafka::BrokerId;
+use crate::kafka::Name;
 use std::rc::Rc;
 
 use super::{LeaderState, Replica, Role};
@@ -84,7 +86,11 @@ impl Replica {
     fn correction(&self, request: &FollowerFetch) -> Option<Replicated> {
         let (start, local_start) = (self.log.start(), self.log.contents().local_start);
         if request.offset < local_start {
-            let remote = self.log.batches(start, local_start).cloned().collect();
+            let remote = self
+                .log
+                .batches(start, local_start)
+                .map(|it| it.part(start..local_start))
+                .collect();
             return Some(Replicated::Behind { start, local_start, remote });
         }
         let last = request.last_epoch.unwrap_or(self.leader_epoch());
@@ -134,10 +140,22 @@ impl Replica {
             let is_due = |fetch: &mut Rc<Exchange>| matches!(&fetch.request, Request::FollowerFetch(fetch) if due(fetch));
             let Some(fetch) = follower.parked.take_if(is_due) else { continue };
             follower.caught_up_at = cx.now();
-            let batches = self.log.batches(follower.end, self.log.end()).cloned().collect();
+            let (from, end) = (follower.end, self.log.end());
+            let batches = self.log.batches(from, end).map(|batch| batch.part(from..end)).collect();
             let news = Replicated::Batches { batches, hw: self.log.hw(), start: self.log.start() };
             cx.respond(fetch, Ok(Reply::Replicated(news)));
         }
+    }
+
+    /// The follower in a consumer's rack that it is to read from, after `RackAwareReplicaSelector`.
+    pub fn nearest_follower(&self, rack: &Name, offset: Offset) -> Option<BrokerId> {
+        let fitting = self.leadership.followers.iter().filter(|(broker, follower)| {
+            broker.rack() == Some(rack)
+                && self.registration.isr.contains(broker)
+                && (follower.start..=follower.end).contains(&offset)
+        });
+        let furthest = fitting.rev().max_by_key(|(_, follower)| follower.end);
+        furthest.map(|(broker, _)| *broker).filter(|_| self.broker.rack() != Some(rack))
     }
 
     /// The lowest log start among the replicas that count as alive.

@@ -27,6 +27,8 @@ pub enum Alarm {
     Housekeeping,
     PollTimeout(usize),
     AutoCommit,
+    /// An application that keeps polling is through with the records in its hands.
+    WorkDone,
     IsrCheck(PartitionId),
     TransactionTimeout(Name, ProducerIdAndEpoch),
     IdExpiry(Name),
@@ -40,4 +42,20 @@ pub enum Alarm {
     SessionTimeout(Name),
     OffsetExpiry,
     LockTimeout(Name, PartitionId),
+}
+
+impl Alarm {
+    /// Whether what it does depends on how far steady traffic has come.
+    pub fn looks_at_traffic(&self) -> bool {
+        matches!(
+            self,
+            Alarm::AutoCommit
+                | Alarm::Housekeeping
+                | Alarm::Sessions
+                | Alarm::Elections(_)
+                | Alarm::SessionTimeout(_)
+                | Alarm::Rebalance(..)
+                | Alarm::Heartbeat
+        )
+    }
 }

@@ -1,5 +1,6 @@
 //! Follows each message from its sender to its fate, for the trace.
 
+use super::messages::{Replicated, Reply, code_in};
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::{Rc, Weak};
 
@@ -26,6 +27,8 @@ pub struct MessageLog {
     revisited: BTreeSet<MessageId>,
     /// What each client last asked to commit.
     commits: BTreeMap<Party, Offsets>,
+    /// Between each client and broker, the last in this line with steady records. It stands for all.
+    latest_steady: BTreeMap<(Party, Party), MessageId>,
 }
 
 fn key(exchange: &Exchange) -> Key {
@@ -82,6 +85,12 @@ impl MessageLog {
     /// `is_mirror` for a client that polls by itself, not when the script says so.
     pub fn request(&mut self, now: Moment, exchange: &Rc<Exchange>, is_mirror: bool) {
         let is_routine = match &exchange.request {
+            Request::Produce { batches, .. } if exchange.is_steady => {
+                self.latest_steady
+                    .insert((exchange.from.clone(), exchange.to.clone()), exchange.id);
+                batches.iter().all(|batch| batch.attempts == 1)
+            }
+            _ if exchange.is_steady => true,
             Request::FollowerFetch(_)
             | Request::Heartbeat(_)
             | Request::ConsumerGroupHeartbeat(_, HeartbeatPurpose::Staying)
@@ -107,7 +116,15 @@ impl MessageLog {
     pub fn response(&mut self, now: Moment, exchange: &Exchange, answer: &Answer) {
         let (id, content) = (self.next_id(), exchange.request.summary_of(answer));
         let request = &mut self.messages.all[exchange.id.0];
-        let is_routine = request.is_routine && !exchange.request.learns_from(answer);
+        let is_plain = matches!(answer, Ok(Reply::Replicated(Replicated::Batches { .. })))
+            || (code_in(answer).is_none() && !matches!(answer, Ok(Reply::Replicated(_))));
+        let is_routine = request.is_routine
+            && if exchange.is_steady { is_plain } else { !exchange.request.learns_from(answer) };
+        if exchange.is_steady
+            && matches!(&content, ResponseContent::Fetched { records, .. } if !records.is_empty())
+        {
+            self.latest_steady.insert((exchange.from.clone(), exchange.to.clone()), id);
+        }
         // A follower's fetch was waiting for whatever would come, so it is no news even then.
         request.is_routine = is_routine || matches!(content, ResponseContent::Replicated { .. });
         if let Body::Request { response, .. } = &mut request.body {
@@ -205,6 +222,9 @@ impl MessageLog {
 
     /// Closes the books on a script line, or on set-up.
     pub fn end_line(&mut self, now: Moment) {
+        for id in std::mem::take(&mut self.latest_steady).into_values() {
+            self.messages.all[id.0].is_routine = false;
+        }
         // An exchange that nobody keeps can never be answered.
         let forgotten = self.open.extract_if(.., |_, exchange| exchange.strong_count() == 0);
         for ((.., request), _) in forgotten.collect::<Vec<_>>() {

@@ -1,5 +1,6 @@
 //! What actors say to each other, named after Kafka's APIs.
 
+use crate::trace::Steady;
 use std::collections::BTreeSet;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -44,6 +45,8 @@ pub struct PartitionFetch {
     pub topic_id: u32,
     pub leader_epoch: Epoch,
     pub offset: Offset,
+    /// Whether the leader has sent it to this broker.
+    pub is_redirected: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -117,6 +120,7 @@ pub enum Request {
         isolation: Isolation,
         wanted: Vec<PartitionFetch>,
         limits: FetchLimits,
+        rack: Option<Name>,
     },
     ListOffsets {
         partition: PartitionId,
@@ -269,6 +273,8 @@ pub struct Fetched {
     pub error: Option<ErrorCode>,
     /// Offsets that a share fetch acquired and that hold no record for an application.
     pub gaps: Vec<Offset>,
+    /// The replica to ask instead.
+    pub redirection: Option<BrokerId>,
 }
 
 pub type Answer = Result<Reply, ErrorCode>;
@@ -286,6 +292,8 @@ pub struct Exchange {
     pub connection: u32,
     /// The request that is waiting for this one.
     pub cause: Option<Rc<Exchange>>,
+    /// Whether it only keeps steady traffic going.
+    pub is_steady: bool,
 }
 
 #[derive(Debug)]
@@ -314,7 +322,9 @@ impl Request {
             Request::Administer(Operation::AddPartitions { .. }) => Api::CreatePartitions,
             Request::Administer(Operation::Set(..)) => Api::IncrementalAlterConfigs,
             Request::Administer(Operation::DeleteRecords { .. }) => Api::DeleteRecords,
-            Request::Administer(Operation::Elect(..)) => Api::ElectLeaders,
+            Request::Administer(Operation::Elect(..) | Operation::ElectAll(..)) => {
+                Api::ElectLeaders
+            }
             Request::Administer(Operation::Reassign(..)) => Api::AlterPartitionReassignments,
             Request::InitProducerId { .. } => Api::InitProducerId,
             Request::AddPartitionsToTxn { .. } => Api::AddPartitionsToTxn,
@@ -368,6 +378,7 @@ impl Fetched {
             next: None,
             error: None,
             gaps: Vec::new(),
+            redirection: None,
         }
     }
 }
@@ -385,6 +396,20 @@ impl Batch {
             attempts: 0,
             sequence: None,
         }
+    }
+
+    /// How many records it has. A run of steady ones has a batch to itself.
+    pub fn count(&self) -> usize {
+        self.run().map_or(self.payloads.len(), |run| run.count as usize)
+    }
+
+    pub fn run(&self) -> Option<Steady> {
+        self.payloads.first()?.steady
+    }
+
+    /// The size that limits apply to. In Kafka a run is many batches, each as small as it has to be.
+    pub fn smallest_bytes(&self) -> usize {
+        self.run().map_or(self.bytes, |run| run.bytes)
     }
 
     pub fn is_told(&self) -> bool {

@@ -17,7 +17,7 @@ mod watched;
 
 pub use alarms::Alarm;
 pub use chance::{Cause, Chance, Lean, Leaning};
-pub use context::{Actor, Context, Turn};
+pub use context::{Actor, Context, Turn, too_much_traffic};
 pub use countdown::Countdown;
 pub use halt::{Halt, past_limit, refusal, unmodelled};
 pub use membership::{

@@ -35,6 +35,11 @@ impl<T> Scheduler<T> {
         self.queue.first_key_value().map(|((time, _), _)| *time)
     }
 
+    /// The tasks that are due in a time, in order.
+    pub fn between(&self, from: Time, until: Time) -> impl Iterator<Item = (Time, &T)> {
+        self.queue.range((from, 0)..(until.max(from), 0)).map(|((time, _), task)| (*time, task))
+    }
+
     /// Moves the clock to the next task, unless that is later than `deadline`.
     pub fn next(&mut self, deadline: Time) -> Option<T> {
         let entry = self.queue.first_entry().filter(|entry| entry.key().0 <= deadline)?;

@@ -33,6 +33,11 @@ fn acknowledge(verdicts: &[(Offset, Acknowledgement)]) -> RequestContent {
 }
 
 fn fetched(parts: &[Fetched]) -> ResponseContent {
+    if let Some(follower) = parts.first().and_then(|first| first.redirection)
+        && parts.iter().all(|part| part.records.is_empty() && part.error.is_none())
+    {
+        return ResponseContent::Redirected(follower);
+    }
     ResponseContent::Fetched {
         records: listed(parts.iter().flat_map(|part| &part.records)),
         error: parts.iter().find_map(|part| part.error),
@@ -108,7 +113,7 @@ impl Request {
             (Reply::Produced(results, _), Request::Produce { batches, .. }) => {
                 let results = Excerpt::from_iter(batches.iter().zip(results));
                 ResponseContent::Produced(results.map(|(batch, result)| {
-                    let offsets = result.map(|first| first..first + batch.payloads.len() as i64);
+                    let offsets = result.map(|first| first..first + batch.count() as i64);
                     (batch.partition.clone(), offsets)
                 }))
             }

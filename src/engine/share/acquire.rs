@@ -100,7 +100,8 @@ fn widen(
         if !limit.is_exact && (batch.base - block).max(0) as usize >= limit.max_records {
             window.blocks.insert(std::mem::replace(&mut block, batch.base), batch.base);
         }
-        window.end = batch.end;
+        window.end =
+            if batch.run().is_some() { batch.end.min(first + room as i64) } else { batch.end };
     }
     if window.end > first {
         window.blocks.insert(block, window.end);

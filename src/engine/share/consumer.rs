@@ -1,5 +1,6 @@
 //! A share consumer: it joins, fetches in a poll, and holds records until it has judged them.
 
+use crate::trace::event::TrafficEvent;
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::Arc;
 
@@ -41,7 +42,7 @@ pub struct Process {
     /// Whether it lacks an ACL to join.
     is_denied: bool,
     /// Since when its application has not polled.
-    stalled: Option<Time>,
+    pub(super) stalled: Option<Time>,
     /// The brokers that it has fetched from.
     sessions: BTreeSet<BrokerId>,
 }
@@ -66,6 +67,14 @@ pub struct HeldRecords {
 impl ShareConsumer {
     pub fn new(settings: &Settings, inbox: Inbox) -> ShareConsumer {
         ShareConsumer { app: Application::new(settings), inbox, process: Process::default() }
+    }
+
+    pub fn inbox(&self) -> &Inbox {
+        &self.inbox
+    }
+
+    pub fn inbox_mut(&mut self) -> &mut Inbox {
+        &mut self.inbox
     }
 
     pub fn view(&self) -> ConsumerView {
@@ -96,6 +105,12 @@ impl ShareConsumer {
         );
     }
 
+    pub(super) fn return_to_loop(&mut self, cx: &mut Context) {
+        if self.process.stalled.take().is_some() && !self.process.is_member {
+            self.heartbeat(cx, HeartbeatPurpose::Joining);
+        }
+    }
+
     /// What it needs in order to join.
     fn check_rights(&self, cx: &Context) -> Result<(), ErrorCode> {
         let rights = cx.rights(&cx.me);
@@ -117,7 +132,7 @@ impl ShareConsumer {
         self.process.unanswered > 0
     }
 
-    fn poll(&mut self, cx: &mut Context) {
+    pub(super) fn poll(&mut self, cx: &mut Context) {
         if self.is_explicit() && self.process.held.values().any(|held| !held.records.is_empty()) {
             self.inbox.view.polled.clear();
             return self.app.throw(
@@ -254,6 +269,7 @@ impl ShareConsumer {
         let own = &cx.setup.group(&self.group()).expect("the parser knows every group").settings;
         let isolation = own.isolation(Setting::ShareIsolationLevel);
         self.inbox.deliver(cx, records, isolation, aside);
+        self.on_steady_poll(cx);
     }
 
     /// Ends a `commitSync()` or a `close()` that has all its answers.
@@ -282,6 +298,8 @@ impl Client for ShareConsumer {
 
     fn start(&mut self, cx: &mut Context) {
         self.inbox.view.polled.clear();
+        self.inbox.suspend(cx, false);
+        self.inbox.work.iter_mut().for_each(|work| work.restart(cx.now()));
         self.process.is_denied = self.check_rights(cx).is_err();
         if !self.process.is_denied {
             self.heartbeat(cx, HeartbeatPurpose::Joining);
@@ -316,7 +334,20 @@ impl Client for ShareConsumer {
                 self.accept_implicitly(cx);
                 self.commit(cx);
             }
+            Call::KeepPolling(pace) => {
+                let is_suspended =
+                    self.inbox.work.map_or(self.process.stalled.is_some(), |it| it.is_suspended);
+                self.inbox.keep_polling(cx, *pace, is_suspended);
+                self.inbox.watch_work(cx);
+            }
+            Call::StopPolling => {
+                cx.tell(TrafficEvent::StopsPolling);
+                if self.inbox.work.take().is_some_and(|work| !work.is_suspended) {
+                    self.return_to_loop(cx);
+                }
+            }
             Call::Stall => {
+                self.inbox.suspend(cx, true);
                 cx.tell_caller(ConsumerEvent::Stalls, Insight::BusyWithLocks);
                 self.process.stalled.get_or_insert(cx.now());
                 cx.after(
@@ -325,9 +356,8 @@ impl Client for ShareConsumer {
                 );
             }
             Call::Resume => {
-                if self.process.stalled.take().is_some() && !self.process.is_member {
-                    self.heartbeat(cx, HeartbeatPurpose::Joining);
-                }
+                self.inbox.suspend(cx, false);
+                self.return_to_loop(cx);
             }
             _ => self.poll(cx),
         }
@@ -351,6 +381,9 @@ impl Client for ShareConsumer {
     fn is_busy(&self, call: &Call) -> bool {
         match call {
             Call::Start(_) | Call::Resume => self.process.is_joining,
+            Call::KeepPolling(_) | Call::StopPolling | Call::Stall if self.inbox.work.is_some() => {
+                false
+            }
             _ => self.inbox.is_polling() || self.app.blocked.is_some(),
         }
     }
@@ -435,6 +468,7 @@ impl Actor for ShareConsumer {
                 .gather(poll, None)
                 .into_iter()
                 .for_each(|fetched| self.finish_poll(cx, fetched)),
+            Alarm::WorkDone => self.poll_steadily(cx, cx.now(), cx.now()),
             Alarm::CallTimeout => self.on_commit_timeout(cx),
             _ if !self.process.is_member => {}
             Alarm::PollInterval

@@ -245,7 +245,7 @@ impl ShareLeader {
                     {
                         aborted.push(offset)
                     }
-                    Some(record) => part.records.push(record.clone()),
+                    Some(record) => part.records.push(record.part(offset..offset + 1)),
                     None => part.gaps.push(offset),
                 }
             }

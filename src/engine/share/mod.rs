@@ -9,6 +9,7 @@ mod consumer;
 mod coordinator;
 mod leader;
 mod locks;
+mod steady;
 mod verdicts;
 mod window;
 

@@ -22,7 +22,13 @@ impl ShareConsumer {
     }
 
     pub(super) fn accept_implicitly(&mut self, cx: &mut Context) {
-        let held = self.process.held.iter().filter(|_| !self.is_explicit());
+        if !self.is_explicit() {
+            self.accept_all(cx);
+        }
+    }
+
+    pub(super) fn accept_all(&mut self, cx: &mut Context) {
+        let held = self.process.held.iter();
         let held: Vec<(_, BTreeSet<_>)> =
             held.map(|(id, held)| (id.clone(), held.records.keys().copied().collect())).collect();
         held.iter().for_each(|(id, offsets)| self.judge(cx, Acknowledgement::Accept, id, offsets));

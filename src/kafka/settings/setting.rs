@@ -135,6 +135,7 @@ settings! {
     ProducerIdExpirationMs = "producer.id.expiration.ms", Millis in [Broker];
     RemoteLogManagerTaskIntervalMs = "remote.log.manager.task.interval.ms", Millis in [Broker];
     ReplicaLagTimeMaxMs = "replica.lag.time.max.ms", Millis in [Broker];
+    ReplicaSelectorClass = "replica.selector.class", Text in [Broker];
     RequestTimeoutMs = "request.timeout.ms",
         Millis in [Broker, Producer, RdkafkaProducer, Consumer, ShareConsumer];
     ShareCoordinatorStateTopicMinIsr = "share.coordinator.state.topic.min.isr",
@@ -214,6 +215,7 @@ settings! {
         Flag in [Consumer, ShareConsumer, RdkafkaConsumer, RdkafkaProducer];
     AutoCommitIntervalMs = "auto.commit.interval.ms", Millis in [Consumer, RdkafkaConsumer];
     AutoOffsetReset = "auto.offset.reset", Text in [Consumer, RdkafkaConsumer];
+    ClientRack = "client.rack", Text in [Consumer, RdkafkaConsumer];
     DefaultApiTimeoutMs = "default.api.timeout.ms", Millis in [Consumer, ShareConsumer];
     EnableAutoCommit = "enable.auto.commit", Flag in [Consumer, RdkafkaConsumer];
     EnableAutoOffsetStore = "enable.auto.offset.store", Flag in [RdkafkaConsumer];

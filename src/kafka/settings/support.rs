@@ -27,6 +27,8 @@ const REFUSED_BY_SHARE_CONSUMER: &[&str] = &[
     "session.timeout.ms",
 ];
 
+pub const RACK_AWARE: &str = "org.apache.kafka.common.replica.RackAwareReplicaSelector";
+
 /// Settings that switch whole features on, with the values that leave them off.
 const SWITCHES: &[(&str, &[&str])] = &[
     ("controlled.shutdown.enable", &["true"]),
@@ -50,6 +52,11 @@ impl Scope {
             Some((_, off)) if off.contains(&value) => Support::Read,
             Some(_) => Support::Unmodelled,
             None if !is_read => Support::Ignored,
+            None if name == Setting::ReplicaSelectorClass.key()
+                && !["", RACK_AWARE].contains(&value) =>
+            {
+                Support::Ignored
+            }
             None if name.ends_with("offset.reset") && value.starts_with("by_duration:") => {
                 Support::Unmodelled
             }

@@ -153,6 +153,11 @@ impl Settings {
         self.text(Setting::ShareAcquireMode) == "record_limit"
     }
 
+    /// Whether a leader sends a consumer to a replica in its own rack.
+    pub fn selects_by_rack(&self) -> bool {
+        self.text(Setting::ReplicaSelectorClass) == super::support::RACK_AWARE
+    }
+
     /// Whether a producer hashes keys as Java's does.
     pub fn uses_murmur(&self) -> bool {
         self.scope == Scope::Producer || self.text(Setting::Partitioner) == "murmur2_random"

@@ -43,9 +43,10 @@ impl Scene<'_> {
 
     fn fill_in(self, pointer: &Pointer) -> String {
         let words = |piece: &Piece| match piece {
-            Piece::Value(query) => {
-                self.trace.peek(query, self.step.start, self.step.end()).in_prose(query.field)
-            }
+            Piece::Value(query) => self
+                .trace
+                .peek(query, self.step.start, self.step.end())
+                .in_prose(query, self.trace.clock),
             Piece::Markdown(pulldown_cmark::Event::Text(text), _) => text.to_string(),
             Piece::Markdown(..) => String::new(),
         };

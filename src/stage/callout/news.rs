@@ -18,6 +18,14 @@ pub fn sentence(scene: Scene, change: &Change) -> Option<String> {
         (_, Field::Error) if is_none => format!("{subject} no longer gets an error."),
         (_, Field::Error) => format!("{subject} gets {now}."),
         (Subject::Partition(id), _) => return of_partition(scene, id, change, is_none),
+        (Subject::Cluster, _) => match scene.after.health().worst() {
+            Some((1, trouble)) => format!("1 partition is {trouble}."),
+            Some((count, trouble)) => format!("{count} partitions are {trouble}."),
+            None => "Every partition is fully replicated again.".to_owned(),
+        },
+        (Subject::Group(group), Field::Lag) if !is_none => {
+            format!("The lag of {group} is now {}.", count("record"))
+        }
         (Subject::Quorum, Field::Active) if is_none => "No controller is active.".to_owned(),
         (Subject::Quorum, Field::Active) => format!("{now} is now the active controller."),
         (Subject::Quorum, Field::Voters) => format!("The quorum now has {}.", count("voter")),

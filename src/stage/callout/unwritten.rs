@@ -29,6 +29,13 @@ pub fn callout(scene: Scene) -> Callout {
     let weight = |change: &&Change| {
         let is_over = change.field() == Some(Field::Error) && change.after == Value::None;
         let rank = change.field().map(|field| WEIGHTY.iter().position(|own| *own == field));
+        // A sum says more than any of its parts.
+        let is_sum = matches!(
+            (&change.target.subject, change.field()),
+            (Subject::Cluster, _) | (Subject::Group(_), Some(Field::Lag))
+        );
+        let rank =
+            if is_sum { Some(WEIGHTY.iter().position(|own| *own == Field::State)) } else { rank };
         (is_over, rank.map_or(0, |rank| rank.unwrap_or(WEIGHTY.len())))
     };
     let change = changes.iter().min_by_key(weight).map(|change| Callout {
@@ -91,7 +98,11 @@ fn standstill(scene: Scene) -> Callout {
         Some(Callout { text, target: Some(target) })
     };
     scene.every_cluster().find_map(in_vain).unwrap_or_else(|| {
-        let waits = scene.step.actions.iter().any(|line| matches!(line.action, Action::Wait(_)));
+        let waits = scene
+            .step
+            .actions
+            .iter()
+            .any(|line| matches!(line.action, Action::Wait(_) | Action::WaitFor(_)));
         let text = match waits {
             true => "Time passes, and no offset or state moves.",
             false => "No offset or state moves.",

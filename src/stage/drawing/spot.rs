@@ -76,6 +76,8 @@ fn owners(subject: &Subject) -> Vec<Subject> {
             vec![Subject::Mirror(mirror)]
         }
         Subject::Clock
+        | Subject::Cluster
+        | Subject::Rack(_)
         | Subject::Quorum
         | Subject::Broker(_)
         | Subject::Topic(_)

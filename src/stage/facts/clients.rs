@@ -1,5 +1,6 @@
 //! What consumers hold and have done, as rows of facts.
 
+use crate::trace::count_records;
 use std::sync::Arc;
 
 use super::outlook;
@@ -56,7 +57,13 @@ pub fn consumers(scene: Scene) -> Option<Panel> {
 }
 
 fn polled(Polls { records, thrown }: &Polls) -> Phrase {
-    let values = plain("polled ") + chips(records.iter().map(|record| &record.payload), Tone::Now);
+    let values = plain("polled ")
+        + match records.iter().any(|record| record.payload.steady.is_some()) {
+            true => {
+                toned(Tone::Now, words::count(count_records(records.iter().copied()), "record"))
+            }
+            false => chips(records.iter().map(|record| &record.payload), Tone::Now),
+        };
     let throws = |exception| toned(Tone::Loss, format!("poll throws {exception}"));
     match (records.is_empty(), thrown) {
         (true, None) => toned(Tone::Now, "polled nothing"),

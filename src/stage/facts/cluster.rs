@@ -1,7 +1,6 @@
 //! The controller quorum, and the brokers as the controller sees them.
 
 use crate::kafka::{BrokerState, ControllerId};
-use crate::scenario::Action;
 use crate::stage::Scene;
 use crate::stage::drawing::Glyph;
 use crate::stage::panel::phrase::{Tone, plain, toned};
@@ -10,7 +9,7 @@ use crate::trace::{BrokerView, QuorumView};
 
 /// Shown in a run in which a controller ever goes down.
 pub fn panel(scene: Scene) -> Option<Panel> {
-    scene.lines().find(|line| matches!(line.action, Action::Controller(..)))?;
+    scene.lines().find(|line| line.action.moves_quorum())?;
     let (before, quorum) = (scene.before, &scene.after.quorum);
     let alive =
         format!("{} of {} alive, {} needed", quorum.voters.len(), quorum.size, quorum.majority());
@@ -25,7 +24,7 @@ pub fn panel(scene: Scene) -> Option<Panel> {
         .styled_note(note)
         .changed(before.quorum != *quorum)
         .with(Block::Servers(controllers.collect()));
-    if !scene.lines().any(|line| matches!(line.action, Action::Broker(..))) {
+    if !scene.lines().any(|line| line.action.on_brokers().is_some()) {
         return Some(panel);
     }
     let brokers = scene.after.brokers.iter();
@@ -44,6 +43,7 @@ fn voter(quorum: &QuorumView, id: ControllerId) -> ServerState {
 
 fn broker(view: BrokerView) -> ServerState {
     let (glyph, tone, word) = match view.state {
+        BrokerState::Down if view.is_new => (Glyph::OutOfSync, Tone::Aside, "not started"),
         BrokerState::Down if view.fenced => (Glyph::Cross, Tone::Loss, "down, fenced"),
         BrokerState::Down => (Glyph::Cross, Tone::Loss, "down, not fenced"),
         BrokerState::Fenced => (Glyph::OutOfSync, Tone::Open, "fenced"),

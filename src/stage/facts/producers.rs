@@ -2,11 +2,13 @@
 
 use super::clients::chips;
 use crate::kafka::settings::Setting;
+use crate::kafka::words;
 use crate::kafka::{Field, Name};
 use crate::scenario::{Assertion, Library};
 use crate::stage::Scene;
 use crate::stage::memory::Ever;
 use crate::stage::panel::phrase::{Phrase, Tone, plain, toned};
+use crate::stage::panel::phrase::{Style, styled};
 use crate::stage::panel::{Block, ClientRow, Panel, PanelId};
 use crate::trace::{ProducerView, SendResult};
 
@@ -31,8 +33,12 @@ pub fn panel(scene: Scene) -> Option<Panel> {
 fn answers_matter(scene: Scene) -> bool {
     let last = scene.last();
     let mut expectations = scene.run.steps[scene.run.key_step()].expectations.iter();
-    let is_left_waiting =
-        |step: Scene| step.after.producers.values().any(|view| view.counts.acked < view.sent.len());
+    let is_left_waiting = |step: Scene| {
+        step.after
+            .producers
+            .values()
+            .any(|view| view.counts.has_steady || view.counts.acked < view.sent.len())
+    };
     expectations.any(|expectation| matches!(&expectation.assertion, Assertion::Field(condition) if condition.query.field == Field::Acked))
         || scene.every_step().any(is_left_waiting)
         || last.producers.values().any(|view| view.sent_with(SendResult::Lost).len() > 0)
@@ -53,7 +59,11 @@ const RESULTS: [(SendResult, &str, Tone); 8] = [
 fn describe(scene: Scene, name: &Name, view: &ProducerView) -> ClientRow {
     let groups = RESULTS.iter().filter_map(|(result, label, tone)| {
         let payloads = view.sent_with(*result).map(|sent| &sent.payload);
-        (payloads.len() > 0).then(|| plain(label) + " " + chips(payloads, *tone))
+        let records = match view.counts.has_steady {
+            true => styled(Style::Chip(*tone), words::count(view.count_with(*result), "record")),
+            false => chips(payloads, *tone),
+        };
+        (view.count_with(*result) > 0).then(|| plain(label) + " " + records)
     });
     let mut parts: Vec<_> = groups.collect();
     let is_retrying = view.sent_with(SendResult::Retrying).len() > 0;

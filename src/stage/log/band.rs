@@ -159,7 +159,9 @@ pub fn partition_of(subject: &Subject) -> Option<&PartitionId> {
         | Subject::ShareRecord(_, id, _)
         | Subject::MirrorPartition(_, id)
         | Subject::Checkpoint(_, _, id) => Some(id),
-        Subject::Clock
+        Subject::Cluster
+        | Subject::Rack(_)
+        | Subject::Clock
         | Subject::Quorum
         | Subject::Broker(_)
         | Subject::Topic(_)

@@ -28,7 +28,7 @@ pub struct Columns {
 impl Columns {
     pub fn new(room: Room, courses: &[Course], side: Option<i32>) -> Columns {
         let longest = courses.iter().map(|course| course.end.0).max().unwrap_or(0);
-        let digits = (longest - 1).max(0).to_string().len() as i32;
+        let digits = crate::stage::tape::cells::digits(Offset((longest - 1).max(0)));
         let needed = |most| {
             courses
                 .iter()

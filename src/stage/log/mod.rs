@@ -10,6 +10,7 @@ mod clients;
 mod columns;
 mod copies;
 mod course;
+mod flow;
 mod leader;
 pub mod legend;
 mod limits;
@@ -52,6 +53,7 @@ use crate::trace::PartitionView;
 pub struct Layouts {
     casts: Table<bool, Arc<Cast>>,
     plans: Table<(bool, Room), Arc<Plan>>,
+    flows: Table<(bool, Room), Arc<flow::Rows>>,
 }
 
 fn lay_out(scene: Scene, room: Room) -> (Arc<Cast>, Arc<Plan>) {
@@ -64,6 +66,9 @@ fn lay_out(scene: Scene, room: Room) -> (Arc<Cast>, Arc<Plan>) {
 }
 
 pub fn draw(scene: Scene, room: Room, callout: &Callout) -> Drawing {
+    if scene.run.has_traffic() {
+        return flow::draw(scene, room, callout);
+    }
     let (cast, plan) = lay_out(scene, room);
     let plan = plan.with_losses(scene, &cast);
     let view = View::new(scene, &cast, plan.columns, &plan.slots);

@@ -18,7 +18,7 @@ pub fn draw(view: &View, sheet: &mut Sheet, slot: &Slot, plan: &Plan) {
         for id in scene.partitions() {
             if !shown.iter().any(|track| track.cluster == scene.cluster && track.id == *id) {
                 lengths.push(scene.after.partition(id).log.records.len() as i64);
-                longest = longest.max(scene.length(id).0);
+                longest = longest.max(scene.length(id) - scene.origin(id));
             }
         }
     }

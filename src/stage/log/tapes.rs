@@ -48,7 +48,8 @@ impl<'a> Along<'a> {
         if log.end > Offset(0) {
             grid.draw_break(&mut sheet.canvas, Offset(0), slot.y, slot.height);
         }
-        let row = replicas::Row { scene: self.scene, id: self.id, broker: BrokerId(0), grid };
+        let row =
+            replicas::Row { scene: self.scene, id: self.id, broker: BrokerId::numbered(0), grid };
         let draw = |column: Range<Offset>| {
             let area = sheet.take(grid.area(&column, slot.y, slot.height));
             match log

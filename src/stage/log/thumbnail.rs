@@ -18,6 +18,9 @@ const HEIGHT: i32 = 52;
 const MOST_ROWS: usize = 3;
 
 pub fn thumbnail(scene: Scene) -> Drawing {
+    if scene.run.has_traffic() {
+        return super::flow::thumbnail(scene, WIDTH, HEIGHT);
+    }
     let (cast, plan) = lay_out(scene, Room::WIDE);
     let view = View::new(scene, &cast, plan.columns, &plan.slots);
     let mut rows: Vec<(Along, &Row)> = Vec::new();

@@ -74,7 +74,7 @@ impl Actor {
     pub fn holding(scene: Scene, target: &Target) -> Option<Actor> {
         let (cluster, state) = (target.cluster, scene.in_cluster(target.cluster).after);
         let part = match &target.subject {
-            Subject::Clock => return None,
+            Subject::Clock | Subject::Cluster | Subject::Rack(_) => return None,
             Subject::Quorum => Part::Controllers,
             Subject::Admin => Part::Admin,
             Subject::Broker(id) | Subject::Replica(_, id) => Part::Broker(*id),
@@ -126,6 +126,10 @@ impl Actor {
 
     pub fn broker(&self) -> Option<BrokerId> {
         if let Part::Broker(id) = self.part { Some(id) } else { None }
+    }
+
+    pub fn rack(&self) -> Option<&'static Name> {
+        self.broker()?.rack()
     }
 
     /// A consumer's `group.id` when the run is over.

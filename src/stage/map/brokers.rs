@@ -34,24 +34,38 @@ impl<'a> BrokerBox<'a> {
     pub fn draw(&self, pen: &mut Pen) {
         let (area, count) = (self.area, self.cast.partitions.len());
         let is_down = roles::is_down(self.scene.after, self.broker);
-        pen.group(if is_down { "node down" } else { "node" }, |pen| {
-            pen.canvas.rect("body", area);
-            let name = self.scene.short(self.broker, 12, area.width - 2 * self.pad() + 4);
-            let name = pen.text(Font::Name, (self.left(), self.baseline()), Align::Start, &name);
-            let (after_name, room) =
-                ((name.right() + 6, self.baseline()), self.right() - name.right());
-            let badge = (room >= 17)
-                .then(|| hosts::badge(pen, self.scene, self.broker, after_name, room - ROLE));
-            let name = badge.flatten().map_or(name, |badge| union(name, badge));
-            match self.layout.fold.logs_of(self.cast) {
-                _ if area.height < 30 => self.line(pen, name),
-                _ if count == 1 && !self.layout.is_wide => self.upright_log(pen, name),
-                Logs::Counts => self.counts(pen, name),
-                Logs::Cells if count == 1 => self.lone_log(pen, name),
-                logs => self.logs(pen, name, logs),
-            }
-        });
+        let is_new = self.scene.after.brokers[&self.broker].is_new;
+        pen.group(
+            if is_new {
+                "node off"
+            } else if is_down {
+                "node down"
+            } else {
+                "node"
+            },
+            |pen| {
+                pen.canvas.rect("body", area);
+                let name = self.scene.short(self.broker, 12, area.width - 2 * self.pad() + 4);
+                let name =
+                    pen.text(Font::Name, (self.left(), self.baseline()), Align::Start, &name);
+                let (after_name, room) =
+                    ((name.right() + 6, self.baseline()), self.right() - name.right());
+                let badge = (room >= 17)
+                    .then(|| hosts::badge(pen, self.scene, self.broker, after_name, room - ROLE));
+                let name = badge.flatten().map_or(name, |badge| union(name, badge));
+                match self.layout.fold.logs_of(self.cast) {
+                    _ if area.height < 30 => self.line(pen, name),
+                    _ if count == 1 && !self.layout.is_wide => self.upright_log(pen, name),
+                    Logs::Counts => self.counts(pen, name),
+                    Logs::Cells if count == 1 => self.lone_log(pen, name),
+                    logs => self.logs(pen, name, logs),
+                }
+            },
+        );
         pen.spot(self.scene.cluster, Subject::Broker(self.broker), Aspect::Whole, area);
+        let rack = self.broker.rack().cloned().map(Subject::Rack);
+        rack.into_iter()
+            .for_each(|rack| pen.spare_spot(self.scene.cluster, rack, Aspect::Whole, area));
     }
 
     fn pad(&self) -> i32 {
@@ -189,7 +203,17 @@ impl<'a> BrokerBox<'a> {
 
     /// A line for each partition.
     fn logs(&self, pen: &mut Pen, name: Rect, logs: Logs) {
-        self.trouble(pen, name);
+        let is_untroubled = self.trouble(pen, name) == self.right();
+        if is_untroubled
+            && self.broker.is_declared()
+            && self.replicas().all(|(_, role)| role.is_none())
+        {
+            pen.sign(
+                &self.role(None, self.area.width),
+                (self.left(), self.baseline() + 16),
+                Align::Start,
+            );
+        }
         let (left, room, is_wide) = (self.left(), self.right() - self.left(), self.layout.is_wide);
         let (first, pitch) = match (logs, is_wide) {
             (Logs::Cells, true) => (24, 26),
@@ -285,6 +309,12 @@ impl<'a> BrokerBox<'a> {
             if replica.speaks_for_partition() {
                 replica.spots(pen, self.area, self.area);
             }
+        }
+        if counts.is_empty()
+            && self.broker.is_declared()
+            && !roles::is_down(self.scene.after, self.broker)
+        {
+            pen.sign(&self.role(None, end - x), (x, y), Align::Start);
         }
         counts.remove(&Role::Down);
         let signs = |has_words: bool| {

@@ -1,5 +1,6 @@
 //! Who appears on a run's map, and what each step has to show, whatever the room.
 
+use crate::kafka::BrokerId;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::actor::{Actor, Kind, Part};
@@ -37,6 +38,11 @@ pub struct ClusterCast {
     pub length: i64,
     /// That of the widest value which a cell shows.
     pub value_width: i32,
+    pub has_traffic: bool,
+    /// In the order in which they stand. Those that have only controllers come last.
+    pub racks: Vec<Name>,
+    /// Whether it shows how many partitions are in trouble.
+    pub shows_health: bool,
 }
 
 #[derive(Debug)]
@@ -70,11 +76,13 @@ impl Cast {
         for line in scene.run.actions() {
             let parts = match &line.action {
                 // With one broker, the controller has nobody to choose.
-                Action::Broker(id, _) if scene.run.setups[line.cluster].cluster.brokers == 1 => {
+                Action::Broker(id, _)
+                    if scene.run.setups[line.cluster].cluster.broker_count() == 1 =>
+                {
                     vec![Part::Broker(*id)]
                 }
                 Action::Broker(id, _) => vec![Part::Broker(*id), Part::Controllers],
-                Action::Controller(..) => vec![Part::Controllers],
+                Action::Controller(..) | Action::Rack(..) => vec![Part::Controllers],
                 Action::Admin(_) => vec![Part::Admin],
                 _ => Vec::new(),
             };
@@ -123,6 +131,19 @@ impl Cast {
             .map(|(_, server)| server)
     }
 
+    /// At most `most` boxes for a cluster's brokers. If that is too few, each rack becomes a stack.
+    pub fn broker_boxes(&self, cluster: usize, most: usize) -> Vec<Vec<Actor>> {
+        let is_own = |actor: &Actor| actor.cluster == cluster && actor.kind() == Kind::Broker;
+        let all = Vec::from_iter(self.actors.iter().filter(|actor| is_own(actor)).cloned());
+        let by_rack = Vec::from_iter(
+            all.chunk_by(|one, next| one.rack() == next.rack()).map(<[Actor]>::to_vec),
+        );
+        match all.len() > most && (2..=most).contains(&by_rack.len()) {
+            true => by_rack,
+            false => self.boxes(&is_own, most),
+        }
+    }
+
     /// At most `most` boxes for these actors. The last is a stack of all that have none of their own.
     pub fn boxes(&self, wanted: &dyn Fn(&Actor) -> bool, most: usize) -> Vec<Vec<Actor>> {
         let all: Vec<&Actor> = self.actors.iter().filter(|actor| wanted(actor)).collect();
@@ -147,9 +168,22 @@ fn declared(scene: Scene) -> Vec<Actor> {
     places.sort_by_key(|&nth| {
         groups.iter().position(|group| group.is_some() && *group == groups[nth]).unwrap_or(nth)
     });
-    let brokers = scene.setup.brokers();
-    let brokers = brokers.map(|id| Actor { cluster: scene.cluster, part: Part::Broker(id) });
+    let (mut brokers, racks) = (Vec::from_iter(scene.setup.brokers()), racks(scene));
+    brokers.sort_by_key(|id| racks.iter().position(|rack| id.rack() == Some(rack)));
+    let brokers =
+        brokers.into_iter().map(|id| Actor { cluster: scene.cluster, part: Part::Broker(id) });
     places.into_iter().map(|nth| clients[nth].clone()).chain(brokers).collect()
+}
+
+fn racks(scene: Scene) -> Vec<Name> {
+    let mut racks: Vec<Name> = Vec::new();
+    let of_brokers = Vec::from_iter(scene.setup.brokers().filter_map(|id| id.rack().cloned()));
+    let of_controllers =
+        scene.setup.cluster.controller_racks.iter().filter(|_| !of_brokers.is_empty());
+    for rack in of_brokers.iter().chain(of_controllers) {
+        racks.extend((!racks.contains(rack)).then(|| rack.clone()));
+    }
+    racks
 }
 
 /// Whether the script does more with consumers than poll, so that their coordinator has a part.
@@ -177,6 +211,13 @@ impl ClusterCast {
             partitions
                 .extend(scene.trace.histories[scene.cluster].partitions.keys().filter(is_meant));
         }
+        let is_declared = scene.setup.brokers().any(BrokerId::is_declared);
+        // A broker's counts would look wrong without the topics that stay empty.
+        if is_declared && partitions.len() > 4 {
+            partitions.extend(scene.states().flat_map(|now| now.partitions.keys()));
+        }
+        let mut pointers = scene.run.steps.iter().filter_map(|step| step.pointer.as_ref());
+        let is_summed_up = pointers.any(|it| it.target.subject == Subject::Cluster);
         let (mut length, mut value_width) = (0, 0);
         for state in scene.states() {
             let replicas = partitions.iter().take(4).flat_map(|id| &state.partition(id).replicas);
@@ -205,13 +246,19 @@ impl ClusterCast {
             _ => None,
         });
         ClusterCast {
-            partitions: partitions.into_iter().cloned().collect(),
-            brokers: scene.setup.cluster.brokers,
+            partitions: partitions.iter().copied().cloned().collect(),
+            brokers: scene.setup.cluster.broker_count(),
             isolated: isolated.collect(),
             is_quorum_at_stake: scene.setup.cluster.controllers > 1
-                && scene.lines().any(|line| matches!(line.action, Action::Controller(..))),
+                && scene.lines().any(|line| line.action.moves_quorum()),
             length,
             value_width,
+            has_traffic: scene.setup.has_traffic,
+            racks: racks(scene),
+            shows_health: is_summed_up
+                || (partitions.len() > 2
+                    && is_declared
+                    && scene.states().any(|now| now.health().worst().is_some())),
         }
     }
 }

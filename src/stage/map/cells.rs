@@ -2,6 +2,7 @@
 
 use super::board::{rect, union};
 use super::pen::{Align, Font, Pen};
+use crate::kafka::words;
 use crate::kafka::{Aspect, BrokerId, Field, Offset, PartitionId, Subject, Target};
 use crate::stage::Scene;
 use crate::stage::drawing::{Canvas, Piece, Place, Rect, fit};
@@ -51,7 +52,9 @@ impl<'a> Replica<'a> {
     /// it has just lost follows its end. They begin earlier for a record that is pointed at.
     pub fn slots(self, count: usize, target: Option<&Target>) -> Vec<(Offset, Slot)> {
         let (view, count) = (self.scene.after.partition(self.id), count as i64);
-        let Some(log) = self.log() else { return Vec::new() };
+        let Some(log) = self.log().filter(|log| log.steady_from.is_none()) else {
+            return Vec::new();
+        };
         let mut lost = self.lost();
         lost.truncate((count as usize - 1).max(1));
         let own_end = log.end + lost.len() as i64;
@@ -92,6 +95,10 @@ impl<'a> Replica<'a> {
     /// One cell in each of these places, which are in reading order.
     pub fn draw_cells(self, pen: &mut Pen, places: &[Rect], target: Option<&Target>) {
         let Some((log, first)) = self.log().zip(places.first()) else { return };
+        if log.steady_from.is_some() {
+            let row = places.iter().filter(|place| place.y == first.y).copied().fold(*first, union);
+            return self.draw_length(pen, log, row);
+        }
         let slots = self.slots(places.len(), target);
         let mut filled = *first;
         for ((offset, slot), area) in slots.iter().zip(places) {
@@ -110,8 +117,11 @@ impl<'a> Replica<'a> {
             self.record_spots(pen, own, *area);
         }
         if matches!(slots[0].1, Slot::Empty) {
-            let words =
-                if log.end.0 == 0 { "empty".to_owned() } else { format!("ends at {}", log.end) };
+            let words = if log.end.0 == 0 {
+                "empty".to_owned()
+            } else {
+                format!("ends at {}", words::offset_within(log.end, 6))
+            };
             let at = (first.x + 4, first.centre().1 + 4);
             filled = pen.text(Font::Aside, at, Align::Start, &words);
         }
@@ -131,6 +141,24 @@ impl<'a> Replica<'a> {
         }
     }
 
+    /// Steady records are one bar, with their number.
+    fn draw_length(self, pen: &mut Pen, log: &Log, area: Rect) {
+        let count = log.count_all(log.start);
+        let forms = [
+            words::count(count, "record"),
+            words::number(count as i64),
+            words::rough(count as i64),
+        ];
+        let fitting = forms.into_iter().find(|form| Font::Small.width(form) <= area.width - 4);
+        pen.group("cell", |pen| {
+            pen.canvas.rect("body", area);
+            let (x, y) = area.centre();
+            pen.text(Font::Small, (x, y + 4), Align::Middle, &fitting.unwrap_or_default());
+        });
+        pen.ink.push(area);
+        self.log_spots(pen, area);
+    }
+
     /// Beneath the cells in these places.
     pub fn draw_offsets(self, pen: &mut Pen, places: &[Rect], target: Option<&Target>) {
         for ((offset, slot), area) in self.slots(places.len(), target).into_iter().zip(places) {
@@ -139,7 +167,7 @@ impl<'a> Replica<'a> {
                 Slot::Gone(_) => offset,
                 Slot::Empty => continue,
             };
-            let words = offset.to_string();
+            let words = words::offset_within(offset, 6);
             if Font::Mono.width(&words) <= area.width + 2 {
                 pen.text(Font::Mono, (area.centre().0, area.bottom() + 15), Align::Middle, &words);
             }
@@ -149,14 +177,16 @@ impl<'a> Replica<'a> {
     /// A pip for each of its last records, and its end as a number.
     pub fn draw_pips(self, pen: &mut Pen, (x, y): (i32, i32), width: i32) {
         let Some(log) = self.log() else { return };
-        let count = (log.records.len() as i32).min(width / 7).min(8);
+        let all = log.count_all(log.start);
+        let count = (all.min(8) as i32).min(width / 7);
         let mut area = rect(x, y - 9, 7 * count - 2, 10);
         if count > 0 {
             pen.canvas.path("pips", format!("M{x} {}h{}", y - 4, area.width));
             pen.ink.push(area);
         }
-        let words = match log.records.len() {
+        let words = match all {
             0 => "empty".to_owned(),
+            10_000.. => words::rough(all as i64),
             all if all > count as usize => all.to_string(),
             _ => String::new(),
         };

@@ -14,6 +14,18 @@ const MOST: usize = 5;
 
 pub fn of(scene: Scene, cast: &Cast, arrows: &[Arrow]) -> String {
     let mut sentences = Vec::new();
+    for (scene, own) in scene.every_cluster().zip(&cast.clusters) {
+        let lost = own.racks.iter().filter(|rack| super::zones::is_lost(scene, rack));
+        sentences.extend(lost.map(|rack| format!("The rack {rack} is lost.")));
+        let troubles = scene
+            .after
+            .health()
+            .troubles()
+            .into_iter()
+            .filter(|(count, _)| own.shows_health && *count > 0);
+        sentences
+            .extend(troubles.map(|(count, trouble)| format!("Partitions {trouble}: {count}.")));
+    }
     for kind in [Kind::Writer, Kind::Broker, Kind::Service, Kind::Mirror, Kind::Reader] {
         let actors = cast.actors.iter().filter(|actor| actor.kind() == kind);
         let state =

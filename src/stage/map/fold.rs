@@ -92,7 +92,9 @@ impl Fold {
     /// Many partitions fold, whatever the room.
     pub fn logs_of(self, cluster: &ClusterCast) -> Logs {
         self.logs.max(match cluster.partitions.len() {
-            0..=2 => Logs::Cells,
+            0..=1 => Logs::Cells,
+            _ if cluster.has_traffic && cluster.partitions.len() <= 4 => Logs::Pips,
+            2 => Logs::Cells,
             3..=4 if cluster.brokers == 1 && cluster.length > 0 => Logs::Cells,
             3..=4 => Logs::Pips,
             _ => Logs::Counts,

@@ -93,6 +93,9 @@ fn rider(scene: Scene, transfer: &Transfer) -> Option<String> {
     let Some(first) = payloads.first.iter().find(|payload| !payload.is_marker()) else {
         return (!payloads.is_empty()).then(|| "marker".to_owned());
     };
+    if first.steady.is_some() {
+        return Some("records".to_owned());
+    }
     let value = fit(first.value.as_deref().unwrap_or("null"), 11, 46);
     let value = value.unwrap_or_else(|| "…".to_owned());
     Some(match transfer.records {
@@ -104,7 +107,7 @@ fn rider(scene: Scene, transfer: &Transfer) -> Option<String> {
 fn asked(api: Api, content: &RequestContent) -> String {
     match content {
         RequestContent::AlterIsr { isr, .. } => {
-            let mut ids: Vec<u32> = isr.iter().map(|id| id.0).collect();
+            let mut ids: Vec<u32> = isr.iter().map(|id| id.node_id()).collect();
             ids.sort_unstable();
             format!("ISR {}", Vec::from_iter(ids.iter().map(u32::to_string)).join(", "))
         }
@@ -141,6 +144,7 @@ fn answered(transfer: &Transfer, content: &ResponseContent) -> (String, bool) {
             }
             _ => ("stored".to_owned(), true),
         },
+        ResponseContent::Redirected(follower) => plain(format!("ask {follower}")),
         ResponseContent::Fetched { records, .. } | ResponseContent::Replicated { records, .. } => {
             plain(if records.is_empty() { "nothing" } else { "" }.to_owned())
         }

@@ -17,6 +17,9 @@ pub struct Layout {
     pub nodes: Vec<Node>,
     /// The ground on which each cluster's servers stand.
     pub plates: Vec<Rect>,
+    pub zones: Vec<Zone>,
+    /// Where each cluster that does so counts its partitions in trouble.
+    pub healths: Vec<(usize, Rect)>,
     pub frames: Vec<Frame>,
     pub heads: Vec<Head>,
 }
@@ -26,6 +29,15 @@ pub struct Layout {
 pub struct Node {
     pub actors: Vec<Actor>,
     pub area: Rect,
+}
+
+/// Holds the brokers of a rack, beneath a line for its name and its controllers.
+#[derive(Debug)]
+pub struct Zone {
+    pub cluster: usize,
+    pub rack: Name,
+    pub area: Rect,
+    pub heading: Rect,
 }
 
 /// Holds the members of a group.
@@ -53,8 +65,8 @@ impl Head {
 
 impl Layout {
     pub fn new(width: i32, is_wide: bool, fold: Fold) -> Layout {
-        let (nodes, plates, frames, heads) = Default::default();
-        Layout { is_wide, fold, width, height: 0, nodes, plates, frames, heads }
+        let (nodes, plates, zones, healths, frames, heads) = Default::default();
+        Layout { is_wide, fold, width, height: 0, nodes, plates, zones, healths, frames, heads }
     }
 
     pub fn area(&self, actor: &Actor) -> Option<Rect> {
@@ -68,7 +80,9 @@ impl Layout {
     /// Its boxes and heads.
     pub fn board(&self) -> Board {
         let heads = self.every_head().map(|head| head.font.extent(&head.text, head.at, head.align));
-        let solids = self.nodes.iter().map(|node| node.area).chain(heads).collect();
+        let solids = self.nodes.iter().map(|node| node.area).chain(heads);
+        let solids = solids.chain(self.zones.iter().map(|zone| zone.heading));
+        let solids = solids.chain(self.healths.iter().map(|(_, area)| *area)).collect();
         Board { width: self.width, height: self.height, solids, lines: Vec::new() }
     }
 }

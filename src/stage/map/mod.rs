@@ -33,6 +33,7 @@ mod traffic;
 mod ways;
 mod weight;
 mod wide;
+mod zones;
 
 use std::sync::Arc;
 
@@ -76,6 +77,7 @@ pub fn draw(scene: Scene, room: Room, callout: &Callout) -> Drawing {
     let mut pen = Pen::default();
     layout.plates.iter().for_each(|plate| pen.canvas.rounded("plate", *plate, 6));
     layout.frames.iter().for_each(|frame| clients::frame(&mut pen, frame));
+    zones::draw(&mut pen, scene, layout);
     tears::draw(&mut pen, scene, layout);
     for head in layout.every_head() {
         pen.text(head.font, head.at, head.align, &head.text);

@@ -5,9 +5,13 @@ use super::actor::{Actor, Kind, Part};
 use super::board::rect;
 use super::cast::{Cast, ClusterCast};
 use super::fold::{Fold, Logs, Quorum};
+use super::layout::Zone;
 use super::layout::{self, Frame, Head, Layout, Node};
 use super::pen::Font;
+use super::zones;
+use crate::kafka::Name;
 use crate::stage::Scene;
+use crate::stage::drawing::Rect;
 
 const WIDTH: i32 = 296;
 const COLUMNS: usize = 4;
@@ -102,8 +106,8 @@ impl Builder<'_> {
 
     fn cluster(&mut self, cluster: usize, (left, top): (i32, i32), width: i32) -> i32 {
         let (cast, fold, own) = (self.cast, self.fold, &self.cast.clusters[cluster]);
-        let is_own = |actor: &Actor| actor.cluster == cluster && actor.kind() == Kind::Broker;
-        let columns = cast.boxes(&is_own, fold.brokers.min(COLUMNS / cast.clusters.len()));
+        let columns = cast.broker_boxes(cluster, fold.brokers.min(COLUMNS / cast.clusters.len()));
+        let is_zoned = zones::are_zoned(&columns) && fold.squeeze < Fold::BARE;
         // They would stand between a broker and its mirror.
         let services = cast
             .services(cluster, Fold { is_lean: fold.is_lean || cast.clusters.len() > 1, ..fold });
@@ -113,6 +117,7 @@ impl Builder<'_> {
             self.layout.heads.push(Head::new(name, Font::Name, (left + PAD + 1, top + 13)));
             y = top + 18;
         }
+        y += if is_zoned { zones::HEADING - 2 } else { 0 };
         let is_cut = |column: &Vec<Actor>| column.len() == 1 && own.isolated.contains(&column[0]);
         let has_room = columns.len() < COLUMNS && cast.clusters.len() == 1;
         let gap =
@@ -125,6 +130,9 @@ impl Builder<'_> {
         let height = self.broker_height(own, each);
         let (mut x, is_torn) = (left + PAD, columns.iter().any(is_cut));
         for (nth, actors) in columns.into_iter().enumerate() {
+            if let Some(rack) = zones::rack_of(&actors).filter(|_| is_zoned) {
+                self.widen_zone(cluster, rack, rect(x, y, each, height));
+            }
             self.layout.nodes.push(Node { actors, area: rect(x, y, each, height) });
             x += each + gaps.get(nth).unwrap_or(&0);
         }
@@ -149,8 +157,21 @@ impl Builder<'_> {
             self.layout.nodes.push(Node { actors, area });
             y += height;
         }
+        if own.shows_health && fold.squeeze < Fold::BARE {
+            self.layout.healths.push((cluster, rect(left + PAD + 2, y + 2, inner - 4, 16)));
+            y += 17;
+        }
         self.layout.plates.push(rect(left, top, width, 0));
         y + PAD
+    }
+
+    /// Takes a broker's box into its rack's zone, which begins with it if need be.
+    fn widen_zone(&mut self, cluster: usize, rack: &Name, broker: Rect) {
+        let old = self.layout.zones.pop_if(|last| (last.cluster, &last.rack) == (cluster, rack));
+        let (x, y) = (old.map_or(broker.x - 3, |old| old.area.x), broker.y - zones::HEADING);
+        let area = rect(x, y, broker.right() + 3 - x, broker.bottom() + 3 - y);
+        let heading = rect(x + 5, y + 2, area.width - 10, 15);
+        self.layout.zones.push(Zone { cluster, rack: rack.clone(), area, heading });
     }
 
     fn broker_height(&self, own: &ClusterCast, width: i32) -> i32 {

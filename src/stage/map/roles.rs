@@ -85,6 +85,9 @@ pub fn trouble(state: &Snapshot, broker: BrokerId) -> Option<Sign> {
     use crate::stage::drawing::Glyph::{Cross, OutOfSync, Paused};
     let view = state.brokers[&broker];
     match view.state {
+        BrokerState::Down if view.is_new => {
+            Some(Sign { tone: "muted", ..Sign::plain("not started") })
+        }
         BrokerState::Down if view.is_full => Some(Sign::new(Cross, "loss", "disk full")),
         BrokerState::Down => Some(Sign::new(Cross, "loss", "down")),
         _ if view.isolated => Some(Sign::new(Paused, "loss", "cut off")),

@@ -4,9 +4,11 @@ use super::actor::{Actor, Part};
 use super::pen::Sign;
 use crate::kafka::settings::Setting;
 use crate::kafka::{Exception, Isolation, MirrorState, Name, Outcome, words};
+use crate::scenario::Client;
 use crate::scenario::{Action, Call, Library, Line};
 use crate::stage::Scene;
 use crate::stage::drawing::{Glyph, fit, text_width};
+use crate::trace::count_records;
 use crate::trace::{ClientState, Party, Payload, SendResult, Snapshot};
 
 #[derive(Default)]
@@ -92,6 +94,9 @@ fn thrown(exception: Exception) -> Sign {
 
 /// The first value and how many follow, or else just a count.
 fn values(first: &Payload, count: usize, width: i32) -> String {
+    if first.steady.is_some() {
+        return words::rough(count as i64);
+    }
     let value = first.value.as_deref().unwrap_or("null");
     let more = if count > 1 { format!(" +{}", count - 1) } else { String::new() };
     fit(value, 11, width - text_width(&more, 11)).map_or(count.to_string(), |value| value + &more)
@@ -100,11 +105,10 @@ fn values(first: &Payload, count: usize, width: i32) -> String {
 fn producer(scene: Scene, name: &Name, width: i32) -> Status {
     let (old, view) = (&scene.before.producers[name], &scene.after.producers[name]);
     let has = |result| view.sent_with(result).len() > 0;
-    let gained = |result| view.sent_with(result).len() > old.sent_with(result).len();
+    let gained = |result| view.count_with(result) > old.count_with(result);
     let told = |glyph, tone, result, word: &str| {
         let (mut all, room) = (view.sent_with(result), width - 19 - text_width(word, 11));
-        let count = all.len();
-        let first = all.next().map(|sent| values(&sent.payload, count, room));
+        let first = all.next().map(|sent| values(&sent.payload, view.count_with(result), room));
         Sign::new(glyph, tone, format!("{} {word}", first.unwrap_or_default()))
     };
     let has_ended = view.outcome != old.outcome || view.epoch != old.epoch;
@@ -123,6 +127,9 @@ fn producer(scene: Scene, name: &Name, width: i32) -> Status {
             Some(told(Glyph::Cross, "loss", SendResult::Failed, "failed"))
         }
         _ if gained(SendResult::Unconfirmed) => Some(Sign::plain("sent, no ack")),
+        _ if let Some(rate) = view.rate.filter(|_| !has(SendResult::Lost)) => {
+            Some(Sign::new(Glyph::Tick, "done", rate))
+        }
         _ if view.counts.acked > old.counts.acked => Some(Sign::new(Glyph::Tick, "done", "stored")),
         _ if gained(SendResult::Abandoned) => {
             Some(told(Glyph::Cross, "loss", SendResult::Abandoned, "lost"))
@@ -131,6 +138,7 @@ fn producer(scene: Scene, name: &Name, width: i32) -> Status {
         _ => None,
     };
     let (about, is_code) = match scene.setup.client(name) {
+        Some(Client { label: Some(label), .. }) => (label.clone(), false),
         _ if view.transactional_id.is_some() => ("transactional".to_owned(), false),
         Some(client) if client.library == Library::Java => {
             let started = lives(scene, name).find_map(|call| match call {
@@ -148,9 +156,10 @@ fn producer(scene: Scene, name: &Name, width: i32) -> Status {
 fn consumer(scene: Scene, name: &Name, width: i32) -> Status {
     let view = &scene.after.consumers[name];
     let got = scene.polls(name).map(|polls| match polls.records.first() {
-        Some(first) => {
-            Sign::plain(format!("got {}", values(&first.payload, polls.records.len(), width - 22)))
-        }
+        Some(first) => Sign::plain(format!(
+            "got {}",
+            values(&first.payload, count_records(polls.records.iter().copied()), width - 22)
+        )),
         None => Sign::plain("got nothing"),
     });
     let consumers = scene.after.consumers.values();
@@ -166,7 +175,16 @@ fn consumer(scene: Scene, name: &Name, width: i32) -> Status {
         ([only], _) => (scene.short_mono(only, 11, width), true),
         (all, _) => (words::count(all.len(), "partition"), false),
     };
-    Status { about, is_code, news: view.caller.error.map(thrown).or(got), life: Life::Running }
+    let pace = view.rate.map(|rate| Sign::plain(format!("up to {rate}")));
+    let label =
+        scene.setup.client(name).and_then(|client| client.label.clone()).filter(|_| !has_peers);
+    let (about, is_code) = label.map_or((about, is_code), |label| (label, false));
+    Status {
+        about,
+        is_code,
+        news: view.caller.error.map(thrown).or(pace).or(got),
+        life: Life::Running,
+    }
 }
 
 fn admin(scene: Scene) -> Status {

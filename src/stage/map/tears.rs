@@ -66,9 +66,12 @@ fn ragged(corners: &[Point]) -> Vec<Point> {
 
 fn tears(scene: Scene, layout: &Layout) -> Vec<Tear> {
     let is_cut = |node: &&Node| match &node.actors[..] {
-        [only] => only
-            .broker()
-            .is_some_and(|id| scene.in_cluster(only.cluster).after.brokers[&id].isolated),
+        // A rack that is cut off as a whole shows that in its zone.
+        [only] => only.broker().is_some_and(|id| {
+            let scene = scene.in_cluster(only.cluster);
+            scene.after.brokers[&id].isolated
+                && !id.rack().is_some_and(|rack| super::zones::is_lost(scene, rack))
+        }),
         _ => false,
     };
     let tear = |node: &Node| {

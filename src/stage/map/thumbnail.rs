@@ -7,7 +7,6 @@ use super::pen::Sign;
 use super::roles::{self, Role};
 use super::{arrows, services, status, tears};
 use crate::kafka::{BrokerId, PartitionId};
-use crate::scenario::Action;
 use crate::stage::Scene;
 use crate::stage::drawing::{Canvas, Drawing, Glyph, Rect};
 use crate::stage::tape::cells::{self, Cell};
@@ -43,7 +42,7 @@ pub fn draw(scene: Scene) -> Drawing {
             );
         }
     } else if scene.setup.cluster.controllers > 1
-        && scene.lines().any(|line| matches!(line.action, Action::Controller(..)))
+        && scene.lines().any(|line| line.action.moves_quorum())
     {
         quorum(&mut canvas, scene);
     } else {
@@ -104,7 +103,7 @@ fn client(canvas: &mut Canvas, scene: Scene, actor: &Actor, x: i32, otherwise: O
 
 fn quorum(canvas: &mut Canvas, scene: Scene) {
     let size = scene.after.quorum.size as i32;
-    let width = if scene.setup.cluster.brokers == 1 { 44 } else { 84 };
+    let width = if scene.setup.cluster.broker_count() == 1 { 44 } else { 84 };
     let is_alone = size * 21 > WIDTH - width - 4;
     let left = if is_alone { 0 } else { width + 4 };
     if !is_alone {

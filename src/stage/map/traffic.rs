@@ -285,7 +285,7 @@ fn transfer(scene: Scene, message: &Message) -> Option<Transfer> {
     };
     // How a lone broker ended its last run decides nothing.
     let is_idle = message.api == Api::BrokerRegistration
-        && scene.run.setups[message.cluster].cluster.brokers == 1;
+        && scene.run.setups[message.cluster].cluster.broker_count() == 1;
     if !(message.is_routine || is_idle) || passage == Passage::Held {
         transfer.weight = weight(&transfer);
     }

@@ -6,8 +6,11 @@ use super::board::rect;
 use super::cast::Cast;
 use super::fold::{Fold, Logs, Quorum};
 use super::label::Label;
+use super::layout::Zone;
 use super::layout::{self, Frame, Head, Layout, Node};
 use super::pen::{Align, Font};
+use super::zones;
+use crate::kafka::Name;
 use crate::stage::Scene;
 use crate::stage::drawing::Rect;
 
@@ -60,15 +63,15 @@ pub fn layout(scene: Scene, cast: &Cast, fold: Fold) -> Layout {
 
 impl Builder<'_> {
     fn server_width(&self) -> i32 {
-        let is_lone = self.scene.run.setups.iter().all(|setup| setup.cluster.brokers == 1);
+        let is_lone = self.scene.run.setups.iter().all(|setup| setup.cluster.broker_count() == 1);
         if is_lone { LONE_SERVER } else { SERVER }
     }
 
     /// Returns where its plate ends.
     fn cluster(&mut self, cluster: usize, top: i32) -> i32 {
         let (cast, fold, own) = (self.cast, self.fold, &self.cast.clusters[cluster]);
-        let is_own = |actor: &Actor| actor.cluster == cluster && actor.kind() == Kind::Broker;
-        let mut rows = cast.boxes(&is_own, fold.brokers);
+        let mut rows = cast.broker_boxes(cluster, fold.brokers);
+        let is_zoned = zones::are_zoned(&rows) && fold.squeeze < Fold::BARE;
         let is_listed = rows.len() > 4 || fold.logs == Logs::Counts;
         // Nothing may stand between the brokers and a mirror below them.
         let at = if cluster + 1 < cast.clusters.len() { 0 } else { rows.len() };
@@ -86,6 +89,11 @@ impl Builder<'_> {
         let is_cut = |row: &Vec<Actor>| row.len() == 1 && own.isolated.contains(&row[0]);
         let mut y = top + pad;
         for (nth, row) in rows.iter().enumerate() {
+            let rack = zones::rack_of(row).filter(|_| is_zoned);
+            if let Some(rack) = rack.filter(|_| nth == 0 || zones::rack_of(&rows[nth - 1]) != rack)
+            {
+                y = self.open_zone(cluster, rack, y - 4);
+            }
             let natural = match (&row[0].part, fold.quorum) {
                 (Part::Broker(_), _) if row.len() > 1 => 23,
                 (Part::Broker(_), _) => broker_height,
@@ -99,15 +107,49 @@ impl Builder<'_> {
                 .nodes
                 .push(Node { actors: row.clone(), area: rect(SERVER_X, y, width, height) });
             y += height;
+            let ends_zone =
+                rack.is_some() && rows.get(nth + 1).and_then(|next| zones::rack_of(next)) != rack;
+            if let Some(zone) = self.layout.zones.last_mut().filter(|_| ends_zone) {
+                zone.area.height = y + 4 - zone.area.y;
+                y += 4;
+                if rows.get(nth + 1).is_none_or(|next| next[0].kind() != Kind::Broker) {
+                    y = self.brokerless_zones(cluster, y);
+                }
+            }
             y += match rows.get(nth + 1) {
                 None => pad,
                 Some(next) if is_cut(row) || is_cut(next) => fold.pick([42, 38, 32, 32]),
+                Some(_) if ends_zone => 8,
+                Some(_) if is_listed && is_zoned => 3,
                 Some(_) if is_listed => fold.pick([8, 6, 4, 4]),
                 Some(_) => fold.pick([16, 12, 8, 8]),
             };
         }
+        if own.shows_health && fold.squeeze < Fold::BARE {
+            self.layout.healths.push((cluster, rect(SERVER_X + 2, y - 5, width + RAIL - 12, 16)));
+            y += 16;
+        }
         let beside = if width == SERVER { RAIL } else { 8 };
         self.layout.plates.push(rect(PLATE_X, top, 8 + width + beside, y - top));
+        y
+    }
+
+    /// Returns where its first broker stands.
+    fn open_zone(&mut self, cluster: usize, rack: &Name, top: i32) -> i32 {
+        let width = self.server_width();
+        let area = rect(SERVER_X - 4, top, width + 8, zones::HEADING + 2);
+        let heading = rect(SERVER_X + 3, top + 2, width - 6, 15);
+        self.layout.zones.push(Zone { cluster, rack: rack.clone(), area, heading });
+        top + zones::HEADING
+    }
+
+    /// The racks that have only controllers. Returns where the last ends.
+    fn brokerless_zones(&mut self, cluster: usize, mut y: i32) -> i32 {
+        for rack in &self.cast.clusters[cluster].racks {
+            if self.layout.zones.iter().all(|zone| (zone.cluster, &zone.rack) != (cluster, rack)) {
+                y = self.open_zone(cluster, rack, y + 4) + 2;
+            }
+        }
         y
     }
 
@@ -199,7 +241,7 @@ impl Builder<'_> {
                 };
                 // Only a first broker is level with its client, and more height helps no other.
                 let (client, server) = transfer.client_and_server();
-                let is_level = server.broker().map_or(actors.contains(server), |id| id.0 == 1);
+                let is_level = server.broker().map_or(actors.contains(server), |id| id.place == 1);
                 if !matches!(client.kind(), Kind::Writer | Kind::Reader) || !is_level {
                     continue;
                 }

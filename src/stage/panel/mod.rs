@@ -20,6 +20,7 @@ use crate::kafka::{Name, PartitionId};
 /// What a panel is about, which stays the same from step to step. `Display` gives its id.
 #[derive(Clone, Debug, PartialEq)]
 pub enum PanelId {
+    Chart,
     Quorum,
     Group(Name),
     Overview,
@@ -40,6 +41,7 @@ pub enum PanelId {
 impl Display for PanelId {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         match self {
+            PanelId::Chart => write!(formatter, "chart"),
             PanelId::Quorum => write!(formatter, "quorum"),
             PanelId::Group(group) => write!(formatter, "group:{group}"),
             PanelId::Overview => write!(formatter, "partitions"),

@@ -39,6 +39,7 @@ pub fn contents(changes: usize, panels: &[Panel]) -> Phrase {
 
 fn kind(id: &PanelId) -> &'static str {
     match id {
+        PanelId::Chart => "the chart’s numbers",
         PanelId::Quorum => "controllers",
         PanelId::Group(_) => "groups",
         PanelId::Overview | PanelId::Partition(_) => "partitions",

@@ -50,7 +50,11 @@ impl Scene<'_> {
         y += 24;
         let heading = fit(&self.heading(), 14, WIDTH - 120).unwrap_or_default();
         canvas.text("heading now", (MARGIN, y), heading);
-        canvas.text("setting end", (MARGIN + WIDTH, y), self.trace.time(self.step.end()));
+        canvas.text(
+            "setting end",
+            (MARGIN + WIDTH, y),
+            self.trace.clock.show(self.trace.time(self.step.end())),
+        );
         y += 14;
         for band in bands {
             canvas.path("rule", format!("M0 {y}.5H{}", WIDTH + 2 * MARGIN));

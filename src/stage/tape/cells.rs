@@ -157,7 +157,7 @@ impl Cell {
         canvas.text(
             if height >= 44 && width >= 70 { "offset large" } else { "offset" },
             (x + pad, middle + 5),
-            self.offset,
+            label(self.offset),
         );
         if let Some(glyph) = self.glyph {
             canvas.glyph(glyph, (x + width - 11 - pad, middle - 6));
@@ -165,7 +165,7 @@ impl Cell {
         if is_tall {
             self.label(canvas, area, pad);
         } else if self.glyph.is_none() && !self.is_marker {
-            let room = width - 2 * pad - 4 - 8 * self.offset.to_string().len() as i32;
+            let room = width - 2 * pad - 4 - 8 * digits(self.offset);
             let stubs = || [3, 2].map(|most| words::clip(&self.value, most)).into_iter();
             let fitting = fit(&self.value, 11, room)
                 .or_else(|| stubs().find(|stub| text_width(stub, 11) <= room + 3));
@@ -189,7 +189,7 @@ impl Cell {
 
     /// The room to the right of the offset.
     fn corner(&self, area: Rect) -> i32 {
-        area.width - 2 * padding(area) - 9 * self.offset.to_string().len() as i32
+        area.width - 2 * padding(area) - 9 * digits(self.offset)
     }
 
     fn key_place(&self, area: Rect) -> Option<KeyPlace> {
@@ -262,6 +262,16 @@ fn baselines(area: Rect) -> (i32, i32) {
     }
 }
 
+/// The flags have a long offset in full.
+fn label(offset: Offset) -> String {
+    crate::kafka::words::offset_within(offset, 6)
+}
+
+/// How many letters a cell has for an offset.
+pub fn digits(offset: Offset) -> i32 {
+    label(offset).chars().count() as i32
+}
+
 /// Why an offset has no record.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Absence {
@@ -272,8 +282,8 @@ pub enum Absence {
 /// `3`, `3–25`.
 fn span(offsets: &Range<Offset>) -> String {
     match offsets.end - offsets.start {
-        1 => offsets.start.to_string(),
-        _ => format!("{}–{}", offsets.start, offsets.end + -1),
+        1 => label(offsets.start),
+        _ => format!("{}–{}", label(offsets.start), label(offsets.end + -1)),
     }
 }
 

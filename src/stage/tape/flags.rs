@@ -53,6 +53,10 @@ impl Flag {
         Flag { name, ..self }
     }
 
+    fn number(&self) -> String {
+        crate::kafka::words::offset_within(self.offset, 13)
+    }
+
     /// What stands before its offset.
     pub fn label(&self) -> String {
         format!("{}{}", self.name, if self.is_reader { " at" } else { "" })
@@ -72,7 +76,7 @@ impl Flag {
         let columns =
             |letter: char| if letter.is_ascii() || "·…".contains(letter) { 1 } else { 2 };
         let characters: i32 =
-            format!("{} {}", self.label(), self.offset).chars().map(columns).sum();
+            format!("{} {}", self.label(), self.number()).chars().map(columns).sum();
         characters * 723 / 100 + 17
     }
 
@@ -254,7 +258,7 @@ impl Placed {
     fn draw(&self, canvas: &mut Canvas, shape: String, y: i32) {
         let x = self.left + if self.left < self.pole { 11 } else { 6 };
         let name = Run::Plain(format!("{} ", self.flag.label()));
-        let offset = Run::Styled(String::new(), self.flag.offset.to_string());
+        let offset = Run::Styled(String::new(), self.flag.number());
         canvas.group(self.flag.tone(), |canvas| {
             canvas.path("body", shape);
             canvas.runs("", (x, y + 14), vec![name, offset]);

@@ -49,7 +49,7 @@ impl Grid {
     /// `whole_run` spans what matters in any step; if that fits, no cell moves between steps.
     /// Otherwise the cells beside `flags` come first, the earlier flags before the later.
     pub fn new(frame: Frame, whole_run: Range<Offset>, end: Offset, flags: &[Offset]) -> Grid {
-        let digits = whole_run.end.to_string().len() as i32;
+        let digits = cells::digits(whole_run.end);
         let reserve = if frame.is_wide() { 104 + 7 * digits } else { 56 + 7 * digits.max(2) };
         let room = frame.width - frame.gutter - reserve;
         let least_pitch = (if frame.is_wide() { 40 } else { 29 } + 8 * digits).max(45);

@@ -36,9 +36,10 @@ pub fn panel(scene: Scene, partitions: &[&PartitionId]) -> Panel {
 }
 
 fn draw(scene: Scene, partitions: &[&PartitionId], frame: Frame) -> Drawing {
-    let longest = partitions.iter().map(|id| scene.length(id).0).max().unwrap_or(0).max(1);
+    let longest =
+        partitions.iter().map(|id| scene.length(id) - scene.origin(id)).max().unwrap_or(0).max(1);
     let (left, room) = if frame.is_wide() { (frame.gutter, 300) } else { (84, 88) };
-    let x = |offset: Offset| left + (offset.0 * i64::from(room) / longest) as i32;
+
     let columns: &[(&str, i32)] = match frame.is_wide() {
         true => &[("LEO", 484), ("ISR", 540), ("leader", 608), ("lag", 672)],
         false => &[("LEO", 226), ("ISR", 258), ("lead", 296)],
@@ -53,6 +54,8 @@ fn draw(scene: Scene, partitions: &[&PartitionId], frame: Frame) -> Drawing {
     for (id, y) in partitions.iter().zip((18..).step_by(PITCH as usize)) {
         let (old, view) = (scene.before.partition(id), scene.after.partition(id));
         canvas.text("name", (0, y + 11), scene.short(id, 13, left - 6));
+        let part = |offset: Offset| (offset - scene.origin(id)) as f64 / longest as f64;
+        let x = |offset| left + (part(offset) * f64::from(room)) as i32;
         let grown_from = old.log.end.clamp(view.log.start, view.hw.max(view.log.start));
         for (class, from, to) in [
             ("", view.log.start, grown_from),
@@ -69,10 +72,18 @@ fn draw(scene: Scene, partitions: &[&PartitionId], frame: Frame) -> Drawing {
             }
         }
         let leader = view.leader.map_or("none".to_owned(), |leader| {
-            if frame.is_wide() { leader.to_string() } else { leader.0.to_string() }
+            match frame.is_wide() && leader.to_string().len() <= 9 {
+                true => leader.to_string(),
+                false => {
+                    words::clip(&leader.node_id().to_string(), if frame.is_wide() { 9 } else { 5 })
+                }
+            }
         });
         let values = [
-            (view.log.end.to_string(), if old.log.end == view.log.end { "" } else { "now" }),
+            (
+                words::offset_within(view.log.end, if frame.is_wide() { 8 } else { 7 }),
+                if old.log.end == view.log.end { "" } else { "now" },
+            ),
             (
                 format!("{}/{}", view.isr.len(), view.replicas.len()),
                 if view.isr.len() < view.replicas.len() { "open" } else { "" },
@@ -90,7 +101,7 @@ fn draw(scene: Scene, partitions: &[&PartitionId], frame: Frame) -> Drawing {
             (lag(scene, id).map(|lag| lag.to_string()).unwrap_or_default(), ""),
         ];
         description +=
-            &format!("{id}: log end {}, {} in sync, leader {leader}. ", values[0].0, values[1].0);
+            &format!("{id}: log end {}, {} in sync, leader {leader}. ", view.log.end, values[1].0);
         for ((value, tone), (_, x)) in values.into_iter().zip(columns) {
             canvas.text(&format!("setting end {tone}"), (*x, y + 11), value);
         }

@@ -215,7 +215,7 @@ fn instability(scene: Scene, view: &PartitionView) -> Option<Phrase> {
 
 /// `{1, 3}`, `empty`.
 pub fn broker_set(brokers: &[BrokerId]) -> String {
-    let numbers: Vec<_> = brokers.iter().map(|broker| broker.0.to_string()).collect();
+    let numbers: Vec<_> = brokers.iter().map(|broker| broker.node_id().to_string()).collect();
     if brokers.is_empty() { "empty".to_owned() } else { format!("{{{}}}", numbers.join(", ")) }
 }
 

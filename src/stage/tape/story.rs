@@ -47,6 +47,14 @@ impl<'a> Scene<'a> {
         self.recall(|memory| &memory.lengths, id.clone(), || ends.max().unwrap_or_default())
     }
 
+    /// Where the partition's offsets began.
+    pub(in crate::stage) fn origin(self, id: &PartitionId) -> Offset {
+        let topic = self.setup.topics.iter().find(|topic| topic.name == id.topic);
+        let first = topic.map(|topic| topic.origin.first_offset(id.index));
+        // A topic that is created again starts at 0.
+        first.filter(|first| *first <= self.after.partition(id).log.end).unwrap_or_default()
+    }
+
     fn find_story(self, id: &PartitionId) -> Story {
         let mut story = Story::default();
         for state in self.states() {

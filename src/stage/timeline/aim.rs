@@ -64,6 +64,7 @@ fn closeness(scene: Scene, lane: &Lane, target: &Target) -> Option<i32> {
     match (&lane.theme, &target.subject) {
         (Theme::Quorum, Subject::Quorum) | (Theme::Admin, Subject::Admin) => Some(5),
         (Theme::Broker(own), Subject::Broker(id) | Subject::Replica(_, id)) => if_so(own == id, 5),
+        (Theme::Broker(own), Subject::Rack(rack)) => if_so(own.rack() == Some(rack), 4),
         (Theme::Broker(own), Subject::Partition(id)) => {
             let view = scene.after.partition(id);
             let leads = is_about(&[Field::Leader, Field::LeaderEpoch]) && view.leader == Some(*own);

@@ -120,10 +120,13 @@ impl Pen<'_> {
         }
         _ = write!(solid, "M{from} {y}.5H{}", layout.right);
 
-        let clock = self.time().to_string();
+        let clock = self.scene.trace.clock;
+        let is_rough = layout.chart.is_some() && clock.starts.is_none();
+        let reading = if is_rough { short_time(self.time()) } else { clock.show(self.time()) };
         let mut present = Canvas::default();
         let heights = layout.top + 2 * RADIUS..y + 4;
-        let pill = shapes::now(&mut present, self.now, heights, &clock[2..], width);
+        let pill =
+            shapes::now(&mut present, self.now, heights, reading.trim_start_matches("t+"), width);
         let mut taken = Vec::from([(pill.x, pill.right())]);
         let mut claim = |x: i32, size: i32| {
             let left = (x - size / 2).clamp(0, width - size);
@@ -141,7 +144,7 @@ impl Pen<'_> {
         let mut named: Vec<String> = Vec::new();
         let is_timed = self.scene.last().time - Time(0) >= Duration(100);
         for &(x, time) in times.iter().filter(|(x, _)| is_timed || *x > self.now) {
-            let words = short_time(time);
+            let words = if clock.starts.is_some() { clock.show(time) } else { short_time(time) };
             let is_folded = scale.folds.iter().any(|(fold, _)| fold.contains(&x));
             if is_folded || named.contains(&words) {
                 continue;

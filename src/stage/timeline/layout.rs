@@ -1,5 +1,7 @@
 //! Where everything stands in one room, for all the steps of a run.
 
+use super::chart;
+use crate::stage::drawing::Rect;
 use std::sync::Arc;
 
 use super::choice::{self, Candidate, MOST_LANES};
@@ -34,6 +36,8 @@ pub struct Layout {
     pub axis: i32,
     pub height: i32,
     pub slots: Vec<Slot>,
+    /// Where a chart stands, if the run has one.
+    pub chart: Option<Rect>,
 }
 
 #[derive(Debug)]
@@ -108,6 +112,9 @@ impl Layout {
         let callout = bubbles.max().unwrap_or(0);
         let top = callout + if is_wide { 10 } else { 6 };
         let space = room.height - top - STEP_NUMBERS - AXIS;
+        let has_lanes = candidates.iter().any(|it| it.is_named || it.lane.changes());
+        let charted = chart::height(scene, space, has_lanes);
+        let space = space - charted;
         let (roomy, tight) = match is_wide {
             true => (Sizes { bar: 26, gap: 10, is_wide }, Sizes { bar: 22, gap: 7, is_wide }),
             false => (Sizes { bar: 24, gap: 7, is_wide }, Sizes { bar: 20, gap: 4, is_wide }),
@@ -121,10 +128,16 @@ impl Layout {
 
         let lanes = lanes_of(&chosen.concat(), &candidates);
         let names = lanes.iter().map(|lane| text_width(&lane.full_title(scene), 13) + 10);
-        let left = if is_wide { names.max().unwrap_or(0).clamp(96, 150) } else { 0 };
+        let left = match (is_wide, charted > 0) {
+            (true, true) => names.max().unwrap_or(0).clamp(112, 150),
+            (true, false) => names.max().unwrap_or(0).clamp(96, 150),
+            (false, true) => 32,
+            (false, false) => 0,
+        };
         let right = room.width - 14;
         let scale = Scale::new(scene, &lanes, scene.run.steps.len() - 1, left..right);
-        let mut y = top + STEP_NUMBERS;
+        let chart = Rect { x: left, y: top + STEP_NUMBERS, width: right - left, height: charted };
+        let mut y = chart.bottom();
         let mut slot = |places: &Vec<usize>| {
             let (top, (above, height)) = (y, sizes.of(&lanes_of(places, &candidates)));
             y += above + height + sizes.gap;
@@ -143,6 +156,7 @@ impl Layout {
             axis: y,
             height: y + AXIS,
             slots,
+            chart: (charted > 0).then_some(chart),
         }
     }
 

@@ -43,6 +43,9 @@ pub fn entries() -> Vec<Entry> {
         mark("A client acts", "open triangle", Cue::Poll),
         mark("Messages are held", "pause sign", Cue::Hold(None)),
         mark("A crash, an error or a loss", "cross", Cue::Error),
+        entry("A number over time", "a line, named beside it", |canvas| {
+            canvas.path("series main", "M0 36h12l22-26l14 26h12");
+        }),
         entry("A long wait, folded", "torn", |canvas| {
             line(canvas);
             shapes::tear(canvas, &(22..38), 10..34);

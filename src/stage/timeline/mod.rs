@@ -2,6 +2,7 @@
 
 mod aim;
 mod bars;
+pub mod chart;
 mod choice;
 mod description;
 mod frame;
@@ -16,6 +17,7 @@ mod shapes;
 mod strip;
 mod thumbnail;
 
+use chart::Chart;
 pub use choice::Candidate;
 use lanes::spans::Style;
 pub use layout::Layout;
@@ -42,7 +44,16 @@ pub fn draw(scene: Scene, room: Room, callout: &Callout) -> Drawing {
     let is_clock = callout.target.as_ref().is_some_and(|target| target.subject == Subject::Clock);
     let mut anchor = is_clock.then_some(Anchor::Sign(number));
     let (mut shown, mut sentences) =
-        (Vec::new(), vec![format!("A timeline up to {}.", pen.time())]);
+        (Vec::new(), vec![format!("A timeline up to {}.", scene.trace.clock.show(pen.time()))]);
+    let (charted, mut aimed) = (layout.chart.map(|area| Chart::new(scene, &layout, area)), aimed);
+    if let Some(chart) = &charted {
+        let target =
+            callout.target.as_ref().filter(|it| it.aspect != Aspect::Whole || aimed.is_none());
+        let point = chart.draw(&mut pen, &layout, target);
+        aimed = aimed.filter(|_| point.is_none());
+        anchor = point.or(anchor);
+        sentences.extend(chart.describe(scene));
+    }
     for slot in &layout.slots {
         let own = slot.rows.iter().find(|row| aimed.is_some_and(|(lane, _)| lane == row.lane));
         let (row, target) = (own.unwrap_or(&slot.rows[0]), own.and(callout.target.as_ref()));
@@ -72,6 +83,13 @@ pub fn draw(scene: Scene, room: Room, callout: &Callout) -> Drawing {
 /// The times that the axis should name, with their places: limits, the start, changes, steps' ends.
 fn times(pen: &Pen, layout: &Layout, rows: &[&Row]) -> Vec<(i32, Time)> {
     let (scene, snapshot) = (pen.scene, pen.snapshot());
+    if layout.chart.is_some() {
+        let most = if layout.room.is_wide() { 8 } else { 4 };
+        let round = chart::round_times(scene.trace.clock, scene.last().time, most);
+        // The start is that of the axis, whatever the first instant takes.
+        let place = |time| if time == Time(0) { layout.left } else { layout.scale.x_at(time) };
+        return round.map(|time| (place(time), time)).collect();
+    }
     let flagged = rows.iter().filter_map(|row| pen.flagged(row, None));
     let standing = flagged.filter(|gauge| {
         gauge.timer.end_by(snapshot).is_none_or(|(at, _)| at.time >= gauge.timer.deadline)

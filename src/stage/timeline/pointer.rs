@@ -16,6 +16,8 @@ use crate::stage::drawing::{Canvas, Place, Point, Rect};
 pub enum Anchor {
     /// A mark or a step's number, which gets a ring.
     Sign(Rect),
+    /// A point of a chart's line, and the place beside it from which the way up is free.
+    Point { dot: Point, riser: i32 },
     /// A bar or a line, anywhere on whose edge the dot may stand.
     Bar {
         area: Rect,
@@ -71,12 +73,17 @@ impl Pen<'_> {
         }
     }
 
-    fn is_clear(&self, area: Rect) -> bool {
+    pub fn is_clear(&self, area: Rect) -> bool {
         !self.words.iter().any(|word| word.overlaps(area))
     }
 
     /// Of these places, the first from which a line can rise to the callout.
-    fn riser(&self, layout: &Layout, places: impl IntoIterator<Item = i32>, y: i32) -> Option<i32> {
+    pub fn riser(
+        &self,
+        layout: &Layout,
+        places: impl IntoIterator<Item = i32>,
+        y: i32,
+    ) -> Option<i32> {
         places.into_iter().find(|x| {
             let line = Rect { x: x - 2, y: layout.callout, width: 5, height: y - layout.callout };
             let is_torn = self.folds.iter().any(|fold| (fold.start - 3..fold.end + 3).contains(x));
@@ -99,6 +106,11 @@ impl Pen<'_> {
     /// The ring or the dot, and the corners of the line from there to the callout's bottom.
     fn route(&self, layout: &Layout, anchor: &Anchor) -> (Place, Vec<Point>) {
         let (area, starts, sides) = match *anchor {
+            Anchor::Point { dot, riser } => {
+                let mut corners = vec![dot, (riser, dot.1), (riser, layout.callout)];
+                corners.dedup();
+                return (Place::On(dot), corners);
+            }
             Anchor::Sign(sign) => {
                 let ring = Place::Around(sign).outline();
                 (ring, ring.centre().0..=ring.centre().0, vec![(ring.right(), 1), (ring.x, -1)])
@@ -121,7 +133,9 @@ impl Pen<'_> {
         let route = straight.or_else(|| turned.min_by_key(|route| (route[0].0 - route[1].0).abs()));
         match (route, anchor) {
             (Some(route), Anchor::Sign(sign)) => (Place::Around(*sign), route),
-            (Some(route), Anchor::Bar { .. }) => (Place::On(route[0]), route),
+            (Some(route), Anchor::Bar { .. } | Anchor::Point { .. }) => {
+                (Place::On(route[0]), route)
+            }
             // The gap beneath a lane and the right margin are always free.
             (None, _) => {
                 let mut feet = layout.slots.iter().map(|slot| slot.y + slot.height);

@@ -49,9 +49,13 @@ impl Scale {
     /// For the steps up to `last`, between two edges.
     pub fn new(scene: Scene, lanes: &[&Lane], last: usize, edges: Range<i32>) -> Scale {
         let mut legs = legs(scene, lanes, last);
-        fold_silences(&mut legs, lanes);
+        // A chart's slopes mean something only where time is in proportion.
+        let is_linear = !scene.trace.series.is_empty();
+        if !is_linear {
+            fold_silences(&mut legs, lanes);
+        }
         let total: f64 = legs.iter().map(|leg| leg.millis).sum();
-        for step in legs.chunk_by_mut(|one, next| one.step == next.step) {
+        for step in legs.chunk_by_mut(|one, next| one.step == next.step).filter(|_| !is_linear) {
             stretch_instants(step, total);
         }
         // The state in which the run begins needs room for its name.
@@ -111,6 +115,12 @@ impl Scale {
                 .get(self.knots.partition_point(|(at, _)| *at < when))
                 .map_or(i32::MAX, |knot| knot.1),
         }
+    }
+
+    /// Of a moment that no lane has. It stays within its step.
+    pub fn x_in(&self, step: usize, time: Time) -> i32 {
+        let start = step.checked_sub(1).map_or(self.knots[0].1, |before| self.steps[before]);
+        self.x_at(time).clamp(start, self.steps[step].max(start))
     }
 
     /// Of the last moment at this time, which may lie beyond the run's end.
@@ -245,7 +255,8 @@ fn share_out(legs: &mut [Leg], (total, beyond): (f64, f64), room: f64, has_timer
     let rate = (room - stretched) / (total + beyond).max(1.0);
     let count = legs.last().map_or(1, |leg| leg.step + 1) as f64;
     let within = room - beyond * rate;
-    let least = NARROWEST_STEP.max(0.3 * within / count).min(0.8 * within / count);
+    let fair = if wanted > 0.0 { 0.3 * within / count } else { 0.0 };
+    let least = NARROWEST_STEP.max(fair).min(0.8 * within / count);
     for leg in legs.iter_mut().filter(|leg| !leg.is_fold) {
         leg.width = leg.millis * rate + leg.stretch * stretched / wanted.max(1.0);
     }

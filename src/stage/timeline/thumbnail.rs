@@ -14,6 +14,9 @@ const WIDTH: i32 = 192;
 const HEIGHT: i32 = 52;
 
 pub fn thumbnail(scene: Scene) -> Drawing {
+    if !scene.trace.series.is_empty() {
+        return super::chart::thumbnail(scene, WIDTH, HEIGHT);
+    }
     let (candidates, end) = (candidates(scene), scene.step.end());
     let lanes = candidates.iter().map(|candidate| &candidate.lane).take(6);
     let is_timed = |lane: &&Lane| lane.timers.first().is_some_and(|one| one.from.snapshot <= end);

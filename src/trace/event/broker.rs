@@ -12,6 +12,7 @@ pub enum BrokerEvent {
     Exits,
     Crashes,
     LosesUnflushed { partition: PartitionId, from: Offset, values: Values },
+    GetsEmptyDisk,
     IsIsolated,
     IsCutOffFrom(Name),
     RunsOutOfDisk(usize),

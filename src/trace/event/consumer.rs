@@ -1,11 +1,13 @@
 //! A consumer's polls, positions, commits and place in its group.
 
 use super::{Excerpt, OffsetRuns, PartitionOffsets, Values};
+use crate::kafka::BrokerId;
 use crate::kafka::{Duration, ErrorCode, Exception, Offset, PartitionId, ResetTo};
 
 /// A share consumer polls, processes and stalls too.
 #[derive(Debug, PartialEq)]
 pub enum ConsumerEvent {
+    IsSentToReplica(PartitionId, BrokerId),
     Polls {
         records: Excerpt<(PartitionId, OffsetRuns)>,
         aside: Option<PollAside>,

@@ -15,8 +15,16 @@ pub struct Excerpt<T> {
     pub omitted: usize,
 }
 
-/// Records by their values. A tombstone has none.
-pub type Values = Excerpt<Option<Name>>;
+/// Records by their values.
+pub type Values = Excerpt<Quoted>;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Quoted {
+    Value(Name),
+    Tombstone,
+    /// This many nameless records.
+    Steady(usize),
+}
 
 /// Ascending offsets, as the first and last of each unbroken run.
 pub type OffsetRuns = Excerpt<(Offset, Offset)>;
@@ -52,7 +60,28 @@ impl Values {
             true => value.clone(),
             false => words::clip(value, VALUE_LENGTH).into(),
         };
-        Excerpt::from_iter(payloads).map(|payload| payload.value.as_ref().map(clip))
+        let mut steady = 0;
+        let named = payloads.into_iter().filter(|payload| {
+            steady += payload.steady.map_or(0, |run| run.count as usize);
+            payload.steady.is_none()
+        });
+        let quoted = |payload: &Arc<Payload>| {
+            payload.value.as_ref().map(clip).map_or(Quoted::Tombstone, Quoted::Value)
+        };
+        let mut values = Excerpt::from_iter(named).map(quoted);
+        values.first.extend((steady > 0).then_some(Quoted::Steady(steady)));
+        values
+    }
+
+    /// Whether it has only nameless records.
+    pub fn is_steady(&self) -> bool {
+        matches!(self.first[..], [Quoted::Steady(_)])
+    }
+
+    /// How many records it is of.
+    pub fn records(&self) -> usize {
+        let count = |quoted: &Quoted| if let Quoted::Steady(count) = quoted { *count } else { 1 };
+        self.first.iter().map(count).sum::<usize>() + self.omitted
     }
 
     /// Passes over markers.
@@ -63,6 +92,12 @@ impl Values {
 }
 
 impl OffsetRuns {
+    /// Of records of one partition, in their order.
+    pub fn of_records(records: &[Arc<Record>]) -> OffsetRuns {
+        let runs = records.chunk_by(|one, next| one.end() == next.offset);
+        runs.map(|run| (run[0].offset, run[run.len() - 1].end() + -1)).collect()
+    }
+
     pub fn of(offsets: impl IntoIterator<Item = Offset>) -> OffsetRuns {
         let runs = words::runs(offsets.into_iter().map(|offset| offset.0));
         Excerpt::from_iter(runs).map(|(first, last)| (Offset(first), Offset(last)))

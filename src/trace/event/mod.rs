@@ -19,6 +19,7 @@ mod producer;
 mod replication;
 mod script;
 mod share;
+mod traffic;
 mod transaction;
 
 pub use actor::{Actor, Who};
@@ -30,7 +31,7 @@ pub use consumer::{
 };
 pub use controller::{Grounds, PartitionEvent, QuorumEvent, SessionEvent, TopicEvent};
 pub use coordinator::CoordinatorEvent;
-pub use excerpt::{Excerpt, OffsetRuns, PartitionOffsets, Values};
+pub use excerpt::{Excerpt, OffsetRuns, PartitionOffsets, Quoted, Values};
 pub use group::{Assignment, GroupEvent, OffsetEvent, RebalanceReason};
 pub use insight::Insight;
 pub use log::{Breach, LogEvent};
@@ -39,6 +40,7 @@ pub use producer::{ProducerEvent, Sequence, Shortage, TransactionalEvent};
 pub use replication::{LsoChange, ReplicationEvent};
 pub use script::ScriptEvent;
 pub use share::{SettleCause, ShareConsumerEvent, ShareEvent};
+pub use traffic::TrafficEvent;
 pub use transaction::TransactionEvent;
 
 use crate::kafka::Time;
@@ -83,6 +85,7 @@ event_kind! {
     Commit(CommitEvent),
     Member(MemberEvent),
     ShareConsumer(ShareConsumerEvent),
+    Traffic(TrafficEvent),
     Mirror(MirrorEvent),
     Broker(BrokerEvent),
     Replication(ReplicationEvent),

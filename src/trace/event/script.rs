@@ -2,14 +2,21 @@
 
 use super::Values;
 use crate::kafka::{Api, Condition, Duration, Fault, Name, Traffic};
+use crate::kafka::{Clock, Time};
 
 #[derive(Debug, PartialEq)]
 pub enum ScriptEvent {
     Waits(Duration),
+    /// The time as the wall clock shows it.
+    WaitsFor(Clock, Time),
     WaitsUntil(Box<Condition>),
     Holds(Traffic),
     Allows(Traffic),
-    ArmsFault { fault: Fault, client: Name, api: Option<Api> },
+    ArmsFault {
+        fault: Fault,
+        client: Name,
+        api: Option<Api>,
+    },
     FaultStrikes(Fault, Api),
     FaultStrikesProduce(Fault, Values),
 }

@@ -65,6 +65,8 @@ pub enum ResponseContent {
         /// That of the first partition that has one.
         error: Option<ErrorCode>,
     },
+    /// To a consumer, which is to fetch from this follower.
+    Redirected(BrokerId),
     /// To a follower. Without records, it brings only the high watermark.
     Replicated {
         records: Excerpt<Arc<Record>>,

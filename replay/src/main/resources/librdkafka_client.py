@@ -128,14 +128,16 @@ class Consumer:
     def assign(self, partitions: list[Json]) -> None:
         self.client.incremental_assign([TopicPartition(*partition) for partition in partitions])
 
-    def poll(self) -> Json:
-        """Takes all that the library has queued."""
-        messages = []
+    def poll(self, most: int | None = None) -> Json:
+        """Takes all that the library has queued, or this many records."""
+        messages: list[Json] = []
         lost = []
         denied = []
         error = None
         fatal = False
-        while not fatal and (message := self.client.poll(POLL_SECONDS)) is not None:
+        while not fatal and len(messages) != most:
+            if (message := self.client.poll(POLL_SECONDS)) is None:
+                break
             if message.error() is None:
                 messages.append(
                     {

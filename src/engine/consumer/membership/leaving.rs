@@ -28,7 +28,7 @@ impl Consumer {
         cx.after(self.patience(cx), Alarm::PollInterval);
     }
 
-    fn patience(&self, cx: &Context) -> Duration {
+    pub(in crate::engine::consumer) fn patience(&self, cx: &Context) -> Duration {
         let setting = Setting::MaxPollIntervalMs;
         let usual = self.app.settings.duration(setting);
         if self.is_librdkafka() { cx.chance.by_own_clock(setting, usual) } else { usual }
@@ -68,7 +68,7 @@ impl Consumer {
 
     pub(in crate::engine::consumer) fn poll_timer(&self, me: &Party) -> Option<Countdown> {
         let MembershipManager { stalled, generation, .. } = self.process.membership;
-        Some(self.app.poll_interval(me, generation.and(stalled)?))
+        Some(self.app.poll_interval(me, generation.and(stalled).filter(|_| !self.works_calmly())?))
     }
 
     pub(in crate::engine::consumer) fn on_poll_interval(&mut self, cx: &mut Context) {

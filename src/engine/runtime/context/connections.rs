@@ -18,7 +18,9 @@ impl Context<'_> {
         let (id, from) = (self.journal.messages.next_id(), self.me.clone());
         let connection = self.network.connection(&from, &to);
         let sent = self.now();
-        let exchange = Rc::new(Exchange { id, from, to, request, sent, connection, cause });
+        let is_steady = self.steady.keeps_going(&from, &request);
+        let exchange =
+            Rc::new(Exchange { id, from, to, request, sent, connection, cause, is_steady });
         let (now, is_mirror) = (self.moment(), self.is_muted());
         self.journal.messages.request(now, &exchange, is_mirror);
         self.travel(HOP, Due::Arrival(Packet::Request(exchange)));

@@ -74,7 +74,7 @@ impl Context<'_> {
 
     fn count(&mut self, turn: Turn) -> Option<Turn> {
         self.events += 1;
-        if self.events > limits::EVENTS {
+        if self.events > limits::EVENTS + self.steady.spare_events() {
             self.halt(past_limit(limits::EVENTS, "events"));
             return None;
         }

@@ -2,11 +2,14 @@
 
 mod connections;
 mod delivery;
+mod steady;
 mod telling;
 
 use std::collections::BTreeSet;
 use std::rc::Rc;
 use std::sync::Arc;
+use steady::SteadyTraffic;
+pub use steady::too_much_traffic;
 
 use super::journal::Journal;
 use super::network::{ConnectionId, Network};
@@ -67,6 +70,7 @@ pub struct Context<'a> {
     pub outbox: Outbox,
     /// The clients inside mirrors, whose doings the mirror tells as its own.
     pub muted: BTreeSet<Name>,
+    pub steady: SteadyTraffic,
     /// What the controller has committed.
     metadata: Image,
     scheduler: Scheduler<Due>,
@@ -93,6 +97,7 @@ impl<'a> Context<'a> {
             journal: Journal::new(index),
             outbox: Outbox::default(),
             muted: BTreeSet::new(),
+            steady: SteadyTraffic::default(),
             metadata: Image::default(),
             scheduler: Scheduler::new(),
             travelling: 0,
@@ -176,6 +181,7 @@ impl<'a> Context<'a> {
             timestamp: Timestamp::of(self.now(), draft.map_or(0, |draft| draft.skew)),
             poison: draft.is_some_and(|draft| draft.poison),
             sender: self.me.client().cloned(),
+            steady: None,
         })
     }
 
@@ -184,7 +190,7 @@ impl<'a> Context<'a> {
         if self.stored.insert(payload.id) {
             return payload.clone();
         }
-        let id = self.payload(Some(&Draft::default())).id;
+        let id = self.payload(payload.steady.is_none().then(Draft::default).as_ref()).id;
         Arc::new(Payload { id, ..Payload::clone(payload) })
     }
 

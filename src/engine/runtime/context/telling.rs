@@ -57,6 +57,9 @@ impl Context<'_> {
             | ReplicationEvent::RaisesHw { partition, .. }
             | ReplicationEvent::Leads { partition, .. }
         ) if self.metadata().is_internal(partition));
+        let throws = matches!(caller, Some(Insight::Throws(_) | Insight::AcknowledgementFailed(_)));
+        let is_everyday = is_everyday
+            || (self.setup.has_traffic && self.steady.passes_over(&self.me, &event, throws));
         if !self.is_muted() && !is_everyday {
             self.write(Who::Party(self.me.clone()), event, caller);
         }

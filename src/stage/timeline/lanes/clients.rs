@@ -38,7 +38,7 @@ pub fn lanes(scene: Scene) -> Vec<Lane> {
             let lane = Lane::new(scene, Theme::Readers(name.clone(), id.clone()), id, caption);
             lanes.push(Lane { spans: spans::of(readers, |who| reading(scene, who)), ..lane });
         }
-        for (id, offsets) in &group.committed {
+        for (id, offsets) in group.committed.iter().filter(|_| !scene.setup.has_traffic) {
             let theme = Theme::Committed(name.clone(), id.clone());
             let lane = match (group.committed.len(), is_alone) {
                 (1, _) => Lane::new(scene, theme, name, "has committed"),
@@ -73,6 +73,7 @@ fn client(scene: Scene, name: &Name) -> Lane {
     let groups: BTreeSet<_> = own.group.iter().map(|interval| &interval.state).collect();
     let groups: Vec<_> = groups.into_iter().filter_map(|name| history.groups.get(name)).collect();
     let locks = groups.iter().flat_map(|group| group.locks.values());
+    let locks = locks.filter(|_| !scene.setup.has_traffic);
     let locks: Vec<_> = locks.filter_map(|members| members.get(name)).collect();
     let mut moments = bounds(&own.state);
     moments.extend(locks.iter().copied().flat_map(bounds));

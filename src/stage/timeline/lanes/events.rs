@@ -1,5 +1,6 @@
 //! Which events get a mark, and its few words.
 
+use crate::trace::event::TrafficEvent;
 use std::ops::Range;
 
 use super::Theme;
@@ -80,6 +81,16 @@ pub fn of_actor(event: &Event) -> Option<Note> {
 
 fn of_kind(kind: &EventKind) -> Option<Note> {
     Some(match kind {
+        EventKind::Traffic(TrafficEvent::KeepsSending(_, rate)) => {
+            note(Cue::Deed, &[&format!("sends {rate}"), &rate.to_string()])
+        }
+        EventKind::Traffic(TrafficEvent::KeepsPolling(rate)) => {
+            note(Cue::Deed, &[&format!("takes up to {rate}"), &rate.to_string()])
+        }
+        EventKind::Traffic(TrafficEvent::StopsSending | TrafficEvent::StopsPolling) => {
+            note(Cue::Deed, &["stops"])
+        }
+        EventKind::Broker(BrokerEvent::GetsEmptyDisk) => note(Cue::Error, &["empty disk", "empty"]),
         EventKind::Client(ClientEvent::Starts) => note(Cue::Deed, &["starts"]),
         EventKind::Client(ClientEvent::Crashes) | EventKind::Broker(BrokerEvent::Crashes) => {
             note(Cue::Exit, &["crashes"])
@@ -87,6 +98,10 @@ fn of_kind(kind: &EventKind) -> Option<Note> {
         EventKind::Client(ClientEvent::Calls(Method::Close)) => note(Cue::Process, &["closes"]),
         EventKind::Producer(ProducerEvent::CallsSend { values, .. }) => {
             records(Cue::Send, "sends", values)
+        }
+        // Only the first of a line's retries is told, so their number says nothing.
+        EventKind::Producer(ProducerEvent::Retries { values, .. }) if values.is_steady() => {
+            note(Cue::Deed, &["retries"])
         }
         EventKind::Producer(ProducerEvent::Retries { values, .. }) => {
             records(Cue::Deed, "retries", values)
@@ -153,6 +168,7 @@ pub fn administering(operation: &Operation) -> &'static str {
         Operation::Set(..) => "changes settings",
         Operation::DeleteRecords { .. } => "deletes records",
         Operation::Elect(..) => "asks for an election",
+        Operation::ElectAll(..) => "asks for elections",
         Operation::Reassign(..) => "reassigns",
         Operation::AddAcl(..) => "adds an ACL",
         Operation::RemoveAcl(_) => "removes an ACL",

@@ -1,5 +1,6 @@
 //! What happens at one moment: records that arrive, calls, crashes and errors.
 
+use crate::trace::event::Quoted;
 use std::ops::Range;
 
 use super::events::{administering, of_actor, of_subject};
@@ -67,14 +68,18 @@ impl Mark {
             }
             Saying::Records(verb, values) => (verb, values),
         };
-        let name = |value: &Option<Name>| {
-            value.as_ref().map_or("tombstone".to_owned(), |value| words::clip(value, 14))
+        let name = |quoted: &Quoted| match quoted {
+            Quoted::Value(value) => words::clip(value, 14),
+            Quoted::Tombstone => "tombstone".to_owned(),
+            Quoted::Steady(count) => words::count(*count, "record"),
         };
         let listed = Vec::from_iter(values.first.iter().map(name)).join(", ");
         let listed = (values.omitted == 0).then_some(listed);
-        let forms = listed.into_iter().chain([words::count(values.len(), "record")]);
+        let forms = listed.into_iter().chain([words::count(values.records(), "record")]);
         match (*verb, &values.first[..]) {
-            ("", [only @ Some(_)]) => vec![format!("“{}” arrives", name(only)), name(only)],
+            ("", [only @ Quoted::Value(_)]) => {
+                vec![format!("“{}” arrives", name(only)), name(only)]
+            }
             ("", _) => forms.collect(),
             _ => forms
                 .map(|form| format!("{verb} {form}"))
@@ -95,7 +100,7 @@ impl Mark {
         }
         match values.omitted == 0 && values.len() + more.len() <= 6 {
             true => values.first.extend(more.first.iter().cloned()),
-            false => values.omitted += more.len(),
+            false => values.omitted += more.records(),
         }
         self.offsets.end = later.offsets.end;
         true
@@ -202,7 +207,10 @@ fn arrivals(scene: Scene, put: &mut dyn FnMut(Theme, Mark)) {
     for (id, partition) in &history.partitions {
         for (broker, appends) in &partition.appends {
             let Some(roles) = partition.replicas.get(broker) else { continue };
-            for append in appends {
+            let is_named = |append: &&Append| {
+                append.records.first.iter().any(|it| it.payload.steady.is_none())
+            };
+            for append in appends.iter().filter(is_named) {
                 match state_at(roles, append.at.into()) {
                     Some(ReplicaRole::Leader) => put(Theme::Partition(id.clone()), arrival(append)),
                     Some(ReplicaRole::StaleLeader) => put(Theme::Broker(*broker), arrival(append)),

@@ -8,6 +8,7 @@ mod servers;
 pub mod spans;
 pub mod timers;
 
+use crate::trace::TimerKind;
 use std::collections::BTreeMap;
 
 use countdown::Countdown;
@@ -157,6 +158,13 @@ pub fn of_run(scene: Scene) -> Vec<Lane> {
         }
         marks::add(scene, &mut lanes);
         all.extend(timers::add(scene, &mut lanes));
+        // Each beat of steady traffic starts its segment's age afresh.
+        let is_beat = |timer: &Countdown| {
+            let is_brief =
+                timer.end.is_some_and(|(at, _)| at.time - timer.from.time <= Duration::seconds(6));
+            scene.setup.has_traffic && is_brief && matches!(timer.kind, TimerKind::Retention(..))
+        };
+        lanes.values_mut().for_each(|lane| lane.timers.retain(|timer| !is_beat(timer)));
         join_readers(scene, &mut lanes);
         all.extend(lanes.into_values());
     }

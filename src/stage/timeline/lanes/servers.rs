@@ -24,7 +24,9 @@ pub fn lanes(scene: Scene) -> Vec<Lane> {
         watermark.spans = spans::of(&partition.hw, |hw| {
             Style::Plain.saying(&[&format!("HW {hw}"), &hw.to_string()])
         });
-        lanes.extend([lane, watermark]);
+        lanes.push(lane);
+        // Steady traffic moves it all the time.
+        lanes.extend((!scene.setup.has_traffic).then_some(watermark));
     }
     lanes
 }
@@ -65,7 +67,9 @@ fn quorum(scene: Scene) -> Lane {
 
 fn leader(leadership: &Leadership) -> Look {
     match leadership.leader {
-        Some(id) if leadership.is_online => Look::owner(&id.to_string().into(), id.0 as usize + 1),
+        Some(id) if leadership.is_online => {
+            Look::owner(&id.to_string().into(), id.place as usize + 1)
+        }
         Some(id) => Style::Nobody.saying(&[&format!("nobody: {id} is down"), "down"]),
         None => Style::Nobody.saying(&["nobody"]),
     }
@@ -83,11 +87,18 @@ fn broker(scene: Scene, id: BrokerId, focus: Option<&PartitionId>) -> Lane {
     let mut moments = bounds(status);
     moments.extend(roles.into_iter().flat_map(bounds));
     moments.extend(holds.iter().copied().flat_map(bounds));
-    let caption = roles.and(focus).map(ToString::to_string).unwrap_or_default();
+    let caption = roles
+        .and(focus)
+        .map(ToString::to_string)
+        .or(id.rack().map(ToString::to_string))
+        .unwrap_or_default();
     let mut lane = Lane::new(scene, Theme::Broker(id), id, caption);
     lane.spans = chart(moments, &|when| {
         let role = roles.and_then(|roles| state_at(roles, when)).copied();
         let is_held = holds.iter().any(|hold| state_at(hold, when).is_some());
+        if scene.trace.clusters[scene.cluster][when.snapshot].brokers[&id].is_new {
+            return None;
+        }
         Some(broker_look(*state_at(status, when)?, role, is_held))
     });
     lane

@@ -47,6 +47,12 @@ record ActionPlayer(World world, Pause pause, Settler settler, String cluster)
   }
 
   @Override
+  public JsonNode visit(Action.WaitFor wait) throws ExecutionException, InterruptedException {
+    pause.await(wait);
+    return settler.settle(Ending.WAIT);
+  }
+
+  @Override
   public JsonNode visit(Action.Hold hold) throws ExecutionException, InterruptedException {
     Traffic traffic = hold.traffic();
     world

@@ -41,6 +41,11 @@ final class AdminEndings implements AdminCall.Visitor<Ending> {
   }
 
   @Override
+  public Ending visit(AdminCall.ElectLeaders call) {
+    return Ending.CLUSTER;
+  }
+
+  @Override
   public Ending visit(AdminCall.Reassign call) {
     return Ending.CLUSTER;
   }

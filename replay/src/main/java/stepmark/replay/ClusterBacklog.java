@@ -24,6 +24,7 @@ import stepmark.replay.plan.ClusterPlan;
 /** Lists what the nodes still have to do among themselves. */
 final class ClusterBacklog {
   private final Set<String> topics;
+  private final Set<String> steadyTopics;
   private final Cluster cluster;
   private final Holds holds;
 
@@ -31,6 +32,7 @@ final class ClusterBacklog {
     this.cluster = cluster;
     this.holds = holds;
     topics = plan.topicNames();
+    steadyTopics = plan.steadyTopics();
   }
 
   Set<Item> items() {
@@ -39,7 +41,7 @@ final class ClusterBacklog {
       items.add(new Item("the forming of the quorum", false));
     }
     for (Broker broker : cluster.brokers()) {
-      String name = Broker.name(broker.id());
+      String name = cluster.name(broker.id());
       if (broker.isStarting()) {
         boolean blocked =
             broker.isIsolated() || broker.hasOldSession() || !cluster.quorum().hasMajority();
@@ -81,7 +83,7 @@ final class ClusterBacklog {
     }
     cluster.brokers().stream()
         .filter(broker -> !cluster.isFenced(broker))
-        .forEach(broker -> offers.add(Broker.name(broker.id())));
+        .forEach(broker -> offers.add(cluster.name(broker.id())));
     return offers.stream();
   }
 
@@ -150,16 +152,18 @@ final class ClusterBacklog {
     return !isrCanChange || leader.filter(state -> state.partitionState().isInflight()).isEmpty();
   }
 
-  private static boolean hasCaughtUp(Broker follower, Partition leader) {
+  private boolean hasCaughtUp(Broker follower, Partition leader) {
     var known = leader.getReplica(follower.id());
     var leaderLog = leader.log();
     UnifiedLog log = follower.log(leader.topicPartition()).orElse(null);
+    // Under steady traffic, news of the high watermark is always one fetch behind.
+    boolean mayTrail = steadyTopics.contains(leader.topic());
     return log != null
         && known.isDefined()
         && leaderLog.isDefined()
         && known.get().stateSnapshot().logEndOffset() == leaderLog.get().logEndOffset()
         && log.logEndOffset() == leaderLog.get().logEndOffset()
         && log.logStartOffset() >= leaderLog.get().logStartOffset()
-        && log.highWatermark() == leaderLog.get().highWatermark();
+        && (mayTrail || log.highWatermark() == leaderLog.get().highWatermark());
   }
 }

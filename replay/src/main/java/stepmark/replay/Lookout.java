@@ -42,6 +42,11 @@ final class Lookout {
                   + " segments sequence skipped span spread stored value values")
               .split(" "));
 
+  /** With those, these change all the time under steady traffic. */
+  private static final List<String> OF_TRAFFIC =
+      List.of(
+          "committed failed pending polled processed received reported-start speo spso".split(" "));
+
   private final World world;
   private final Timeline timeline;
   private final Pace pace;
@@ -131,8 +136,13 @@ final class Lookout {
     if (latest.equals(values) && unfinished.equals(items)) {
       return;
     }
-    changedAtMs = lookedAtMs;
     JsonNode rest = withoutRecords(latest);
+    if (world.isFlowing() && rest.equals(besidesRecords) && unfinished.equals(items)) {
+      values = latest;
+      stirredAtMs = lookedAtMs;
+      return;
+    }
+    changedAtMs = lookedAtMs;
     if (!rest.equals(besidesRecords) || !unfinished.isEmpty()) {
       stirredAtMs = lookedAtMs;
       System.err.printf(
@@ -177,11 +187,14 @@ final class Lookout {
         .toList();
   }
 
-  private static JsonNode withoutRecords(JsonNode values) {
+  private JsonNode withoutRecords(JsonNode values) {
+    boolean hasTraffic = world.hasTraffic();
     ObjectNode rest = Json.MAPPER.createObjectNode();
     for (var subject : values.properties()) {
       for (var field : subject.getValue().properties()) {
-        if (!OF_RECORDS.contains(field.getKey())) {
+        // Of the subjects with a state, only a share group's records have an owner.
+        boolean flows = OF_TRAFFIC.contains(field.getKey()) || subject.getValue().has("owner");
+        if (!OF_RECORDS.contains(field.getKey()) && !(hasTraffic && flows)) {
           rest.set(subject.getKey() + " " + field.getKey(), field.getValue());
         }
       }

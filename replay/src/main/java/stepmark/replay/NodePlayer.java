@@ -12,7 +12,11 @@ import stepmark.replay.support.ReplayException;
 record NodePlayer(Cluster cluster, Network network) implements NodeAction.Visitor<Ending> {
   @Override
   public Ending visit(NodeAction.StartBroker start) {
-    broker(start.broker()).start(start.disk());
+    Broker broker = broker(start.broker());
+    if (start.empty()) {
+      broker.replaceDisk();
+    }
+    broker.start(start.disk());
     return Ending.CLUSTER;
   }
 
@@ -60,6 +64,31 @@ record NodePlayer(Cluster cluster, Network network) implements NodeAction.Visito
   public Ending visit(NodeAction.CrashController crash) throws IOException {
     cluster.quorum().crash(crash.controller());
     return Ending.CALL;
+  }
+
+  @Override
+  public Ending visit(NodeAction.Together together) throws IOException {
+    Ending ending = Ending.UNANSWERED;
+    for (NodeAction part : together.parts()) {
+      if (isPossible(part) && part.accept(this) == Ending.CLUSTER) {
+        ending = Ending.CLUSTER;
+      }
+    }
+    return ending;
+  }
+
+  private boolean isPossible(NodeAction part) {
+    if (part instanceof NodeAction.StartBroker start) {
+      return broker(start.broker()).isDown();
+    } else if (part instanceof NodeAction.StopBroker stop) {
+      return broker(stop.broker()).isUp() && !broker(stop.broker()).isStopping();
+    } else if (part instanceof NodeAction.CrashBroker crash) {
+      return broker(crash.broker()).isUp() || broker(crash.broker()).isStarting();
+    } else if (part instanceof NodeAction.StartController start) {
+      return !cluster.quorum().isLive(start.controller());
+    }
+    return !(part instanceof NodeAction.CrashController crash)
+        || cluster.quorum().isLive(crash.controller());
   }
 
   private Broker broker(int id) {

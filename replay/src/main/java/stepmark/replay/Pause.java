@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.util.concurrent.ExecutionException;
 import java.util.function.BooleanSupplier;
 import stepmark.replay.plan.Action;
+import stepmark.replay.storage.ScriptDate;
 import stepmark.replay.storage.Timeline;
 import stepmark.replay.support.ReplayException;
 import stepmark.replay.support.Threads;
@@ -35,6 +36,15 @@ record Pause(World world, Lookout lookout, Timeline timeline) {
     }
   }
 
+  /** A time that has come within the last hour has only been overrun. */
+  void await(Action.WaitFor action) throws ExecutionException, InterruptedException {
+    long leftMs = ScriptDate.START_MS + action.ms() - timeline.nowMs();
+    while (action.daily() && leftMs < -Duration.ofHours(1).toMillis()) {
+      leftMs += Duration.ofDays(1).toMillis();
+    }
+    pass(Math.max(0, leftMs));
+  }
+
   private void pass(long ms, long betweenLooksMs, BooleanSupplier isOver)
       throws ExecutionException, InterruptedException {
     timeline.catchUp();
@@ -43,7 +53,7 @@ record Pause(World world, Lookout lookout, Timeline timeline) {
     long endMs = timeline.nowMs() + ms;
     while (timeline.nowMs() < endMs && !isOver.getAsBoolean()) {
       boolean isOutwaited = lookout.timersHaveRunOut() && lookout.restedMs() >= REST_BEFORE_LEAP_MS;
-      boolean leaps = isOutwaited || lookout.hasChurnedSince(beganMs);
+      boolean leaps = !world.isFlowing() && (isOutwaited || lookout.hasChurnedSince(beganMs));
       if (leaps) {
         timeline.leapTowards(endMs);
       } else {

@@ -58,7 +58,10 @@ final class Player {
   JsonNode play(Line line) throws Exception {
     Action action = line.action();
     timeline.catchUp();
-    lookout.noteAction(!(action instanceof Action.Wait || action instanceof ProducerCall.Send));
+    lookout.noteAction(
+        !(action instanceof Action.Wait
+            || action instanceof Action.WaitFor
+            || action instanceof ProducerCall.Send));
     Pause pause = new Pause(world, lookout, timeline);
     return action.accept(new ActionPlayer(world, pause, settler, line.cluster()));
   }

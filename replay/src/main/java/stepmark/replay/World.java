@@ -85,6 +85,15 @@ final class World {
     return deployments.stream().allMatch(Deployment::isUndisturbed);
   }
 
+  /** Whether steady traffic is on its way, which no pause can leap over. */
+  boolean isFlowing() {
+    return clients().anyMatch(ClientActor::isFlowing);
+  }
+
+  boolean hasTraffic() {
+    return deployments.stream().anyMatch(deployment -> deployment.plan().hasTraffic());
+  }
+
   /** Whether a client is running that is not on the script's clock. */
   boolean keepsRealTime() {
     return topSpeed(true) < Ticker.ANY_SPEED;

@@ -28,9 +28,7 @@ public final class AdminActor extends Actor {
   AdminActor(Environment environment) {
     super(NAME, environment);
     admin = Admin.create(environment.cluster().clientSettings(NAME, Map.of()));
-    topics =
-        new TopicCalls(
-            admin, environment.cluster().topics(), environment.plan().cluster().brokers());
+    topics = new TopicCalls(admin, environment.cluster());
     storage = new StorageCalls(admin, () -> environment.cluster().servers(Broker::isReachable));
     calls = new CallThread(NAME, () -> {}, this::fail);
   }
@@ -115,6 +113,11 @@ public final class AdminActor extends Actor {
 
     @Override
     public Request visit(AdminCall.ElectLeader elect) {
+      return new Request(Work.Obstacle.QUORUM, () -> topics.elect(elect));
+    }
+
+    @Override
+    public Request visit(AdminCall.ElectLeaders elect) {
       return new Request(Work.Obstacle.QUORUM, () -> topics.elect(elect));
     }
 

@@ -100,6 +100,11 @@ public abstract class ClientActor<P extends ClientProcess> extends Actor {
     return running == null ? Ticker.ANY_SPEED : running.topSpeed(isEventful);
   }
 
+  /** Whether its steady traffic moves records. */
+  public boolean isFlowing() {
+    return false;
+  }
+
   public final void restartTimers() {
     P running = process;
     if (running != null) {

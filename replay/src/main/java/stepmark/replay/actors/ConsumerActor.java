@@ -48,7 +48,7 @@ public final class ConsumerActor extends PollingActor<ConsumerProcess> {
   /** Null unless its loop is running and can take part in a rebalance. */
   public MemberProgress progress() {
     ConsumerProcess consumer = process();
-    if (consumer == null || !isLooping() || isClosing() || consumer.cannotJoin()) {
+    if (consumer == null || !isLooping() || isAway() || isClosing() || consumer.cannotJoin()) {
       return null;
     }
     return new MemberProgress(
@@ -82,11 +82,23 @@ public final class ConsumerActor extends PollingActor<ConsumerProcess> {
 
   @Override
   void idle(ConsumerProcess consumer) throws InterruptedException {
-    if (isLooping()) {
+    link.reportOnly(keepsPolling() ? ApiKeys.FETCH : null);
+    if (isLooping() && !keepsPolling()) {
       consumer.idle();
-    } else {
+    } else if (!isLooping() || work(consumer)) {
       consumer.watch();
     }
+  }
+
+  @Override
+  void finish(ConsumerProcess consumer, boolean commits) throws InterruptedException {
+    if (consumer instanceof LibrdkafkaConsumer library
+        && "false".equals(setting("enable.auto.offset.store"))) {
+      unstored.keySet().retainAll(library.assignment());
+      library.store(unstored);
+      unstored.clear();
+    }
+    super.finish(consumer, commits);
   }
 
   /** A member's progress is judged together with its group's. */
@@ -118,6 +130,9 @@ public final class ConsumerActor extends PollingActor<ConsumerProcess> {
         resume.verb(),
         Obstacle.NONE,
         () -> {
+          if (stalled) {
+            restartWork();
+          }
           stalled = false;
           if (isDenied()) {
             consumer.dropDenial();

@@ -116,6 +116,10 @@ final class JavaConsumer implements ConsumerProcess {
       // The next scripted poll meets it again, and reports it.
       noteLost(failure);
     }
+    forgetFound();
+  }
+
+  private void forgetFound() {
     lost.keySet().removeIf(p -> !subscriptions.isAssigned(p) || subscriptions.hasValidPosition(p));
   }
 
@@ -182,9 +186,39 @@ final class JavaConsumer implements ConsumerProcess {
 
   @Override
   public Polled poll() {
+    rest();
     scriptedTurn();
     noticeDeletions();
     return read();
+  }
+
+  @Override
+  public Polled take(long wanted) {
+    List<ConsumerRecord<byte[], byte[]>> records = new ArrayList<>();
+    try {
+      membership.turn(
+          () -> {
+            client.resume(client.assignment());
+            client.poll(TURN).forEach(records::add);
+          });
+    } catch (InvalidOffsetException | RecordDeserializationException failure) {
+      noteLost(failure);
+      listener.reported(failure);
+    }
+    forgetFound();
+    return new Polled(records);
+  }
+
+  @Override
+  public void finish(Polled polled, boolean commits) {
+    if (commits) {
+      client.commitAsync((offsets, failure) -> {});
+    }
+  }
+
+  @Override
+  public void rest() {
+    client.pause(client.assignment());
   }
 
   private Polled read() {
@@ -265,6 +299,9 @@ final class JavaConsumer implements ConsumerProcess {
   @Override
   public void observe(TopicPartition partition, ObjectNode fields) {
     fields.put("position", position(partition));
+    if (reader.hasRack()) {
+      fields.put("reads-from", reader.asked(partition).map(cluster::name).orElse(null));
+    }
   }
 
   @Override

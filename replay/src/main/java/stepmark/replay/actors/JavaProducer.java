@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.internals.BufferPool;
@@ -26,6 +27,9 @@ import stepmark.replay.support.Threads;
 /** Kafka's own producer. */
 final class JavaProducer implements ProducerProcess {
   private static final long NUDGE_NS = 200_000_000;
+
+  /** A shorter wait may only be one for the next tick. */
+  private static final long BLOCKED_MS = 600;
 
   private final KafkaProducer<byte[], byte[]> client;
   private final RecordAccumulator accumulator;
@@ -130,6 +134,19 @@ final class JavaProducer implements ProducerProcess {
       Threads.spinUntil(this::senderWaitsForUs);
       left.forEach(this::send);
     }
+  }
+
+  @Override
+  public boolean stream(long count, Supplier<Delivery> next) {
+    int scripted = accepted.size();
+    boolean isBlocked = false;
+    for (long sent = 0; sent < count && !isBlocked; sent++) {
+      long beganMs = Threads.nowMs();
+      send(next.get());
+      isBlocked = Threads.nowMs() - beganMs >= BLOCKED_MS;
+    }
+    accepted.subList(scripted, accepted.size()).clear();
+    return !isBlocked;
   }
 
   @Override

@@ -167,6 +167,18 @@ final class JavaShareConsumer implements PollingProcess {
     return true;
   }
 
+  @Override
+  public Polled take(long wanted) throws InterruptedException {
+    return poll();
+  }
+
+  @Override
+  public void finish(Polled polled, boolean commits) {
+    if (!implicit) {
+      polled.records().forEach(client::acknowledge);
+    }
+  }
+
   private ShareRounds rounds() {
     return new ShareRounds(view, environment.plan().group(group), assignment(), fetches);
   }

@@ -20,6 +20,7 @@ import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.resource.ResourceType;
 import stepmark.replay.clock.Ticker;
+import stepmark.replay.cluster.Broker;
 import stepmark.replay.cluster.Cluster;
 import stepmark.replay.cluster.GroupSnapshot;
 import stepmark.replay.network.FetchGate;
@@ -75,6 +76,7 @@ final class LibrdkafkaConsumer implements ConsumerProcess {
   private final SelfAssignment own;
   private final FetchGate gate;
   private final boolean inGroup;
+  private final boolean hasRack;
   private final boolean classic;
   private final boolean readCommitted;
   private final Listener listener;
@@ -95,6 +97,11 @@ final class LibrdkafkaConsumer implements ConsumerProcess {
   private final Set<TopicPartition> denied = new HashSet<>();
   private volatile long servedAtMs = Threads.nowMs();
   private volatile boolean polling;
+  private volatile boolean isTaking;
+
+  /** How many records a poll may take, or null for all. */
+  private Long most;
+
   private volatile long polledAtMs = Threads.nowMs();
 
   /** Each assigned partition's position, which is negative until the library has read from it. */
@@ -115,6 +122,7 @@ final class LibrdkafkaConsumer implements ConsumerProcess {
     this.listener = listener;
     classic = !"consumer".equals(settings.get("group.protocol"));
     cluster = environment.cluster();
+    hasRack = settings.containsKey("client.rack");
     inGroup = spec.joinsGroup(settings);
     partitionsAtStart = cluster.topics().partitions(topics);
     own = new SelfAssignment(cluster.topics(), inGroup ? List.of() : topics, spec.assign());
@@ -167,7 +175,9 @@ final class LibrdkafkaConsumer implements ConsumerProcess {
   @Override
   public double topSpeed(boolean isEventful) {
     long intervalMs = timers.milliseconds("max.poll.interval.ms", 300_000) + POLL_CHECK_MS;
-    if (isEventful || (inGroup && !polling && Threads.nowMs() - polledAtMs < intervalMs)) {
+    if (isEventful
+        || isTaking
+        || (inGroup && !polling && Threads.nowMs() - polledAtMs < intervalMs)) {
       return 1;
     }
     long sessionMs =
@@ -329,6 +339,39 @@ final class LibrdkafkaConsumer implements ConsumerProcess {
   }
 
   @Override
+  public Polled take(long wanted) throws InterruptedException {
+    isTaking = true;
+    gate.setOpen(true);
+    most = wanted;
+    try {
+      idle();
+    } finally {
+      most = null;
+    }
+    Polled polled = new Polled(taken);
+    taken.clear();
+    return polled;
+  }
+
+  @Override
+  public void finish(Polled polled, boolean commits) throws InterruptedException {
+    if (commits) {
+      python.call("auto_commit", Map.of());
+    }
+  }
+
+  /** A seek drops what the library has queued, which only a scripted poll may hand over. */
+  @Override
+  public void rest() throws InterruptedException {
+    isTaking = false;
+    gate.setOpen(false);
+    for (var position : offsets().entrySet()) {
+      String offset = Long.toString(position.getValue().offset());
+      python.call("seek", Map.of("partition", arguments(position.getKey()), "to", offset));
+    }
+  }
+
+  @Override
   public void commit() throws InterruptedException {
     commit("commit_stored", Map.of());
   }
@@ -365,11 +408,17 @@ final class LibrdkafkaConsumer implements ConsumerProcess {
     if (position >= 0) {
       fields.put("position", position);
     }
+    FetchGate.Fetch fetch = gate.latest(partition);
+    if (hasRack && isFetching(partition) && fetch != null) {
+      fields.put("reads-from", cluster.name(fetch.broker()));
+    }
   }
 
   /** Makes a call that answers with all that has happened in the client. */
   private void turn(String method) throws InterruptedException {
-    Turn turn = Json.MAPPER.convertValue(python.call(method, Map.of()), Turn.class);
+    Turn turn =
+        Json.MAPPER.convertValue(
+            python.call(method, most == null ? Map.of() : Map.of("most", most)), Turn.class);
     for (Message m : turn.messages()) {
       taken.add(new ConsumerRecord<>(m.topic(), m.partition(), m.offset(), m.key(), m.value()));
     }
@@ -412,8 +461,15 @@ final class LibrdkafkaConsumer implements ConsumerProcess {
 
   /** An isolated broker that has been replaced counts, as it goes on answering. */
   private boolean reachesLeader(TopicPartition partition, FetchGate.Fetch fetch) {
+    Broker asked = cluster.broker(fetch.broker());
+    boolean isNearest =
+        hasRack
+            && asked
+                .replica(partition)
+                .filter(it -> it.getLeaderEpoch() == fetch.leaderEpoch())
+                .isPresent();
     return !link.isBarredFrom(fetch.broker())
-        && cluster.broker(fetch.broker()).leads(partition, fetch.leaderEpoch());
+        && (isNearest || asked.leads(partition, fetch.leaderEpoch()));
   }
 
   private void commit(String method, Map<String, ?> arguments) throws InterruptedException {

@@ -3,9 +3,11 @@ package stepmark.replay.actors;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import stepmark.replay.clock.Ticker;
 import stepmark.replay.support.Json;
 import stepmark.replay.support.ReplayException;
@@ -19,8 +21,11 @@ final class LibrdkafkaProducer implements ProducerProcess {
   private final boolean idempotent;
   private final double lingerMs;
 
-  /** Delivery reports name a record by its index here. */
-  private final List<Delivery> sent = new CopyOnWriteArrayList<>();
+  /** Delivery reports name a record by its key here. */
+  private final Map<Integer, Delivery> unreported = new ConcurrentHashMap<>();
+
+  private final Set<String> topics = new LinkedHashSet<>();
+  private int sent;
 
   private volatile boolean flushing;
 
@@ -44,13 +49,13 @@ final class LibrdkafkaProducer implements ProducerProcess {
   @Override
   public void idle() throws InterruptedException {
     if (timers.takeRefresh()) {
-      var topics = sent.stream().map(delivery -> delivery.topic).distinct().toList();
       python.call("refresh", Map.of("topics", topics));
     }
     JsonNode state = python.call("poll", Map.of());
     for (JsonNode report : state.get("reports")) {
       JsonNode code = report.get("error");
-      sent.get(report.get("index").asInt())
+      unreported
+          .remove(report.get("index").asInt())
           .finish(code.isNull() ? null : PythonClient.failure(code.asInt()));
     }
     flushing = state.get("flushing").asBoolean();
@@ -59,7 +64,7 @@ final class LibrdkafkaProducer implements ProducerProcess {
   /** A record that is on its way has timers running: its linger, a back-off or a timeout. */
   @Override
   public double topSpeed(boolean isEventful) {
-    return isEventful || !sent.stream().allMatch(Delivery::hasHadCallback) ? 1 : Ticker.ANY_SPEED;
+    return isEventful || !unreported.isEmpty() ? 1 : Ticker.ANY_SPEED;
   }
 
   @Override
@@ -92,13 +97,14 @@ final class LibrdkafkaProducer implements ProducerProcess {
     for (Delivery delivery : deliveries) {
       records
           .addObject()
-          .put("index", sent.size())
+          .put("index", sent)
           .put("topic", delivery.topic)
           .put("partition", delivery.partition)
           .put("timestamp", delivery.timestampMs)
           .put("key", delivery.key)
           .put("value", delivery.value);
-      sent.add(delivery);
+      unreported.put(sent++, delivery);
+      topics.add(delivery.topic);
     }
     python.call("send", Map.of("records", records));
   }

@@ -25,6 +25,8 @@ import stepmark.replay.support.Internals;
 final class PartitionReader {
   private static final Duration TURN = Duration.ofMillis(10);
 
+  private static final int REDIRECT_TURNS = 4;
+
   private final KafkaConsumer<byte[], byte[]> client;
   private final ClientView view;
   private final Membership membership;
@@ -66,7 +68,12 @@ final class PartitionReader {
                   && !cut.contains(each)
                   && (records.size() < limit || isOutOfRange(each))
                   && !isCaughtUp(each);
-      while (partitions.stream().anyMatch(isDue)) {
+      // A leader sends a reader to a follower even if there is nothing to read.
+      boolean mayBeSent =
+          hasRack() && partitions.stream().anyMatch(each -> follower(each).isEmpty());
+      for (int turn = 0;
+          partitions.stream().anyMatch(isDue) || (mayBeSent && turn < REDIRECT_TURNS);
+          turn++) {
         var polled = client.poll(TURN);
         polled.forEach(records::add);
         cut.addAll(polled.partitions().stream().filter(this::hasFilledFetch).toList());
@@ -81,6 +88,33 @@ final class PartitionReader {
           new TopicPartition(extra.topic(), extra.partition()),
           new OffsetAndMetadata(extra.offset(), extra.leaderEpoch(), ""));
     }
+  }
+
+  boolean hasRack() {
+    return !fetchConfig.clientRackId.isEmpty();
+  }
+
+  /** The id of the broker that it would ask for the partition's records. */
+  Optional<Integer> asked(TopicPartition partition) {
+    return follower(partition)
+        .or(
+            () ->
+                view.metadata()
+                    .currentLeader(partition)
+                    .leader
+                    .map(org.apache.kafka.common.Node::id))
+        .filter(id -> subscriptions.isAssigned(partition));
+  }
+
+  private Optional<Integer> follower(TopicPartition partition) {
+    return subscriptions.preferredReadReplica(partition, System.currentTimeMillis());
+  }
+
+  private Optional<Broker> source(TopicPartition partition) {
+    return follower(partition)
+        .map(view.cluster()::broker)
+        .filter(each -> each.isUp() && view.reaches(each))
+        .or(() -> view.source(partition));
   }
 
   /** A fetch that ends inside a segment, and before the end of the log, has used up its bytes. */
@@ -114,7 +148,7 @@ final class PartitionReader {
   }
 
   private Optional<UnifiedLog> log(TopicPartition partition) {
-    return view.source(partition).flatMap(broker -> broker.log(partition));
+    return source(partition).flatMap(broker -> broker.log(partition));
   }
 
   /** After reporting a truncation, the client would sit out a request timeout in silence. */
@@ -142,7 +176,7 @@ final class PartitionReader {
   private boolean isCaughtUp(TopicPartition partition) {
     SubscriptionState.FetchPosition position = subscriptions.positionOrNull(partition);
     boolean readCommitted = fetchConfig.isolationLevel == IsolationLevel.READ_COMMITTED;
-    Broker source = view.source(partition).orElse(null);
+    Broker source = source(partition).orElse(null);
     if (source == null || (membership.isHeldUp() && !subscriptions.hasValidPosition(partition))) {
       return true;
     }

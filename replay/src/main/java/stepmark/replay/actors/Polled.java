@@ -5,7 +5,6 @@ import java.util.List;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.TopicPartition;
 import stepmark.replay.support.Partitions;
-import stepmark.replay.support.Payloads;
 
 /** What one scripted poll returned, partition by partition. */
 record Polled(List<ConsumerRecord<byte[], byte[]>> records) {
@@ -19,9 +18,5 @@ record Polled(List<ConsumerRecord<byte[], byte[]>> records) {
 
   static TopicPartition partition(ConsumerRecord<?, ?> record) {
     return new TopicPartition(record.topic(), record.partition());
-  }
-
-  List<String> values() {
-    return records.stream().map(record -> Payloads.text(record.value())).toList();
   }
 }

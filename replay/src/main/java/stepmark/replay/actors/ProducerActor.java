@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.ExecutionException;
+import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.TimeoutException;
 import stepmark.replay.actors.Work.Obstacle;
@@ -32,12 +33,16 @@ public final class ProducerActor extends ClientActor<ProducerProcess>
   private final Actors actors;
   private final Poison poison;
   private final List<Delivery> deliveries = new ArrayList<>();
+  private final SteadySender steady;
+  private final boolean isCounted;
   private volatile String outcome;
 
   ProducerActor(Plan.Client spec, Environment environment, Actors actors, Poison poison) {
     super(spec, environment, Obstacle.WRITE);
     this.actors = actors;
     this.poison = poison;
+    steady = new SteadySender(this);
+    isCounted = environment.plan().isSteady(spec);
   }
 
   /** Whether it hears nothing back, so that only the brokers can show the end of a send. */
@@ -52,7 +57,8 @@ public final class ProducerActor extends ClientActor<ProducerProcess>
       return true;
     }
     Topics topics = environment.cluster().topics();
-    for (Delivery delivery : deliveries) {
+    for (Delivery delivery :
+        Stream.concat(deliveries.stream(), steady.overdue().stream()).toList()) {
       if (delivery.state() == Delivery.State.PENDING) {
         List<TopicPartition> candidates =
             delivery.partition == null
@@ -90,6 +96,7 @@ public final class ProducerActor extends ClientActor<ProducerProcess>
   @Override
   ProducerProcess open(Map<String, Object> settings) throws InterruptedException {
     outcome = null;
+    steady.restart();
     return switch (spec.library()) {
       case JAVA -> new JavaProducer(settings);
       case LIBRDKAFKA -> new LibrdkafkaProducer(environment.librdkafka(), settings);
@@ -118,6 +125,29 @@ public final class ProducerActor extends ClientActor<ProducerProcess>
   public void visit(ProducerCall.Send send) {
     List<Delivery> records = send.records().stream().map(record -> delivery(record, send)).toList();
     handOver(records, send.flush(), running());
+  }
+
+  @Override
+  public void visit(ProducerCall.KeepSending keep) {
+    running();
+    call(keep.verb(), Obstacle.NONE, () -> steady.keepSending(keep));
+  }
+
+  @Override
+  public void visit(ProducerCall.StopSending stop) {
+    running();
+    call(stop.verb(), Obstacle.NONE, steady::stop);
+  }
+
+  @Override
+  void idle(ProducerProcess producer) throws InterruptedException {
+    steady.turn(producer);
+    producer.idle();
+  }
+
+  @Override
+  public boolean isFlowing() {
+    return process() != null && steady.isFlowing();
   }
 
   @Override
@@ -183,6 +213,7 @@ public final class ProducerActor extends ClientActor<ProducerProcess>
   @Override
   public void crash() throws InterruptedException {
     super.crash();
+    steady.forgetPending();
     deliveries.removeIf(delivery -> delivery.state() == Delivery.State.PENDING);
   }
 
@@ -196,6 +227,11 @@ public final class ProducerActor extends ClientActor<ProducerProcess>
       if (pending) {
         Obstacle obstacle = lingers ? Obstacle.CLIENT : Obstacle.WRITE;
         work.add(new Work(name + "'s first " + deliveries.size() + " records", obstacle));
+      }
+      if (!steady.overdue().isEmpty()) {
+        work.add(
+            new Work(
+                name + "'s overdue steady records", lingers ? Obstacle.CLIENT : Obstacle.WRITE));
       }
       if (producer instanceof JavaProducer java && java.awaitsCoordinator()) {
         work.add(new Work(name + "'s request to a coordinator", Obstacle.WRITE));
@@ -213,10 +249,14 @@ public final class ProducerActor extends ClientActor<ProducerProcess>
     super.observe(values);
     ObjectNode fields = values.withObjectProperty(name);
     for (Delivery.State state : Delivery.State.values()) {
-      ArrayNode list = fields.putArray(state.name().toLowerCase(Locale.ROOT));
-      deliveries.stream()
-          .filter(delivery -> delivery.state() == state)
-          .forEach(delivery -> list.add(Payloads.text(delivery.value)));
+      String field = state.name().toLowerCase(Locale.ROOT);
+      List<Delivery> own = deliveries.stream().filter(each -> each.state() == state).toList();
+      if (isCounted) {
+        fields.put(field, own.size() + steady.count(state));
+      } else {
+        ArrayNode list = fields.putArray(field);
+        own.forEach(delivery -> list.add(Payloads.text(delivery.value)));
+      }
     }
     observeTransaction(fields.put("outcome", outcome));
     ProducerProcess producer = process();

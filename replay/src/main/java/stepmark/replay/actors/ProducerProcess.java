@@ -2,11 +2,19 @@ package stepmark.replay.actors;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** What a producer of either library can do. */
 interface ProducerProcess extends ClientProcess {
   /** Hands the records over together. */
   void send(List<Delivery> deliveries) throws InterruptedException;
+
+  /** Sends this many records of steady traffic. It ends early, and says false, if one blocks. */
+  default boolean stream(long count, Supplier<Delivery> next) throws InterruptedException {
+    send(Stream.generate(next).limit(count).toList());
+    return true;
+  }
 
   /** Begins a flush that does not block later calls. */
   void flush() throws InterruptedException;

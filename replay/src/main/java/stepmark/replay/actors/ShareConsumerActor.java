@@ -42,6 +42,7 @@ final class ShareConsumerActor extends PollingActor<JavaShareConsumer> {
     var holds = environment.network().holds();
     return consumer != null
         && !isInCall()
+        && (!keepsPolling() || stalled)
         && !holds.holdsRequests(name, ApiKeys.SHARE_FETCH)
         && !holds.holdsResponses(name, ApiKeys.SHARE_FETCH)
         && !holds.holdsMessageOf(name)
@@ -71,6 +72,9 @@ final class ShareConsumerActor extends PollingActor<JavaShareConsumer> {
       consumer.followLeaders();
     } else {
       consumer.idle();
+      if (keepsPolling()) {
+        work(consumer);
+      }
     }
   }
 
@@ -92,7 +96,15 @@ final class ShareConsumerActor extends PollingActor<JavaShareConsumer> {
 
   @Override
   public void visit(ConsumerCall.Resume resume) {
-    call(resume.verb(), Obstacle.NONE, () -> stalled = false);
+    call(
+        resume.verb(),
+        Obstacle.NONE,
+        () -> {
+          if (stalled) {
+            restartWork();
+          }
+          stalled = false;
+        });
   }
 
   @Override

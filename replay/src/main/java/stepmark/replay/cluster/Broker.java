@@ -28,11 +28,9 @@ public final class Broker extends Node {
   Broker(int id, Shared shared) {
     super(id, "broker", "PLAINTEXT", shared);
     storage = shared.storage();
-    space = new DiskSpace(shared.spec().disk(), this::writeCheckpoints, this::halt);
-  }
-
-  public static String name(int id) {
-    return "broker-" + id;
+    Long own = shared.spec().broker(id).disk();
+    space =
+        new DiskSpace(own == null ? shared.spec().disk() : own, this::writeCheckpoints, this::halt);
   }
 
   /** Its latest process. */
@@ -88,6 +86,11 @@ public final class Broker extends Node {
   /** Its files, which are to be read only while it is down. */
   public Disk disk() {
     return new Disk(folder());
+  }
+
+  public void replaceDisk() {
+    dropFolder();
+    space.clear();
   }
 
   /** A disk that is full has no room for what a broker writes as it starts. */

@@ -55,7 +55,7 @@ public final class Cluster {
     this.network = network;
     spec = plan.cluster();
     coordinators = new Coordinators(this, plan, network.holds());
-    placer = new RotatingPlacer(spec.brokers());
+    placer = new RotatingPlacer(this::placement);
     List<Integer> voters =
         IntStream.range(0, spec.controllers()).mapToObj(n -> FIRST_CONTROLLER_ID + n).toList();
     Map<String, String> settings = SettingRules.merge(Tuning.of(plan), spec.settings());
@@ -73,7 +73,7 @@ public final class Cluster {
         .forEach(id -> brokers.put(id, new Broker(id, shared)));
 
     List<Node> nodes = new ArrayList<>(controllers);
-    nodes.addAll(brokers.values());
+    brokers.values().stream().filter(each -> spec.broker(each.id()).start()).forEach(nodes::add);
     nodes.forEach(Node::start);
     Threads.require("the cluster to start", () -> nodes.stream().allMatch(Node::isUp));
     network.nameTopicsBy(topics::name);
@@ -161,10 +161,23 @@ public final class Cluster {
         || ((ClientAuthorizer) plugin.get().get()).allows(client, operation, type, name);
   }
 
+  /** What the script calls a broker. */
+  public String name(int id) {
+    return spec.broker(id).name();
+  }
+
+  /** On the plan's brokers that have ever registered. */
+  public Placement placement() {
+    var known =
+        brokers.keySet().stream()
+            .filter(id -> id != COORDINATOR_ID && image().cluster().broker(id) != null);
+    return new Placement(topics, known.toList(), id -> spec.broker(id).rack());
+  }
+
   public Broker broker(int id) {
     Broker broker = brokers.get(id);
     if (broker == null) {
-      throw new ReplayException("the cluster has no " + Broker.name(id));
+      throw new ReplayException("the cluster has no " + name(id));
     }
     return broker;
   }

@@ -74,7 +74,7 @@ public final class Coordinators {
         .topics()
         .registration(partition)
         .filter(PartitionRegistration::hasLeader)
-        .map(led -> Broker.name(led.leader))
+        .map(led -> cluster.name(led.leader))
         .orElse(null);
   }
 

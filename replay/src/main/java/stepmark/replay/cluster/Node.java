@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import kafka.server.FaultHandlerFactory;
 import kafka.server.KafkaConfig;
@@ -16,6 +17,7 @@ import kafka.server.KafkaRaftServer;
 import kafka.server.Server;
 import kafka.server.SharedServer;
 import kafka.server.StandardFaultHandlerFactory;
+import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.utils.Time;
 import org.apache.kafka.metadata.bootstrap.BootstrapMetadata;
 import org.apache.kafka.metadata.storage.Formatter;
@@ -123,6 +125,10 @@ public abstract class Node {
     return phase == Phase.UP || (phase == Phase.STOPPING && isKeptWaiting());
   }
 
+  public final boolean isDown() {
+    return phase == Phase.DOWN;
+  }
+
   public final boolean isStarting() {
     return phase == Phase.STARTING;
   }
@@ -138,6 +144,12 @@ public abstract class Node {
 
   final Path folder() {
     return folder;
+  }
+
+  /** Its next process formats a new folder. */
+  final void dropFolder() {
+    require(phase == Phase.DOWN, "get another disk");
+    folder = shared.folder().resolve("node-" + id + "-" + Uuid.randomUuid());
   }
 
   /** Begins a new process, which goes on starting in the background. */
@@ -231,6 +243,8 @@ public abstract class Node {
     listener.configureBlocking(false);
     Map<String, String> settings = new HashMap<>(shared.settings());
     settings.putAll(identity);
+    Optional.ofNullable(shared.spec().broker(id).rack())
+        .ifPresent(rack -> settings.put("broker.rack", rack));
     settings.put("listeners", listenerName + "://" + Loopback.address(listener));
     settings.put("log.dirs", folder.toString());
     settings.put("group.share.assignors", OrderedShareAssignor.class.getName());

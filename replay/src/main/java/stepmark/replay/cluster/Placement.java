@@ -1,8 +1,12 @@
 package stepmark.replay.cluster;
 
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.NewTopic;
@@ -11,9 +15,9 @@ import org.apache.kafka.common.TopicPartition;
 /**
  * Places new replicas. Kafka would start at a random broker, and use the coordinator broker too.
  */
-public record Placement(Topics topics, int brokers) {
+public record Placement(Topics topics, List<Integer> brokers, IntFunction<String> rack) {
   public NewTopic newTopic(String topic, int partitions, int factor) {
-    if (factor > brokers) {
+    if (factor > brokers.size()) {
       // Kafka is to refuse this.
       return new NewTopic(topic, partitions, (short) factor);
     }
@@ -34,7 +38,25 @@ public record Placement(Topics topics, int brokers) {
 
   private List<List<Integer>> place(int first, int end, int factor) {
     return IntStream.range(first, end)
-        .mapToObj(p -> IntStream.range(p, p + factor).mapToObj(n -> n % brokers + 1).toList())
+        .mapToObj(p -> order(p).stream().limit(factor).toList())
         .toList();
+  }
+
+  /**
+   * All brokers as a partition takes them. As in Kafka, no rack comes again until each has come.
+   */
+  List<Integer> order(int partition) {
+    List<Integer> ring = new ArrayList<>(racksInTurn(brokers));
+    Collections.rotate(ring, -partition);
+    return racksInTurn(ring);
+  }
+
+  private List<Integer> racksInTurn(List<Integer> ids) {
+    Map<String, Integer> seen = new HashMap<>();
+    Map<Integer, Integer> turns = new HashMap<>();
+    for (int id : ids) {
+      turns.put(id, rack.apply(id) == null ? 1 : seen.merge(rack.apply(id), 1, Integer::sum));
+    }
+    return ids.stream().sorted(Comparator.comparing(turns::get)).toList();
   }
 }

@@ -37,6 +37,10 @@ public final class Quorum {
     awaitsLeader = false;
   }
 
+  public synchronized boolean isLive(int number) {
+    return named(number).isLive();
+  }
+
   public synchronized boolean hasMajority() {
     return 2 * voters().size() > controllers.size();
   }

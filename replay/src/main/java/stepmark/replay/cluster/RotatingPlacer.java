@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.IntPredicate;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.apache.kafka.common.errors.InvalidReplicationFactorException;
 import org.apache.kafka.metadata.placement.ClusterDescriber;
@@ -18,11 +19,11 @@ import org.apache.kafka.metadata.placement.UsableBroker;
  * would count the spare one.
  */
 final class RotatingPlacer implements ReplicaPlacer {
-  private final int brokers;
+  private final Supplier<Placement> placement;
   private volatile IntPredicate isOnBrokers = partition -> true;
 
-  RotatingPlacer(int brokers) {
-    this.brokers = brokers;
+  RotatingPlacer(Supplier<Placement> placement) {
+    this.placement = placement;
   }
 
   /** Until the next call, all other partitions get one replica, on the spare broker. */
@@ -50,10 +51,11 @@ final class RotatingPlacer implements ReplicaPlacer {
     if (!isOnBrokers.test(partition)) {
       return List.of(Cluster.COORDINATOR_ID);
     }
+    List<Integer> order = placement.get().order(partition);
     return usable.stream()
         .sorted(
             Comparator.comparing(UsableBroker::fenced)
-                .thenComparing(broker -> Math.floorMod(broker.id() - 1 - partition, brokers)))
+                .thenComparing(broker -> order.indexOf(broker.id())))
         .limit(count)
         .map(UsableBroker::id)
         .toList();

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
+import kafka.server.BrokerServer;
 import org.apache.kafka.clients.admin.AlterConfigOp;
 import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.NewTopic;
@@ -31,16 +32,22 @@ public final class SetUp {
   }
 
   public void run(ClusterPlan plan) throws ExecutionException, InterruptedException {
-    new InternalTopics(cluster, plan.cluster().brokers()).create();
+    new InternalTopics(cluster, plan.cluster().founders()).create();
     create(plan.topics().stream().map(this::openToRecords).toList());
+    Origin origin = new Origin(cluster);
     for (Plan.Topic topic : plan.topics()) {
+      origin.moveStart(topic);
       fill(topic);
+      origin.writeBacklog(topic);
       applyPolicy(topic);
     }
     for (Plan.Group group : plan.groups()) {
       configure(group);
     }
     Threads.require("the coordinators", () -> cluster.coordinators().loading().findAny().isEmpty());
+    for (Plan.Group group : plan.groups()) {
+      origin.commit(group);
+    }
   }
 
   /** A compacted topic would refuse its first records, which have no key. */
@@ -49,7 +56,7 @@ public final class SetUp {
     if (refusesRecords(topic)) {
       settings.put(POLICY, "delete");
     }
-    return new Plan.Topic(topic.name(), topic.replicas(), topic.records(), settings);
+    return Plan.Topic.empty(topic.name(), topic.replicas(), settings);
   }
 
   private boolean refusesRecords(Plan.Topic topic) {
@@ -79,7 +86,7 @@ public final class SetUp {
   public void addInternalTopic(String name) throws ExecutionException, InterruptedException {
     if (cluster.topics().id(name) == null) {
       var settings = Map.of(POLICY, "compact", "min.insync.replicas", "1");
-      create(List.of(new Plan.Topic(name, List.of(List.of(Cluster.COORDINATOR_ID)), 0, settings)));
+      create(List.of(Plan.Topic.empty(name, List.of(List.of(Cluster.COORDINATOR_ID)), settings)));
     }
   }
 
@@ -138,10 +145,10 @@ public final class SetUp {
             .toList();
     ConfigResource resource = new ConfigResource(ConfigResource.Type.GROUP, group.name());
     cluster.admin().incrementalAlterConfigs(Map.of(resource, changes)).all().get();
-    for (Broker broker : cluster.brokers()) {
+    for (BrokerServer server : cluster.servers(Broker::isUp)) {
       Threads.require(
           "the settings of group " + group.name(),
-          () -> broker.server().groupConfigManager().groupConfig(group.name()).isPresent());
+          () -> server.groupConfigManager().groupConfig(group.name()).isPresent());
     }
   }
 }

@@ -8,6 +8,7 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.image.TopicImage;
 import org.apache.kafka.image.TopicsImage;
 import org.apache.kafka.metadata.PartitionRegistration;
@@ -103,11 +104,18 @@ public final class Topics {
         .isPresent();
   }
 
+  public int minInSyncReplicas(String topic) {
+    var resource = new ConfigResource(ConfigResource.Type.TOPIC, topic);
+    String own =
+        cluster.image().configs().configMapForResource(resource).get("min.insync.replicas");
+    return own == null ? cluster.config().getInt("min.insync.replicas") : Integer.parseInt(own);
+  }
+
   /** Whether every broker has heard of a new topic, and has taken up its replicas. */
   boolean isEverywhere(String topic) {
     for (TopicPartition partition : partitions(topic)) {
       int[] replicas = registration(partition).orElseThrow().replicas;
-      for (Broker broker : cluster.brokers()) {
+      for (Broker broker : cluster.brokers().stream().filter(Broker::isUp).toList()) {
         boolean hosted =
             broker.replica(partition).filter(r -> r.leaderReplicaIdOpt().isDefined()).isPresent();
         if (!broker.server().metadataCache().contains(partition)

@@ -25,7 +25,7 @@ record ProcessMonitor(ReadHistory history, MirroredCluster target, Set<Future<?>
   }
 
   Placement placement() {
-    return new Placement(target.cluster().topics(), target.plan().cluster().brokers());
+    return target.cluster().placement();
   }
 
   int defaultReplicationFactor() {

@@ -21,9 +21,11 @@ final class ConsumerGroupObserver {
   private final Cluster cluster;
   private final GroupCoordinatorRecordSerde serde = new GroupCoordinatorRecordSerde();
   private final Map<String, Integer> risesInSetUp = new HashMap<>();
+  private final boolean hasTransactions;
   private boolean settingUp = true;
 
-  ConsumerGroupObserver(Cluster cluster) {
+  ConsumerGroupObserver(Cluster cluster, boolean hasTransactions) {
+    this.hasTransactions = hasTransactions;
     this.cluster = cluster;
   }
 
@@ -44,7 +46,7 @@ final class ConsumerGroupObserver {
       risesInSetUp.put(group, snapshot.rises());
     }
     fields.put("rebalances", snapshot.rises() - risesInSetUp.getOrDefault(group, 0));
-    Map<TopicPartition, Long> pending = pendingOffsets(group);
+    Map<TopicPartition, Long> pending = hasTransactions ? pendingOffsets(group) : Map.of();
     for (TopicPartition partition : partitions) {
       Long commit = commits.get(partition);
       Long highWatermark =

@@ -9,7 +9,7 @@ record NodeObserver(Cluster cluster, int brokers) {
 
   void observe(ObjectNode values) {
     for (int id = 1; id <= brokers; id++) {
-      values.putObject(Broker.name(id)).put("state", state(cluster.broker(id)));
+      values.putObject(cluster.name(id)).put("state", state(cluster.broker(id)));
     }
     ObjectNode quorum = values.putObject("quorum").put("active", cluster.quorum().active());
     cluster.quorum().voters().forEach(quorum.putArray("voters")::add);

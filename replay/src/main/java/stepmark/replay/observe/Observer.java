@@ -34,8 +34,8 @@ public final class Observer {
     this.actors = actors;
     this.cluster = cluster;
     nodes = new NodeObserver(cluster, plan.cluster().brokers());
-    topics = new TopicObserver(cluster);
-    consumerGroups = new ConsumerGroupObserver(cluster);
+    topics = new TopicObserver(plan, cluster);
+    consumerGroups = new ConsumerGroupObserver(cluster, !plan.transactionalIds().isEmpty());
     shareGroups = new ShareGroupObserver(cluster);
   }
 
@@ -63,6 +63,7 @@ public final class Observer {
   private ObjectNode observeOnce() throws IOException, ExecutionException, InterruptedException {
     ObjectNode values = Json.MAPPER.createObjectNode();
     nodes.observe(values);
+    new TotalsObserver(plan, cluster).observe(values);
     for (String topic : plan.topicNames()) {
       topics.observe(topic, values);
     }
@@ -76,9 +77,11 @@ public final class Observer {
       if (group.share()) {
         var partitions = plan.partitionsOf(group, cluster.topics()::partitions);
         shareGroups.observe(group.name(), partitions, values);
+        TotalsObserver.observeLag(group, partitions, values);
       } else {
         var partitions = plan.partitionsOf(group, cluster.topics()::partitionsEver);
         consumerGroups.observe(group.name(), partitions, values);
+        TotalsObserver.observeLag(group, partitions, values);
       }
     }
     return values;

@@ -5,8 +5,11 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
@@ -17,13 +20,22 @@ import stepmark.replay.cluster.Broker;
 import stepmark.replay.cluster.Cluster;
 import stepmark.replay.cluster.Disk.StoredLog;
 import stepmark.replay.cluster.LogEntry;
+import stepmark.replay.plan.ClusterPlan;
 import stepmark.replay.support.Payloads;
 
 /** Reads topics, partitions, replicas and offsets from the brokers' logs. */
 final class TopicObserver {
   private final Cluster cluster;
 
-  TopicObserver(Cluster cluster) {
+  private final Set<String> steadyTopics;
+  private final boolean hasMarkers;
+
+  /** What brokers that are down have of steady topics, which takes long to read. */
+  private final Map<String, Optional<Long>> storedEnds = new HashMap<>();
+
+  TopicObserver(ClusterPlan plan, Cluster cluster) {
+    steadyTopics = plan.steadyTopics();
+    hasMarkers = !plan.transactionalIds().isEmpty();
     this.cluster = cluster;
   }
 
@@ -36,14 +48,20 @@ final class TopicObserver {
               .registration(partition)
               .orElseThrow(UnknownTopicOrPartitionException::new);
       observeLeader(partition, registration, values);
-      spread.add(values.get(partition.toString()).get("values").size());
+      spread.add(values.get(partition.toString()).path("values").size());
       for (int id : registration.replicas) {
-        ObjectNode fields = values.putObject(partition + " " + Broker.name(id));
-        observeReplica(partition, cluster.broker(id), fields);
+        ObjectNode fields = values.putObject(partition + " " + cluster.name(id));
+        if (steadyTopics.contains(topic)) {
+          observeSteadyReplica(partition, cluster.broker(id), fields);
+        } else {
+          observeReplica(partition, cluster.broker(id), fields);
+        }
       }
     }
     ObjectNode fields = values.putObject(topic).put("partitions", spread.size());
-    spread.stream().sorted().forEach(fields.putArray("spread")::add);
+    if (!steadyTopics.contains(topic)) {
+      spread.stream().sorted().forEach(fields.putArray("spread")::add);
+    }
   }
 
   private void observeReplica(TopicPartition partition, Broker broker, ObjectNode fields)
@@ -62,6 +80,23 @@ final class TopicObserver {
     }
   }
 
+  private void observeSteadyReplica(TopicPartition partition, Broker broker, ObjectNode fields)
+      throws IOException {
+    String replica = partition + " " + broker.id();
+    Uuid topicId = cluster.topics().id(partition.topic());
+    if (broker.isUp() || topicId == null) {
+      storedEnds.remove(replica);
+      Optional<UnifiedLog> log = cluster.topics().log(broker, partition);
+      fields.put("leo", log.map(UnifiedLog::logEndOffset).orElse(null));
+      fields.put("hw", log.map(UnifiedLog::highWatermark).orElse(null));
+      return;
+    }
+    if (!storedEnds.containsKey(replica) || !broker.isDown()) {
+      storedEnds.put(replica, broker.disk().read(partition, topicId).map(StoredLog::end));
+    }
+    fields.put("leo", storedEnds.get(replica).orElse(null)).putNull("hw");
+  }
+
   private void observeLeader(
       TopicPartition partition, PartitionRegistration registration, ObjectNode values) {
     Optional<UnifiedLog> log = cluster.topics().leaderLog(partition);
@@ -72,12 +107,20 @@ final class TopicObserver {
             .put("lso", log.map(UnifiedLog::lastStableOffset).orElse(null))
             .put("hw", log.map(UnifiedLog::highWatermark).orElse(null))
             .put("leo", log.map(UnifiedLog::logEndOffset).orElse(null))
-            .put("leader", registration.hasLeader() ? Broker.name(registration.leader) : null)
+            .put("leader", registration.hasLeader() ? cluster.name(registration.leader) : null)
             .put("leader-epoch", registration.leaderEpoch);
     addBrokers(Arrays.stream(registration.replicas), fields.putArray("replicas"));
     addBrokers(Arrays.stream(registration.isr).sorted(), fields.putArray("isr"));
     addBrokers(Arrays.stream(registration.elr).sorted(), fields.putArray("elr"));
     observeFiles(log, fields);
+    if (steadyTopics.contains(partition.topic())) {
+      long length = log.map(found -> found.logEndOffset() - found.logStartOffset()).orElse(0L);
+      fields.put("offsets", length);
+      if (!hasMarkers) {
+        fields.put("values", length);
+      }
+      return;
+    }
     List<LogEntry> entries =
         cluster
             .topics()
@@ -119,8 +162,8 @@ final class TopicObserver {
         .forEach(fields.putArray("values")::add);
   }
 
-  private static void addBrokers(IntStream ids, ArrayNode list) {
-    ids.mapToObj(Broker::name).forEach(list::add);
+  private void addBrokers(IntStream ids, ArrayNode list) {
+    ids.mapToObj(cluster::name).forEach(list::add);
   }
 
   private static Integer unlessNegative(int number) {

@@ -15,6 +15,7 @@ import org.apache.kafka.common.protocol.ApiKeys;
 public sealed interface Action
     permits Action.Wait,
         Action.WaitUntil,
+        Action.WaitFor,
         Action.Hold,
         Action.Allow,
         Action.Lose,
@@ -30,6 +31,8 @@ public sealed interface Action
     R visit(Wait action) throws Exception;
 
     R visit(WaitUntil action) throws Exception;
+
+    R visit(WaitFor action) throws Exception;
 
     R visit(Hold action) throws Exception;
 
@@ -156,6 +159,15 @@ public sealed interface Action
   @JsonTypeName("crash")
   record Crash(String actor) implements Action {
 
+    @Override
+    public <R> R accept(Visitor<R> visitor) throws Exception {
+      return visitor.visit(this);
+    }
+  }
+
+  /** Until this long after the start or, if daily, until that time of day comes again. */
+  @JsonTypeName("wait-for")
+  record WaitFor(long ms, boolean daily) implements Action {
     @Override
     public <R> R accept(Visitor<R> visitor) throws Exception {
       return visitor.visit(this);

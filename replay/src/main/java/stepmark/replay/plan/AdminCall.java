@@ -23,6 +23,8 @@ public sealed interface AdminCall extends Action {
 
     R visit(ElectLeader call);
 
+    R visit(ElectLeaders call);
+
     R visit(Reassign call);
 
     R visit(AddAcl call);
@@ -125,6 +127,15 @@ public sealed interface AdminCall extends Action {
   /** Whether it allows or denies. */
   @JsonTypeName("remove-acl")
   record RemoveAcl(Acl acl) implements AdminCall {
+    @Override
+    public <R> R accept(Visitor<R> visitor) {
+      return visitor.visit(this);
+    }
+  }
+
+  /** In each partition that needs it. */
+  @JsonTypeName("elect-all")
+  record ElectLeaders(String topic, ElectionType kind) implements AdminCall {
     @Override
     public <R> R accept(Visitor<R> visitor) {
       return visitor.visit(this);

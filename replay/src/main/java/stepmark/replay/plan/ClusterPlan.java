@@ -45,6 +45,26 @@ public record ClusterPlan(
     return names;
   }
 
+  /** The topics whose records are counted, and not listed. */
+  public Set<String> steadyTopics() {
+    return Stream.concat(
+            topics.stream().filter(topic -> !topic.backlog().isEmpty()).map(Plan.Topic::name),
+            actionsOf(ProducerCall.KeepSending.class).map(ProducerCall.KeepSending::topic))
+        .collect(Collectors.toSet());
+  }
+
+  /** Whether a client's records are counted, and not listed. */
+  public boolean isSteady(Plan.Client client) {
+    return client.topics().stream().anyMatch(steadyTopics()::contains)
+        || actionsOf(ProducerCall.KeepSending.class)
+            .anyMatch(it -> it.actor().equals(client.name()));
+  }
+
+  public boolean hasTraffic() {
+    return !steadyTopics().isEmpty()
+        || actionsOf(ConsumerCall.KeepPolling.class).findAny().isPresent();
+  }
+
   public Set<String> transactionalIds() {
     return allSettings()
         .map(settings -> settings.get("transactional.id"))
@@ -64,6 +84,7 @@ public record ClusterPlan(
     actionsOf(AdminCall.ResetOffsets.class)
         .filter(reset -> group.name().equals(reset.group()))
         .forEach(reset -> partitions.add(reset.partition()));
+    group.committed().keySet().forEach(name -> partitions.add(Partitions.parse(name)));
     if (!group.share()) {
       remoteTopics().map(partitionsOfTopic).forEach(partitions::addAll);
     }

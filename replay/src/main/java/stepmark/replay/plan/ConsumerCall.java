@@ -10,6 +10,10 @@ public sealed interface ConsumerCall extends Action {
   interface Visitor {
     void visit(Poll call);
 
+    void visit(KeepPolling call);
+
+    void visit(StopPolling call);
+
     void visit(Stall call);
 
     void visit(Resume call);
@@ -110,6 +114,22 @@ public sealed interface ConsumerCall extends Action {
       String actor, AcknowledgeType kind, TopicPartition partition, List<Long> offsets)
       implements ConsumerCall {
 
+    @Override
+    public void accept(Visitor visitor) {
+      visitor.visit(this);
+    }
+  }
+
+  @JsonTypeName("keep-polling")
+  record KeepPolling(String actor, long perHour, boolean commit) implements ConsumerCall {
+    @Override
+    public void accept(Visitor visitor) {
+      visitor.visit(this);
+    }
+  }
+
+  @JsonTypeName("stop-polling")
+  record StopPolling(String actor) implements ConsumerCall {
     @Override
     public void accept(Visitor visitor) {
       visitor.visit(this);

@@ -2,6 +2,7 @@ package stepmark.replay.plan;
 
 import com.fasterxml.jackson.annotation.JsonTypeName;
 import java.io.IOException;
+import java.util.List;
 
 /** Takes a broker or a controller away, or brings it back. */
 public sealed interface NodeAction extends Action {
@@ -15,6 +16,8 @@ public sealed interface NodeAction extends Action {
     R visit(Isolate action) throws IOException;
 
     R visit(Rejoin action) throws IOException;
+
+    R visit(Together action) throws IOException;
 
     R visit(StartController action) throws IOException;
 
@@ -30,7 +33,8 @@ public sealed interface NodeAction extends Action {
 
   /** With a size, its data has been moved to a disk of that size. */
   @JsonTypeName("start-broker")
-  record StartBroker(int broker, @MayBeMissing Long disk) implements NodeAction {
+  record StartBroker(int broker, @MayBeMissing Long disk, @MayBeMissing boolean empty)
+      implements NodeAction {
 
     @Override
     public <R> R accept(Visitor<R> visitor) throws IOException {
@@ -88,6 +92,15 @@ public sealed interface NodeAction extends Action {
   @JsonTypeName("crash-controller")
   record CrashController(int controller) implements NodeAction {
 
+    @Override
+    public <R> R accept(Visitor<R> visitor) throws IOException {
+      return visitor.visit(this);
+    }
+  }
+
+  /** Each part that its node is in the state for, at one instant. */
+  @JsonTypeName("together")
+  record Together(List<NodeAction> parts) implements NodeAction {
     @Override
     public <R> R accept(Visitor<R> visitor) throws IOException {
       return visitor.visit(this);

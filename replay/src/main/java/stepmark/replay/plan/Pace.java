@@ -19,6 +19,9 @@ public record Pace(long longestTickMs, long longestTimerMs) {
   /** Half of the fetch timeout of a quorum that has several voters. */
   private static final long QUORUM_TICK_MS = 1_000;
 
+  /** Steady traffic moves once in each tick. */
+  private static final long TRAFFIC_TICK_MS = 250;
+
   private static final long SHORTEST_TICK_MS = 20;
 
   /** The longest of Kafka's own that a script meets: poll intervals, metadata, leader balance. */
@@ -50,9 +53,12 @@ public record Pace(long longestTickMs, long longestTimerMs) {
     long shortestMs = values(given, DEADLINE).min().orElse(Long.MAX_VALUE);
     long longestMs = values(given, TIMER).filter(ms -> ms <= LONGEST_TIMER_MS).max().orElse(0);
     boolean hasVoters = plan.clusters().stream().anyMatch(each -> each.cluster().controllers() > 1);
+    long longestTickMs = hasVoters ? QUORUM_TICK_MS : USUAL_TICK_MS;
+    if (plan.byCluster().stream().anyMatch(ClusterPlan::hasTraffic)) {
+      longestTickMs = TRAFFIC_TICK_MS;
+    }
     return new Pace(
-        Math.max(
-            SHORTEST_TICK_MS, Math.min(hasVoters ? QUORUM_TICK_MS : USUAL_TICK_MS, shortestMs / 4)),
+        Math.max(SHORTEST_TICK_MS, Math.min(longestTickMs, shortestMs / 4)),
         Math.max(USUAL_TIMER_MS, longestMs) + CHECK_MS);
   }
 

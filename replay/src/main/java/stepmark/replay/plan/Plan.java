@@ -6,6 +6,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.IntStream;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.connect.mirror.IdentityReplicationPolicy;
 import stepmark.replay.support.Partitions;
@@ -29,6 +30,7 @@ public record Plan(
 
   /**
    * @param disk how many bytes of the plan's topics a broker can hold, or null for any number
+   * @param declared one for each broker, or none
    * @param missingTopics those that are named, and not created in set-up
    */
   public record ClusterSpec(
@@ -39,21 +41,49 @@ public record Plan(
       @MayBeMissing CoordinatorHome coordinators,
       @MayBeMissing boolean authorizer,
       @MayBeMissing Long disk,
-      List<String> missingTopics) {
+      List<String> missingTopics,
+      List<BrokerSpec> declared) {
+    /** Brokers go by their place, from 1, which is also their node id here. */
+    public BrokerSpec broker(int id) {
+      return id <= declared.size()
+          ? declared.get(id - 1)
+          : new BrokerSpec("broker-" + id, null, true, null);
+    }
+
+    /** The brokers that are there from the start. */
+    public int founders() {
+      return (int) IntStream.rangeClosed(1, brokers).filter(id -> broker(id).start()).count();
+    }
+
     public boolean hostsCoordinators() {
       return coordinators == CoordinatorHome.ON_BROKERS;
     }
   }
 
+  public record BrokerSpec(
+      String name, @MayBeMissing String rack, boolean start, @MayBeMissing Long disk) {}
+
+  /** {@code firstOffsets} and {@code backlog} are empty, or have a number for each partition. */
   public record Topic(
-      String name, List<List<Integer>> replicas, int records, Map<String, String> settings) {
+      String name,
+      List<List<Integer>> replicas,
+      int records,
+      Map<String, String> settings,
+      List<Long> firstOffsets,
+      List<Long> backlog,
+      @MayBeMissing int backlogSize) {
+    public static Topic empty(
+        String name, List<List<Integer>> replicas, Map<String, String> settings) {
+      return new Topic(name, replicas, 0, settings, List.of(), List.of(), 0);
+    }
 
     public List<TopicPartition> partitions() {
       return Partitions.of(name, replicas.size());
     }
   }
 
-  public record Group(String name, boolean share, Map<String, String> settings) {}
+  public record Group(
+      String name, boolean share, Map<String, String> settings, Map<String, Long> committed) {}
 
   public enum Role {
     PRODUCER,
@@ -137,7 +167,9 @@ public record Plan(
           .flatMap(source -> source.groups().stream())
           .filter(group -> !group.share())
           .forEach(
-              group -> groups.putIfAbsent(group.name(), new Group(group.name(), false, Map.of())));
+              group ->
+                  groups.putIfAbsent(
+                      group.name(), new Group(group.name(), false, Map.of(), Map.of())));
     }
     return List.copyOf(groups.values());
   }

@@ -8,6 +8,10 @@ public sealed interface ProducerCall extends Action {
   interface Visitor {
     void visit(Send call) throws InterruptedException;
 
+    void visit(KeepSending call);
+
+    void visit(StopSending call);
+
     void visit(Forward call) throws InterruptedException;
 
     void visit(Flush call) throws InterruptedException;
@@ -99,6 +103,30 @@ public sealed interface ProducerCall extends Action {
   @JsonTypeName("abort")
   record AbortTransaction(String actor) implements ProducerCall {
 
+    @Override
+    public void accept(Visitor visitor) throws InterruptedException {
+      visitor.visit(this);
+    }
+  }
+
+  /** Its records take the keys {@code k0}, {@code k1} and so on in turn. */
+  @JsonTypeName("keep-sending")
+  record KeepSending(
+      String actor,
+      String topic,
+      @MayBeMissing Integer partition,
+      long perHour,
+      @MayBeMissing Integer keys,
+      int size)
+      implements ProducerCall {
+    @Override
+    public void accept(Visitor visitor) throws InterruptedException {
+      visitor.visit(this);
+    }
+  }
+
+  @JsonTypeName("stop-sending")
+  record StopSending(String actor) implements ProducerCall {
     @Override
     public void accept(Visitor visitor) throws InterruptedException {
       visitor.visit(this);

@@ -4,6 +4,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
+import org.apache.kafka.common.replica.RackAwareReplicaSelector;
 import stepmark.replay.support.ReplayException;
 
 /** Keeps a plan from loading code, touching files or reaching beyond its own cluster. */
@@ -15,6 +16,7 @@ public final class SettingRules {
           "bootstrap.controllers",
           "bootstrap.servers",
           "broker.id",
+          "broker.rack",
           "client.id",
           "controller.listener.names",
           "controller.quorum.bootstrap.servers",
@@ -57,7 +59,12 @@ public final class SettingRules {
   private static void check(Map<String, String> settings) {
     settings.forEach(
         (name, value) -> {
-          if (!OWNED.contains(name) && (REFUSED.matcher(name).find() || loadsCode(name, value))) {
+          boolean isBuiltIn =
+              name.equals("replica.selector.class")
+                  && value.equals(RackAwareReplicaSelector.class.getName());
+          if (!OWNED.contains(name)
+              && !isBuiltIn
+              && (REFUSED.matcher(name).find() || loadsCode(name, value))) {
             throw new ReplayException(
                 "the setting " + name + " is refused: it can name a class, a file or an address");
           }

@@ -28,6 +28,10 @@ public final class DiskSpace {
     return full;
   }
 
+  public void clear() {
+    full = false;
+  }
+
   public void resize(long newBytes) {
     full &= newBytes <= bytes;
     bytes = newBytes;

@@ -19,6 +19,11 @@ public final class Payloads {
     return size == null || size <= bytes.length ? bytes : Arrays.copyOf(bytes, size);
   }
 
+  /** The value of each record of steady traffic. */
+  public static byte[] steady(int size) {
+    return Arrays.copyOf("steady".getBytes(UTF_8), size);
+  }
+
   /** The text without its padding. */
   public static String text(byte[] bytes) {
     if (bytes == null) {

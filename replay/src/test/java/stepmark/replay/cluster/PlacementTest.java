@@ -10,7 +10,14 @@ import org.junit.jupiter.api.Test;
 
 class PlacementTest {
   /** A new topic's place does not depend on the topics that exist. */
-  private final Placement placement = new Placement(null, 3);
+  private final Placement placement = new Placement(null, List.of(1, 2, 3), id -> null);
+
+  @Test
+  void noRackComesAgainUntilEachHasCome() {
+    Placement racks = new Placement(null, List.of(1, 2, 3, 4), id -> id <= 2 ? "a" : "b");
+    assertEquals(List.of(1, 3, 2, 4), racks.order(0));
+    assertEquals(List.of(3, 2, 4, 1), racks.order(1));
+  }
 
   @Test
   void eachPartitionStartsOneBrokerFurtherOn() {

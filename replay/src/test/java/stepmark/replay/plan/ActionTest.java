@@ -139,7 +139,23 @@ class ActionTest {
               new AdminCall.Reassign(PARTITION, List.of(3, 1))),
           new Example(
               "'verb': 'crash-broker', 'broker': 2, 'lose': 5", new NodeAction.CrashBroker(2, 5)),
-          new Example("'verb': 'start-broker', 'broker': 2", new NodeAction.StartBroker(2, null)),
+          new Example(
+              "'verb': 'start-broker', 'broker': 2", new NodeAction.StartBroker(2, null, false)),
+          new Example(
+              "'verb': 'together', 'parts': [{'verb': 'start-broker', 'broker': 2, 'empty': true}]",
+              new NodeAction.Together(List.of(new NodeAction.StartBroker(2, null, true)))),
+          new Example("'verb': 'wait-for', 'ms': 5, 'daily': true", new Action.WaitFor(5, true)),
+          new Example(
+              "'verb': 'elect-all', 'topic': 't', 'kind': 'unclean'",
+              new AdminCall.ElectLeaders("t", ElectionType.UNCLEAN)),
+          new Example(
+              "'verb': 'keep-sending', 'actor': 'p', 'topic': 't', 'partition': null, 'per-hour': 60, 'keys': 3, 'size': 9",
+              new ProducerCall.KeepSending("p", "t", null, 60, 3, 9)),
+          new Example("'verb': 'stop-sending', 'actor': 'p'", new ProducerCall.StopSending("p")),
+          new Example(
+              "'verb': 'keep-polling', 'actor': 'c', 'per-hour': 60, 'commit': true",
+              new ConsumerCall.KeepPolling("c", 60, true)),
+          new Example("'verb': 'stop-polling', 'actor': 'c'", new ConsumerCall.StopPolling("c")),
           new Example("'verb': 'stop-broker', 'broker': 2", new NodeAction.StopBroker(2)),
           new Example(
               "'verb': 'isolate', 'broker': 2, 'from': 'p'", new NodeAction.Isolate(2, "p")),

@@ -91,7 +91,7 @@ class PlanTest {
 
   private static String partitions(ClusterPlan plan, String group) {
     return plan.partitionsOf(
-            new Plan.Group(group, false, Map.of()), topic -> Partitions.of(topic, 2))
+            new Plan.Group(group, false, Map.of(), Map.of()), topic -> Partitions.of(topic, 2))
         .toString();
   }
 }
