@@ -35,8 +35,8 @@ pub struct Luck {
     /// How far timing moves the numbers that follow steady traffic, where that is not far.
     sways: BTreeMap<(usize, Query), u64>,
     is_long: bool,
-    /// Whether a whole rack fails, whose brokers no script can put in an order.
-    has_rack_faults: bool,
+    /// The fields whose luck no change to the script could remove, and that get no warning.
+    unavoidable: Vec<Field>,
 }
 
 #[derive(Debug)]
@@ -63,7 +63,11 @@ impl Luck {
         let ends = trace.clusters.iter().flat_map(|states| states.last());
         let logs = ends.flat_map(|end| end.partitions.values()).map(|view| view.log.records.len());
         luck.is_long = run.has_traffic() && logs.sum::<usize>() > MOST_RUNS_RETRIED;
-        luck.has_rack_faults = run.actions().any(|line| matches!(line.action, Action::Rack(..)));
+        // Nothing orders the brokers of a rack, or a group's first commit among steady records.
+        if run.actions().any(|line| matches!(line.action, Action::Rack(..))) {
+            luck.unavoidable.extend([Field::Elr, Field::LeaderEpoch]);
+        }
+        luck.unavoidable.extend(run.has_traffic().then_some(Field::Lag));
         for lean in LEANS {
             let play = |causes| {
                 engine::run_by(run, Chance { lean: Some(lean), causes, ..Chance::default() })
@@ -109,9 +113,7 @@ impl Luck {
     fn add(&mut self, changes: &Changes, cause: impl Fn(usize) -> Option<Cause>) {
         let new =
             changes.iter().filter(|((at, query), _)| !self.decides(*at, query) && !is_minor(query));
-        let is_unavoidable = |query: &Query| {
-            self.has_rack_faults && matches!(query.field, Field::Elr | Field::LeaderEpoch)
-        };
+        let is_unavoidable = |query: &Query| self.unavoidable.contains(&query.field);
         let new = new.filter(|((_, query), _)| !is_unavoidable(query));
         // Others mostly follow from these.
         const TELLING: [Field; 6] = [

@@ -34,7 +34,7 @@ fn expect(imported: &str, lines: &str) {
 fn the_scenario_has_the_clusters_brokers_offsets_and_lag() {
     let outcome = with_output().succeeds(&[&["import"], &ALL[..]].concat());
     expect(
-        &outcome.stdout,
+        &outcome.out,
         "expect orders-1 replicas=kafka-1042,kafka-1043,kafka-1041 log-start=1100 leo=1990
          expect group billing lag=300 members=billing-c1,billing-c2
          expect group archive lag=1500 members=none
@@ -42,15 +42,15 @@ fn the_scenario_has_the_clusters_brokers_offsets_and_lag() {
          expect customer.profiles-0 leo=9",
     );
     assert_has(
-        &outcome.stdout,
+        &outcome.out,
         &["\"retention.ms\" = 259200000", "\"cleanup.policy\" = \"compact,delete\""],
     );
     assert_lacks(
-        &outcome.stdout,
+        &outcome.out,
         &["127.0.0.1", "billing pod", "__consumer_offsets", "/var/lib", "alice"],
     );
     assert_has(
-        &outcome.stderr,
+        &outcome.err,
         &["__consumer_offsets", "the records and the lag of customer.profiles", "compression.type"],
     );
 }
@@ -58,7 +58,7 @@ fn the_scenario_has_the_clusters_brokers_offsets_and_lag() {
 #[test]
 fn the_order_of_files_and_the_way_they_were_saved_do_not_matter() {
     let site = with_output();
-    let clean = site.succeeds(&[&["import"], &ALL[..]].concat()).stdout;
+    let clean = site.succeeds(&[&["import"], &ALL[..]].concat()).out;
     let pasted =
         ALL.iter().rev().map(|name| format!("$ some-tool.sh --describe\n{}", printed(name)));
     let pasted = pasted.collect::<String>().replace('\t', "    ").replace('\n', "\r\n");
@@ -68,7 +68,7 @@ fn the_order_of_files_and_the_way_they_were_saved_do_not_matter() {
         Vec::from_iter(format!("\u{feff}{pasted}").encode_utf16().flat_map(u16::to_le_bytes)),
     );
     for name in ["pasted.txt", "powershell.txt"] {
-        assert_eq!(site.succeeds(&["import", name]).stdout, clean, "{name}");
+        assert_eq!(site.succeeds(&["import", name]).out, clean, "{name}");
     }
 }
 
@@ -86,12 +86,12 @@ fn it_keeps_chosen_topics_and_replaces_names() {
     ];
     let outcome =
         with_output().succeeds(&[&["import", "--topics", "orders"], &renames[..], &ALL].concat());
-    assert_lacks(&outcome.stdout, &["orders", "billing", "kafka-1041", "eu-west-1a", "audit"]);
+    assert_lacks(&outcome.out, &["orders", "billing", "kafka-1041", "eu-west-1a", "audit"]);
     expect(
-        &outcome.stdout,
+        &outcome.out,
         "expect sales-0 leader=one\nexpect group b lag=300\nexpect rack a running=one",
     );
-    assert_has(&outcome.stderr, &["audit and customer.profiles"]);
+    assert_has(&outcome.err, &["audit and customer.profiles"]);
 }
 
 #[test]
@@ -103,15 +103,15 @@ fn each_tools_output_will_do_alone() {
         ("latest.txt", "expect orders-2 log-start=1988 leo=1988"),
     ];
     for (name, lines) in cases {
-        expect(&site.succeeds(&["import", name]).stdout, lines);
+        expect(&site.succeeds(&["import", name]).out, lines);
     }
 }
 
 #[test]
 fn a_degraded_cluster_starts_whole_and_says_so() {
     let outcome = with_output().succeeds(&["import", "topics-degraded.txt"]);
-    expect(&outcome.stdout, "expect cluster under-replicated=0\nexpect orders-2 leader=kafka-1043");
-    assert_has(&outcome.stderr, &["the leader and the ISR of orders-0, orders-1 and orders-2"]);
+    expect(&outcome.out, "expect cluster under-replicated=0\nexpect orders-2 leader=kafka-1043");
+    assert_has(&outcome.err, &["the leader and the ISR of orders-0, orders-1 and orders-2"]);
 }
 
 #[test]

@@ -32,7 +32,7 @@ fn its_settings_count_however_it_was_saved() {
     let utf16 = Vec::from_iter(windows.encode_utf16().flat_map(u16::to_le_bytes));
     let latin1 = [b"# M\xfcller\n", FILE.as_bytes()].concat();
     for bytes in [FILE.into(), windows.into_bytes(), utf16, latin1] {
-        let told = site(SETUP, bytes, POLL).succeeds(&RUN).stderr;
+        let told = site(SETUP, bytes, POLL).succeeds(&RUN).err;
         assert_has(
             &told,
             &["does not read 5 keys of `c.properties`", "schema.registry.url and 1 more"],
@@ -52,10 +52,8 @@ fn the_tables_own_keys_win() {
 fn no_secret_or_address_is_published_or_printed() {
     let site = site(SETUP, FILE, POLL);
     site.write("stepmark.toml", "social-cards = false");
-    let told = site.succeeds(&["build", "--deny-warnings"]).stderr;
-    let files = site.output();
-    let texts = files.iter().map(|(_, bytes)| String::from_utf8_lossy(bytes).into_owned());
-    let all: String = texts.chain([told]).collect();
+    let told = site.succeeds(&["build", "--deny-warnings"]).err;
+    let all: String = site.output().into_values().chain([told]).collect();
     assert_lacks(&all, &["hunter2", "swordfish", "corp.example"]);
     assert_has(&all, &["the model does not read bootstrap.servers"]);
 }
@@ -66,7 +64,7 @@ fn a_frameworks_name_for_a_setting_is_a_warning_that_names_it() {
         spring.kafka.consumer.auto-commit-interval=1000
         spring.kafka.consumer.properties[max.poll.interval.ms]=1000
         spring.kafka.producer.properties.metadata.max.age.ms=1";
-    let told = site(SETUP, spring, "c poll").succeeds(&RUN).stderr;
+    let told = site(SETUP, spring, "c poll").succeeds(&RUN).err;
     assert_has(
         &told,
         &[
@@ -86,10 +84,7 @@ fn a_mistake_names_its_line_and_quotes_none() {
         ("max.poll.records=${hunter2}", "placeholder"),
     ];
     for (properties, phrase) in cases {
-        assert_lacks(
-            &site(SETUP, properties, "c poll").fails(&RUN, &[phrase]).stderr,
-            &["hunter2"],
-        );
+        assert_lacks(&site(SETUP, properties, "c poll").fails(&RUN, &[phrase]).err, &["hunter2"]);
     }
     for (name, phrase) in
         [("d.properties", "cannot read `d.properties`"), ("../c", "not in the scenario's folder")]

@@ -71,7 +71,7 @@ fn the_second_goes_from_the_tools_output_to_a_chart() {
     }
     site.write(file, text + blocks(SECOND, "````", "markdown")[0]);
     for command in commands {
-        assert_lacks(&site.succeeds(&command).stderr, &["warning", "hunter2", "prod.internal"]);
+        assert_lacks(&site.succeeds(&command).err, &["warning", "hunter2", "prod.internal"]);
     }
     assert!(site.path("lag.png").is_file());
 }

@@ -25,6 +25,8 @@ const FETCH_ORDER: &str = "a consumer that is behind in several partitions takes
 pub struct Tolerance<'a> {
     flows: BTreeMap<(&'a Name, &'a Name, Option<u32>), u64>,
     paces: BTreeMap<&'a Name, u64>,
+    /// Those that anybody has begun to keep sending to.
+    topics: BTreeSet<&'a Name>,
     writing: u64,
     reading: u64,
     fastest_reader: u64,
@@ -38,6 +40,7 @@ impl<'a> Tolerance<'a> {
     pub fn follow(&mut self, action: &'a Action, setup: &Setup) {
         let Action::Call(name, call) = action else { return };
         if let Call::KeepSending(stream) = call {
+            self.topics.insert(&stream.topic);
             self.flows.insert((name, &stream.topic, stream.partition), stream.rate.per_hour);
         } else if let Call::StopSending = call {
             self.flows.retain(|(sender, ..), _| *sender != name);
@@ -100,7 +103,10 @@ impl<'a> Tolerance<'a> {
 
     /// Why a value that is further off may be right all the same, if it may.
     pub fn reconcile(&self, query: &Query, now: &Snapshot) -> Option<&'static str> {
-        if is_cut_by_timing(query, now) {
+        let has_begun = query.subject.partition().is_some_and(|id| self.topics.contains(&id.topic));
+        if is_cut_by_timing(query, now)
+            || (has_begun && matches!(query.field, Field::Bytes | Field::Segments))
+        {
             return Some(BATCHES);
         }
         let (Subject::Reader(name, _) | Subject::GroupPartition(name, _)) = &query.subject else {

@@ -335,8 +335,8 @@ fn a_dead_member_keeps_its_partition_until_the_middle_of_a_wait() {
 fn a_leader_that_is_cut_off_learns_where_its_log_diverged() {
     let lines = "p send t a\nbroker-1 isolate\nwait 15s\np send t b\nbroker-1 rejoin";
     let trace = script("[topics.t]\n[producers.p]\nacks = 1", lines);
-    let (history, old) = (&trace.histories[0], Party::Broker(BrokerId(1)));
-    let roles = changes(&history.partitions[&partition(0)].replicas[&BrokerId(1)]);
+    let (history, old) = (&trace.histories[0], Party::Broker(BrokerId::numbered(1)));
+    let roles = changes(&history.partitions[&partition(0)].replicas[&BrokerId::numbered(1)]);
     assert_eq!(roles[..2], [(0, ReplicaRole::Leader), (10_125, ReplicaRole::StaleLeader)]);
     let held = Vec::from_iter(history.messages.held_at(3));
     assert_eq!(held.len(), 2);

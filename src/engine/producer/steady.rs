@@ -79,12 +79,14 @@ impl Flow {
         self.keys.iter().zip(0..).map(share).collect()
     }
 
-    /// What each record takes in a log. A batch has what comes for its partition in one linger.
-    fn record_bytes(&self, partitions: usize, settings: &Settings) -> usize {
+    /// What each record takes in a log. A batch has what comes for its partition in one linger,
+    /// or is full if it has had to wait.
+    fn record_bytes(&self, partitions: usize, settings: &Settings, waits: bool) -> usize {
         let Stream { rate, keys, partition, value_bytes, .. } = self.stream;
         let spread =
             keys.filter(|_| partition.is_none()).map_or(1, |keys| partitions.min(keys as usize));
         let batched = rate.over(settings.duration(Setting::LingerMs)) as usize / spread;
+        let batched = if waits { settings.limit(Setting::BatchSize) } else { batched };
         let key_bytes = keys.map_or(0, |keys| format!("k{}", keys / 2).len());
         steady_bytes(key_bytes, value_bytes, (1 + batched, settings.limit(Setting::BatchSize)))
     }
@@ -177,11 +179,11 @@ impl Producer {
             Err(refusal) => {
                 // One record waits for the topic, and the others' time passes.
                 let count = if matches!(refusal, Refusal::Blocked(_)) { 1 } else { count as u32 };
-                let run = Steady { count, bytes: flow.record_bytes(1, &self.app.settings) };
+                let run = Steady { count, bytes: flow.record_bytes(1, &self.app.settings, false) };
                 return self.send_runs(cx, flow, partition, [run], false);
             }
         };
-        let bytes = flow.record_bytes(topic.partitions.len(), &self.app.settings);
+        let bytes = flow.record_bytes(topic.partitions.len(), &self.app.settings, is_stuck);
         // While brokers answer, a buffer empties as fast as it fills.
         let fitting =
             if is_stuck { self.room(bytes, flow.stream.value_bytes).min(count) } else { count };
