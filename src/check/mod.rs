@@ -11,11 +11,13 @@ mod laws;
 mod live;
 mod luck;
 mod order;
+mod questions;
 mod skips;
 mod steering;
 
 pub use judge::Judges;
 pub use luck::Luck;
+pub use questions::answer;
 use strum::IntoEnumIterator;
 
 use crate::diagnostic::{Diagnostic, Diagnostics, Report};

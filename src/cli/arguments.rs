@@ -2,15 +2,11 @@
 
 use std::path::PathBuf;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use strum::VariantNames;
 
 use super::trial::Trial;
 use super::verify::Verify;
-use crate::scenario::Lead;
-use crate::site::{BuildOptions, Format};
-use crate::stage::Scheme;
+use crate::site::BuildOptions;
 
 /// Turns scenarios written in Markdown into Apache Kafka walkthroughs.
 #[derive(Parser)]
@@ -129,39 +125,8 @@ pub enum Command {
         #[arg(long)]
         json: bool,
     },
-    /// Write a scenario or a site as one file, a book, a picture or Markdown
-    Export {
-        /// A scenario's Markdown file, or a site's folder
-        #[arg(value_name = "FILE|SITE")]
-        from: PathBuf,
-        /// What to write. A whole site can be html or epub
-        #[arg(long, value_name = "F")]
-        format: Format,
-        /// The file to write, which replaces an earlier export
-        #[arg(long, value_name = "PATH")]
-        out: PathBuf,
-        /// For svg and png: the step, by id or number [default: the key step]
-        #[arg(long, value_name = "ID")]
-        step: Option<String>,
-        /// For svg and png: take the step from this variant
-        #[arg(long, value_name = "ID")]
-        variant: Option<String>,
-        /// The picture that leads every step [default: each step's own]
-        #[arg(long, value_name = "PICTURE", value_parser = PossibleValuesParser::new(Lead::VARIANTS).try_map(|name| name.parse::<Lead>()))]
-        show: Option<Lead>,
-        /// For svg and png: add the panels that a page folds away
-        #[arg(long)]
-        panels: bool,
-        /// The colours of pictures, also those in Markdown
-        #[arg(long, default_value = "light", value_parser = PossibleValuesParser::new(["light", "dark"]).try_map(|name| name.parse::<Scheme>()))]
-        theme: Scheme,
-        /// The address of the published site, for links to pages that the export lacks
-        #[arg(long, value_name = "URL")]
-        base_url: Option<String>,
-        /// Replace a file that is no earlier export
-        #[arg(long)]
-        force: bool,
-    },
+    /// Write a scenario, a path or a site as one file, a book, a picture, a GIF or Markdown
+    Export(super::export::Export),
     /// Replay scenarios on a throw-away Kafka cluster, compare, and write their recordings
     ///
     /// Needs Java 17 and Maven. The first run fetches Kafka into a cache, which STEPMARK_CACHE can

@@ -1,6 +1,7 @@
 //! The command line: arguments become calls, and results become output and an exit status.
 
 mod arguments;
+mod export;
 mod import;
 mod scaffold;
 mod serve;
@@ -12,14 +13,12 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use arguments::{Arguments, Command};
-use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser};
 use terminal::{Terminal, print};
 
 use crate::diagnostic::Report;
 use crate::kafka::{self, words};
-use crate::site::{self, BuildOptions, Export, Format};
-use crate::stage::Extent;
+use crate::site::{self, BuildOptions};
 use crate::walkthrough::Walkthrough;
 
 /// Runs the command that the process's arguments name.
@@ -38,24 +37,7 @@ pub fn main() -> ExitCode {
         Command::Run { file, variant, step, json } => {
             run(&file, variant.as_deref(), step.as_deref(), json, terminal)
         }
-        Command::Export {
-            from,
-            format,
-            out,
-            step,
-            variant,
-            show,
-            panels,
-            theme,
-            base_url,
-            force,
-        } => {
-            let (scheme, extent) = (theme, if panels { Extent::Everything } else { Extent::Lead });
-            export(
-                &Export { from, format, out, step, variant, show, extent, scheme, base_url, force },
-                terminal,
-            )
-        }
+        Command::Export(export) => export.run(terminal),
         Command::Verify(verify) => verify.run(terminal),
         Command::Trial(trial) => trial.run(terminal),
         Command::Licences => print(&licences()),
@@ -124,17 +106,5 @@ fn run(
         return Err(walkthrough.report);
     }
     terminal.tell(&walkthrough.report);
-    Ok(())
-}
-
-fn export(request: &Export, terminal: Terminal) -> Result<(), Report> {
-    if (request.step.is_some() || request.variant.is_some() || request.extent != Extent::Lead)
-        && !matches!(request.format, Format::Svg | Format::Png)
-    {
-        let message = "`--step`, `--variant` and `--panels` choose a picture, so they need `--format svg` or `--format png`\n";
-        clap::Error::raw(ErrorKind::ArgumentConflict, message).exit();
-    }
-    terminal.tell(&site::export(request)?);
-    terminal.note(&format!("Wrote {}", request.out.display()));
     Ok(())
 }

@@ -11,7 +11,6 @@ use crate::scenario::is_slug;
 use crate::site::{self, built_in, create};
 
 static STARTER: Dir = include_dir!("$CARGO_MANIFEST_DIR/starter/site");
-static LIBRARY: Dir = include_dir!("$CARGO_MANIFEST_DIR/content");
 const SCENARIO: &str = include_str!("../../starter/scenario.md");
 
 pub fn init(folder: &Path, library: bool) -> Result<(), Report> {
@@ -23,7 +22,9 @@ pub fn init(folder: &Path, library: bool) -> Result<(), Report> {
     if library {
         files.retain(|(path, _)| !path.starts_with("content/"));
         files.extend(
-            built_in(&LIBRARY).into_iter().map(|(path, bytes)| (format!("content/{path}"), bytes)),
+            built_in(&site::LIBRARY)
+                .into_iter()
+                .map(|(path, bytes)| (format!("content/{path}"), bytes)),
         );
     }
     let is_there = |path: &str| folder.join(path).symlink_metadata().is_ok();

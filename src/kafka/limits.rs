@@ -33,3 +33,5 @@ pub const STEADY_RECORDS: u64 = 2_000_000_000;
 /// each consumer that polls.
 pub const STEADY_STEPS: usize = 120_000;
 pub const CHART_LINES: usize = 8;
+/// Of one question.
+pub const CHOICES: usize = 6;

@@ -87,6 +87,8 @@ verbs! {
         Expect("SUBJECT FIELD=VALUE…")
             "States what you believe the model has. Numbers and durations also take `<` and `>`.";
         Point("SUBJECT [FIELD] \"TEXT\"") "Gives the step its callout, which points at that subject.";
+        Ask("\"QUESTION\"") "Has the reader predict the step before it shows.";
+        Choice("\"TEXT\" SUBJECT FIELD=VALUE…") "An answer to that question. Exactly one must hold at the step's end.";
         With("NAME key=value…")
             "At the top of a variant, changes the front matter for its whole run.";
         Lose("request|response CLIENT [API]")
@@ -185,6 +187,11 @@ impl Verb {
 impl ScriptVerb {
     pub fn named(word: &str) -> Option<ScriptVerb> {
         ScriptVerb::iter().find(|verb| verb.name() == word)
+    }
+
+    /// Whether its lines speak to the reader. They play no part in a run, and a client may have its name.
+    pub fn is_for_reader(self) -> bool {
+        matches!(self, ScriptVerb::Point | ScriptVerb::Ask | ScriptVerb::Choice)
     }
 
     /// The one that a line starts with.

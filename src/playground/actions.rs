@@ -1,5 +1,6 @@
 //! What each actor could do next. The state suggests lines, and the engine has the last word.
 
+use crate::kafka::settings::Setting;
 use std::fmt::Display;
 
 use serde::Serialize;
@@ -23,10 +24,13 @@ pub struct Action {
     /// Says what happens, and becomes the title of the step.
     title: String,
     line: String,
+    /// A number that its step charts.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    chart: Option<String>,
 }
 
 fn action(title: impl Into<String>, line: impl Into<String>) -> Action {
-    Action { title: title.into(), line: line.into() }
+    Action { title: title.into(), line: line.into(), chart: None }
 }
 
 pub fn actors(run: &Run) -> Vec<String> {
@@ -136,6 +140,7 @@ fn of_client(client: &Client, setup: &Setup, now: &Snapshot) -> Vec<Action> {
         | Role::Rack
         | Role::Script => Vec::new(),
     };
+    actions.extend(steady(client, setup, now));
     actions.extend([
         does(name, "crashes", ClientVerb::Crash),
         does(name, "closes", ClientVerb::Stop),
@@ -149,6 +154,41 @@ fn of_client(client: &Client, setup: &Setup, now: &Snapshot) -> Vec<Action> {
     actions.extend(kinds.map(|kind| {
         action(format!("The held {kind} of {name} arrive"), format!("{Allow} {kind} {name}"))
     }));
+    actions
+}
+
+/// Starting, changing and ending a client's steady traffic.
+fn steady(client: &Client, setup: &Setup, now: &Snapshot) -> Vec<Action> {
+    let (name, mut actions) = (&*client.name, Vec::new());
+    if let Some(view) =
+        now.producers.get(&client.name).filter(|view| view.transactional_id.is_none())
+    {
+        for topic in setup.topics.iter().take(3).map(|topic| &topic.name) {
+            let line = format!("{} {topic} rate=100/s", ProducerVerb::KeepSending);
+            let reader = setup
+                .clients
+                .iter()
+                .filter(|it| it.topics.contains(topic))
+                .find_map(|it| it.settings.name(Setting::GroupId));
+            let chart = reader.map(|group| format!("group {group} lag"));
+            actions.push(Action {
+                chart,
+                ..does(name, &format!("keeps sending 100 a second to {topic}"), line)
+            });
+        }
+        actions.extend(
+            view.rate.map(|_| does(name, "stops its steady sending", ProducerVerb::StopSending)),
+        );
+    }
+    if let Some(view) = now.consumers.get(&client.name) {
+        for rate in [50, 200] {
+            let line = format!("{} rate={rate}/s", ConsumerVerb::KeepPolling);
+            actions.push(does(name, &format!("keeps reading up to {rate} a second"), line));
+        }
+        actions.extend(
+            view.rate.map(|_| does(name, "stops its steady reading", ConsumerVerb::StopPolling)),
+        );
+    }
     actions
 }
 

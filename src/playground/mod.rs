@@ -7,8 +7,8 @@ mod abi;
 mod actions;
 #[cfg(target_arch = "wasm32")]
 mod buffer;
+mod building;
 mod controls;
-mod differences;
 mod download;
 mod played;
 mod pointing;
@@ -60,7 +60,8 @@ enum Task {
     View,
     Actions { actor: String },
     Set(Choice),
-    Act { title: String, line: String },
+    Act { title: String, line: String, chart: Option<String> },
+    Build(building::Change),
     Source,
     Trace,
     Picture { sheets: Vec<String>, dark: bool },
@@ -100,18 +101,28 @@ impl Session {
                 let source = choice.apply(&alone, published)?;
                 json!({ "source": source, "step": step, "leftOut": left_out(own, &alone, published) })
             }
-            Task::Act { title, line } => {
+            Task::Act { title, line, chart } => {
                 let alone = story.alone()?;
                 let left_out = left_out(own, &alone, published);
                 let after = own.run()?.0.steps[index].id.clone();
-                let source = edit::add_step(&alone, &after, &title, &line)?;
-                let played = recall(&mut self.own, &Story { source, variant: None });
-                match added_step(played, &after)? {
-                    Ok(id) => {
-                        json!({ "source": played.story.source, "step": id, "leftOut": left_out })
+                let mut answer =
+                    act(&mut self.own, &alone, &after, (&title, &line), chart.as_deref())?;
+                answer["leftOut"] = json!(left_out);
+                answer
+            }
+            Task::Build(change) => {
+                let (alone, (run, _)) = (story.alone()?, own.run()?);
+                let (left_out, after) =
+                    (left_out(own, &alone, published), run.steps[index].id.clone());
+                let built = change.apply(&alone, &run.setups[0])?;
+                let mut answer = match &built.entrance {
+                    Some((title, line)) => {
+                        act(&mut self.own, &built.text, &after, (title, line), None)?
                     }
-                    Err(refusal) => json!({ "refusal": played.describe(&refusal) }),
-                }
+                    None => json!({ "source": built.text, "step": after }),
+                };
+                answer["leftOut"] = json!(left_out);
+                answer
             }
             Task::Source => json!(download::of(own, published)),
             Task::Trace => json!(own.walkthrough.as_ref()?.trace_json()),
@@ -125,6 +136,26 @@ impl Session {
             }
         })
     }
+}
+
+/// The text with one more step, or why it cannot have it.
+fn act(
+    slot: &mut Option<Played>,
+    text: &str,
+    after: &str,
+    (title, line): (&str, &str),
+    chart: Option<&str>,
+) -> Option<Json> {
+    let source = edit::add_step(text, after, title, line)?;
+    let played = recall(slot, &Story { source, variant: None });
+    Some(match added_step(played, after)? {
+        Ok(id) => {
+            let charted =
+                chart.and_then(|number| edit::add_chart(&played.story.source, id, number));
+            json!({ "source": charted.as_ref().unwrap_or(&played.story.source), "step": id })
+        }
+        Err(refusal) => json!({ "refusal": played.describe(&refusal) }),
+    })
 }
 
 /// The id of the step that was just put after another, or why it cannot stay.

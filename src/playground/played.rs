@@ -97,6 +97,16 @@ impl Played {
     fn check(&mut self, run: &Run, trace: &Trace) {
         let mut checks = Diagnostics::default();
         check::check(&self.source.text, run, trace, &mut checks);
+        // The playground asks nothing, but a build would refuse a question that has lost its answer.
+        for (step, question) in
+            run.steps.iter().filter_map(|step| Some((step, step.question.as_ref()?)))
+        {
+            if check::answer(question, step, run, trace).is_err() {
+                self.unmet.extend(
+                    [question.span].into_iter().chain(question.choices.iter().map(|it| it.span)),
+                );
+            }
+        }
         // An exception is what the reader came to see, and the stage shows it.
         for failure in checks.into_sorted().into_iter().filter(Diagnostic::is_error) {
             let mut expectations = run.steps.iter().flat_map(|step| &step.expectations);

@@ -114,7 +114,7 @@ impl<'a> Flaw<'a> {
             Some(line) => match text[line.range()].split_whitespace().next()? {
                 "with" => return None,
                 "expect" => (Kind::Expectation, line.range()),
-                "point" => (Kind::Pointer, line.range()),
+                "point" | "ask" | "choice" => (Kind::Pointer, line.range()),
                 _ => (Kind::Action, line.range()),
             },
             None => {

@@ -1,10 +1,11 @@
 //! All that the page shows of a story at one step.
 
+use crate::stage::differences;
 use serde_json::{Value as Json, json};
 use strum::IntoEnumIterator;
 
 use super::played::Played;
-use super::{actions, controls, differences, prose};
+use super::{actions, building, controls, prose};
 use crate::check;
 use crate::diagnostic::Diagnostic;
 use crate::kafka::{Invariant, Verdict};
@@ -76,6 +77,7 @@ fn run(own: &Played, published: &Played, index: usize, pointing: &[Diagnostic]) 
         "warnings": warnings(own, published, step, pointing),
         "broken": broken_beliefs(run, trace, step),
         "actors": actions::actors(run),
+        "changes": building::offers(run),
         "controls": controls::of(run, published),
     }))
 }

@@ -6,6 +6,7 @@ use super::front_matter::Entry;
 use super::meta::Meta;
 use super::pointing::{self, Lead};
 use super::prose::Prose;
+use super::question;
 use super::run::{Expectation, Line, Run, Scenario, Section, Step, Variant};
 use super::script::{Script, Statement};
 use super::tables::Kind;
@@ -13,7 +14,6 @@ use super::tables::{self, Table};
 use super::words::{self, Word};
 use super::{clusters, front_matter, remarks, secrets, strays};
 use crate::diagnostic::{Diagnostic, Diagnostics, Span, check_visible};
-use crate::kafka::Clock;
 use crate::kafka::limits;
 use crate::kafka::verbs::ScriptVerb;
 
@@ -41,7 +41,7 @@ fn assemble(text: &str, found: &mut Diagnostics) -> Option<Scenario> {
         strays::check(text, &parts, &setups, found);
         return None;
     };
-    let file = File { text, tables, steps: &outline.steps, show: meta.show, clock: meta.clock };
+    let file = File { text, tables, steps: &outline.steps, meta: &meta };
 
     let base = file.run(None, found);
     strays::check(text, &parts, &base.setups, found);
@@ -176,8 +176,7 @@ struct File<'a> {
     text: &'a str,
     tables: Vec<Table>,
     steps: &'a [&'a Part],
-    show: Option<Lead>,
-    clock: Clock,
+    meta: &'a Meta,
 }
 
 impl File<'_> {
@@ -210,13 +209,14 @@ impl File<'_> {
             budget: Default::default(),
             found,
             moves_replicas,
-            clock: self.clock,
+            clock: self.meta.clock,
         };
         let mut steps: Vec<Step> = Vec::new();
         for (part, lines) in shared.iter().zip(&shared_lines) {
             let start = steps.last().map_or(0, Step::end);
             let mut step = self.step(part, lines, start, changes.is_empty(), &mut reader);
             step.key &= variant.is_none();
+            step.question.take_if(|_| variant.is_some());
             steps.push(step);
         }
         if let Some(part) = variant {
@@ -242,8 +242,9 @@ impl File<'_> {
             variant,
             setups,
             steps,
-            show: self.show,
-            clock: self.clock,
+            show: self.meta.show,
+            is_basic: self.meta.is_basic,
+            clock: self.meta.clock,
             model_only: is_guarded.then(|| GUARDED.to_owned()),
         }
     }
@@ -281,10 +282,16 @@ impl File<'_> {
     ) -> Step {
         let (pointers, lines): (Vec<_>, Vec<_>) =
             lines.iter().partition(|words| pointing::is_pointer(words, reader.setups));
+        let (asked, lines): (Vec<_>, Vec<_>) =
+            lines.into_iter().partition(|words| question::is_part(words, reader.setups));
         let applies =
             |line: &&str| as_written || ScriptVerb::opening(line) != Some(ScriptVerb::Expect);
         let is_played = |line: &&Span| {
-            !pointers.iter().take(1).any(|words| line.range().contains(&words[0].span.start))
+            !pointers
+                .iter()
+                .take(1)
+                .chain(&asked)
+                .any(|words| line.range().contains(&words[0].span.start))
         };
         let script = part.lines.iter().filter(is_played).map(|line| self.text[line.range()].trim());
         let show = part.attributes.iter().find(|(key, _)| key == "show");
@@ -297,6 +304,7 @@ impl File<'_> {
             sequence: part.has_class("sequence"),
             prose: None,
             pointer: None,
+            question: None,
             show: show.and_then(|(_, name)| reader.found.keep(Lead::read(name, part.span))),
             script: script
                 .filter(|line| !line.is_empty())
@@ -337,6 +345,7 @@ impl File<'_> {
         if as_written {
             step.prose = Some(Prose::read(self.text, &events, reader.setups, reader.found));
             step.pointer = pointing::of_step(self.text, &pointers, reader.setups, reader.found);
+            step.question = question::of_step(self.text, &asked, reader.setups, reader.found);
         }
         step
     }

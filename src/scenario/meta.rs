@@ -21,6 +21,7 @@ pub struct Meta {
     pub aliases: Vec<String>,
     pub draft: bool,
     pub show: Option<Lead>,
+    pub is_basic: bool,
     pub clock: Clock,
     pub assumptions: Vec<String>,
     pub reading: Vec<FurtherReading>,
@@ -40,7 +41,7 @@ pub struct FurtherReading {
     pub url: String,
 }
 
-const KEYS: [&str; 13] = [
+const KEYS: [&str; 14] = [
     "title",
     "question",
     "summary",
@@ -50,6 +51,7 @@ const KEYS: [&str; 13] = [
     "aliases",
     "draft",
     "show",
+    "basic",
     "starts",
     "assumptions",
     "reading",
@@ -101,6 +103,7 @@ impl Meta {
             "model-only" => {}
             "draft" => self.draft = entry.flag()?,
             "show" => self.show = Some(Lead::read(entry.text()?, entry.span)?),
+            "basic" => self.is_basic = entry.flag()?,
             "starts" => self.clock = clock::starts(entry)?,
             "assumptions" => self.assumptions = texts()?,
             "reading" => {

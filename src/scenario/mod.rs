@@ -29,6 +29,7 @@ pub mod properties;
 #[expect(clippy::wildcard_enum_match_arm, reason = "it matches Markdown's events")]
 mod prose;
 mod query;
+mod question;
 pub mod references;
 mod remarks;
 mod run;
@@ -54,6 +55,7 @@ pub use meta::{FurtherReading, Level, Meta};
 pub use pointing::{Lead, Pointer};
 pub use prose::{Piece, Prose};
 pub use query::Assertion;
+pub use question::{Choice, Question};
 pub use run::{Expectation, Line, Run, Scenario, Section, Step};
 pub use setup::{Broker, Client, Cluster, Group, Library, Route, Selection, Setup, Topic};
 pub use tables::Kind as TableKind;

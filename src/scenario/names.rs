@@ -33,11 +33,10 @@ pub fn name(table: &Table) -> Result<Name, Diagnostic> {
     let numbered =
         |prefix| name.strip_prefix(prefix).is_some_and(|n: &str| n.parse::<u32>().is_ok());
     let is_subject = ["admin", "clock", "cluster", "group", "invariant", "quorum"].contains(&name);
-    // `point` is no reserved word, as released files may have a client of that name.
-    let is_verb =
-        !is_topic && ScriptVerb::named(name).is_some_and(|verb| verb != ScriptVerb::Point);
+    // Released files may have a client called `point`, `ask` or `choice`.
+    let is_verb = !is_topic && ScriptVerb::named(name).is_some_and(|verb| !verb.is_for_reader());
     let is_taken = if table.kind == Kind::Broker {
-        ["rack", "point"].contains(&name)
+        ["rack", "point", "ask", "choice"].contains(&name)
     } else {
         numbered("broker-")
     };

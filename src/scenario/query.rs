@@ -19,6 +19,13 @@ pub enum Assertion {
     Invariant(Invariant, Verdict),
 }
 
+impl Assertion {
+    /// Whether it is about no cluster in particular.
+    pub(super) fn is_global(&self) -> bool {
+        !matches!(self, Assertion::Field(condition) if condition.query.subject != Subject::Clock)
+    }
+}
+
 /// `SUBJECT FIELD`, as between braces in prose.
 pub fn query(mut words: Vec<Word>, whole: Span, setups: &[Setup]) -> Result<Query, Diagnostic> {
     let candidates = clusters::candidates(setups, &mut words);

@@ -5,6 +5,7 @@ use super::meta::Meta;
 use super::pointing::{Lead, Pointer};
 use super::prose::Prose;
 use super::query::Assertion;
+use super::question::Question;
 use super::setup::Setup;
 use crate::diagnostic::Span;
 use crate::kafka::verbs::Verb;
@@ -36,6 +37,8 @@ pub struct Run {
     pub steps: Vec<Step>,
     /// The lead picture that the front matter names.
     pub show: Option<Lead>,
+    /// Whether its stage leaves out what a newcomer to Kafka has not met.
+    pub is_basic: bool,
     pub clock: Clock,
     /// The author's reason for not comparing this run with a real cluster.
     pub model_only: Option<String>,
@@ -65,11 +68,13 @@ pub struct Step {
     pub prose: Option<Prose>,
     /// Absent there too.
     pub pointer: Option<Pointer>,
+    /// Only in the run that the step was written for.
+    pub question: Option<Question>,
     /// The lead picture that its heading names.
     pub show: Option<Lead>,
     /// The numbers that its `chart` blocks name.
     pub chart: Vec<Query>,
-    /// The lines of its block as written, but for its `point` line.
+    /// The lines of its block as written, but for those that speak to the reader.
     pub script: Vec<String>,
     pub actions: Vec<Line>,
     pub expectations: Vec<Expectation>,

@@ -66,11 +66,10 @@ impl Script<'_> {
 
 impl Statement {
     fn is_global(&self) -> bool {
-        let is_general = |assertion: &Assertion| !matches!(assertion, Assertion::Field(condition) if condition.query.subject != Subject::Clock);
         match self {
             Statement::Action(_, action) => action.is_global(),
             Statement::Expect(assertions) => {
-                assertions.iter().all(|(_, assertion)| is_general(assertion))
+                assertions.iter().all(|(_, assertion)| assertion.is_global())
             }
         }
     }
@@ -128,9 +127,12 @@ impl Reader<'_> {
                     .hint("`with` lines stand at the top of a variant's block"));
             }
             // Unquoted, it is read apart from the lines that play.
-            Verb::Script(ScriptVerb::Point) => {
-                return Err(Diagnostic::error(actor.span, "`point` does not belong in quotes")
-                    .hint(arguments.usage.clone()));
+            Verb::Script(ScriptVerb::Point | ScriptVerb::Ask | ScriptVerb::Choice) => {
+                return Err(Diagnostic::error(
+                    actor.span,
+                    format!("`{verb}` does not belong in quotes"),
+                )
+                .hint(arguments.usage.clone()));
             }
             Verb::Script(ScriptVerb::Wait) => self.wait(arguments)?,
             Verb::Script(ScriptVerb::Hold) => Action::Hold(self.traffic(arguments, true)?),

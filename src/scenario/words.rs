@@ -43,10 +43,14 @@ pub fn split(text: &str, span: Span, comparing: bool) -> Result<Vec<Word>, Diagn
     }
 }
 
-/// The words of a script line, in which `<` and `>` compare only after `expect` and `wait`.
+/// The words of a script line, in which `<` and `>` compare only after `expect`, `wait` and `choice`.
 pub fn split_line(text: &str, span: Span) -> Result<Vec<Word>, Diagnostic> {
     let first = ScriptVerb::opening(&text[span.range()]);
-    split(text, span, matches!(first, Some(ScriptVerb::Expect | ScriptVerb::Wait)))
+    // A client may be called `choice`, and its verb has no quotes.
+    let is_quoted = |word: &str| word.starts_with(['"', '\'']);
+    let is_choice = first == Some(ScriptVerb::Choice)
+        && text[span.range()].split_whitespace().nth(1).is_some_and(is_quoted);
+    split(text, span, is_choice || matches!(first, Some(ScriptVerb::Expect | ScriptVerb::Wait)))
 }
 
 impl Cursor<'_> {
@@ -234,7 +238,10 @@ pub fn tokens(line: &str) -> Vec<(TokenKind, &str)> {
     };
     let is_verb = |word: &Word| ScriptVerb::iter().any(|verb| word.items[0].is(verb.name()));
     let is_client = |word: &Word| {
-        word.items[0].is(ScriptVerb::Point.name()) && !words[words.len() - 1].items[0].quoted
+        let is = |verb: ScriptVerb| word.items[0].is(verb.name());
+        is(ScriptVerb::Ask)
+            || is(ScriptVerb::Choice)
+            || (is(ScriptVerb::Point) && !words[words.len() - 1].items[0].quoted)
     };
     let verb = usize::from(!words.first().is_some_and(|word| is_verb(word) && !is_client(word)));
     let is_rack = |third: &Word| RackVerb::iter().any(|verb| third.items[0].is(verb.name()));

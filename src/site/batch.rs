@@ -17,6 +17,11 @@ pub trait Sink: Sync {
     fn wants(&self, _path: &str) -> bool {
         true
     }
+
+    /// The same for a file that takes playing several scenarios.
+    fn wants_slow(&self, path: &str) -> bool {
+        self.wants(path)
+    }
 }
 
 pub struct Discard;
@@ -80,6 +85,18 @@ impl<'a> Batch<'a> {
                 .for_each(|bytes| self.sink.put(path, bytes.as_ref()));
         }
         self.made.files.push(Planned::new(path, &self.origin, b""));
+    }
+
+    /// The same for a file that takes playing several scenarios.
+    pub fn offer_slow<B: AsRef<[u8]>>(
+        &mut self,
+        path: &str,
+        make: impl FnOnce() -> Result<B, Report>,
+    ) {
+        match self.sink.wants_slow(path) || self.project.theme.files.contains_key(path) {
+            true => self.offer(path, make),
+            false => self.made.files.push(Planned::new(path, &self.origin, b"")),
+        }
     }
 
     pub fn page(&mut self, template: &str, path: &str, context: &mut tera::Context) {

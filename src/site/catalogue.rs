@@ -17,7 +17,7 @@ pub struct ModuleEntry {
 }
 
 #[derive(Serialize)]
-struct ScenarioEntry {
+pub struct ScenarioEntry {
     slug: String,
     address: String,
     title: String,
@@ -35,6 +35,7 @@ struct ScenarioEntry {
 pub struct PageEntry {
     title: String,
     address: String,
+    is_path: bool,
 }
 
 #[derive(Serialize)]
@@ -57,7 +58,7 @@ pub fn modules(content: &Content) -> Vec<ModuleEntry> {
     content.modules.iter().zip(1..).map(entry).collect()
 }
 
-fn scenario(scenario: &Scenario) -> ScenarioEntry {
+pub fn scenario(scenario: &Scenario) -> ScenarioEntry {
     let Scenario { meta, sketch, .. } = scenario;
     ScenarioEntry {
         slug: scenario.slug.clone(),
@@ -90,6 +91,10 @@ pub fn pages(content: &Content) -> Vec<PageEntry> {
     content
         .pages
         .iter()
-        .map(|page| PageEntry { title: page.title(), address: encode(&page.address()) })
+        .map(|page| PageEntry {
+            title: page.title(),
+            address: encode(&page.address()),
+            is_path: page.is_path(),
+        })
         .collect()
 }

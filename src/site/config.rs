@@ -10,7 +10,7 @@ use crate::diagnostic::{Diagnostic, Diagnostics, Report, Severity};
 use crate::scenario::front_matter::{self, Entry};
 use crate::scenario::secrets;
 
-const KEYS: [&str; 9] = [
+const KEYS: [&str; 11] = [
     "title",
     "description",
     "base-url",
@@ -18,6 +18,8 @@ const KEYS: [&str; 9] = [
     "social-cards",
     "downloads",
     "playground",
+    "library",
+    "terms",
     "logo",
     "colours",
 ];
@@ -37,6 +39,10 @@ pub struct Config {
     pub social_cards: bool,
     pub downloads: bool,
     pub playground: bool,
+    /// Whether it can name Stepmark's own scenarios and pages.
+    pub library: bool,
+    /// Whether the first use of a glossary's term is marked.
+    pub terms: bool,
     /// A file of `static/`, as an address.
     pub logo: Option<String>,
     /// Declarations of CSS variables.
@@ -60,6 +66,8 @@ impl Config {
             social_cards: true,
             downloads: true,
             playground: true,
+            library: false,
+            terms: true,
             logo: None,
             colours: String::new(),
         };
@@ -114,6 +122,8 @@ impl Config {
             "social-cards" => self.social_cards = entry.flag()?,
             "downloads" => self.downloads = entry.flag()?,
             "playground" => self.playground = entry.flag()?,
+            "library" => self.library = entry.flag()?,
+            "terms" => self.terms = entry.flag()?,
             "logo" => {
                 let name = entry.text()?.trim().trim_start_matches('/');
                 if name.split('/').any(|part| part.starts_with('.'))

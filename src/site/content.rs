@@ -1,5 +1,6 @@
 //! Reads `content/`: the home page, plain pages, and modules of scenarios.
 
+use super::library;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -94,10 +95,10 @@ pub fn recording_path(scenario: &Path) -> PathBuf {
 }
 
 impl Content {
-    /// A scenario whose files are as in `earlier` is taken from there.
+    /// A scenario whose files are as in `earlier` is taken from there. One that `borrows` gets what it names of the library.
     pub fn read(
         site: &Path,
-        drafts: bool,
+        (drafts, borrows): (bool, bool),
         earlier: Option<&Content>,
         progress: &dyn Progress,
         report: &mut Report,
@@ -119,17 +120,51 @@ impl Content {
             report.append(found);
             item.into_iter().for_each(|item| content.add(item));
         }
+        if borrows {
+            content.borrow(&earlier, report);
+        }
         // Whatever has no weight comes last, in the order of its file's name.
         let rank = |weight: Option<i64>| (weight.is_none(), weight);
-        content.pages.sort_by_key(|page| rank(page.weight));
+        content.pages.sort_by_key(|page| (library::is_source(&page.source), rank(page.weight)));
         content.modules.retain(|module| !module.scenarios.is_empty());
-        content
-            .modules
-            .sort_by_key(|module| rank(module.introduction.as_ref().and_then(|text| text.weight)));
+        content.modules.sort_by_key(|module| {
+            let is_borrowed = module.scenarios.iter().all(|it| library::is_source(&it.source));
+            (is_borrowed, rank(module.introduction.as_ref().and_then(|text| text.weight)))
+        });
         for module in &mut content.modules {
             module.scenarios.sort_by_key(|scenario| rank(scenario.meta.weight));
         }
         content
+    }
+
+    fn borrow(&mut self, earlier: &BTreeMap<&str, &Arc<Scenario>>, report: &mut Report) {
+        let texts = self
+            .home
+            .iter()
+            .chain(&self.pages)
+            .chain(self.modules.iter().flat_map(|it| &it.introduction));
+        let own = texts.map(|text| (&*text.file, &*text.source.text));
+        let own =
+            Vec::from_iter(own.chain(self.scenarios().map(|it| (&*it.file, &*it.source.text))));
+        let (scenarios, pages): (Vec<_>, Vec<_>) =
+            library::named_by(&own).into_iter().partition(|file| is_scenario(file));
+        let read = |file: &&str| {
+            let recording = library::source(&recording_path(Path::new(file)).to_string_lossy());
+            Some(sketch(file, library::source(file)?, recording, false, earlier.get(file).copied()))
+        };
+        for item in scenarios.par_iter().filter_map(read).collect::<Vec<_>>() {
+            self.add(item);
+        }
+        let untitled = self.modules.iter().filter(|module| module.introduction.is_none());
+        let introductions =
+            Vec::from_iter(untitled.map(|module| format!("{}/_index.md", module.slug)));
+        for file in introductions.iter().map(String::as_str).chain(pages) {
+            let Some(source) = library::source(file) else { continue };
+            let source = library::without_dead_ends(source, |slug| self.scenario(slug).is_some());
+            let (text, mistakes) = Text::read(file.to_owned(), source);
+            report.append(mistakes);
+            self.add(Item::Text(Box::new(text)));
+        }
     }
 
     /// A scenario that is in no site, as if its folder were a module.
@@ -165,17 +200,23 @@ impl Content {
         }
     }
 
-    /// The module that a file is in. Files arrive folder by folder.
+    /// The module that a file is in.
     fn module(&mut self, file: &str) -> &mut Module {
         let slug = file.split('/').next().unwrap_or_default();
-        if self.modules.last().is_none_or(|module| module.slug != slug) {
+        let known = self.modules.iter().rposition(|module| module.slug == slug);
+        let index = known.unwrap_or_else(|| {
             self.modules.push(Module {
                 slug: slug.to_owned(),
                 introduction: None,
                 scenarios: Vec::new(),
             });
-        }
-        self.modules.last_mut().expect("a module was just added")
+            self.modules.len() - 1
+        });
+        &mut self.modules[index]
+    }
+
+    pub fn scenario(&self, slug: &str) -> Option<&Arc<Scenario>> {
+        self.scenarios().find(|scenario| scenario.slug == slug)
     }
 
     pub fn scenarios(&self) -> impl Iterator<Item = &Arc<Scenario>> {
@@ -242,10 +283,20 @@ fn read_scenario(
     report: &mut Report,
 ) -> Item {
     let recording = report.keep(files::read_recording(&recording_path(&found.path))).flatten();
+    sketch(&found.relative, source, recording, drafts, earlier)
+}
+
+fn sketch(
+    file: &str,
+    source: Source,
+    recording: Option<Source>,
+    drafts: bool,
+    earlier: Option<&Arc<Scenario>>,
+) -> Item {
     if let Some(same) = earlier.filter(|old| old.source == source && old.recording == recording) {
         return Item::Scenario(same.clone());
     }
-    let (file, meta) = (found.relative.clone(), Meta::glean(&source.text));
+    let (file, meta) = (file.to_owned(), Meta::glean(&source.text));
     if meta.draft && !drafts {
         return Item::Draft(file);
     }

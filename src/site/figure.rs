@@ -25,6 +25,11 @@ pub struct PictureView {
     narrow_html: String,
 }
 
+/// The slug that a line of a `figure` or `compare` block starts with.
+pub fn slug_in(line: &str) -> &str {
+    Reference::read(line).slug
+}
+
 /// What `SLUG/VARIANT#STEP show=PICTURE` says. Only the slug is needed.
 struct Reference<'a> {
     slug: &'a str,
@@ -75,6 +80,10 @@ impl<'a> Figure<'a> {
         let address = format!("{}#{}", scenario.address("scenarios", variant), steps[step].id);
         let address = root_of(page) + &encode(&address);
         Ok(Some(Figure { scenario, walkthrough: walkthrough.showing(show), run, step, address }))
+    }
+
+    pub fn run(&self) -> (&Walkthrough, usize) {
+        (&self.walkthrough, self.run)
     }
 
     pub fn scene(&self) -> Scene<'_> {

@@ -1,5 +1,7 @@
 //! Makes an author's links relative to the page that shows them, and checks where they lead.
 
+use super::{comparing, glossary, library};
+use crate::stage::markup::escape;
 use std::collections::BTreeSet;
 
 use super::address::{Address, MEDIA, encode, follow, root_of};
@@ -17,7 +19,9 @@ pub struct Linker<'a> {
     /// The source's path below `content/`.
     file: &'a str,
     /// The page being rendered, which need not be the source's own.
-    pub page: String,
+    page: String,
+    /// The ids of the terms that this page has marked.
+    defined: BTreeSet<&'a str>,
     links: Links,
     found: Diagnostics,
 }
@@ -48,7 +52,20 @@ impl<'a> Linker<'a> {
             media: BTreeSet::new(),
             is_settled: true,
         };
-        Linker { project, file, page: page.to_owned(), links, found: Diagnostics::default() }
+        Linker {
+            project,
+            file,
+            page: page.to_owned(),
+            defined: BTreeSet::new(),
+            links,
+            found: Diagnostics::default(),
+        }
+    }
+
+    /// Goes on to another page that shows the same source.
+    pub fn turn_to(&mut self, page: &str) {
+        self.page = page.to_owned();
+        self.defined.clear();
     }
 
     /// The output path that a link's path leads to, with an anchor if it is a module's.
@@ -99,6 +116,11 @@ impl<'a> Linker<'a> {
         let Some(written) = Address::parse(destination) else { return destination.to_owned() };
         let resolved =
             self.resolve(&written.path, span).map_err(|error| Diagnostic { severity, ..error });
+        // The site has only a part of the library, and its author cannot mend that.
+        let is_borrowed = library::is_source(&self.links.source);
+        if is_borrowed && resolved.is_err() {
+            return String::new();
+        }
         let Some(target) = self.found.keep(resolved) else { return destination.to_owned() };
         let (path, module_anchor) = target.split_once('#').unwrap_or((&target, ""));
         let anchor = if written.anchor.is_empty() {
@@ -118,13 +140,15 @@ impl<'a> Linker<'a> {
                     target.fragment()
                 ),
             };
-        self.links.targets.insert(Link {
-            span,
-            path: target.path,
-            anchor: target.anchor,
-            severity,
-        });
+        let link = Link { span, path: target.path, anchor: target.anchor, severity };
+        self.links.targets.extend((!is_borrowed).then_some(link));
         address
+    }
+
+    /// The two runs that a `compare` block names, each at its key step.
+    pub fn compared(&mut self, lines: &str, span: Span) -> Option<[Figure<'a>; 2]> {
+        self.links.is_settled = false;
+        self.found.keep(comparing::find(self.project, (lines, span), &self.page))?
     }
 
     /// The step that a `figure` block names.
@@ -171,11 +195,44 @@ impl Host for Linker<'_> {
     }
 
     fn code_block(&mut self, language: &str, code: &str, span: Span) -> String {
-        if language != "figure" {
-            return highlight::code_block(language, code);
+        match language {
+            "figure" => {
+                let drawn = legend::render(code.trim(), None)
+                    .or_else(|| Some(self.figure(code, span)?.html()));
+                drawn.unwrap_or_default()
+            }
+            "compare" => match self.compared(code, span) {
+                Some(both) => comparing::html(self.project, &both, &self.page),
+                None => highlight::code_block(language, code),
+            },
+            _ => highlight::code_block(language, code),
         }
-        let drawn =
-            legend::render(code.trim(), None).or_else(|| Some(self.figure(code, span)?.html()));
-        drawn.unwrap_or_default()
+    }
+
+    /// Marks the first use of each term of the glossary.
+    fn words(&mut self, text: &str) -> Option<String> {
+        if [glossary::ADDRESS, "index.html"].contains(&&*self.page) {
+            return None;
+        }
+        let (mut html, mut at) = (String::new(), 0);
+        for (place, term) in self.project.glossary.uses(text, self.file.split('/').next()?) {
+            if self.defined.insert(&term.id) {
+                let address =
+                    format!("{}{}#{}", root_of(&self.page), glossary::ADDRESS, encode(&term.id));
+                let [before, address, title, definition, words] = [
+                    &text[at..place.start],
+                    &address,
+                    &term.title,
+                    &term.definition,
+                    &text[place.clone()],
+                ]
+                .map(escape);
+                html += &format!(
+                    r#"{before}<a class="term" href="{address}" tabindex="0" data-term="{title}" data-definition="{definition}">{words}</a>"#
+                );
+                at = place.end;
+            }
+        }
+        (at > 0).then(|| html + &escape(&text[at..]))
     }
 }

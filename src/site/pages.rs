@@ -39,7 +39,7 @@ pub fn add(batch: &mut Batch, digests: &[Arc<Digest>]) {
     batch.origin = "the page that sums up the checks".into();
     batch.page("checked.html", CHECKED, &mut checked(digests));
 
-    for page in &batch.project.content.pages {
+    for page in batch.project.content.pages.iter().filter(|page| !page.is_path()) {
         batch.origin = page.source.name.as_str().into();
         let mut context = plain(batch, page);
         batch.page("page.html", &page.address(), &mut context);

@@ -1,5 +1,7 @@
 //! A site kept in memory, which follows its sources and makes a scenario's files when asked.
 
+use super::batch::Batch;
+use super::path_files;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
@@ -41,6 +43,10 @@ impl Sink for Keeper<'_> {
 
     fn wants(&self, path: &str) -> bool {
         self.only.is_none_or(|only| only == path)
+    }
+
+    fn wants_slow(&self, path: &str) -> bool {
+        self.only == Some(path)
     }
 }
 
@@ -120,9 +126,20 @@ impl Preview {
         self.shared.get(path).cloned().or_else(|| {
             let has_it =
                 |digest: &Arc<Digest>| digest.made.files.iter().any(|file| file.path == path);
-            let listed = self.project.listed().nth(self.digests.iter().position(has_it)?)?;
             let keeper = Keeper { only: Some(path), ..Keeper::default() };
-            self.project.digest(listed, &Pictures::new(&self.project), &keeper);
+            if let Some(nth) = self.digests.iter().position(has_it) {
+                let listed = self.project.listed().nth(nth)?;
+                self.project.digest(listed, &Pictures::new(&self.project), &keeper);
+            } else {
+                let (slug, _) = path.split_once('/')?;
+                let page = self
+                    .project
+                    .content
+                    .pages
+                    .iter()
+                    .find(|it| it.is_path() && it.slug() == slug)?;
+                path_files::add(&mut Batch::new(&self.project, &keeper, ""), page);
+            }
             keeper.files.into_inner().ok()?.remove(path)
         })
     }

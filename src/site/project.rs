@@ -1,5 +1,6 @@
 //! A site as it has been read: its configuration, its content and its look.
 
+use super::text::Text;
 use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
@@ -7,12 +8,13 @@ use std::sync::Arc;
 use tera::{Context, Value};
 
 use super::address::{encode, root_of};
-use super::catalogue;
 use super::config::Config;
 use super::content::{Content, Scenario};
+use super::glossary::Glossary;
 use super::options::BuildOptions;
 use super::progress::Progress;
 use super::theme::{Theme, template_error};
+use super::{catalogue, files, library, paths};
 use crate::diagnostic::Report;
 
 pub struct Project {
@@ -23,6 +25,7 @@ pub struct Project {
     pub addresses: BTreeMap<String, String>,
     /// Each module's entry, in the form that templates take.
     pub modules: Vec<Value>,
+    pub glossary: Glossary,
 }
 
 /// A scenario with its place in the catalogue.
@@ -44,7 +47,9 @@ impl Project {
     ) -> Project {
         let config = Config::read(Some(site), options.base_url.as_deref(), report);
         let earlier = earlier.map(|project| &project.content);
-        let content = Content::read(site, options.drafts, earlier, progress, report);
+        let content =
+            Content::read(site, (options.drafts, config.library), earlier, progress, report);
+        paths::check(&content, &config, report);
         let theme = Theme::load(Some(site), &config, report);
         Project::new(config, content, theme)
     }
@@ -65,9 +70,18 @@ impl Project {
             shared.insert("kafka_version", crate::kafka::VERSION);
             shared.insert("pages", &catalogue::pages(&content));
             shared.insert_value("modules", modules.clone().into());
+            shared.insert("paths", &paths::entries(&content));
             shared.insert("copy", "");
         }
-        Project { addresses: content.addresses(), config, content, theme, modules }
+        let mut addresses = content.addresses();
+        // A scenario of the site's own takes the place of the library's, in whatever module.
+        for file in library::scenarios().filter(|_| config.library) {
+            let own = content.scenario(files::stem(file)).map(|own| own.address("scenarios", None));
+            addresses.extend(own.map(|address| (file.to_owned(), address)));
+        }
+        let glossary =
+            if config.terms { Glossary::of(&content.pages) } else { Glossary::default() };
+        Project { addresses, config, content, theme, modules, glossary }
     }
 
     pub fn listed(&self) -> impl Iterator<Item = Listed<'_>> {
@@ -78,6 +92,13 @@ impl Project {
                 position,
             })
         })
+    }
+
+    /// A path's lessons, in order.
+    pub fn lessons(&self, path: &Text) -> Vec<Listed<'_>> {
+        let find =
+            |(slug, _): &(String, _)| self.listed().find(|listed| listed.scenario.slug == *slug);
+        path.lessons.iter().filter_map(find).collect()
     }
 
     /// Renders the page at `path`. A template that could not be loaded has been reported, and gives nothing.

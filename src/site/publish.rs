@@ -1,5 +1,6 @@
 //! Makes all of a site's files, hands them to a sink, and checks that they fit together.
 
+use super::path_files;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -34,6 +35,9 @@ impl Project {
             batch.add(path, &asset.bytes);
         }
         pages::add(&mut batch, digests);
+        for path in self.content.pages.iter().filter(|page| page.is_path()) {
+            path_files::add(&mut batch, path);
+        }
         terms::add(&mut batch, digests);
         if self.config.playground {
             playground::add(&mut batch);

@@ -1,5 +1,6 @@
 //! Pictures as PNG, in fonts that are built in so that every machine draws the same bytes.
 
+use crate::stage::Size;
 use std::collections::BTreeSet;
 
 use resvg::tiny_skia::{Pixmap, Transform};
@@ -13,6 +14,9 @@ use crate::kafka::words;
 pub const CARD: (u32, u32) = (1200, 630);
 /// Twice a picture's own width, for sharp screens.
 pub const SHARP: u32 = 1440;
+
+/// By which an export knows an earlier one.
+pub const MARK: &str = "Exported by Stepmark";
 
 struct Fonts;
 
@@ -83,20 +87,50 @@ pub fn is_sharp_picture(bytes: &[u8]) -> bool {
         && bytes.get(37..41) == Some(b"IDAT")
 }
 
-pub fn png(svg: &str, width: u32) -> Result<Vec<u8>, Report> {
-    let failed = |why: String| {
-        Report::failure(
-            format!("cannot draw a picture: {why}"),
-            "check the colours in `static/css`, if the site has its own",
-        )
-    };
+fn failed(why: impl std::fmt::Display) -> Report {
+    Report::failure(
+        format!("cannot draw a picture: {why}"),
+        "check the colours in `static/css`, if the site has its own",
+    )
+}
+
+/// Without a height, it keeps its proportions.
+fn draw(svg: &str, width: u32, height: Option<u32>) -> Result<Pixmap, Report> {
     let resolvers = Resolvers { font: &Fonts, ..Resolvers::default() };
-    let tree = Tree::from_str(svg, &Options::default(), &resolvers)
-        .map_err(|error| failed(error.to_string()))?;
+    let tree = Tree::from_str(svg, &Options::default(), &resolvers).map_err(failed)?;
     let scale = width as f32 / tree.size().width();
-    let height = (tree.size().height() * scale).round() as u32;
-    let mut pixels =
-        Pixmap::new(width, height).ok_or_else(|| failed("it is too large".to_owned()))?;
+    let height = height.unwrap_or((tree.size().height() * scale).round() as u32);
+    let mut pixels = Pixmap::new(width, height).ok_or_else(|| failed("it is too large"))?;
     resvg::render(&tree, Transform::from_scale(scale, scale), &mut pixels.as_mut());
-    pixels.encode_png().map_err(|error| failed(error.to_string()))
+    Ok(pixels)
+}
+
+pub fn png(svg: &str, width: u32) -> Result<Vec<u8>, Report> {
+    draw(svg, width, None)?.encode_png().map_err(failed)
+}
+
+/// Of any size, so it says in a text chunk whose it is.
+pub fn marked_png(svg: &str, size: Size) -> Result<Vec<u8>, Report> {
+    let mut png =
+        draw(svg, size.width.into(), Some(size.height.into()))?.encode_png().map_err(failed)?;
+    let text = format!("tEXtSoftware\0{MARK}").into_bytes();
+    let chunk =
+        [&(text.len() as u32 - 4).to_be_bytes(), &*text, &crc32fast::hash(&text).to_be_bytes()]
+            .concat();
+    // The closing chunk takes twelve bytes.
+    let end = png.len() - 12;
+    png.splice(end..end, chunk);
+    Ok(png)
+}
+
+/// The red, green and blue of each pixel, row by row.
+pub fn colours(svg: &str, size: Size) -> Result<Vec<[u8; 3]>, Report> {
+    let pixels = draw(svg, size.width.into(), Some(size.height.into()))?;
+    Ok(pixels
+        .data()
+        .as_chunks::<4>()
+        .0
+        .iter()
+        .map(|[red, green, blue, _]| [*red, *green, *blue])
+        .collect())
 }

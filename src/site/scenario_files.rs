@@ -1,5 +1,6 @@
 //! One scenario's files: pages, embeds, its trace, pictures and its single-file copy.
 
+use super::paths;
 use std::sync::OnceLock;
 
 use tera::Context;
@@ -14,7 +15,7 @@ use super::sharing::{Snippet, full_title};
 use super::{catalogue, playground, raster, search, wayfinding};
 use crate::diagnostic::Report;
 use crate::stage::{Paint, Scheme};
-use crate::walkthrough::Walkthrough;
+use crate::walkthrough::{Comparison, Walkthrough};
 
 /// Draws a site's pictures, and reads its style sheets only once one is wanted.
 pub struct Pictures<'a> {
@@ -32,6 +33,9 @@ impl<'a> Pictures<'a> {
     }
 }
 
+/// A page before it is rendered: its template, its path and its values.
+pub type Draft = (&'static str, String, Context);
+
 fn copy_path(scenario: &Scenario) -> String {
     // A slug could be `index`.
     scenario.path(None, &format!("{}.offline.html", scenario.slug))
@@ -48,13 +52,28 @@ impl Project {
         let mut linker = Linker::new(self, &scenario.source, &scenario.file, "");
         let mut contexts = Vec::new();
         for (index, run) in walkthrough.scenario.runs.iter().enumerate() {
-            let [page, embed] =
-                ["scenarios", "embed"].map(|section| scenario.address(section, run.variant_id()));
-            let mut context = self.page_context(listed, &walkthrough, index, &mut linker);
-            batch.page("scenario.html", &page, &mut context);
-            contexts.push((page, context.clone()));
+            let embed = scenario.address("embed", run.variant_id());
+            let mut drafts = self.drafts(listed, &walkthrough, index, &mut linker);
+            for (nth, (template, path, context)) in drafts.iter_mut().enumerate() {
+                if nth == 0 {
+                    batch.page(template, path, context)
+                } else {
+                    batch.offer_page(template, path, context)
+                }
+            }
+            if let Some((_, path, context)) =
+                drafts.iter().find(|(template, ..)| *template == "compare.html")
+            {
+                batch.offer_page(
+                    "compare-embed.html",
+                    &path.replacen("scenarios/", "embed/", 1),
+                    &mut context.clone(),
+                );
+            }
+            let mut context = drafts[0].2.clone();
+            contexts.extend(drafts);
 
-            linker.page.clone_from(&embed);
+            linker.turn_to(&embed);
             let wants_panels = !self.theme.own_templates.is_empty();
             context.insert("scenario", &walkthrough.embed(index, wants_panels, &mut linker));
             batch.page("embed.html", &embed, &mut context);
@@ -82,8 +101,35 @@ impl Project {
         }
     }
 
+    /// The pages of one run: its own, its slides and, for a variant, its comparison with the main run.
+    fn drafts(
+        &self,
+        listed: Listed,
+        walkthrough: &Walkthrough,
+        index: usize,
+        linker: &mut Linker,
+    ) -> Vec<Draft> {
+        let (scenario, run) = (listed.scenario, &walkthrough.scenario.runs[index]);
+        let path = |name| scenario.path(run.variant_id(), name);
+        let page = self.page_context(listed, walkthrough, index, linker);
+        linker.turn_to(&path("slides.html"));
+        let mut slides = Context::new();
+        slides.insert("title", &full_title(walkthrough, run));
+        slides.insert("slides", &walkthrough.slides(index, linker));
+        let comparison = run.variant.as_ref().map(|_| {
+            let mut context = page.clone();
+            context.insert("comparison", &Comparison::of([(walkthrough, 0), (walkthrough, index)]));
+            ("compare.html", path("compare.html"), context)
+        });
+        let own = [
+            ("scenario.html", path("index.html"), page),
+            ("slides.html", path("slides.html"), slides),
+        ];
+        own.into_iter().chain(comparison).collect()
+    }
+
     /// What the page of one run is rendered from.
-    pub fn page_context(
+    fn page_context(
         &self,
         listed: Listed,
         walkthrough: &Walkthrough,
@@ -93,13 +139,15 @@ impl Project {
         let Listed { scenario, module, position } = listed;
         let variant = walkthrough.scenario.runs[index].variant_id();
         let beside = |is_there: bool, name| is_there.then(|| encode(&scenario.path(variant, name)));
-        linker.page = scenario.address("scenarios", variant);
+        let page = scenario.address("scenarios", variant);
+        linker.turn_to(&page);
         let mut context = Context::new();
         context.insert("slug", &scenario.slug);
         context.insert("position", &position);
         context.insert("draft", &scenario.meta.draft);
         context.insert_value("module", self.modules[module].clone());
-        context.insert("page_address", &encode(&linker.page));
+        context.insert("page_address", &encode(&page));
+        context.insert("ways", &paths::ways(&self.content, scenario));
         context.insert("embed_address", &encode(&scenario.address("embed", variant)));
         context
             .insert("copy_address", &self.config.downloads.then(|| encode(&copy_path(scenario))));
@@ -115,18 +163,27 @@ impl Project {
         context
     }
 
-    /// Walkthroughs as they stand in a single-file copy of the `scenario` or the `site`.
-    pub fn copy_pages(
-        &self,
-        contexts: Vec<(String, Context)>,
-        copy: &str,
-    ) -> Result<Vec<Page>, Report> {
-        let page = |(path, mut context): (String, Context)| {
+    /// Pages as they stand in a single-file copy of the `scenario`, a `path` or the `site`.
+    pub fn copy_pages(&self, drafts: Vec<Draft>, copy: &str) -> Result<Vec<Page>, Report> {
+        let page = |(template, path, mut context): Draft| {
             context.insert("copy", copy);
             context.insert("playground_address", "");
-            Ok(Page { html: self.render("scenario.html", &path, &mut context)?, path })
+            Ok(Page { html: self.render(template, &path, &mut context)?, path })
         };
-        contexts.into_iter().map(page).collect()
+        drafts.into_iter().map(page).collect()
+    }
+
+    /// Those of every run of a scenario.
+    pub fn walkthrough_pages(
+        &self,
+        listed: Listed,
+        walkthrough: &Walkthrough,
+        copy: &str,
+    ) -> Result<Vec<Page>, Report> {
+        let mut linker = Linker::new(self, &listed.scenario.source, &listed.scenario.file, "");
+        let drafts = (0..walkthrough.traces.len())
+            .flat_map(|index| self.drafts(listed, walkthrough, index, &mut linker));
+        self.copy_pages(drafts.collect(), copy)
     }
 
     fn add_for_other_sites(

@@ -29,6 +29,8 @@ pub struct Text {
     pub draft: Option<Span>,
     /// On the home page, the step that it shows as `SLUG#STEP`.
     pub figure: Option<(String, Span)>,
+    /// The slugs of a path's scenarios, in order.
+    pub lessons: Vec<(String, Span)>,
     pub prose: Prose,
 }
 
@@ -47,6 +49,7 @@ impl Text {
             weight: None,
             draft: None,
             figure: None,
+            lessons: Vec::new(),
             prose,
         };
         for entry in &entries {
@@ -66,14 +69,47 @@ impl Text {
             "figure" if self.file == "_index.md" => {
                 self.figure = Some((entry.text()?.to_owned(), entry.span))
             }
+            "lessons" if !self.file.contains('/') && self.file != "_index.md" => {
+                self.set_lessons(entry)?
+            }
+            "lessons" => {
+                return Err(Diagnostic::error(entry.key_span, "this page cannot be a path")
+                    .hint("give a path a file of its own, such as `content/on-call.md`"));
+            }
             "question" | "cluster" | "topics" | "producers" | "consumers" | "share-consumers" => {
                 return Err(entry
                     .unknown([])
                     .hint("this is a plain page; a scenario goes in `content/MODULE/SLUG.md`"));
             }
-            _ => return Err(entry.unknown(["title", "description", "weight", "draft"])),
+            _ => return Err(entry.unknown(["title", "description", "weight", "draft", "lessons"])),
         }
         Ok(())
+    }
+
+    fn set_lessons(&mut self, entry: &Entry) -> Result<(), Diagnostic> {
+        if entry.items().is_empty() {
+            return Err(Diagnostic::error(entry.span, "this path has no lessons")
+                .hint("list their slugs, such as `lessons = [\"send-to-poll\", \"acks\"]`"));
+        }
+        for item in entry.items() {
+            let slug = item.text()?.trim();
+            if let Some((_, first)) = self.lessons.iter().find(|(known, _)| known == slug) {
+                return Err(Diagnostic::error(item.span, "this lesson is in the path already")
+                    .related(*first, "here")
+                    .hint("a lesson has one place in a path"));
+            }
+            self.lessons.push((slug.to_owned(), item.span));
+        }
+        Ok(())
+    }
+
+    /// Its first paragraph, if it starts with one.
+    pub fn opening(&self) -> Prose {
+        first_paragraph(&self.prose.0)
+    }
+
+    pub fn is_path(&self) -> bool {
+        !self.lessons.is_empty()
     }
 
     /// Its headings in order, each with the index of its piece.
@@ -109,4 +145,13 @@ impl Text {
 
 pub fn title_from(slug: &str) -> String {
     words::capitalise(&slug.replace(['-', '_'], " "))
+}
+
+/// Empty unless the pieces start with a paragraph.
+pub fn first_paragraph(pieces: &[Piece]) -> Prose {
+    let opens = matches!(pieces.first(), Some(Piece::Markdown(Event::Start(Tag::Paragraph), _)));
+    let end = pieces
+        .iter()
+        .position(|piece| matches!(piece, Piece::Markdown(Event::End(TagEnd::Paragraph), _)));
+    Prose(end.filter(|_| opens).map_or(Vec::new(), |end| pieces[..=end].to_vec()))
 }

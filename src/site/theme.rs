@@ -18,7 +18,9 @@ static STATIC: Dir = include_dir!("$CARGO_MANIFEST_DIR/static");
 const PALETTE: &str = "css/base.css";
 const DIAGRAMS: &str = "css/diagram.css";
 /// Files that are published at the end of another, so that a site's own templates load them too.
-const JOINED: [(&str, &[&str]); 2] = [
+const JOINED: [(&str, &[&str]); 4] = [
+    ("css/site.css", &["css/terms.css", "css/paths.css"]),
+    ("js/theme.js", &["js/menu.js", "js/terms.js"]),
     (
         DIAGRAMS,
         &["css/callout.css", "css/map.css", "css/log.css", "css/timeline.css", "css/pictures.css"],

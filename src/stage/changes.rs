@@ -285,7 +285,7 @@ pub fn list(changes: &[Change]) -> Vec<Item> {
     changes.iter().take(SHOWN).map(item).chain(remark).collect()
 }
 
-fn field_label(field: Field) -> String {
+pub(super) fn field_label(field: Field) -> String {
     use Field::{Elr, Hw, Isr, Leo, Lso, Segments, Speo, Spso};
     match field {
         Leo | Hw | Lso | Isr | Elr | Spso | Speo => field.to_string().to_uppercase(),

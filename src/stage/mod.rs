@@ -8,6 +8,8 @@ mod calls;
 mod captions;
 mod changes;
 mod choice;
+mod contrast;
+pub mod differences;
 mod drawing;
 mod facts;
 mod hops;
@@ -29,13 +31,14 @@ mod timeline;
 use std::collections::BTreeSet;
 
 pub use changes::Change;
+pub use contrast::Contrast;
 use facts::{acls, clients, cluster, coordinator, group, metrics, producers};
 pub use lead::Room;
 use memory::Ever;
 pub use memory::Memory;
 use panel::Panel;
-pub use picture::{Extent, Paint, Scheme, light_colours};
-pub use screen::Screen;
+pub use picture::{Extent, Film, Paint, Scheme, Size, light_colours};
+pub use screen::{Picture, Screen};
 use tape::grid::Frame;
 use tape::partition::{self, Detail};
 use tape::{effects, mirror, overview, readers, share};
@@ -103,6 +106,11 @@ impl<'a> Scene<'a> {
 
     fn in_cluster(self, cluster: usize) -> Scene<'a> {
         self.at(self.step, cluster)
+    }
+
+    /// Whether a newcomer sees one broker, and so has yet to hear of clusters, leaders and offsets on a map.
+    fn is_first_look(self) -> bool {
+        self.run.is_basic && self.setup.cluster.broker_count() == 1
     }
 
     /// Its step's place in the run.

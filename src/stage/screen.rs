@@ -1,5 +1,6 @@
 //! A step as a page shows it: one picture, who knows what, and the panels folded under a line.
 
+use super::callout::Callout;
 use serde::Serialize;
 use strum::IntoEnumIterator;
 
@@ -10,7 +11,7 @@ use crate::kafka::words;
 use crate::scenario::Lead;
 
 /// One of a step's three pictures, in both of a venue's rooms.
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 pub struct Picture {
     name: Lead,
     /// What it shows, in words.
@@ -40,6 +41,8 @@ struct Panes {
     panels: String,
     /// Says what the changes and panels hold.
     summary: String,
+    /// Whether the picture stands alone.
+    is_basic: bool,
 }
 
 impl Scene<'_> {
@@ -70,21 +73,37 @@ impl Scene<'_> {
         self.panes(&panels).under(lead, &pictures)
     }
 
+    /// As a page has it.
+    pub fn lead_picture(self) -> Picture {
+        self.picture_named(self.lead(), Venue::Page, &self.callout())
+    }
+
+    /// Who knows what, as HTML. It has words that a newcomer has not met.
+    pub fn knows(self) -> String {
+        if self.run.is_basic { String::new() } else { html::viewpoints(&telling::who_knows(self)) }
+    }
+
     fn pictures(self, venue: Venue) -> Vec<Picture> {
         let callout = self.callout();
-        let picture = |name| {
-            let [wide, narrow] = venue.rooms().map(|room| self.draw(name, room, &callout));
-            let (wide_html, narrow_html) = (wide.svg(), narrow.svg());
-            Picture { name, description: wide.description, wide_html, narrow_html }
-        };
-        Lead::iter().map(picture).collect()
+        let is_offered = |name: &Lead| !self.run.is_basic || *name == self.lead();
+        Lead::iter()
+            .filter(is_offered)
+            .map(|name| self.picture_named(name, venue, &callout))
+            .collect()
+    }
+
+    fn picture_named(self, name: Lead, venue: Venue, callout: &Callout) -> Picture {
+        let [wide, narrow] = venue.rooms().map(|room| self.draw(name, room, callout));
+        let (wide_html, narrow_html) = (wide.svg(), narrow.svg());
+        Picture { name, description: wide.description, wide_html, narrow_html }
     }
 
     fn panes(self, panels: &[Panel]) -> Panes {
         let changes = self.changes();
         Panes {
             context: summary::context(panels).html(),
-            knows: html::viewpoints(&telling::who_knows(self)),
+            knows: self.knows(),
+            is_basic: self.run.is_basic,
             changes: html::changes(changes::LABEL, &changes::list(&changes)),
             panels: panels.iter().map(Panel::html).collect(),
             summary: summary::contents(changes.len(), panels).html(),
@@ -120,7 +139,10 @@ impl Picture {
 
 impl Panes {
     fn under(&self, lead: Lead, pictures: &str) -> String {
-        let Panes { context, knows, changes, panels, summary } = self;
+        let Panes { context, knows, changes, panels, summary, is_basic } = self;
+        if *is_basic {
+            return element("div", "pictures bare", pictures);
+        }
         let head =
             element("div", "pictures-head", switch(lead) + &element("p", "context", context));
         let summary = format!("<summary><b>Everything else</b> <span>{summary}</span></summary>");

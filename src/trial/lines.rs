@@ -28,7 +28,13 @@ pub struct Writer<'a> {
 /// How often a verb is drawn, and whether it is a fault.
 pub fn weight(verb: Verb) -> (usize, bool) {
     match verb {
-        Verb::Script(ScriptVerb::Expect | ScriptVerb::Point | ScriptVerb::With) => (0, false),
+        Verb::Script(
+            ScriptVerb::Expect
+            | ScriptVerb::Point
+            | ScriptVerb::Ask
+            | ScriptVerb::Choice
+            | ScriptVerb::With,
+        ) => (0, false),
         Verb::Producer(ProducerVerb::Send) => (34, false),
         Verb::Script(ScriptVerb::Wait) => (13, false),
         Verb::Consumer(ConsumerVerb::Poll) | Verb::ShareConsumer(ShareConsumerVerb::Poll) => {
@@ -148,7 +154,11 @@ impl Writer<'_> {
                 let kind = if verb == ScriptVerb::Lose { "request|response" } else { "request" };
                 format!("{} {} {}", self.dice.word(kind), client.name, self.dice.word(api))
             }
-            ScriptVerb::Expect | ScriptVerb::Point | ScriptVerb::With => return None,
+            ScriptVerb::Expect
+            | ScriptVerb::Point
+            | ScriptVerb::Ask
+            | ScriptVerb::Choice
+            | ScriptVerb::With => return None,
         })
     }
 

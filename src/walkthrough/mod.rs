@@ -1,13 +1,16 @@
 //! One scenario ready to show: parsed, played, checked, and with its values filled in.
 
 mod commands;
+mod comparison;
 mod facts;
 mod invariants;
 mod json;
 mod outline;
 mod page;
 mod prose;
+mod question;
 mod runs;
+mod slides;
 mod terms;
 #[cfg(test)]
 mod tests;
@@ -15,10 +18,12 @@ mod text;
 mod titles;
 mod verification;
 
+pub use comparison::Comparison;
 pub use facts::{cast, changed_settings, premises};
 pub use outline::SearchExcerpt;
 pub use page::{script_html, step_passage};
 pub use prose::{Host, Passage, language};
+pub use slides::Slide;
 pub use terms::{Term, TermKind};
 pub use titles::{from_script, retitle};
 pub use verification::Verification;
@@ -85,6 +90,13 @@ impl Walkthrough {
                 break;
             };
             check::check(&source.text, run, &trace, &mut found);
+            for step in &run.steps {
+                found.extend(
+                    step.question
+                        .as_ref()
+                        .and_then(|it| check::answer(it, step, run, &trace).err()),
+                );
+            }
             traces.push(trace);
         }
         if traces.len() < scenario.runs.len() {

@@ -1,5 +1,6 @@
 //! Everything that a page or an embed shows of one run. Fields named `html` are safe to print.
 
+use super::question::QuestionView;
 use serde::Serialize;
 
 use super::commands::{self, Block};
@@ -27,6 +28,8 @@ pub struct Embed {
     key: usize,
     /// Whether the run has earned its mark.
     checked: bool,
+    /// Whether it is for a newcomer to Kafka, and has only its lead pictures.
+    basic: bool,
 }
 
 #[derive(Serialize)]
@@ -37,6 +40,8 @@ pub struct Page {
     summary: Option<String>,
     level: Option<String>,
     minutes: usize,
+    /// Whether any step has a question.
+    asks: bool,
     /// The variant's `with` lines.
     changes: Vec<String>,
     introduction_html: String,
@@ -61,6 +66,7 @@ struct StepView {
     title: String,
     time: String,
     prose_html: String,
+    question: Option<QuestionView>,
     #[serde(flatten)]
     screen: Screen,
     script_html: String,
@@ -111,6 +117,7 @@ impl Walkthrough {
             variant: run.variant.as_ref().map(|variant| variant.title.clone()),
             steps: (0..run.steps.len()).map(|nth| self.step(index, nth, venue, host)).collect(),
             key: run.key_step(),
+            basic: run.is_basic,
             checked: self.verifications[index].model_only.is_none(),
         }
     }
@@ -127,17 +134,20 @@ impl Walkthrough {
         };
         let (invariants, idle_invariants) =
             invariants::table(self.judged(index).2).into_iter().partition(|row| row.applies);
+        // The host meets the prose in the order in which a reader does.
+        let player = self.player(index, Venue::Page, host);
         let sections = self.scenario.sections.iter().map(|section| self.section(section, host));
         let (mut takeaways, sections): (Vec<_>, _) =
             sections.partition(|section| section.id == "takeaway");
         let others = (0..self.traces.len()).filter(|other| *other != index);
         Page {
             other_runs: others.map(|other| self.card(other, host)).collect(),
-            player: self.player(index, Venue::Page, host),
+            player,
             question: meta.question.clone(),
             summary: meta.summary.clone(),
             level: meta.level.map(|level| level.to_string()),
             minutes: self.reading_minutes(run),
+            asks: run.steps.iter().any(|step| step.question.is_some()),
             changes,
             introduction_html,
             cast: facts::cast(run),
@@ -183,7 +193,13 @@ impl Walkthrough {
         }
     }
 
-    fn step_prose(&self, run: usize, index: usize, anchors: bool, host: &mut dyn Host) -> String {
+    pub(super) fn step_prose(
+        &self,
+        run: usize,
+        index: usize,
+        anchors: bool,
+        host: &mut dyn Host,
+    ) -> String {
         match step_passage(&self.scenario.runs[run].steps[index], &self.traces[run]) {
             Some(passage) if anchors => passage.html(host),
             Some(passage) => passage.without_anchors().html(host),
@@ -206,6 +222,7 @@ impl Walkthrough {
             title: step.title.clone(),
             time: trace.clock.show(trace.time(step.end())),
             prose_html: self.step_prose(run, index, venue == Venue::Page, host),
+            question: self.question(run, index),
             screen: self.scene(run, index).screen(venue),
             script_html: script_html(step.script.iter().map(String::as_str)),
             events: events.iter().take(EVENTS_PER_STEP).map(event).collect(),

@@ -12,12 +12,17 @@ use crate::trace::Trace;
 
 /// The place where prose is shown, which knows where links lead and how code looks.
 pub trait Host {
+    /// An empty address leaves only the link's words.
     fn link(&mut self, destination: &str, span: Span) -> String;
 
     fn code_block(&mut self, language: &str, code: &str, span: Span) -> String;
 
     /// What becomes of an author's HTML.
     fn html(&mut self, html: &str, span: Span) -> String;
+    /// Some running text as HTML, if the place has something to mark in it.
+    fn words(&mut self, _text: &str) -> Option<String> {
+        None
+    }
 }
 
 /// Some prose, and the moment that it describes.
@@ -91,6 +96,17 @@ impl<'a> Passage<'a> {
         })
     }
 
+    /// Each with its language and its place.
+    pub fn code_blocks(&self) -> Vec<(&'a str, String, Span)> {
+        let block = |(index, piece): (usize, &'a Piece)| {
+            let Piece::Markdown(Event::Start(Tag::CodeBlock(kind)), span) = piece else {
+                return None;
+            };
+            Some((language(kind), code(&mut self.prose.0[index + 1..].iter()), *span))
+        };
+        self.prose.0.iter().enumerate().filter_map(block).collect()
+    }
+
     pub fn html(&self, host: &mut dyn Host) -> String {
         let mut events = Vec::with_capacity(self.prose.0.len());
         let mut pieces = self.prose.0.iter();
@@ -112,16 +128,14 @@ impl<'a> Passage<'a> {
                 || (in_image && *event != Event::End(TagEnd::Image));
             events.push(match event {
                 Event::Start(Tag::CodeBlock(kind)) => {
-                    let code = pieces.by_ref().map_while(|piece| match piece {
-                        Piece::Markdown(Event::Text(line), _) => Some(&**line),
-                        _ => None,
-                    });
-                    Event::Html(
-                        host.code_block(language(kind), &code.collect::<String>(), span).into(),
-                    )
+                    Event::Html(host.code_block(language(kind), &code(&mut pieces), span).into())
                 }
                 _ => self.dress(relink(borrow(event), span, host)),
             });
+        }
+        drop_dead_links(&mut events);
+        if self.has_anchors {
+            events = mark_words(events, host);
         }
         let has_table = events.iter().any(|event| matches!(event, Event::Start(Tag::Table(_))));
         let mut html = String::new();
@@ -166,6 +180,55 @@ impl<'a> Passage<'a> {
         };
         Event::Html(html.into())
     }
+}
+
+/// The lines of a block that has just opened. Its end is taken too.
+fn code<'a>(pieces: &mut impl Iterator<Item = &'a Piece>) -> String {
+    let line = |piece: &'a Piece| {
+        if let Piece::Markdown(Event::Text(line), _) = piece { Some(&**line) } else { None }
+    };
+    pieces.map_while(line).collect()
+}
+
+fn drop_dead_links(events: &mut Vec<Event>) {
+    let mut is_dead = false;
+    events.retain(|event| match event {
+        Event::Start(Tag::Link { dest_url, .. }) => {
+            is_dead = dest_url.is_empty();
+            !is_dead
+        }
+        Event::End(TagEnd::Link) => !is_dead,
+        _ => true,
+    });
+}
+
+/// Hands the host each stretch of running text. Emphasis is none, since it names actors.
+fn mark_words<'a>(events: Vec<Event<'a>>, host: &mut dyn Host) -> Vec<Event<'a>> {
+    let is_words = |event: &Event| matches!(event, Event::Text(_) | Event::SoftBreak);
+    let (mut marked, mut depth, mut is_in_html) = (Vec::with_capacity(events.len()), 0, false);
+    for stretch in events.chunk_by(|one, next| is_words(one) && is_words(next)) {
+        match &stretch[0] {
+            Event::Start(
+                Tag::Link { .. } | Tag::Image { .. } | Tag::Heading { .. } | Tag::Emphasis,
+            ) => depth += 1,
+            Event::End(TagEnd::Link | TagEnd::Image | TagEnd::Heading(_) | TagEnd::Emphasis) => {
+                depth -= 1
+            }
+            Event::InlineHtml(html) => is_in_html = !html.contains("</"),
+            Event::End(TagEnd::Paragraph | TagEnd::Item) => is_in_html = false,
+            _ => {}
+        }
+        let text = |event: &'_ Event<'a>| {
+            if let Event::Text(text) = event { text.to_string() } else { "\n".to_owned() }
+        };
+        let is_running = is_words(&stretch[0]) && depth == 0 && !is_in_html;
+        match is_running.then(|| host.words(&String::from_iter(stretch.iter().map(text)))).flatten()
+        {
+            Some(html) => marked.push(Event::InlineHtml(html.into())),
+            None => marked.extend_from_slice(stretch),
+        }
+    }
+    marked
 }
 
 /// The same event, without copying its text.

@@ -90,10 +90,22 @@ class Player {
    * Moves to a step because the reader asked to, which also stops play.
    * @param {number} number
    * @param {Element | null} control
+   * @param {boolean} isNext Whether the reader only asked for whatever comes next.
    */
-  go(number, control = null) {
+  go(number, control = null, isNext = false) {
     this.pause();
-    this.#onMove(this.show(number), control);
+    if (Player.#mayGo(number, isNext)) this.#onMove(this.show(number), control);
+  }
+
+  /**
+   * A question can stand in the way.
+   * @param {number} number
+   * @param {boolean} isNext
+   */
+  static #mayGo(number, isNext) {
+    return document.dispatchEvent(
+      new CustomEvent("stepask", { cancelable: true, detail: { number, isNext } }),
+    );
   }
 
   pause() {
@@ -113,7 +125,9 @@ class Player {
 
   /** Play's next move: on by one step, or from the end back to the start. */
   #advance() {
-    this.#onMove(this.show((this.number % this.#steps.length) + 1), null);
+    const next = (this.number % this.#steps.length) + 1;
+    if (!Player.#mayGo(next, true)) return this.pause();
+    this.#onMove(this.show(next), null);
     if (this.number === this.#steps.length) this.pause();
     // The step's motion starts in a microtask that is ahead of this one.
     else queueMicrotask(() => this.#linger());
@@ -140,7 +154,11 @@ class Player {
       if (this.#isPlaying) this.#advance();
     } else {
       const neighbour = this.number + (control.matches("[data-next]") ? 1 : -1);
-      this.go(Number(control.getAttribute("data-go") ?? neighbour), control);
+      this.go(
+        Number(control.getAttribute("data-go") ?? neighbour),
+        control,
+        control.matches("[data-next]"),
+      );
     }
   }
 
@@ -151,6 +169,6 @@ class Player {
     const isInField = event.target instanceof Element && event.target.closest(usesArrows);
     if (!direction || Player.hasModifier(event) || isInField) return;
     event.preventDefault();
-    this.go(this.number + direction);
+    this.go(this.number + direction, null, direction > 0);
   }
 }

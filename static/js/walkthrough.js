@@ -59,6 +59,8 @@
     const next = steps.findIndex((step) => topOf(step) >= 0);
     if (next < 0) scrolledTo = steps.length;
     else scrolledTo = Math.max(topOf(steps[next]) < innerHeight / 2 ? next + 1 : next, 1);
+    const withheld = steps.findIndex((step) => step.matches(".withheld"));
+    if (withheld >= 0) scrolledTo = Math.min(scrolledTo, Math.max(withheld, 1));
     wasReading = topOf(list) < innerHeight / 2 && !isStageGone();
   }
 
@@ -116,6 +118,7 @@
       const begun = Player.all(".section[id]").filter((one) => topOf(one) < innerHeight / 2);
       return fragmentOf(begun.at(-1) ?? step);
     }
+    if (step.matches(".withheld")) return "";
     return player.number > 1 || (wasReading && scrollY > 0) ? fragmentOf(step) : "";
   }
 
@@ -145,6 +148,9 @@
     if (isNewLayout && wasReading) reveal(steps[player.number - 1]);
   });
   document.addEventListener("stagechange", () => layOut(hasStage.matches));
+  document.addEventListener("stepopen", (event) =>
+    player.go(/** @type {CustomEvent} */ (event).detail),
+  );
   addEventListener("beforeprint", () => layOut(false));
   addEventListener("afterprint", () => layOut(hasStage.matches));
 
@@ -172,7 +178,8 @@
       const link = event.target instanceof Element ? event.target.closest("a") : null;
       const isOwnLink = link?.matches(".story > h2 > a") && !Player.hasModifier(event);
       const isSelecting = getSelection()?.type === "Range";
-      if (!hasStage.matches || (link ? !isOwnLink : isSelecting)) return;
+      const isAnswering = event.target instanceof Element && event.target.closest(".predict");
+      if (isAnswering || !hasStage.matches || (link ? !isOwnLink : isSelecting)) return;
       if (link) event.preventDefault();
       player.go(index + 1);
     });

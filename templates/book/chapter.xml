@@ -16,7 +16,14 @@
     {%- if html %}
     {{ html | safe }}
     {%- endif %}
-    {%- for part in parts or [] %}
+    {%- if lessons %}
+  <ol>
+    {%- for lesson in lessons %}
+    <li><a href="{{ lesson.address }}">{{ lesson.title }}</a></li>
+    {%- endfor %}
+  </ol>
+  {%- endif %}
+  {%- for part in parts or [] %}
     <section id="{{ part.id }}">
       <h2>{{ part.heading }}</h2>
       {%- if part.script_html %}

@@ -14,8 +14,10 @@ const WIDTHS = [320, 360, 519, 520, 679, 680, 719, 720, 1920];
 const TIGHTEST = [320, 520, 680];
 const isThorough = (index) => Boolean(process.env.EVERY_PAGE) || index % 9 === 0;
 
-const runsOf = (site, section) =>
-  site.pages.filter((file) => file.startsWith(`${section}/`)).map((file) => site.served + file);
+const runsOf = (site, section, name = "index") =>
+  site.pages
+    .filter((file) => file.startsWith(`${section}/`) && file.endsWith(`/${name}.html`))
+    .map((file) => site.served + file);
 
 async function host(t, site) {
   const page = await open(t, `${site.served}settings.html`, { reducedMotion: "reduce" });
@@ -70,4 +72,48 @@ test("every key step fits a window of 1366 × 650 px, and nothing scrolls inside
   const isMain = (address) => /scenarios\/[^/]+\/index/.test(address);
   const chosen = pages.filter((page) => page.isThorough || isMain(page.address));
   assert.deepEqual(await findAll(await host(t, library), findStageFaults, chosen), []);
+});
+
+test("every step of every comparison fits a frame of 600 px", async (t) => {
+  const find = async (address) => {
+    const frame = Object.assign(document.createElement("iframe"), { src: address, height: 600 });
+    await new Promise((onload) => document.body.append(Object.assign(frame, { onload })));
+    const [inside, faults] = [frame.contentDocument, []];
+    const main = inside.querySelector("main");
+    for (frame.width of [320, 664, 1420]) {
+      for (const tick of inside.querySelectorAll("[data-to]")) {
+        for (const side of inside.querySelectorAll("[data-side]")) {
+          [tick, side].forEach((button) => button.click());
+          const over = Math.max(
+            main.scrollHeight - main.clientHeight,
+            main.scrollWidth - main.clientWidth,
+          );
+          if (over > 0)
+            faults.push(`${address} at ${frame.width}, step ${tick.textContent}: ${over} px`);
+        }
+      }
+    }
+    frame.remove();
+    return faults;
+  };
+  const all = runsOf(library, "embed", "compare").filter((_, index) => isThorough(index));
+  assert.deepEqual(await findAll(await host(t, library), find, all), []);
+});
+
+test("no slide's words are cut off, on a projector or a phone", async (t) => {
+  const find = async ({ address, width, height }) => {
+    const frame = Object.assign(document.createElement("iframe"), { src: address, width, height });
+    await new Promise((onload) => document.body.append(Object.assign(frame, { onload })));
+    const parts = Array.from(frame.contentDocument.querySelectorAll(".slide > :is(header, .said)"));
+    const cut = parts.filter((part) => part.scrollHeight > part.clientHeight + 1);
+    const faults = cut.map((part) => `${address}#${part.parentElement.id} at ${width}`);
+    frame.remove();
+    return faults;
+  };
+  const decks = runsOf(library, "scenarios", "slides").filter((_, index) => isThorough(index));
+  const cases = [`${library.served}first-course/slides.html`, ...decks].flatMap((address) => [
+    { address, width: 1920, height: 1080 },
+    { address, width: 360, height: 740 },
+  ]);
+  assert.deepEqual(await findAll(await host(t, library), find, cases), []);
 });

@@ -20,7 +20,9 @@ const isRun = (file) => /^(scenarios|embed)\//.test(file);
 const SAMPLE = ["acks-1-loss", "crash-or-shutdown", "open-transaction"];
 for (const slug of SAMPLE) assert.ok(site.pages.includes(`embed/${slug}/index.html`), slug);
 const isSampled = (file) =>
-  !isRun(file) || SAMPLE.some((slug) => file.endsWith(`/${slug}/index.html`));
+  (!isRun(file) && !file.endsWith("/slides.html")) ||
+  SAMPLE.some((slug) => file.endsWith(`/${slug}/index.html`)) ||
+  /acks-1-loss\/acks-all\/compare|scenarios\/record-in-and-out\//.test(file);
 const chosen = site.pages.filter((file) => process.env.EVERY_PAGE || isSampled(file));
 
 /** The faults of a page as it stands, and at each step that an arrow key leads to. */
@@ -28,6 +30,11 @@ async function findFaults(page, isEmbed, isWide) {
   await page.evaluate(axe.source);
   const faults = [];
   const steps = await page.locator("[data-step]").count();
+  // An open question would keep its step back.
+  await page
+    .locator(".predict [data-choice='0']")
+    .evaluateAll((all) => all.forEach((one) => one.click()));
+  for (let back = 1; back < steps; back++) await page.keyboard.press("ArrowLeft");
   // A narrow walkthrough shows all its steps at once.
   for (let number = 1; number <= (isEmbed || isWide ? steps || 1 : 1); number++) {
     if (number > 1) await page.keyboard.press("ArrowRight");
@@ -107,7 +114,9 @@ for (const [section, most] of [
   ["scenarios", 50_000],
 ]) {
   test(`the median page in ${section}/ is at most ${most} bytes`, (t) => {
-    const weights = site.pages.filter((file) => file.startsWith(`${section}/`)).map(weight);
+    const weights = site.pages
+      .filter((file) => file.startsWith(`${section}/`) && file.endsWith("/index.html"))
+      .map(weight);
     const median = weights.sort((a, b) => a - b)[weights.length >> 1];
     t.diagnostic(`${weights.length} pages: median ${median} bytes, largest ${weights.at(-1)}`);
     assert.ok(median <= most, `it is ${median}`);

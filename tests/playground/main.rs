@@ -2,6 +2,7 @@
 //!
 //! The long tests take a sample of the library, or with `EVERY_PAGE=1` all of it.
 
+mod building;
 mod downloads;
 mod edits;
 mod module;

@@ -80,8 +80,16 @@ pub fn of_scripts(outcomes: &[Outcome]) -> String {
     outcomes.iter().flat_map(|each| &each.luck).for_each(|it| *luck.entry(it).or_default() += 1);
     let luck = luck.iter().map(|(cause, scripts)| format!("{scripts:>7}  {cause}\n"));
     let unused = Verb::all().filter(|used| {
-        !matches!(used.1, Verb::Script(ScriptVerb::Expect | ScriptVerb::Point | ScriptVerb::With))
-            && !outcomes.iter().any(|outcome| outcome.verbs.contains(used))
+        !matches!(
+            used.1,
+            Verb::Script(
+                ScriptVerb::Expect
+                    | ScriptVerb::Point
+                    | ScriptVerb::Ask
+                    | ScriptVerb::Choice
+                    | ScriptVerb::With
+            )
+        ) && !outcomes.iter().any(|outcome| outcome.verbs.contains(used))
     });
     let unused = Vec::from_iter(unused.map(|(role, verb)| format!("{role} {verb}")));
     let has_stopped = |outcome: &&Outcome| {

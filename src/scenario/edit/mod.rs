@@ -2,9 +2,11 @@
 //!
 //! Each gives nothing if the text is too broken to find the place.
 
+mod cast;
 mod outline;
 mod sections;
 
+pub use cast::{add_table, list_of, remove_lines, remove_table};
 pub use outline::{line_of, replace};
 pub use sections::{Role, Section, blurbs, excuses, sections, set_aside};
 
@@ -17,7 +19,7 @@ use crate::diagnostic::Span;
 use crate::kafka::settings::main_name;
 use crate::kafka::verbs::ScriptVerb;
 
-fn quoted(text: &str) -> String {
+pub fn quoted(text: &str) -> String {
     serde_json::Value::from(text).to_string()
 }
 
@@ -109,6 +111,12 @@ pub fn add_step(text: &str, after: &str, title: &str, line: &str) -> Option<Stri
         text[..end].trim_end(),
         &text[end..]
     ))
+}
+
+/// Ends a step with a chart of one number.
+pub fn add_chart(text: &str, step: &str, number: &str) -> Option<String> {
+    let end = Outline::of(text)?.sections.iter().find(|(part, _)| part.id == step)?.1.end;
+    Some(format!("{}\n\n```chart\n{number}\n```\n\n{}", text[..end].trim_end(), &text[end..]))
 }
 
 /// The file with one variant as its only story, and that variant's block as its last step.

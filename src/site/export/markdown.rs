@@ -27,6 +27,7 @@ struct Writer<'a> {
     pictures: Vec<(String, Vec<u8>)>,
     /// The letters of those that the fonts lack.
     missing: String,
+    has_scripts: bool,
     events: Vec<Event<'static>>,
 }
 
@@ -48,6 +49,7 @@ pub fn write(
         ),
         pictures: Vec::new(),
         missing: String::new(),
+        has_scripts: request.has_scripts,
         events: Vec::new(),
     };
     let meta = &scenario.meta;
@@ -132,7 +134,7 @@ impl Writer<'_> {
         let [open, close] = [format!("<a id=\"{}\">", part.id), "</a>".to_owned()]
             .map(|tag| Event::InlineHtml(tag.into()));
         self.wrap(heading(HeadingLevel::H2), [open, close, text(&part.heading)]);
-        if !part.script.is_empty() {
+        if self.has_scripts && !part.script.is_empty() {
             self.wrap(
                 Tag::CodeBlock(CodeBlockKind::Fenced("text".into())),
                 [text(&(part.script.join("\n") + "\n"))],
@@ -157,12 +159,21 @@ impl Writer<'_> {
         let mut is_unlinked = false;
         while let Some((event, span)) = events.next() {
             match event {
-                Event::Start(Tag::CodeBlock(kind)) if language(&kind) == "figure" => {
+                Event::Start(Tag::CodeBlock(kind))
+                    if matches!(language(&kind), "figure" | "compare") =>
+                {
                     let name = events.by_ref().map_while(|(event, _)| {
                         if let Event::Text(name) = event { Some(name.to_string()) } else { None }
                     });
                     let name: String = name.collect();
-                    if let Some(figure) = self.linker.figure(name.trim(), span) {
+                    let figures = match language(&kind) {
+                        "figure" => Vec::from_iter(self.linker.figure(name.trim(), span)),
+                        _ => self.linker.compared(&name, span).into_iter().flatten().collect(),
+                    };
+                    if figures.is_empty() && language(&kind) == "compare" {
+                        self.wrap(Tag::CodeBlock(kind.into_static()), [text(&name)]);
+                    }
+                    for figure in figures {
                         self.picture(
                             &format!("sm-figure-{}", self.pictures.len()),
                             figure.scene(),

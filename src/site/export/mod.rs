@@ -1,11 +1,15 @@
 //! `stepmark export`: a scenario or a site as files that need no server and no network.
 
-mod book;
+pub(super) mod book;
+mod film;
 mod markdown;
 mod overwriting;
 mod request;
 mod telling;
 
+use self::book::Contents;
+use super::scenario_files::Pictures;
+use super::text::Text;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -15,11 +19,11 @@ use rayon::prelude::*;
 use self::request::USE_SVG;
 pub use self::request::{Export, Format};
 use super::batch::{Batch, Digest, Discard};
-use super::bundle::{self, Page};
+use super::bundle;
 use super::links::Linker;
 use super::options::BuildOptions;
-use super::project::{Listed, Project};
-use super::{files, pages, raster, search, terms};
+use super::project::Project;
+use super::{files, pages, path_files, raster, search, terms};
 use crate::diagnostic::{Report, Severity};
 use crate::scenario::Lead;
 use crate::walkthrough::Walkthrough;
@@ -40,9 +44,14 @@ pub fn export(request: &Export) -> Result<Report, Report> {
             "`--format` decides what is written, so change one of the two",
         );
     }
-    let written = match request.from.is_dir() {
-        true => vec![(request.out.clone(), site(request, &mut report)?)],
-        false => scenario(request, &mut report)?,
+    let written = match path_of(&request.from) {
+        Some((folder, file)) => {
+            vec![(request.out.clone(), site(request, &folder, Some(&file), &mut report)?)]
+        }
+        None if request.from.is_dir() => {
+            vec![(request.out.clone(), site(request, &request.from, None, &mut report)?)]
+        }
+        None => scenario(request, &mut report)?,
     };
     if !request.force {
         overwriting::check_room(&request.out, &written)?;
@@ -55,22 +64,56 @@ fn stop_at_errors(report: &Report) -> Result<(), Report> {
     if report.has_errors() { Err(report.clone()) } else { Ok(()) }
 }
 
-fn site(request: &Export, report: &mut Report) -> Result<Vec<u8>, Report> {
+/// The site of a file that lists lessons, and the file's name there.
+fn path_of(file: &Path) -> Option<(PathBuf, String)> {
+    let name = file.file_name()?.to_string_lossy().into_owned();
+    let (text, _) = Text::read(name.clone(), files::read_source(file).ok()?);
+    let content = file.parent()?.join(".").canonicalize().ok()?;
+    text.is_path().then_some((content.parent()?.to_owned(), name))
+}
+
+/// All of a site, or the path in one of its files.
+fn site(
+    request: &Export,
+    folder: &Path,
+    file: Option<&str>,
+    report: &mut Report,
+) -> Result<Vec<u8>, Report> {
+    let refusal = |message: &str, hint| Report::about(request.from.display(), message, hint);
     if !matches!(request.format, Format::Html | Format::Epub) {
-        return Err(Report::about(
-            request.from.display(),
-            "a whole site has no export in this format",
+        let what = if file.is_some() { "a path" } else { "a whole site" };
+        return Err(refusal(
+            &format!("{what} has no export in this format"),
             "name a scenario's file, or choose `html` or `epub`",
         ));
     }
     let options = BuildOptions { base_url: request.base_url.clone(), ..BuildOptions::default() };
-    let project = Project::load(&request.from, &options, None, &(), report);
-    let digests = project.digests(&Discard, &());
-    project.finish(&digests, &Discard, report);
+    let project = Project::load(folder, &options, None, &(), report);
+    let Some(file) = file else {
+        let digests = project.digests(&Discard, &());
+        project.finish(&digests, &Discard, report);
+        stop_at_errors(report)?;
+        return match request.format {
+            Format::Epub => book::write(&project, Contents::Site, request.show),
+            _ => whole_site(&project, &digests, request.show).map(String::into_bytes),
+        };
+    };
+    stop_at_errors(report)?;
+    let path = project.content.pages.iter().find(|page| page.file == file);
+    let path = path.ok_or_else(|| {
+        refusal(
+            "no site publishes this path",
+            "it belongs in a site's `content/`, without `draft = true`",
+        )
+    })?;
+    let pictures = Pictures::new(&project);
+    for lesson in project.lessons(path) {
+        report.append(project.digest(lesson, &pictures, &Discard).made.report);
+    }
     stop_at_errors(report)?;
     match request.format {
-        Format::Epub => book::write(&project, None, request.show),
-        _ => whole_site(&project, &digests, request.show).map(String::into_bytes),
+        Format::Epub => book::write(&project, Contents::Path(path), request.show),
+        _ => project.path_copy(path, request.show).map(String::into_bytes),
     }
 }
 
@@ -85,38 +128,26 @@ fn whole_site(
         ("checked.html", pages::CHECKED.to_owned(), pages::checked(digests)),
         ("settings.html", terms::ADDRESS.to_owned(), terms::context(&project.content, digests)),
     ];
+    let (paths, plain): (Vec<_>, Vec<_>) =
+        project.content.pages.iter().partition(|page| page.is_path());
     own.extend(
-        project
-            .content
-            .pages
-            .iter()
-            .map(|page| ("page.html", page.address(), pages::plain(&mut batch, page))),
+        plain.iter().map(|page| ("page.html", page.address(), pages::plain(&mut batch, page))),
     );
-    let mut all = Vec::new();
-    for (template, path, mut context) in own {
-        context.insert("copy", "site");
-        all.push(Page { html: project.render(template, &path, &mut context)?, path });
+    own.extend(
+        paths
+            .iter()
+            .map(|path| ("path.html", path.address(), path_files::context(&mut batch, path))),
+    );
+    let mut all = project.copy_pages(own, "site")?;
+    for path in paths {
+        all.push(project.path_slides(path, show, "site")?);
     }
     let listed = Vec::from_iter(project.listed());
     let walkthroughs = listed.par_iter().map(|listed| {
-        walkthrough_pages(project, *listed, &listed.scenario.play()?.showing(show), "site")
+        project.walkthrough_pages(*listed, &listed.scenario.play()?.showing(show), "site")
     });
     all.extend(walkthroughs.collect::<Result<Vec<_>, _>>()?.into_iter().flatten());
     bundle::join(project, &all, Some(&search::index(&project.content.pages, digests)))
-}
-
-fn walkthrough_pages(
-    project: &Project,
-    listed: Listed,
-    walkthrough: &Walkthrough,
-    copy: &str,
-) -> Result<Vec<Page>, Report> {
-    let mut linker = Linker::new(project, &listed.scenario.source, &listed.scenario.file, "");
-    let context = |index| {
-        let context = project.page_context(listed, walkthrough, index, &mut linker);
-        (linker.page.clone(), context)
-    };
-    project.copy_pages((0..walkthrough.traces.len()).map(context).collect(), copy)
 }
 
 /// The site that a scenario is in, if it is in one, and the scenario's path below `content/`.
@@ -158,7 +189,7 @@ fn scenario(request: &Export, report: &mut Report) -> Result<Vec<(PathBuf, Vec<u
     let listed = project.listed().nth(index).expect("a file that was read is listed");
     let walkthrough = listed.scenario.play()?.showing(request.show);
     report.append(walkthrough.report.clone());
-    if !matches!(request.format, Format::Svg | Format::Png) {
+    if !request.format.is_picture() {
         let mut linker = Linker::new(&project, &walkthrough.source, &listed.scenario.file, "");
         (0..walkthrough.traces.len()).for_each(|run| _ = walkthrough.page(run, &mut linker));
         let mut links = Report::default();
@@ -178,10 +209,10 @@ fn scenario(request: &Export, report: &mut Report) -> Result<Vec<(PathBuf, Vec<u
         Format::Md => {
             return markdown::write(&project, listed.scenario, &walkthrough, request, report);
         }
-        Format::Epub => book::write(&project, Some(listed.scenario), request.show)?,
+        Format::Epub => book::write(&project, Contents::Scenario(listed.scenario), request.show)?,
         Format::Html => bundle::join(
             &project,
-            &walkthrough_pages(&project, listed, &walkthrough, "scenario")?,
+            &project.walkthrough_pages(listed, &walkthrough, "scenario")?,
             None,
         )?
         .into_bytes(),
@@ -189,8 +220,12 @@ fn scenario(request: &Export, report: &mut Report) -> Result<Vec<(PathBuf, Vec<u
         Format::Png => {
             let svg = picture(&project, &walkthrough, request)?;
             report.append(raster::check_letters(&svg, &walkthrough.source, USE_SVG));
-            raster::png(&svg, raster::SHARP)?
+            match request.size {
+                Some(size) => raster::marked_png(&svg, size)?,
+                None => raster::png(&svg, raster::SHARP)?,
+            }
         }
+        Format::Gif => film::write(&project, &walkthrough, request, report)?,
     };
     Ok(vec![(request.out.clone(), bytes)])
 }
@@ -207,5 +242,9 @@ fn picture(
     // A variant's own step has the variant's title, which the picture shows anyway.
     let title = walkthrough.title_of(run);
     let title = if title == run.steps[step].title { walkthrough.title() } else { title };
-    Ok(scene.picture_of(request.extent, title, &project.theme.paint(request.scheme)))
+    let paint = project.theme.paint(request.scheme);
+    Ok(match request.size {
+        Some(size) => scene.poster(request.extent, size, title, &paint),
+        None => scene.picture_of(request.extent, title, &paint),
+    })
 }

@@ -49,5 +49,7 @@ fn is_export(bytes: &[u8]) -> bool {
     let is_book = bytes.starts_with(b"PK") && has("book/chapter-0.xhtml");
     let is_svg = bytes.starts_with(b"<svg") && has(">From a model of Apache Kafka ");
     let is_markdown = bytes.starts_with(b"# ") && has("\n## <a id=\"") && has("-pictures/");
-    is_html || is_book || is_svg || is_markdown || raster::is_sharp_picture(bytes)
+    let is_marked =
+        (bytes.starts_with(b"GIF8") || bytes.starts_with(b"\x89PNG")) && has(raster::MARK);
+    is_marked || is_html || is_book || is_svg || is_markdown || raster::is_sharp_picture(bytes)
 }

@@ -1,5 +1,6 @@
 //! What an export is asked for.
 
+use crate::stage::Size;
 use std::path::PathBuf;
 
 use crate::scenario::Lead;
@@ -7,16 +8,24 @@ use crate::stage::{Extent, Scheme};
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub enum Format {
-    /// One interactive file, of a scenario with its variants or of a whole site
+    /// One interactive file, of a scenario with its variants, a path or a whole site
     Html,
-    /// A book, of a site or a scenario
+    /// A book, of a site, a path or a scenario
     Epub,
     /// One step as a vector picture
     Svg,
-    /// One step as a picture 1440 px wide
+    /// One step as a picture, by default 1440 px wide
     Png,
+    /// A run or one step, with its motion
+    Gif,
     /// A scenario as Markdown, with a folder of pictures beside it
     Md,
+}
+
+impl Format {
+    pub fn is_picture(self) -> bool {
+        matches!(self, Format::Svg | Format::Png | Format::Gif)
+    }
 }
 
 pub struct Export {
@@ -28,6 +37,9 @@ pub struct Export {
     pub variant: Option<String>,
     pub show: Option<Lead>,
     pub extent: Extent,
+    pub size: Option<Size>,
+    /// Whether Markdown has each step's script.
+    pub has_scripts: bool,
     pub scheme: Scheme,
     pub base_url: Option<String>,
     /// Whether to replace a file that is no earlier export.

@@ -2,11 +2,12 @@
 
 mod glyph;
 mod measure;
+pub mod motion;
 mod piece;
 pub mod spot;
 pub mod svg;
 
-use std::fmt::{Display, Write};
+use std::fmt::Display;
 
 pub use glyph::Glyph;
 pub use measure::{fit, mono_width, serif_width, text_width, wrap};
@@ -70,6 +71,12 @@ impl Drawing {
     pub fn spots(&self) -> &[Spot] {
         &self.spots
     }
+
+    /// With a canvas's shapes in front of its own.
+    pub fn under(mut self, front: Canvas) -> Drawing {
+        self.shapes.extend(front.shapes);
+        self
+    }
 }
 
 #[derive(Clone, PartialEq)]
@@ -81,9 +88,17 @@ struct Shape {
 
 #[derive(Clone, PartialEq)]
 enum Form {
-    Box { area: Rect, radius: i32 },
-    Circle { centre: Point, radius: f32 },
+    Box {
+        area: Rect,
+        radius: i32,
+    },
+    Circle {
+        centre: Point,
+        radius: f32,
+    },
     Path(String),
+    /// A line through these points, with its right angles rounded.
+    Route(Vec<Point>),
     Text(Point, Vec<Run>),
     Glyph(Point, Glyph),
     Group(Placement, Vec<Shape>),
@@ -94,6 +109,8 @@ enum Placement {
     InPlace,
     Moved(Point),
     Scaled(Point, f64),
+    /// In place, and cut off to the right of and below a point.
+    Within(Point),
 }
 
 /// A stretch of one line of text.
@@ -176,19 +193,9 @@ impl Canvas {
 
     /// A line through these points, with its right angles rounded.
     pub fn route(&mut self, class: &str, points: &[Point]) {
-        let [(x, y), .., (end_x, end_y)] = *points else { return };
-        let mut path = format!("M{x}.5 {y}.5");
-        for corner in points.windows(3) {
-            let (x, y) = corner[1];
-            let length = |(other_x, other_y): Point| (other_x - x).abs().max((other_y - y).abs());
-            let radius = (length(corner[0]).min(length(corner[2])) / 2).min(6);
-            let [(in_x, in_y), (out_x, out_y)] =
-                [corner[0], corner[2]].map(|(other_x, other_y)| {
-                    (x + radius * (other_x - x).signum(), y + radius * (other_y - y).signum())
-                });
-            _ = write!(path, "L{in_x}.5 {in_y}.5Q{x}.5 {y}.5 {out_x}.5 {out_y}.5");
+        if points.len() > 1 {
+            self.add(class, Form::Route(points.to_vec()));
         }
-        self.path(class, format!("{path}L{end_x}.5 {end_y}.5"));
     }
 
     /// Fills an area with slanted lines.

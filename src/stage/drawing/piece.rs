@@ -12,6 +12,16 @@ pub enum Piece {
     Flag(Vec<Boundary>),
 }
 
+impl Piece {
+    /// A flag that has parted from another, or joined one, is still the same.
+    pub fn is_same(&self, other: &Piece) -> bool {
+        match (self, other) {
+            (Piece::Flag(own), Piece::Flag(others)) => own.iter().any(|it| others.contains(it)),
+            _ => self == other,
+        }
+    }
+}
+
 /// What a flag marks in a partition.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Boundary {

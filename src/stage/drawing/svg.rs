@@ -1,5 +1,6 @@
 //! Writes drawings as SVG.
 
+use super::Point;
 use std::fmt::{Arguments, Write};
 
 use super::glyph::Stroke;
@@ -130,7 +131,8 @@ impl<'a> Writer<'a> {
         let tag = match form {
             Form::Box { .. } => "rect",
             Form::Circle { .. } => "circle",
-            Form::Path(_) => "path",
+            Form::Path(_) | Form::Route(_) => "path",
+            Form::Group(Placement::Within(_), _) => "svg",
             Form::Text(..) => "text",
             Form::Glyph(..) | Form::Group(..) => "g",
         };
@@ -140,7 +142,7 @@ impl<'a> Writer<'a> {
         }
         self.geometry(form);
         self.close(tag, |writer| match form {
-            Form::Box { .. } | Form::Circle { .. } | Form::Path(_) => {}
+            Form::Box { .. } | Form::Circle { .. } | Form::Path(_) | Form::Route(_) => {}
             Form::Text(_, runs) => runs.iter().for_each(|run| writer.run(run)),
             Form::Glyph(_, glyph) => glyph.strokes().iter().for_each(|one| writer.stroke(one)),
             Form::Group(_, shapes) => writer.shapes(shapes),
@@ -165,8 +167,28 @@ impl<'a> Writer<'a> {
             Form::Group(Placement::Scaled((x, y), scale), _) => {
                 self.write(format_args!(r#" transform="translate({x} {y}) scale({scale:.3})""#))
             }
+            Form::Group(Placement::Within((x, y)), _) => {
+                self.write(format_args!(r#" width="{x}" height="{y}""#))
+            }
             Form::Group(Placement::InPlace, _) => {}
+            Form::Route(points) => self.route(points),
         }
+    }
+
+    fn route(&mut self, points: &[Point]) {
+        let [(x, y), .., (end_x, end_y)] = *points else { return };
+        self.write(format_args!(r#" d="M{x}.5 {y}.5"#));
+        for corner in points.windows(3) {
+            let (x, y) = corner[1];
+            let length = |(other_x, other_y): Point| (other_x - x).abs().max((other_y - y).abs());
+            let radius = (length(corner[0]).min(length(corner[2])) / 2).min(6);
+            let [(in_x, in_y), (out_x, out_y)] =
+                [corner[0], corner[2]].map(|(other_x, other_y)| {
+                    (x + radius * (other_x - x).signum(), y + radius * (other_y - y).signum())
+                });
+            self.write(format_args!("L{in_x}.5 {in_y}.5Q{x}.5 {y}.5 {out_x}.5 {out_y}.5"));
+        }
+        self.write(format_args!(r#"L{end_x}.5 {end_y}.5""#));
     }
 
     fn piece(&mut self, piece: &Piece) {

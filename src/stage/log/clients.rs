@@ -210,7 +210,7 @@ pub fn received(scene: Scene, name: &Name, View { cast, columns, .. }: View) -> 
         },
     };
     phrases.push(got.about([received, polled]));
-    if cast.has_transactions() && !view.share {
+    if cast.has_transactions() && !view.share && !scene.run.is_basic {
         let isolation = Phrase::new("", None, view.isolation);
         match columns.is_wide() {
             true => phrases.insert(0, isolation),

@@ -49,6 +49,7 @@ impl Along<'_> {
         };
         let mut flags = self.scene.cluster_flags(self.id, &story, false);
         flags.retain(|flag| match flag.boundaries[..] {
+            _ if self.scene.run.is_basic => false,
             [Boundary::Hw] => is_pointed(Field::Hw) || course.hw_trails || !is_among_others,
             [Boundary::Leo] => {
                 is_pointed(Field::Leo)

@@ -324,7 +324,10 @@ impl<'a> Reading<'a> {
             {
                 Status::new(Some(Glyph::Ring), "open", &["not assigned", "not its"])
             }
-            _ if self.along.view.cast.has_transactions() && !view.share => {
+            _ if self.along.view.cast.has_transactions()
+                && !view.share
+                && !self.along.view.scene.run.is_basic =>
+            {
                 Status::new(None, "", &[&view.isolation.to_string()])
             }
             _ if self.reader.processes && !view.share => {

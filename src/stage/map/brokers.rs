@@ -94,6 +94,7 @@ impl<'a> BrokerBox<'a> {
     fn role(&self, role: Option<Role>, width: i32) -> Sign {
         let absent = || Sign { tone: "muted", ..Sign::plain("no replica") };
         match role {
+            Some(Role::Leader) if self.scene.is_first_look() => Sign::plain(""),
             Some(role) => role.sign(width),
             None => {
                 roles::trouble(self.scene.after, self.broker).unwrap_or_else(absent).within(width)
@@ -156,7 +157,7 @@ impl<'a> BrokerBox<'a> {
             self.row(self.left(), y, 22)
         };
         replica.draw_cells(pen, &places, self.target);
-        if self.cast.brokers == 1 && self.area.height >= 74 {
+        if self.cast.brokers == 1 && self.area.height >= 74 && !self.scene.is_first_look() {
             replica.draw_offsets(pen, &places, self.target);
         }
         replica.spots(pen, self.area, sign);

@@ -45,7 +45,10 @@ impl Label {
         };
         let (said, is_ticked) = match transfer.messages(scene).map(|[_, last]| &last.body) {
             Some(Body::Request { content, .. }) => (asked(look.api, content), false),
-            Some(Body::Response { content, .. }) => answered(transfer, content),
+            Some(Body::Response { content, .. }) => match answered(transfer, content) {
+                (_, true) if scene.is_first_look() => ("stored".to_owned(), true),
+                said => said,
+            },
             None => (String::new(), false),
         };
         let (tone, stop, fate) = match look.passage {

@@ -139,6 +139,7 @@ fn producer(scene: Scene, name: &Name, width: i32) -> Status {
     };
     let (about, is_code) = match scene.setup.client(name) {
         Some(Client { label: Some(label), .. }) => (label.clone(), false),
+        _ if scene.run.is_basic => ("writes".to_owned(), false),
         _ if view.transactional_id.is_some() => ("transactional".to_owned(), false),
         Some(client) if client.library == Library::Java => {
             let started = lives(scene, name).find_map(|call| match call {
@@ -171,6 +172,7 @@ fn consumer(scene: Scene, name: &Name, width: i32) -> Status {
             ("read_committed".to_owned(), false)
         }
         _ if !view.running => (String::new(), false),
+        ([_], _) if scene.run.is_basic && !has_peers => ("reads".to_owned(), false),
         ([], _) => ("no partition".to_owned(), false),
         ([only], _) => (scene.short_mono(only, 11, width), true),
         (all, _) => (words::count(all.len(), "partition"), false),

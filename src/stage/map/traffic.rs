@@ -125,7 +125,12 @@ pub fn of(scene: Scene, target: Option<&Target>, groups_matter: bool) -> Vec<Tra
     let mut merged: BTreeMap<(Actor, Actor, Look), Transfer> = BTreeMap::new();
     // Only a `Produce` says itself that it is a retry.
     let mut failed: BTreeMap<(Actor, Api), bool> = BTreeMap::new();
-    for mut transfer in messages.into_iter().filter_map(|message| transfer(scene, message)) {
+    // A newcomer follows only the records.
+    let is_shown =
+        |it: &Transfer| !scene.run.is_basic || matches!(it.look.api, Api::Produce | Api::Fetch);
+    for mut transfer in
+        messages.into_iter().filter_map(|message| transfer(scene, message)).filter(is_shown)
+    {
         if transfer.look.api != Api::Produce && Api::FAULTY.contains(&transfer.look.api) {
             let is_unsettled = failed
                 .entry((transfer.client_and_server().0.clone(), transfer.look.api))

@@ -45,6 +45,7 @@ pub fn layout(scene: Scene, cast: &Cast, fold: Fold) -> Layout {
         if has_heads {
             let head = match &scene.run.setups[cluster].name {
                 Some(name) => Head::new(scene.short(name, 12, 76), Font::Name, (PLATE_X, y - 5)),
+                None if scene.is_first_look() => Head::new("KAFKA", Font::Caps, (PLATE_X, 11)),
                 None => Head::new("KAFKA CLUSTER", Font::Caps, (PLATE_X, 11)),
             };
             builder.layout.heads.push(head);

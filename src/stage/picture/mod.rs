@@ -2,10 +2,12 @@
 
 mod lines;
 mod paint;
+mod poster;
 mod sheet;
 mod typeset;
 
 pub use paint::Paint;
+pub use poster::{Film, Size};
 pub use sheet::{Scheme, light_colours};
 use typeset::WIDTH;
 
@@ -32,15 +34,7 @@ impl Scene<'_> {
     }
 
     pub fn picture_of(self, extent: Extent, title: &str, paint: &Paint) -> String {
-        let mut bands = vec![self.draw_lead(Room::WIDE)];
-        let mut description = bands[0].description.clone();
-        if extent == Extent::Everything {
-            for panel in self.panels(Venue::Page) {
-                description.extend([" ", &panel.description()]);
-                bands.push(typeset::panel(&panel));
-            }
-            bands.push(typeset::run_on(changes::LABEL, &changes::list(&self.changes())));
-        }
+        let (bands, description) = self.bands(extent);
         let mut canvas = Canvas::default();
         let mut y = 12;
         for line in wrap(title, 20, WIDTH, 3) {
@@ -66,6 +60,20 @@ impl Scene<'_> {
         let origin = format!("From a model of Apache Kafka {}", kafka::VERSION);
         canvas.text("small aside", (MARGIN, y + 20), origin);
         self.frame(canvas.finish(WIDTH + 2 * MARGIN, y + 32, &description), title, paint)
+    }
+
+    /// The drawings that stand beneath each other, and what they show in words.
+    fn bands(self, extent: Extent) -> (Vec<Drawing>, String) {
+        let mut bands = vec![self.draw_lead(Room::WIDE)];
+        let mut description = bands[0].description.clone();
+        if extent == Extent::Everything {
+            for panel in self.panels(Venue::Page) {
+                description.extend([" ", &panel.description()]);
+                bands.push(typeset::panel(&panel));
+            }
+            bands.push(typeset::run_on(changes::LABEL, &changes::list(&self.changes())));
+        }
+        (bands, description)
     }
 
     /// The lead picture alone, for a text that has just named the step.

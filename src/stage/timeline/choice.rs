@@ -53,9 +53,17 @@ pub fn rank(scene: Scene) -> Vec<Candidate> {
     }
     let mut order = Vec::from_iter(0..lanes.len());
     order.sort_by_key(|&nth| -(worths[nth] + bonuses[nth]));
+    // A newcomer gets only lanes like those that the author points at.
     let is_kept = |&(place, nth): &(usize, usize)| {
         let least = LEAST_WORTH[place.min(MOST_LANES - 1)];
-        named[nth] || (place < 2 * MOST_LANES && worths[nth] >= least)
+        let is_wanted = match scene.run.is_basic && named.contains(&true) {
+            true => lanes
+                .iter()
+                .zip(&named)
+                .any(|(other, named)| *named && kind(other) == kind(&lanes[nth])),
+            false => worths[nth] >= least,
+        };
+        named[nth] || (place < 2 * MOST_LANES && is_wanted)
     };
     let kept = order.into_iter().enumerate().filter(is_kept);
     kept.map(|(_, nth)| Candidate { lane: lanes[nth].clone(), is_named: named[nth] }).collect()

@@ -3,7 +3,7 @@
 /* exported ActionsPanel */
 "use strict";
 
-/** @typedef {{ title: string, line: string }} Action */
+/** @typedef {{ title: string, line: string, chart?: string }} Action */
 
 class ActionsPanel {
   actor = "";
@@ -25,6 +25,13 @@ class ActionsPanel {
       const title = `Your line, ${line.split(/\s+/).slice(0, 2).join(" ")}`;
       if (!line || (await this.#act({ title, line }))) input.value = "";
     };
+    const menu = Elements.get("menu");
+    document.addEventListener("pointerdown", ({ target }) => {
+      if (!(target instanceof Node && menu.contains(target))) menu.hidden = true;
+    });
+    document.addEventListener("keydown", ({ key }) => key === "Escape" && (menu.hidden = true));
+    document.addEventListener("stepleave", () => (menu.hidden = true));
+    addEventListener("scroll", () => (menu.hidden = true));
     Elements.get("actions").onkeydown = (event) => {
       if (event.repeat && event.key === "Enter") event.preventDefault();
     };
@@ -38,6 +45,20 @@ class ActionsPanel {
     if (this.#isActing) return false;
     this.#isActing = true;
     return this.#onAct(action).finally(() => (this.#isActing = false));
+  }
+
+  /**
+   * Offers the same actions where the reader picked their actor, once they are known.
+   * @param {{ x: number, y: number }} place
+   */
+  openMenu({ x, y }) {
+    const menu = Elements.get("menu");
+    Object.assign(menu, {
+      hidden: false,
+      ariaLabel: `What ${this.actor} can do`,
+    }).replaceChildren();
+    menu.style.left = `${Math.max(8, Math.min(x, document.documentElement.clientWidth - 308))}px`;
+    menu.style.top = `${Math.max(8, Math.min(y, innerHeight - 308))}px`;
   }
 
   /** @param {string[]} actors */
@@ -67,5 +88,10 @@ class ActionsPanel {
     });
     const none = make("p", { className: "aside" }, `${this.actor} can do nothing at this moment.`);
     Elements.refill(get("actions"), buttons.length ? buttons : [none]);
+    if (get("menu").hidden) return;
+    const entries = actions.map((action) =>
+      make("button", { type: "button", onclick: () => this.#act(action) }, action.title),
+    );
+    get("menu").replaceChildren(...(entries.length ? entries : [none.cloneNode(true)]));
   }
 }

@@ -1,5 +1,5 @@
 // The playground's state, which is a scenario's text, and the reader's way back through it.
-/* global ActionsPanel, Downloads, Editor, Elements, Published, Runner, SettingsPanel, Stage, StandIn */
+/* global ActionsPanel, BuildPanel, Downloads, Editor, Elements, Published, Runner, SettingsPanel, Stage, StandIn, StoryLink */
 "use strict";
 
 /**
@@ -25,8 +25,9 @@ class Playground {
   #standIn;
   #stage = new Stage(
     (step) => this.#show({ ...this.#now, step }),
-    (actor) => this.#pick(actor),
+    (actor, place) => this.#pickOnStage(actor, place),
   );
+  #building = new BuildPanel((change) => this.#edit({ build: change }));
   #settings = new SettingsPanel(({ table, owner, name }, value) =>
     this.#edit({ set: { table, owner, name, value } }),
   );
@@ -56,9 +57,10 @@ class Playground {
 
   async open() {
     const { variant, step } = await this.#published.open(this.#files.blank);
-    const { source, missing } = this.#published;
+    const { source, missing, fault } = this.#published;
     this.#saved.add(source);
     if (missing) this.#warn(`This site has no such ${missing}.`);
+    if (fault) this.#warn(fault);
     const standIn = (this.#standIn = new StandIn(this.#published, variant, step));
     try {
       await this.#runner.load(this.#root);
@@ -80,7 +82,7 @@ class Playground {
       this.#show({
         ...this.#now,
         variant,
-        origin: this.#published.run(variant) ? variant : null,
+        origin: this.#published.run(variant) || !this.#published.slug ? variant : null,
         step: variant,
       });
     };
@@ -89,6 +91,11 @@ class Playground {
         this.#download(button.getAttribute("data-export") ?? ""),
       );
     }
+    const file = get("file", HTMLInputElement);
+    get("choose").onclick = () => file.click();
+    file.onchange = () => this.#openFile(file.files?.[0]).finally(() => (file.value = ""));
+    get("share").onclick = () => this.#share();
+    addEventListener("hashchange", () => StoryLink.isGiven() && location.reload());
     this.#tabs.forEach((tab, nth, all) => {
       tab.onclick = () => this.#openTab(tab);
       tab.onkeydown = ({ key, altKey }) => {
@@ -161,7 +168,7 @@ class Playground {
 
   /**
    * Has the engine make a change to the text, and says whether it did.
-   * @param {{ set?: Choice, act?: Action }} task
+   * @param {{ set?: Choice, act?: Action, build?: Offer["change"] }} task
    */
   #edit(task) {
     return (this.#edits = this.#edits.then(async () => {
@@ -204,7 +211,8 @@ class Playground {
     if (moment.source !== this.#now.source) {
       this.#runner.hurry();
       this.#editor.text = moment.source;
-      get("saved").textContent = "";
+      get("saved").textContent = get("shared").textContent = "";
+      get("link").hidden = true;
     }
     this.#now = moment;
     get("undo").ariaDisabled = String(this.#past.length === 0);
@@ -255,6 +263,7 @@ class Playground {
     Elements.get("title").textContent = run.title;
     this.#stage.show(run);
     this.#settings.show(run.controls, Boolean(this.#now.choice));
+    this.#building.show(run.changes);
     this.#actors = run.actors;
     this.#listActions();
   }
@@ -281,6 +290,16 @@ class Playground {
     Elements.get("actors").scrollIntoView({ block: "nearest" });
   }
 
+  /**
+   * @param {string} actor
+   * @param {{ x: number, y: number }} place
+   */
+  #pickOnStage(actor, place) {
+    this.#actions.actor = actor;
+    this.#actions.openMenu(place);
+    this.#openTab(this.#tabs[1]);
+  }
+
   /** The engine tries each action, so they are listed only while in sight. */
   async #listActions() {
     const isInSight = !Elements.get("break").hidden && this.#actors.length > 0;
@@ -290,6 +309,46 @@ class Playground {
     const actions = isInSight && (await this.#ask({ actions: { actor } }));
     if (actions && this.#now === moment && this.#actions.actor === actor)
       this.#actions.showActions(actions);
+  }
+
+  /** @param {File | undefined} file */
+  async #openFile(file) {
+    if (!file) return;
+    if (file.size > StoryLink.LARGEST)
+      return this.#warn(`${file.name} is larger than the limit of 1 MiB.`);
+    const source = (await file.text()).replaceAll("\r\n", "\n");
+    this.#warn("");
+    this.#editor.flush();
+    this.#published.replace(source, false);
+    this.#saved.add(source);
+    this.#change({ source, variant: null, origin: null, step: null });
+  }
+
+  /** The link has what a download would: no secrets, and no words that were written for another run. */
+  async #share() {
+    const { get } = Elements;
+    this.#editor.flush();
+    const { variant, step } = this.#now;
+    try {
+      const answer = await this.#ask("source");
+      if (!answer) throw new Error("There is no link, as the engine could not look for secrets.");
+      const link = await StoryLink.write({
+        source: answer.text,
+        variant: answer.changes.includes("alone") ? null : variant,
+        step,
+      });
+      Object.assign(get("link"), { value: link, hidden: false }).focus();
+      get("link", HTMLInputElement).select();
+      const isCopied = await navigator.clipboard?.writeText(link).then(
+        () => true,
+        () => false,
+      );
+      const secrets = answer.changes.includes("secrets") ? ` ${Downloads.CHANGES.secrets}` : "";
+      get("shared").textContent =
+        `${isCopied ? "Copied." : "Copy it from here."} The whole story is in the link.${secrets}`;
+    } catch (error) {
+      get("shared").textContent = error instanceof Error ? error.message : "";
+    }
   }
 
   /** @param {string} kind */

@@ -1,5 +1,5 @@
-// The published scenario that the address names. Only its ids ever go back into the address.
-/* global Elements */
+// The published scenario that the address names. Only its ids go back into the address.
+/* global Elements, StoryLink */
 /* exported Published, StandIn */
 "use strict";
 
@@ -12,6 +12,10 @@ class Published {
   source = "";
   /** What the address named and the site does not have. */
   missing = "";
+  /** Why the story in the address could not be read. */
+  fault = "";
+  /** Whether it came with the address, from anyone. */
+  isForeign = false;
   #root;
   #timer = 0;
 
@@ -25,6 +29,15 @@ class Published {
    * @param {string} blank
    */
   async open(blank) {
+    if (StoryLink.isGiven()) {
+      try {
+        const { source, variant, step } = await StoryLink.read();
+        this.replace(source, true);
+        return { variant, step };
+      } catch (error) {
+        this.fault = `${error instanceof Error ? error.message : error}. This is a blank cluster.`;
+      }
+    }
     const query = new URLSearchParams(location.search);
     const names = ["scenario", "variant", "step"];
     const [slug, variant, step] = names.map((name) => query.get(name) || null);
@@ -49,6 +62,17 @@ class Published {
     return { variant: run?.variant ?? null, step: id };
   }
 
+  /**
+   * Sets out from a text that this site does not have.
+   * @param {string} source
+   * @param {boolean} isForeign
+   */
+  replace(source, isForeign) {
+    Object.assign(this, { source, isForeign, slug: "", runs: [] });
+    Elements.get("foreign").hidden = !isForeign;
+    Elements.get("scenario", HTMLSelectElement).value = "";
+  }
+
   /** @param {string | null} variant */
   run(variant) {
     return this.runs.find((run) => run.variant === variant);
@@ -63,7 +87,8 @@ class Published {
     const { get, make } = Elements;
     const published = this.run(variant);
     const isChecked = run?.isPublished && published?.checked;
-    const own = run?.isPublished && published ? "Model only" : "Your own run, model only";
+    const whose = this.isForeign ? "A reader’s story, not checked" : "Your own run, model only";
+    const own = run?.isPublished && published ? "Model only" : whose;
     const mark = make(
       "b",
       { className: isChecked ? "done" : "open" },
@@ -105,6 +130,8 @@ class Published {
    * @param {string} step
    */
   remember(variant, step) {
+    // A reload is to bring that story again.
+    if (this.isForeign) return;
     const run = this.run(variant);
     const ids = {
       scenario: this.slug,

@@ -18,6 +18,7 @@
  * @property {Problem[]} warnings About the reader's own lines in this step.
  * @property {{ claim: string, why: string }[]} broken
  * @property {string[]} actors
+ * @property {Offer[]} changes
  * @property {Control[]} controls
  */
 
@@ -38,14 +39,16 @@ class Stage {
 
   /**
    * @param {(id: string) => void} onStep
-   * @param {(actor: string) => void} onPick
+   * @param {(actor: string, place: { x: number, y: number }) => void} onPick
    */
   constructor(onStep, onPick) {
     this.#onStep = onStep;
     Elements.get("previous").onclick = () => this.#go(this.#index - 1);
     Elements.get("next").onclick = () => this.#go(this.#index + 1);
-    Elements.get("screen").onclick = ({ target }) => {
-      if (target instanceof Element && target.matches(".actor")) onPick(target.textContent ?? "");
+    Elements.get("screen").onclick = ({ target, x, y }) => {
+      if (!(target instanceof Element)) return;
+      const name = target.closest(".actor") ?? target.closest(".node")?.querySelector(".actor");
+      if (name) onPick(name.textContent ?? "", { x, y });
     };
     // On a narrow page the style sheet keeps the top of the stage in view, and needs its height.
     const stage = Elements.get("screen").parentElement ?? document.body;

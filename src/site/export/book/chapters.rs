@@ -1,5 +1,8 @@
 //! A book's chapters as XHTML, with the site's own addresses in them.
 
+use crate::site::catalogue;
+use crate::site::figure::Figure;
+use crate::site::glossary;
 use std::collections::BTreeMap;
 
 use rayon::prelude::*;
@@ -106,6 +109,13 @@ impl Host for Scribe<'_> {
     }
 
     fn code_block(&mut self, language: &str, code: &str, span: Span) -> String {
+        if let Some(both) =
+            (language == "compare").then(|| self.linker.compared(code, span)).flatten()
+        {
+            let picture =
+                |it: &Figure| self.picture(it.scene(), it.scene().picture(it.title(), self.paint));
+            return both.iter().map(picture).collect();
+        }
         if language != "figure" {
             return self.linker.code_block(language, code, span);
         }
@@ -144,6 +154,8 @@ fn of_text(
     );
     let mut context = Context::new();
     context.insert("html", &text.map(|text| Passage::plain(&text.prose).html(&mut scribe)));
+    let lessons = text.into_iter().flat_map(|text| project.lessons(text));
+    context.insert("lessons", &Vec::from_iter(lessons.map(|it| catalogue::scenario(it.scenario))));
     scribe.chapter(address, title, context)
 }
 
@@ -163,6 +175,21 @@ pub fn of_scenario(
     context.insert("reading", &meta.reading);
     context.insert("parts", &parts.iter().map(|part| scribe.part(part)).collect::<Vec<_>>());
     scribe.chapter(scenario.path(None, "index.html"), meta.title.clone(), context)
+}
+
+pub fn of_path(
+    project: &Project,
+    paint: &Paint,
+    path: &Text,
+    show: Option<Lead>,
+) -> Result<Vec<Chapter>, Report> {
+    let page = |page: &Text| of_text(project, paint, Some(page), page.address(), page.title());
+    let lessons = project.lessons(path);
+    let lessons = Vec::from_par_iter(
+        lessons.par_iter().map(|it| of_scenario(project, paint, it.scenario, show)),
+    );
+    let glossary = project.content.pages.iter().filter(|page| page.file == glossary::FILE);
+    [page(path)].into_iter().chain(lessons).chain(glossary.map(page)).collect()
 }
 
 pub fn of_site(

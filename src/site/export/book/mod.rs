@@ -2,6 +2,7 @@
 
 mod chapters;
 
+use crate::site::text::Text;
 use std::io::{Cursor, Write};
 
 use chapters::Chapter;
@@ -40,15 +41,21 @@ struct Item {
     bytes: Vec<u8>,
 }
 
-pub fn write(
-    project: &Project,
-    only: Option<&Scenario>,
-    show: Option<Lead>,
-) -> Result<Vec<u8>, Report> {
+/// What a book is made of.
+pub enum Contents<'a> {
+    Site,
+    Path(&'a Text),
+    Scenario(&'a Scenario),
+}
+
+pub fn write(project: &Project, contents: Contents, show: Option<Lead>) -> Result<Vec<u8>, Report> {
     let paint = project.theme.paint(Scheme::Light);
-    let chapters = match only {
-        Some(scenario) => vec![chapters::of_scenario(project, &paint, scenario, show)?],
-        None => chapters::of_site(project, &paint, show)?,
+    let chapters = match contents {
+        Contents::Site => chapters::of_site(project, &paint, show)?,
+        Contents::Path(path) => chapters::of_path(project, &paint, path, show)?,
+        Contents::Scenario(scenario) => {
+            vec![chapters::of_scenario(project, &paint, scenario, show)?]
+        }
     };
     let anchors: Vec<_> = chapters
         .iter()

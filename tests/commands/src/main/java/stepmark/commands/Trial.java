@@ -52,6 +52,10 @@ public final class Trial {
     for (Path page : chosen) {
       follow(page, site, false);
     }
+    Course course = new Course(content);
+    for (String language : List.of("java", "python")) {
+      attempt("the first course in " + language, () -> course.follow(language, report));
+    }
     report.printf(
         "%d pages (%d distinct), %d distinct blocks (%d for librdkafka, only parsed): %d faults%n",
         pages, triedPages.size(), triedBlocks.size(), librdkafkaBlocks.size(), faults);

@@ -1,4 +1,4 @@
-//! The ways in which a step of the reader's run is not as the published one.
+//! The ways in which a step of one run ends otherwise than a step of another.
 
 use std::collections::BTreeSet;
 
@@ -13,9 +13,12 @@ const LONGEST_VALUE: usize = 60;
 
 #[derive(Serialize)]
 pub struct Difference {
-    field: String,
-    was: String,
-    now: String,
+    pub field: String,
+    pub was: String,
+    pub now: String,
+    /// Absent for the clock, and for what no field has.
+    #[serde(skip)]
+    pub query: Option<Query>,
 }
 
 impl Difference {
@@ -38,7 +41,7 @@ impl Difference {
             }
             _ => [was.to_string(), now.to_string()],
         };
-        Some(Difference { field: field.to_string(), was, now })
+        Some(Difference { field: field.to_string(), was, now, query: None })
     }
 }
 
@@ -117,7 +120,8 @@ fn in_fields(then: Ends, now: Ends) -> Vec<Difference> {
                 }
                 _ => true,
             };
-            found.extend(is_news.then(|| Difference::of(&query, was, is)).flatten());
+            let difference = is_news.then(|| Difference::of(&query, was, is)).flatten();
+            found.extend(difference.map(|it| Difference { query: Some(query.clone()), ..it }));
         }
     }
     found
@@ -147,5 +151,5 @@ fn in_events(old: &[Event], new: &[Event]) -> Option<Difference> {
     };
     let mut pairs = (0..old.len().max(new.len())).map(|nth| (tell(old, nth), tell(new, nth)));
     let (was, now) = pairs.find(|(was, now)| was != now)?;
-    Some(Difference { field: "on the way".to_owned(), was, now })
+    Some(Difference { field: "on the way".to_owned(), was, now, query: None })
 }
