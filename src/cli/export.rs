@@ -15,7 +15,7 @@ use crate::stage::{Extent, Scheme, Size};
 
 #[derive(Args)]
 pub struct Export {
-    /// The Markdown file of a scenario or a path, or a site's folder
+    /// The Markdown file of a scenario or a path, a site's folder, or the slug of one of Stepmark's own scenarios
     #[arg(value_name = "FILE|SITE")]
     from: PathBuf,
     /// What to write. A path or a whole site can be html or epub

@@ -49,7 +49,7 @@ pub fn init(folder: &Path, library: bool) -> Result<(), Report> {
     }
     create_all(folder, &files)?;
     print(&format!(
-        "Started a site in {}. From that folder:\n\n  \
+        "Started a site in `{}`. From that folder:\n\n  \
          stepmark serve                 previews it\n  \
          stepmark new incidents/NAME    starts a scenario\n  \
          stepmark build                 writes it to public/\n",

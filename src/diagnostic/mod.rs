@@ -154,7 +154,13 @@ impl Diagnostic {
 pub struct Diagnostics(Vec<Diagnostic>);
 
 impl Diagnostics {
+    /// A note is given once, wherever else it applies.
     pub fn push(&mut self, diagnostic: Diagnostic) {
+        if diagnostic.severity == Severity::Note
+            && self.0.iter().any(|known| known.message == diagnostic.message)
+        {
+            return;
+        }
         self.0.push(diagnostic);
     }
 

@@ -1,6 +1,6 @@
 //! Messages ready to show: as text in the style of rustc's, or as JSON.
 
-use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use serde::Serialize;
 
 use super::{Diagnostic, Diagnostics, Severity, Source, Span};
@@ -34,6 +34,11 @@ struct Place {
     end_column: Option<usize>,
 }
 
+/// The playground shows no such text, and is smaller without the code that makes it.
+fn render(group: Group) -> String {
+    if cfg!(target_arch = "wasm32") { String::new() } else { Renderer::styled().render(&[group]) }
+}
+
 fn unstyled<S: serde::Serializer>(styled: &str, out: S) -> Result<S::Ok, S::Error> {
     out.collect_str(&anstream::adapter::strip_str(styled))
 }
@@ -60,7 +65,7 @@ impl Message {
         }
         let group = level(found.severity).primary_title(&found.message).element(snippet);
         let hints = found.hint.iter().map(|hint| Level::HELP.message(hint));
-        let styled = Renderer::styled().render(&[group.elements(hints)]);
+        let styled = render(group.elements(hints));
 
         let position = |at| {
             let (line, column) = source.position(at);
@@ -115,7 +120,7 @@ impl Report {
             message: message.to_owned(),
             hint: Some(hint.to_owned()),
             place: Place::default(),
-            styled: Renderer::styled().render(&[group]),
+            styled: render(group),
         });
     }
 

@@ -66,12 +66,15 @@ pub fn merge(
     let count = words::count(unread.count(), "key");
     let summary =
         format!("the model does not read {count} of `{}`: {}", unread.file, unread.list());
-    found.extend(match disguised.is_empty() {
-        true => (unread.count() > 0).then(|| Diagnostic::note(properties.key_span, summary)),
+    let told = match disguised.is_empty() {
+        true => (unread.count() > 0).then(|| {
+ Diagnostic::note(properties.key_span, summary).hint("this line is shown with what the file gave it, and is unchanged on disk")
+}),
         false => Some(Diagnostic::warning(properties.key_span, summary).hint(format!(
             "some are a framework's names for settings that would count; to follow those, give this table `{}`",
             disguised.join("`, `")
         ))),
-    });
+    };
+    told.into_iter().for_each(|told| found.push(told));
     (unread.count() > 0).then_some(unread)
 }

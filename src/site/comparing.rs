@@ -29,6 +29,18 @@ pub fn find<'a>(
     let [left, right] = lines[..] else {
         return Err(Diagnostic::error(span, "this block does not name two runs").hint(USAGE));
     };
+    if let Some(slug) = [left, right]
+        .map(figure::slug_in)
+        .into_iter()
+        .find(|slug| project.content.scenario(slug).is_none())
+    {
+        return Err(Diagnostic::unknown(
+            span,
+            "scenario",
+            slug,
+            project.content.scenarios().map(|it| &it.slug),
+        ));
+    }
     if left == right {
         return Err(Diagnostic::error(span, "this block names one run twice").hint(USAGE));
     }

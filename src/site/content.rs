@@ -1,7 +1,7 @@
 //! Reads `content/`: the home page, plain pages, and modules of scenarios.
 
 use super::library;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -137,6 +137,13 @@ impl Content {
         content
     }
 
+    /// One of the library's scenarios, with what it shows.
+    pub fn of_library(slug: &str, report: &mut Report) -> Content {
+        let mut content = Content::default();
+        content.take(library::with_what_it_shows(slug), &BTreeMap::new(), report);
+        content
+    }
+
     fn borrow(&mut self, earlier: &BTreeMap<&str, &Arc<Scenario>>, report: &mut Report) {
         let texts = self
             .home
@@ -146,8 +153,18 @@ impl Content {
         let own = texts.map(|text| (&*text.file, &*text.source.text));
         let own =
             Vec::from_iter(own.chain(self.scenarios().map(|it| (&*it.file, &*it.source.text))));
+        self.take(library::named_by(&own), earlier, report);
+    }
+
+    /// Adds files of the library.
+    fn take(
+        &mut self,
+        files: BTreeSet<&str>,
+        earlier: &BTreeMap<&str, &Arc<Scenario>>,
+        report: &mut Report,
+    ) {
         let (scenarios, pages): (Vec<_>, Vec<_>) =
-            library::named_by(&own).into_iter().partition(|file| is_scenario(file));
+            files.into_iter().partition(|file| is_scenario(file));
         let read = |file: &&str| {
             let recording = library::source(&recording_path(Path::new(file)).to_string_lossy());
             Some(sketch(file, library::source(file)?, recording, false, earlier.get(file).copied()))

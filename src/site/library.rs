@@ -16,6 +16,9 @@ use crate::scenario::front_matter;
 
 pub static LIBRARY: Dir = include_dir!("$CARGO_MANIFEST_DIR/content");
 
+pub const HINT: &str =
+    "Stepmark has one of that name; to use it, put `library = true` in stepmark.toml";
+
 /// Each scenario and plain page, by its path below `content/`.
 static FILES: LazyLock<BTreeMap<String, &str>> = LazyLock::new(|| {
     let all = built_in(&LIBRARY)
@@ -37,7 +40,7 @@ pub fn scenarios() -> impl Iterator<Item = &'static str> {
     FILES.keys().map(String::as_str).filter(|file| file.contains('/'))
 }
 
-fn scenario(slug: &str) -> Option<&'static str> {
+pub fn scenario(slug: &str) -> Option<&'static str> {
     scenarios().find(|file| stem(file) == slug)
 }
 
@@ -59,6 +62,14 @@ pub fn named_by(own: &[(&str, &str)]) -> BTreeSet<&'static str> {
         }
     }
     named
+}
+
+/// The file of a scenario, and those that it draws.
+pub fn with_what_it_shows(slug: &str) -> BTreeSet<&'static str> {
+    scenario(slug)
+        .into_iter()
+        .flat_map(|file| shown(FILES[file]).into_iter().chain([file]))
+        .collect()
 }
 
 /// The scenarios of a text's lessons, figures and comparisons.

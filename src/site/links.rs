@@ -86,7 +86,10 @@ impl<'a> Linker<'a> {
                     .hint(format!("remove `draft = true` from {file}, or remove the link")));
             }
             let known = addresses.keys().map(|file| format!("/{file}"));
-            let unknown = || Diagnostic::unknown(span, "page", &format!("/{file}"), known);
+            let unknown = || match Diagnostic::unknown(span, "page", &format!("/{file}"), known) {
+                error if library::scenarios().any(|own| own == file) => error.hint(library::HINT),
+                error => error,
+            };
             return addresses.get(&file).cloned().ok_or_else(unknown);
         }
         self.links.is_settled = false;

@@ -13,7 +13,7 @@ use super::text::Text;
 use super::{catalogue, glossary, pages, paths};
 use crate::diagnostic::Report;
 use crate::scenario::Lead;
-use crate::walkthrough::{Passage, Slide};
+use crate::walkthrough::{Passage, Slide, Walkthrough};
 
 fn beside(path: &Text, name: &str) -> String {
     format!("{}/{name}", path.slug())
@@ -58,7 +58,10 @@ impl Project {
         let address = beside(path, "slides.html");
         let lesson = |Listed { scenario, .. }: &Listed| {
             let mut linker = Linker::new(self, &scenario.source, &scenario.file, &address);
-            let slides = scenario.play()?.showing(show).slides(0, &mut linker).into_iter();
+            let slides = Walkthrough::sketch(scenario.source.clone())?
+                .showing(show)
+                .slides(0, &mut linker)
+                .into_iter();
             Ok(Vec::from_iter(slides.map(|slide| slide.within(&scenario.slug))))
         };
         let lessons =

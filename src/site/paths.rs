@@ -90,9 +90,14 @@ pub fn check(content: &Content, config: &Config, report: &mut Report) {
             );
             let error = Diagnostic::unknown(*span, "lesson", slug, known);
             found.push(match content.drafts.iter().find(|file| stem(file) == slug) {
-                Some(file) => error.hint(format!("it is a draft; remove `draft = true` from {file}")),
+                Some(file) => {
+                    error.hint(format!("it is a draft; remove `draft = true` from {file}"))
+                }
+                None if slug.contains(['/', '.']) => {
+                    error.hint(format!("a lesson goes by its slug alone: `{}`", stem(slug)))
+                }
                 None if library::scenarios().any(|file| stem(file) == slug) => {
-                    error.hint("Stepmark has one of that name; to use it, put `library = true` in stepmark.toml")
+                    error.hint(library::HINT)
                 }
                 None => error,
             });

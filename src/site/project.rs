@@ -61,6 +61,14 @@ impl Project {
         Project::new(config, Content::of_one(file, report), theme)
     }
 
+    /// One of the library's scenarios, in the look of the site in the current folder.
+    pub fn of_library(slug: &str, base_url: Option<&str>, report: &mut Report) -> Project {
+        let site = Some(Path::new(".")).filter(|here| here.join("stepmark.toml").is_file());
+        let config = Config::read(site, base_url, report);
+        let theme = Theme::load(site, &config, report);
+        Project::new(config, Content::of_library(slug, report), theme)
+    }
+
     fn new(config: Config, content: Content, mut theme: Theme) -> Project {
         let modules: Vec<Value> =
             catalogue::modules(&content).iter().map(Value::from_serializable).collect();

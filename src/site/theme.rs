@@ -18,9 +18,11 @@ static STATIC: Dir = include_dir!("$CARGO_MANIFEST_DIR/static");
 const PALETTE: &str = "css/base.css";
 const DIAGRAMS: &str = "css/diagram.css";
 /// Files that are published at the end of another, so that a site's own templates load them too.
-const JOINED: [(&str, &[&str]); 4] = [
-    ("css/site.css", &["css/terms.css", "css/paths.css"]),
-    ("js/theme.js", &["js/menu.js", "js/terms.js"]),
+const JOINED: [(&str, &[&str]); 6] = [
+    ("js/playground/published.js", &["js/playground/link.js"]),
+    ("js/playground/actions.js", &["js/playground/building.js"]),
+    ("css/site.css", &["css/site/terms.css", "css/site/paths.css"]),
+    ("js/theme.js", &["js/site/menu.js", "js/site/terms.js"]),
     (
         DIAGRAMS,
         &["css/callout.css", "css/map.css", "css/log.css", "css/timeline.css", "css/pictures.css"],

@@ -1,12 +1,13 @@
 //! Two steps side by side: what differs between them, ringed in their pictures and listed.
 
+use crate::check::Judgement;
 use serde::Serialize;
 
 use super::changes::field_label;
 use super::differences::{self, Difference};
 use super::drawing::{Canvas, Place, spot};
 use super::{Scene, Venue};
-use crate::kafka::{Aspect, Query, Target, Verdict};
+use crate::kafka::{Aspect, Field, Invariant, Query, Target, Verdict};
 use crate::scenario::{Assertion, Lead};
 
 /// More would mark nothing.
@@ -42,7 +43,12 @@ impl Contrast {
         let [left, right] = scenes;
         let lead = if right.step.pointer.is_some() { right.lead() } else { left.lead() };
         let mut fields = differences::between((left.trace, left.step), (right.trace, right.step));
-        fields.retain(|difference| difference.query.is_some());
+        // A producer's epoch comes with a setting, and says nothing unless the story is about it.
+        let is_telling = |query: &Query| {
+            query.field != Field::Epoch
+                || scenes.iter().any(|it| it.distance_to_claim(query).is_some())
+        };
+        fields.retain(|difference| difference.query.as_ref().is_some_and(is_telling));
         // What an author expects is what the story is about.
         fields.sort_by_cached_key(|difference| {
             let query = difference.query.as_ref();
@@ -73,19 +79,17 @@ fn row(Difference { was, now, query, .. }: &Difference) -> Option<Row> {
 /// Those that only one of the two has broken.
 fn beliefs(scenes: [Scene; 2]) -> Vec<Row> {
     let [left, right] = scenes.map(|scene| scene.memory.verdicts(scene.run, scene.trace));
-    let row =
-        |((invariant, own), (_, other)): (&(crate::kafka::Invariant, Vec<_>), &(_, Vec<_>))| {
-            let both: [&crate::check::Judgement; 2] =
-                [&own[scenes[0].index()], &other[scenes[1].index()]];
-            let [one, two] = both.map(|judgement| judgement.verdict == Verdict::Broken);
-            (one != two).then(|| Row {
-                label: invariant.claim().to_owned(),
-                values: both.map(|it| {
-                    if it.verdict == Verdict::Broken { it.why.clone() } else { String::new() }
-                }),
-                verdicts: both.map(|it| it.verdict.to_string()),
-            })
-        };
+    let row = |((invariant, own), (_, other)): (&(Invariant, Vec<_>), &(_, Vec<_>))| {
+        let both: [&Judgement; 2] = [&own[scenes[0].index()], &other[scenes[1].index()]];
+        let [one, two] = both.map(|judgement| judgement.verdict == Verdict::Broken);
+        (one != two).then(|| Row {
+            label: invariant.claim().to_owned(),
+            values: both.map(|it| {
+                if it.verdict == Verdict::Broken { it.why.clone() } else { String::new() }
+            }),
+            verdicts: both.map(|it| it.verdict.to_string()),
+        })
+    };
     left.iter().zip(right).filter_map(row).collect()
 }
 

@@ -106,7 +106,7 @@ test("it shows with a site's own template too", async (t) => {
 
 test(`with the heaviest player, it loads at most ${MOST_BYTES} bytes`, async (t) => {
   const weight = (file) => gzipSync(readFileSync(new URL(file, site.disk))).length;
-  const players = site.pages.filter((file) => file.startsWith("embed/"));
+  const players = site.pages.filter((file) => /^embed\/.*index.html/.test(file));
   const [[heaviest]] = players.map((file) => [file, weight(file)]).sort((a, b) => b[1] - a[1]);
   const [, slug, variant = ""] = heaviest.split("/").slice(0, -1);
   const loaded = new Set();

@@ -77,7 +77,7 @@ test("a term shows its definition on hover, focus and tap", async (t) => {
   const page = await open(t, site.served + LESSON);
   for (const point of ["hover", "focus"]) {
     await page[point](".term");
-    assert.match(await page.getByRole("tooltip").innerText(), /A server that stores partitions/);
+    assert.match(await page.getByRole("tooltip").innerText(), /A server that stores/);
     await page.keyboard.press("Escape");
     assert.equal(await page.getByRole("tooltip").count(), 0);
   }

@@ -73,6 +73,7 @@ fn a_path_exports_with_its_lessons_and_no_others() {
 fn a_wrong_list_of_lessons_is_told_at_its_place() {
     three("'one', 'tree'").fails(&["check"], &["tour.md:3:19", "did you mean `three`"]);
     three("'one', 'one'").fails(&["check"], &["tour.md:3:19", "in the path already"]);
+    three("'a/one'").fails(&["check"], &["its slug alone: `one`"]);
     three("").fails(&["check"], &["has no lessons"]);
     three("'acks'").fails(&["check"], &["`library = true`"]);
 }
@@ -106,4 +107,11 @@ fn a_scenario_of_the_sites_own_wins() {
     ]);
     assert_has(&site.succeeds(&["build", "--deny-warnings"]).out, &["Built 1 scenario "]);
     assert_has(&site.output()["scenarios/acks/index.html"], &["<h1>Test</h1>"]);
+}
+
+#[test]
+fn a_lesson_of_the_library_exports_by_its_slug_in_the_sites_colours() {
+    let site = Site::of(&[("stepmark.toml", "[colours]\nnow = '#7a1fa2'")]);
+    site.succeeds(&["export", "send-to-poll", "--format", "svg", "--out", "it.svg"]);
+    assert_has(&std::fs::read_to_string(site.path("it.svg")).unwrap(), &["four stops", "#7a1fa2"]);
 }

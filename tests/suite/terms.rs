@@ -5,7 +5,7 @@ use regex::Regex;
 use crate::site::Site;
 use crate::support::*;
 
-const GLOSSARY: &str = "## Basics {#basics}\n### Consumer\nIt reads \"<all>\", e.g. news. More.\n\
+const GLOSSARY: &str = "## Basics {#basics}\n### Consumer\nIt reads \"\\<all>\", e.g. news. More.\n\
                         ### Consumer group\nSeveral.\n### In-sync replicas (ISR) {#isr}\nKept up.\n\
                         ### Batch\nSome.\n## Other {#other}\n### Window {#window .local}\nA range.\n";
 

@@ -134,11 +134,10 @@ impl Writer<'_> {
         let [open, close] = [format!("<a id=\"{}\">", part.id), "</a>".to_owned()]
             .map(|tag| Event::InlineHtml(tag.into()));
         self.wrap(heading(HeadingLevel::H2), [open, close, text(&part.heading)]);
-        if self.has_scripts && !part.script.is_empty() {
-            self.wrap(
-                Tag::CodeBlock(CodeBlockKind::Fenced("text".into())),
-                [text(&(part.script.join("\n") + "\n"))],
-            );
+        let lines = part.changes.iter().chain(part.script.iter().filter(|_| self.has_scripts));
+        let script: String = lines.flat_map(|line| [line, "\n"]).collect();
+        if !script.is_empty() {
+            self.wrap(Tag::CodeBlock(CodeBlockKind::Fenced("text".into())), [text(&script)]);
         }
         let events = part.passage.as_ref().map(|passage| passage.events(self)).unwrap_or_default();
         self.prose(events)?;

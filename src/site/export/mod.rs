@@ -23,7 +23,7 @@ use super::bundle;
 use super::links::Linker;
 use super::options::BuildOptions;
 use super::project::Project;
-use super::{files, pages, path_files, raster, search, terms};
+use super::{files, library, pages, path_files, raster, search, terms};
 use crate::diagnostic::{Report, Severity};
 use crate::scenario::Lead;
 use crate::walkthrough::Walkthrough;
@@ -163,7 +163,8 @@ fn site_of(file: &Path) -> Option<(PathBuf, String)> {
     Some((site.or(content.parent())?.to_owned(), below))
 }
 
-fn scenario(request: &Export, report: &mut Report) -> Result<Vec<(PathBuf, Vec<u8>)>, Report> {
+/// The project that has the scenario, its place there, and whether it is in no site.
+fn find(request: &Export, report: &mut Report) -> (Project, usize, bool) {
     let options = BuildOptions {
         base_url: request.base_url.clone(),
         drafts: true,
@@ -181,10 +182,24 @@ fn scenario(request: &Export, report: &mut Report) -> Result<Vec<(PathBuf, Vec<u
         let index = project.listed().position(|listed| listed.scenario.file == file)?;
         Some((project, index))
     });
+    let slug = request
+        .from
+        .to_str()
+        .filter(|slug| !request.from.exists() && library::scenario(slug).is_some());
+    let in_site = in_site.or_else(|| {
+        let project = Project::of_library(slug?, options.base_url.as_deref(), report);
+        let index = project.listed().position(|listed| Some(&*listed.scenario.slug) == slug)?;
+        Some((project, index))
+    });
     let is_alone = in_site.is_none();
     let (project, index) = in_site.unwrap_or_else(|| {
         (Project::of_one(&request.from, options.base_url.as_deref(), report), 0)
     });
+    (project, index, is_alone)
+}
+
+fn scenario(request: &Export, report: &mut Report) -> Result<Vec<(PathBuf, Vec<u8>)>, Report> {
+    let (project, index, is_alone) = find(request, report);
     stop_at_errors(report)?;
     let listed = project.listed().nth(index).expect("a file that was read is listed");
     let walkthrough = listed.scenario.play()?.showing(request.show);

@@ -11,6 +11,8 @@ pub struct Part<'a> {
     pub heading: String,
     /// Names, each with what is said of it.
     pub list: Vec<(String, String)>,
+    /// A variant's `with` lines.
+    pub changes: Vec<String>,
     pub script: Vec<String>,
     pub passage: Option<Passage<'a>>,
     /// The model's words as HTML, where the author has none.
@@ -86,7 +88,8 @@ fn step(walkthrough: &Walkthrough, nth: usize, index: usize) -> Part<'_> {
             Some(_) => format!("Variant after step {index}: {}", step.title),
             None => format!("Step {}: {}", index + 1, step.title),
         },
-        script: changes.chain(step.script.iter().cloned()).collect(),
+        changes: changes.collect(),
+        script: step.script.clone(),
         caption: if passage.is_none() { scene.caption() } else { String::new() },
         passage,
         scene: Some((scene, walkthrough.title_of(run))),

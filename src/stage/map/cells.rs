@@ -146,7 +146,8 @@ impl<'a> Replica<'a> {
         let count = log.count_all(log.start);
         let forms = [
             words::count(count, "record"),
-            words::number(count as i64),
+            format!("{} rec.", words::number(count as i64)),
+            format!("{} rec.", words::rough(count as i64)),
             words::rough(count as i64),
         ];
         let fitting = forms.into_iter().find(|form| Font::Small.width(form) <= area.width - 4);
@@ -174,7 +175,7 @@ impl<'a> Replica<'a> {
         }
     }
 
-    /// A pip for each of its last records, and its end as a number.
+    /// A pip for each of its last records, and how many there are.
     pub fn draw_pips(self, pen: &mut Pen, (x, y): (i32, i32), width: i32) {
         let Some(log) = self.log() else { return };
         let all = log.count_all(log.start);
@@ -186,6 +187,10 @@ impl<'a> Replica<'a> {
         }
         let words = match all {
             0 => "empty".to_owned(),
+            // A bare number would be taken for its last offset.
+            all if log.start.0 > 0 && all > count as usize => {
+                format!("×{}", words::rough(all as i64))
+            }
             10_000.. => words::rough(all as i64),
             all if all > count as usize => all.to_string(),
             _ => String::new(),

@@ -1,5 +1,6 @@
 //! Ranks a run's lanes by how much a reader needs each.
 
+use crate::kafka::Name;
 use std::mem::discriminant;
 
 use super::aim;
@@ -31,6 +32,11 @@ pub fn rank(scene: Scene) -> Vec<Candidate> {
     stirred.dedup();
     for (lane, worth) in lanes.iter().zip(&mut worths) {
         let least = match lane.theme {
+            Theme::Readers(ref group, _)
+                if !has_consumers(scene.in_cluster(lane.cluster), group) =>
+            {
+                0
+            }
             Theme::Broker(_) | Theme::Readers(..) if !lane.is_slim() => 22,
             Theme::Consumer(_) if !lane.heartbeats.is_empty() => 14,
             _ => 0,
@@ -69,6 +75,11 @@ pub fn rank(scene: Scene) -> Vec<Candidate> {
     kept.map(|(_, nth)| Candidate { lane: lanes[nth].clone(), is_named: named[nth] }).collect()
 }
 
+/// A group may have nothing but its committed offsets.
+fn has_consumers(scene: Scene, group: &Name) -> bool {
+    scene.last().consumers.values().any(|view| view.group.as_ref() == Some(group))
+}
+
 fn kind(lane: &Lane) -> (usize, std::mem::Discriminant<Theme>) {
     (lane.cluster, discriminant(&lane.theme))
 }
@@ -90,7 +101,11 @@ fn worth(scene: Scene, lane: &Lane) -> i32 {
     };
     let states = match &lane.theme {
         _ if bars().next().is_none() => 0,
-        Theme::Readers(group, _) if is_shared(group) => 0,
+        Theme::Readers(group, _)
+            if is_shared(group) || !has_consumers(scene.in_cluster(lane.cluster), group) =>
+        {
+            0
+        }
         Theme::Readers(..) | Theme::Partition(_) | Theme::Broker(_) if !lane.changes() => 1,
         Theme::Broker(_) if bars().count() == 1 && !has_trouble => 12,
         Theme::ShareRecord(..) => 30,

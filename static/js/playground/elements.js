@@ -5,6 +5,14 @@
 document.documentElement.classList.add("scripted");
 
 class Elements {
+  /** Stand-ins for the parts that a site's own template may do without. */
+  static #spares = new Map(
+    ["file", "link", "foreign", "choose", "share", "shared", "changes", "menu"].map((name) => [
+      name,
+      document.createElement("input"),
+    ]),
+  );
+
   /**
    * @template {HTMLElement} [Kind=HTMLElement]
    * @param {string} name Its id without the prefix.
@@ -12,7 +20,7 @@ class Elements {
    * @returns {Kind}
    */
   static get(name, kind) {
-    const element = document.getElementById(`sm-${name}`);
+    const element = document.getElementById(`sm-${name}`) ?? Elements.#spares.get(name);
     if (!(element instanceof (kind ?? HTMLElement))) throw new Error(`The page has no ${name}.`);
     return /** @type {Kind} */ (element);
   }

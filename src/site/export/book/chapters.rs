@@ -79,7 +79,7 @@ impl<'a> Scribe<'a> {
             heading: &part.heading,
             list: &part.list,
             sentences: &part.sentences,
-            script_html: script_html(part.script.iter().map(String::as_str)),
+            script_html: script_html(part.changes.iter().chain(&part.script).map(String::as_str)),
             prose_html: part
                 .passage
                 .as_ref()

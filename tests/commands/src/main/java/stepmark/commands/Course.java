@@ -53,7 +53,7 @@ final class Course {
   }
 
   private List<String> java(String code, Path folder) throws IOException {
-    String program = "%s class Lesson { public static void main(String[] a) throws Exception {%n%s}}";
+    String program = "%s class Lesson { public static void main(String[] args) throws Exception {%n%s}}";
     Path source = folder.resolve("Lesson.java");
     Files.writeString(source, program.formatted(block(path, "java"), code));
     var told = new ByteArrayOutputStream();
