@@ -75,13 +75,14 @@ fn number(text: &str, line: Span, setups: &[Setup]) -> Result<Option<Query>, Dia
         }
         _ => query::query(words, line, setups)?,
     };
-    match query.holds() {
-        FieldType::Number | FieldType::Size => Ok(Some(query)),
-        holds => Err(Diagnostic::error(line, format!("`{query}` is no number")).hint(match holds
-            .is_list()
-        {
-            true => format!("`{query}.count` is one"),
-            false => "a chart follows offsets, counts and sizes".to_owned(),
-        })),
-    }
+    let hint = match query.holds() {
+        FieldType::Number | FieldType::Size => return Ok(Some(query)),
+        FieldType::Numbers | FieldType::Names | FieldType::Values => {
+            format!("`{query}.count` is one")
+        }
+        FieldType::Duration | FieldType::Text | FieldType::Choice(_) => {
+            "a chart follows offsets, counts and sizes".to_owned()
+        }
+    };
+    Err(Diagnostic::error(line, format!("`{query}` is no number")).hint(hint))
 }

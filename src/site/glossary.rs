@@ -26,6 +26,8 @@ pub struct Term {
     pub definition: String,
     /// The one module in which its name has this meaning, if it is an everyday word.
     module: Option<String>,
+    /// Whether its plural is left alone, as it may be a verb.
+    is_singular: bool,
 }
 
 /// One way to write a term.
@@ -53,13 +55,15 @@ impl Glossary {
             if *level == HeadingLevel::H2 {
                 section = heading.id;
             } else if *level == HeadingLevel::H3 && !entry.is_empty() {
-                let module =
-                    classes.iter().any(|class| &**class == "local").then(|| section.clone());
+                let has = |wanted: &str| classes.iter().any(|class| &**class == wanted);
+                let (module, is_singular) =
+                    (has("local").then(|| section.clone()), has("singular"));
                 glossary.add(Term {
                     id: heading.id,
                     title: heading.title,
                     definition: first_sentence(&entry),
                     module,
+                    is_singular,
                 });
             }
         }
@@ -90,8 +94,10 @@ impl Glossary {
             let mut names = names.filter(|name| {
                 self.terms[name.term].module.as_ref().is_none_or(|own| own == module)
             });
-            let found =
-                names.find_map(|name| Some((length_of(&name.text, rest)?, &self.terms[name.term])));
+            let found = names.find_map(|name| {
+                let (length, term) = (length_of(&name.text, rest)?, &self.terms[name.term]);
+                (!term.is_singular || length == name.text.len()).then_some((length, term))
+            });
             at = start + found.map_or(first_word(rest).len(), |(length, _)| length);
             uses.extend(found.map(|(_, term)| (start..at, term)));
         }

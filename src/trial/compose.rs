@@ -158,7 +158,7 @@ mod tests {
     fn every_verb_that_acts_can_be_written_so_that_the_parser_takes_it() {
         let mut missing = Vec::from_iter(Verb::all().filter(|(_, verb)| weight(*verb).0 > 0));
         let mut dice = Dice::new(1);
-        for _ in 0..60 {
+        for _ in 0..400 {
             let cast = Cast::draw(&mut dice);
             let idle =
                 Script { title: "t".into(), setup: cast.text(), lines: vec!["wait 1s".into()] };

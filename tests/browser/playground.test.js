@@ -149,7 +149,7 @@ test("a number outside Kafka's range is not run", async (t) => {
 test("a broker picked on the stage crashes after that step, and the file builds", async (t) => {
   const page = await play(t, "?scenario=open-transaction&variant=abort&step=replicated");
   await page.locator("#sm-state .actor:visible", { hasText: "broker-2" }).first().click();
-  await press(page, "broker-2 crashes");
+  await press(page.locator("#sm-menu"), "broker-2 crashes");
   await shows(page, "step", "Step 5 of 6 · broker-2 crashes");
   const folder = scratch();
   mkdirSync(path.join(folder, "content/own"), { recursive: true });
@@ -273,11 +273,11 @@ test("what is typed runs nothing, goes nowhere, and is not lost without a warnin
 
   const warnings = [];
   page.on("dialog", (dialog) => (warnings.push(dialog.type()), dialog.dismiss()));
-  await page.getByRole("link", { name: "Glossary" }).click({ noWaitAfter: true });
+  await page.getByRole("link", { name: "Start here" }).click({ noWaitAfter: true });
   await download(page, "Source");
   assert.deepEqual(warnings, ["beforeunload"]);
-  await page.getByRole("link", { name: "Glossary" }).click();
-  await page.waitForURL(/glossary/);
+  await page.getByRole("link", { name: "Start here" }).click();
+  await page.waitForURL(/first-course/);
 });
 
 test("a heavy script leaves the page free, and gives way to the next", async (t) => {

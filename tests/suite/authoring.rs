@@ -80,6 +80,9 @@ fn any_template_or_static_file_can_be_replaced_alone() {
             "title = 'Test'\naliases = ['old']\ntopics.t.retention.ms = 5",
         ));
     site.write("content/about.md", "About");
+    site.write("content/tour.md", "+++\nlessons = ['asked']\n+++");
+    let question = "ask 'Q?'\nchoice 'A' orders-0 hw=0\nchoice 'B' orders-0 hw=1";
+    site.write("content/basics/asked.md", scenario(&[ORDERS], question));
     for name in
         ["md", "kafka.json"].map(|kind| format!("content/transactions/open-transaction.{kind}"))
     {

@@ -7,7 +7,7 @@ use crate::support::*;
 
 const GLOSSARY: &str = "## Basics {#basics}\n### Consumer\nIt reads \"\\<all>\", e.g. news. More.\n\
                         ### Consumer group\nSeveral.\n### In-sync replicas (ISR) {#isr}\nKept up.\n\
-                        ### Batch\nSome.\n## Other {#other}\n### Window {#window .local}\nA range.\n";
+                        ### Batch\nSome.\n### Log {.singular}\nA row.\n## Other {#other}\n### Window {#window .local}\nA range.\n";
 
 fn site(prose: &str) -> Site {
     let text = scenario(&[ORDERS], "wait 1s") + prose;
@@ -51,7 +51,7 @@ fn each_term_is_marked_once_by_its_longest_name() {
 #[test]
 fn names_code_links_and_parts_of_words_are_left_alone() {
     let prose = "*consumer*, `batch`, [batch](https://example.org), <a href=\"https://example.org\">batch</a>, \
-                 batch.size, batch=1, batching and share-consumer.\n\n### Batch\n";
+                 batch.size, batch=1, batching, it logs, and share-consumer.\n\n### Batch\n";
     assert!(marked(&site(prose).build()["scenarios/first/index.html"]).is_empty());
 }
 

@@ -83,7 +83,12 @@ fn assert_servers(history: &History, now: &Snapshot, index: usize) {
             };
             assert_eq!(roles[&broker], role);
             let local = |log: &crate::trace::Log| {
-                log.records.last().map(|last| last.offset).filter(|last| *last >= log.local_start)
+                // A history keeps no steady records.
+                log.records
+                    .last()
+                    .filter(|last| last.payload.steady.is_none())
+                    .map(|last| last.offset)
+                    .filter(|last| *last >= log.local_start)
             };
             if let Some(last) = replica.log.as_ref().and_then(local) {
                 let mut appends = partition.appends[&broker].iter();

@@ -1,7 +1,7 @@
 //! Adds a table to a scenario's text, or takes one away with the lines that name it.
 
 use super::outline::{Outline, line_of, replace};
-use super::{key, quoted};
+use super::spelling::{key, quoted};
 use crate::scenario::tables::Kind;
 use crate::scenario::words;
 

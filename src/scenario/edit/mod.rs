@@ -5,12 +5,15 @@
 mod cast;
 mod outline;
 mod sections;
+mod spelling;
 
 pub use cast::{add_table, list_of, remove_lines, remove_table};
 pub use outline::{line_of, replace};
 pub use sections::{Role, Section, blurbs, excuses, sections, set_aside};
+pub use spelling::quoted;
 
 use self::outline::{Outline, step_text, value_of};
+use self::spelling::{key, scalar};
 use super::document::Part;
 use super::front_matter::Toml;
 use super::tables::{self, Kind};
@@ -18,24 +21,6 @@ use super::words;
 use crate::diagnostic::Span;
 use crate::kafka::settings::main_name;
 use crate::kafka::verbs::ScriptVerb;
-
-pub fn quoted(text: &str) -> String {
-    serde_json::Value::from(text).to_string()
-}
-
-fn scalar(value: &str) -> String {
-    let is_bare = matches!(value, "true" | "false")
-        || value.parse::<i64>().is_ok_and(|number| number.to_string() == value);
-    if is_bare { value.to_owned() } else { quoted(value) }
-}
-
-fn key(name: &str) -> String {
-    if name.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '-') {
-        name.to_owned()
-    } else {
-        quoted(name)
-    }
-}
 
 /// Gives a key of a cluster, topic, client or group a value.
 pub fn set(text: &str, kind: Kind, owner: &str, name: &str, value: &str) -> Option<String> {

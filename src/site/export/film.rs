@@ -52,7 +52,7 @@ pub fn write(
     encoder.set_repeat(Repeat::Infinite).map_err(failed)?;
     encoder
         .write_raw_extension(AnyExtension::from(Extension::Comment), &[raster::MARK.as_bytes()])
-        .map_err(|error| failed(error.into()))?;
+        .map_err(failed)?;
     let mut shown = vec![CLEAR; usize::from(size.width) * usize::from(size.height)];
     for (nth, Film { motion, rest }) in films.iter().enumerate() {
         let pause = if nth + 1 == films.len() { LAST_REST } else { REST };
@@ -71,7 +71,7 @@ pub fn write(
             }
         }
     }
-    encoder.into_inner().map_err(|error| failed(error.into()))
+    encoder.into_inner().map_err(failed)
 }
 
 fn distance(one: Colour, other: Colour) -> u32 {

@@ -130,11 +130,26 @@ pub fn of_map(before: Option<&Drawing>, after: &Drawing) -> Vec<Drawing> {
                 route_of(trip).and_then(<[Point]>::last).filter(|_| trip.part("head").is_some());
             end.is_some_and(|&(x, y)| area.grown(12).overlaps(Rect { x, y, width: 1, height: 1 }))
         };
-        let due = turns[trips.iter().position(arrives)?] * length;
+        let first = trips.iter().position(arrives)?;
         let old =
-            old_nodes.iter().find(|old| old.area() == Some(area) && old.class == shape.class)?;
-        (now < due).then(|| vec![Shape::clone(old)])
+            match old_nodes.iter().find(|old| old.area() == Some(area) && old.class == shape.class)
+            {
+                Some(old) => Shape::clone(old),
+                None => without_news(shape, trips[first].part("rider").is_some()),
+            };
+        (now < turns[first] * length).then(|| vec![old])
     })
+}
+
+/// A box that no step has shown yet, before it is told of success or gets its last record.
+fn without_news(node: &Shape, gets_record: bool) -> Shape {
+    let last = node.parts().iter().rposition(|part| part.piece.is_some()).filter(|_| gets_record);
+    let kept = node
+        .parts()
+        .iter()
+        .enumerate()
+        .filter(|(nth, part)| Some(*nth) != last && !part.is("done"));
+    node.with_parts(kept.map(|(_, part)| part.clone()).collect())
 }
 
 fn route_of(trip: &Shape) -> Option<&[Point]> {

@@ -26,12 +26,13 @@ class ActionsPanel {
       if (!line || (await this.#act({ title, line }))) input.value = "";
     };
     const menu = Elements.get("menu");
-    document.addEventListener("pointerdown", ({ target }) => {
-      if (!(target instanceof Node && menu.contains(target))) menu.hidden = true;
-    });
+    for (const kind of ["pointerdown", "wheel"]) {
+      document.addEventListener(kind, ({ target }) => {
+        if (!(target instanceof Node && menu.contains(target))) menu.hidden = true;
+      });
+    }
     document.addEventListener("keydown", ({ key }) => key === "Escape" && (menu.hidden = true));
     document.addEventListener("stepleave", () => (menu.hidden = true));
-    addEventListener("scroll", () => (menu.hidden = true));
     Elements.get("actions").onkeydown = (event) => {
       if (event.repeat && event.key === "Enter") event.preventDefault();
     };

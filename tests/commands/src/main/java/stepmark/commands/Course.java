@@ -53,11 +53,14 @@ final class Course {
   }
 
   private List<String> java(String code, Path folder) throws IOException {
-    String program = "%s class Lesson { public static void main(String[] args) throws Exception {%n%s}}";
+    String program =
+        "%s class Lesson { public static void main(String[] args) throws Exception {%n%s}}";
     Path source = folder.resolve("Lesson.java");
     Files.writeString(source, program.formatted(block(path, "java"), code));
     var told = new ByteArrayOutputStream();
-    String[] options = {"-Xlint:all,-path", "-proc:none", "-Werror", "-cp", CLASS_PATH, source.toString()};
+    String[] options = {
+      "-Xlint:all,-path", "-proc:none", "-Werror", "-cp", CLASS_PATH, source.toString()
+    };
     int status = ToolProvider.getSystemJavaCompiler().run(null, told, told, options);
     Fault.unless(status == 0, told.toString(UTF_8));
     String classes = folder + java.io.File.pathSeparator + CLASS_PATH;
@@ -72,10 +75,16 @@ final class Course {
   private static String printed(List<String> command, Path folder) throws Exception {
     Path out = folder.resolve("out");
     Path errors = folder.resolve("errors");
-    Process process = new ProcessBuilder(command).redirectOutput(out.toFile()).redirectError(errors.toFile()).start();
+    Process process =
+        new ProcessBuilder(command)
+            .redirectOutput(out.toFile())
+            .redirectError(errors.toFile())
+            .start();
     boolean hasEnded = process.waitFor(2, TimeUnit.MINUTES);
     process.destroyForcibly();
-    Fault.unless(hasEnded && process.exitValue() == 0, folder.getFileName() + " failed: " + Files.readString(errors));
+    Fault.unless(
+        hasEnded && process.exitValue() == 0,
+        folder.getFileName() + " failed: " + Files.readString(errors));
     return Files.readString(out);
   }
 }
