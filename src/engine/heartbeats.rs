@@ -7,10 +7,11 @@ use crate::kafka::settings::Setting;
 use crate::kafka::{Coordinated, Duration};
 
 impl World<'_> {
-    /// Whether a member gets no answer from any coordinator.
+    /// Whether a member gets no answer from any coordinator, or only refusals.
     fn is_unanswered(&self, host: &ClientHost) -> bool {
         let group = host.client().application().settings.name(Setting::GroupId);
         host.party.client().is_some_and(|name| self.cx.network.silences(name))
+            || group.as_ref().is_some_and(|it| self.cx.rights(&host.party).check_group(it).is_err())
             || group.is_some_and(|it| self.lacks_coordinator(&host.party, &Coordinated::Group(it)))
     }
 

@@ -86,9 +86,11 @@ fn pair_up(runs: [&Run; 2], is_one_story: bool) -> Vec<[usize; 2]> {
         let last = pairs[pairs.len() - 1];
         let rest = [0, 1].map(|nth| &runs[nth].steps[last[nth] + 1..]);
         let comes = |step: &Step, among: &[Step]| among.iter().any(|other| other.id == step.id);
-        // A variant is compared only with the part of the story that it retells.
-        let is_told =
-            |nth: usize| is_one_story && rest[nth].is_empty() && runs[1 - nth].variant.is_none();
+        // A variant that ends by looking has retold the story only that far.
+        let is_told = |nth: usize| {
+            let only_looks = runs[nth].steps[last[nth]].actions.is_empty();
+            is_one_story && rest[nth].is_empty() && only_looks && runs[1 - nth].variant.is_none()
+        };
         let moves = match rest {
             [[], []] => return pairs,
             _ if is_told(0) || is_told(1) => return pairs,

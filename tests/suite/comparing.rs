@@ -25,7 +25,7 @@ fn pairs(html: &str) -> Vec<String> {
 }
 
 #[test]
-fn every_variant_is_compared_with_the_part_of_the_story_that_it_retells() {
+fn every_variant_is_compared_with_the_main_run() {
     let files = Site::with(&story()).build();
     assert_has(
         &files["scenarios/first/index.html"],
@@ -38,7 +38,7 @@ fn every_variant_is_compared_with_the_part_of_the_story_that_it_retells() {
         assert_lacks(hasty, &["<dt>orders-0 HW</dt>"]);
         assert_eq!(
             pairs(&files[&format!("{section}/first/other/compare.html")]),
-            ["quiet", "other≠"]
+            ["quiet", "other≠", "after≠"]
         );
     }
 }

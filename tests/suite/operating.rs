@@ -85,3 +85,9 @@ fn an_assignor_that_would_go_by_racks_is_warned_of() {
     accepted(&text(2));
     warned_at(&text(1), "one]", &["near its rack"]);
 }
+
+#[test]
+fn a_consumer_without_a_position_reads_from_nobody() {
+    let setup = [ORDERS, AUDIT, "client.rack = 'a'\nauto.offset.reset = 'none'"];
+    play(&setup, "expect audit orders-0 reads-from=none");
+}

@@ -77,6 +77,8 @@ struct Process {
     denial: Option<ErrorCode>,
     /// Since when no coordinator has answered librdkafka.
     unanswered_since: Option<Time>,
+    /// When a member whose heartbeats are refused next looks for its coordinator.
+    looks_again: Option<Time>,
 }
 
 impl Consumer {
@@ -94,6 +96,7 @@ impl Consumer {
 
     pub fn view(&self, now: Time) -> ConsumerView {
         let source = |(id, cursor): (&PartitionId, &Cursor)| {
+            cursor.ready()?;
             Some((id.clone(), cursor.replica(now).or(self.known_leader(id))?))
         };
         ConsumerView {

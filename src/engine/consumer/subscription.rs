@@ -1,7 +1,11 @@
 //! Which topics a consumer reads just now, and what it makes of one that is missing or forbidden.
 
 use super::Consumer;
+use crate::engine::runtime::Alarm;
 use crate::engine::runtime::{Context, unmodelled};
+use crate::engine::{Cause, Lean};
+use crate::kafka::Duration;
+use crate::kafka::settings::Setting;
 use crate::kafka::{ErrorCode, Exception, Name, PartitionId, Permission, Resource};
 use crate::scenario::Selection;
 use crate::trace::event::{ConsumerEvent, Insight};
@@ -111,17 +115,48 @@ impl Consumer {
         self.process.membership.fatal.is_some_and(Exception::is_denial)
     }
 
+    /// A classic Java member passes over refused heartbeats. Each time that its session is over it looks
+    /// for its coordinator again, and throws only if that is refused too.
+    fn learns_of_denial(&mut self, cx: &mut Context) -> bool {
+        let duration = |setting| self.app.settings.duration(setting);
+        let session = duration(Setting::SessionTimeoutMs);
+        // It counts from the last heartbeat that got through.
+        let is_early = cx.chance.of(Cause::Timer(Setting::SessionTimeoutMs)) == Some(Lean::Early);
+        let first = if is_early {
+            Duration(session.0.saturating_sub(duration(Setting::HeartbeatIntervalMs).0))
+        } else {
+            session
+        };
+        let rights = cx.rights(&cx.me);
+        let may_look = self
+            .group()
+            .is_some_and(|it| rights.check(Permission::Describe, Resource::Group, &it).is_ok());
+        let wait = match self.process.looks_again {
+            Some(then) if then > cx.now() => return false,
+            Some(_) if !may_look => return true,
+            Some(_) => session,
+            None => first,
+        };
+        self.process.looks_again = Some(cx.now() + wait);
+        cx.after(wait, Alarm::OwnSession);
+        false
+    }
+
     /// Java's loop ends with an exception. librdkafka reports each denial once, and keeps trying.
     pub(super) fn heed_denials(&mut self, cx: &mut Context) {
         if !cx.rights(&cx.me).are_limited() {
             return;
         }
-        let of_group = self.group_denial(cx);
-        if of_group.is_some() && self.is_member() {
+        let mut of_group = self.group_denial(cx);
+        if of_group.is_none() || !self.is_member() {
+            self.process.looks_again = None;
+        } else if self.is_librdkafka() || self.app.settings.uses_consumer_protocol() {
             return cx.halt(
-                unmodelled("taking a group's ACL from one of its members")
+                unmodelled("taking a group's ACL from a librdkafka or KIP-848 member")
                     .hint(format!("`stop` or `crash` `{}` first", cx.me)),
             );
+        } else if !self.learns_of_denial(cx) {
+            of_group = None;
         }
         let refusal = |topic| self.process.metadata.refusal(cx, &self.app.settings, topic);
         let of_topic = self.named_topics().iter().filter_map(refusal).find(|code| code.is_denial());
