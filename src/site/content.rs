@@ -1,7 +1,7 @@
 //! Reads `content/`: the home page, plain pages, and modules of scenarios.
 
 use super::library;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -52,7 +52,7 @@ pub struct Sketch {
     pub thumbnail: String,
 }
 
-enum Item {
+pub(super) enum Item {
     Text(Box<Text>),
     Scenario(Arc<Scenario>),
     Draft(String),
@@ -81,7 +81,7 @@ pub fn scenario_files(site: &Path, report: &mut Report) -> Vec<PathBuf> {
     files.filter(|file| is_scenario(&file.relative)).map(|file| file.path).collect()
 }
 
-fn is_scenario(file: &str) -> bool {
+pub(super) fn is_scenario(file: &str) -> bool {
     file.contains('/') && stem(file) != "_index"
 }
 
@@ -137,53 +137,6 @@ impl Content {
         content
     }
 
-    /// One of the library's scenarios, with what it shows.
-    pub fn of_library(slug: &str, report: &mut Report) -> Content {
-        let mut content = Content::default();
-        content.take(library::with_what_it_shows(slug), &BTreeMap::new(), report);
-        content
-    }
-
-    fn borrow(&mut self, earlier: &BTreeMap<&str, &Arc<Scenario>>, report: &mut Report) {
-        let texts = self
-            .home
-            .iter()
-            .chain(&self.pages)
-            .chain(self.modules.iter().flat_map(|it| &it.introduction));
-        let own = texts.map(|text| (&*text.file, &*text.source.text));
-        let own =
-            Vec::from_iter(own.chain(self.scenarios().map(|it| (&*it.file, &*it.source.text))));
-        self.take(library::named_by(&own), earlier, report);
-    }
-
-    /// Adds files of the library.
-    fn take(
-        &mut self,
-        files: BTreeSet<&str>,
-        earlier: &BTreeMap<&str, &Arc<Scenario>>,
-        report: &mut Report,
-    ) {
-        let (scenarios, pages): (Vec<_>, Vec<_>) =
-            files.into_iter().partition(|file| is_scenario(file));
-        let read = |file: &&str| {
-            let recording = library::source(&recording_path(Path::new(file)).to_string_lossy());
-            Some(sketch(file, library::source(file)?, recording, false, earlier.get(file).copied()))
-        };
-        for item in scenarios.par_iter().filter_map(read).collect::<Vec<_>>() {
-            self.add(item);
-        }
-        let untitled = self.modules.iter().filter(|module| module.introduction.is_none());
-        let introductions =
-            Vec::from_iter(untitled.map(|module| format!("{}/_index.md", module.slug)));
-        for file in introductions.iter().map(String::as_str).chain(pages) {
-            let Some(source) = library::source(file) else { continue };
-            let source = library::without_dead_ends(source, |slug| self.scenario(slug).is_some());
-            let (text, mistakes) = Text::read(file.to_owned(), source);
-            report.append(mistakes);
-            self.add(Item::Text(Box::new(text)));
-        }
-    }
-
     /// A scenario that is in no site, as if its folder were a module.
     pub fn of_one(path: &Path, report: &mut Report) -> Content {
         let whole = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
@@ -205,7 +158,7 @@ impl Content {
         content
     }
 
-    fn add(&mut self, item: Item) {
+    pub(super) fn add(&mut self, item: Item) {
         match item {
             Item::Draft(file) => self.drafts.push(file),
             Item::Scenario(scenario) => self.module(&scenario.file).scenarios.push(scenario),
@@ -303,7 +256,7 @@ fn read_scenario(
     sketch(&found.relative, source, recording, drafts, earlier)
 }
 
-fn sketch(
+pub(super) fn sketch(
     file: &str,
     source: Source,
     recording: Option<Source>,

@@ -5,6 +5,7 @@
 
 mod address;
 mod batch;
+mod borrowing;
 mod bundle;
 mod catalogue;
 mod comparing;
