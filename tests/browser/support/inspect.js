@@ -51,7 +51,10 @@ export function watchFocus() {
   // Arrow keys lead to the other tabs of a row.
   window.unreached = new Set(
     controls.filter(
-      (one) => one.checkVisibility({ visibilityProperty: true }) && !one.disabled && !one.matches("[role=tab][tabindex='-1']"),
+      (one) =>
+        one.checkVisibility({ visibilityProperty: true }) &&
+        !one.disabled &&
+        !one.matches("[role=tab][tabindex='-1']"),
     ),
   );
   addEventListener("focusin", ({ target }) => {
