@@ -119,6 +119,13 @@ fn in_cluster(run: &Run, nth: usize, discussed: &[String]) -> Vec<Control> {
         let (table, owner) = (TableKind::Topic, &*topic.name);
         let (replicas, brokers) = (topic.replication_factor, setup.cluster.broker_count());
         controls.extend(offered(table, owner, &topic.settings));
+        // Lists in its table have an entry for each partition, and for each replica.
+        let origin = &topic.origin;
+        let is_even = origin.first_offsets.iter().all(|it| *it == origin.first_offset(0))
+            && origin.backlog.windows(2).all(|it| it[0] == it[1]);
+        if !origin.replicas.is_empty() || !is_even {
+            continue;
+        }
         let range = partitions_named(run, setup, topic)..=limits::PARTITIONS;
         controls.extend(count(table, owner, "partitions", topic.partitions, range));
         controls.extend(count(table, owner, "replication-factor", replicas, 1..=brokers));
@@ -171,13 +178,16 @@ fn is_remote(setups: &[Setup], cluster: usize, topic: &Topic) -> bool {
     })
 }
 
-/// How many of a topic's first partitions the actions cannot do without.
+/// How many of a topic's first partitions the actions and the committed offsets cannot do without.
 fn partitions_named(run: &Run, setup: &Setup, topic: &Topic) -> u32 {
     let lines = run.steps.iter().flat_map(|step| &step.script);
     let actions = lines.filter(|line| !line.starts_with("expect") && !line.starts_with('#'));
     let words = actions.flat_map(|line| line.split([' ', '/']));
     let named = words.filter_map(|word| setup.partition(word));
-    let own = named.filter(|id| id.topic == topic.name && id.index < topic.partitions);
+    let committed =
+        setup.groups.iter().flat_map(|group| &group.committed).map(|(id, _)| id.clone());
+    let own =
+        named.chain(committed).filter(|id| id.topic == topic.name && id.index < topic.partitions);
     own.map(|id| id.index + 1).max().unwrap_or(1)
 }
 

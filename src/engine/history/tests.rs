@@ -212,17 +212,29 @@ fn assert_messages(messages: &Messages, snapshots: usize) {
     }
 }
 
+/// Under steady traffic, the history is written only once a beat is over.
+fn slack(states: &[Snapshot]) -> Duration {
+    let mut rates = states.iter().flat_map(|now| {
+        now.producers.values().map(|it| it.rate).chain(now.consumers.values().map(|it| it.rate))
+    });
+    Duration::seconds(rates.any(|rate| rate.is_some()).into())
+}
+
 fn assert_timers(history: &History, states: &[Snapshot]) {
+    let slack = slack(states);
     for timer in &history.timers.all {
         assert!(timer.started <= timer.deadline, "{timer:?}");
         assert!(timer.due.is_none_or(|due| timer.deadline <= due), "{timer:?}");
         let until = timer.end.map_or(states[states.len() - 1].time, |(at, _)| at.time);
-        assert!(timer.due.is_none_or(|due| until <= due), "overdue: {timer:?}");
+        assert!(timer.due.is_none_or(|due| until <= due + slack), "overdue: {timer:?}");
         if let Some((at, TimerEnd::Fired)) = timer.end {
             assert!(timer.deadline <= at.time, "early: {timer:?}");
             // Anything that wakes a sender lets it notice.
             let is_exact = !matches!(timer.kind, TimerKind::Request { .. });
-            assert!(!is_exact || timer.due.is_none_or(|due| at.time == due), "{timer:?}");
+            assert!(
+                !is_exact || timer.due.is_none_or(|due| (due..=due + slack).contains(&at.time)),
+                "{timer:?}"
+            );
         }
     }
     for index in 0..states.len() {
@@ -244,6 +256,7 @@ fn fired(trace: &Trace) -> impl Iterator<Item = (Time, &TimerKind)> {
 
 /// Whatever an event blames on time has a timer that fires just then.
 fn assert_timeouts_have_timers(trace: &Trace) {
+    let slack = slack(&trace.clusters[0]);
     for event in &trace.events {
         let fits: fn(&TimerKind) -> bool = match event.kind {
             EventKind::Group(GroupEvent::ExpiresSession { .. }) => {
@@ -266,7 +279,7 @@ fn assert_timeouts_have_timers(trace: &Trace) {
             }
             _ => continue,
         };
-        assert!(fired(trace).any(|(time, kind)| time == event.time && fits(kind)), "{event:?}");
+        assert!(fired(trace).any(|(time, kind)| (event.time..=event.time + slack).contains(&time) && fits(kind)), "{event:?}");
     }
 }
 
