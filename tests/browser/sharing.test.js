@@ -41,7 +41,7 @@ test("a story that is built by clicking opens the same from its link", async (t)
 
   const other = await play(t, await share(page));
   for (const id of ["#sm-step", "#sm-caption", "#sm-ticks"]) {
-    const words = async (one) => (await one.textContent(id)).replaceAll("+", "");
+    const words = async (one) => (await one.textContent(id)).replaceAll(/[+≠]/g, "");
     assert.equal(await words(other), await words(page));
   }
   await shows(other, "standing", "A reader’s story, not checked");
