@@ -13,7 +13,7 @@ const LIST: &str = "<!doctype html>{{ range .Site.RegularPages }}<a href=\"{{ .R
 
 /// Gives Hugo each walkthrough's and variant's page, but no embed, trace or index. Says how many
 /// pages and bytes that is.
-pub fn make(site: &Path, built: &Path, as_markdown: bool) -> (usize, usize) {
+pub fn make(site: &Path, built: &Path) -> (usize, usize) {
     let write = |name: &str, text: &str| {
         fs::create_dir_all(site.join(name).parent().unwrap())
             .and_then(|()| fs::write(site.join(name), text))
@@ -37,7 +37,7 @@ pub fn make(site: &Path, built: &Path, as_markdown: bool) -> (usize, usize) {
             .filter(|line| !line.is_empty())
             .collect::<Vec<_>>()
             .join("\n");
-        let body = if as_markdown { converter.convert(&main) } else { main };
+        let body = converter.convert(&main);
         bytes += body.len();
         write(
             &format!("content/page-{nth}.md"),

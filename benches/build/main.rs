@@ -1,20 +1,22 @@
-//! Times cold builds beside Hugo's, and a save in the preview: `cargo bench`.
+//! Times builds beside Hugo's, and a save in the preview: `cargo bench --bench build [-- preview|builds]`.
 //!
 //! Needs `hugo` and GNU `time` on the PATH.
 
 mod hugo;
+mod preview;
 mod sites;
 
-use std::io::{BufRead, BufReader, Read, Write};
-use std::net::TcpStream;
-use std::path::Path;
-use std::process::{Command, Stdio};
-use std::time::{Duration, Instant};
-use std::{fs, thread};
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::{Instant, SystemTime};
+use std::{env, fs, thread};
 
-use sites::Kind;
+use sha2::{Digest, Sha256};
+use walkdir::WalkDir;
 
 const STEPMARK: &str = env!("CARGO_BIN_EXE_stepmark");
+const SCENARIOS: usize = 1000;
 const ROUNDS: usize = 3;
 
 /// A command that builds a site into the folder that is put after it.
@@ -39,8 +41,12 @@ impl Contender {
         Contender::new(name, "hugo", ["--source", site.to_str().unwrap(), "--destination"])
     }
 
-    fn build(&mut self, out: &Path) {
+    fn build_afresh(&mut self, out: &Path) {
         _ = fs::remove_dir_all(out);
+        self.build(out);
+    }
+
+    fn build(&mut self, out: &Path) {
         // An earlier build's writes must not be charged to this one.
         Command::new("sync").status().expect("sync runs");
         let start = Instant::now();
@@ -64,91 +70,74 @@ fn spread(mut values: Vec<f64>) -> [f64; 3] {
     [values[values.len() / 2], values[0], values[values.len() - 1]]
 }
 
-fn compare(scratch: &Path, count: usize) {
-    let (out, folder) = (scratch.join("out"), |name: &str| scratch.join(format!("{name}-{count}")));
-    let plain = "social-cards = false\ndownloads = false";
-    let sites = [
-        ("Stepmark", Kind::Distinct, plain),
-        ("Stepmark, with recordings", Kind::Recorded, plain),
-        ("Stepmark, with social cards", Kind::Distinct, "downloads = false"),
-        ("Stepmark, with downloads", Kind::Distinct, "social-cards = false"),
-    ];
-    let mut contenders = Vec::from(sites.map(|(name, kind, switches)| {
-        sites::make(&folder(name), count, kind, switches);
-        Contender::stepmark(name, &folder(name))
-    }));
-    contenders[0].build(&out);
-    contenders[0].seconds.clear();
-    for (name, as_markdown) in [("Hugo", true), ("Hugo, from finished HTML", false)] {
-        let (pages, bytes) = hugo::make(&folder(name), &out, as_markdown);
-        println!("{name}: {pages} pages of {} KB on average", bytes / pages / 1000);
-        contenders.push(Contender::hugo(name, &folder(name)));
-    }
+/// Each published file's content, as a hash, and its time.
+fn published(out: &Path) -> BTreeMap<PathBuf, (Vec<u8>, SystemTime)> {
+    let files = WalkDir::new(out).into_iter().map(Result::unwrap);
+    let files = files.filter(|file| file.file_type().is_file());
+    let files = files.filter(|file| !file.file_name().to_string_lossy().starts_with('.'));
+    let describe = |file: walkdir::DirEntry| {
+        let hash = Sha256::digest(fs::read(file.path()).unwrap()).to_vec();
+        let time = file.metadata().unwrap().modified().unwrap();
+        (file.path().strip_prefix(out).unwrap().to_owned(), (hash, time))
+    };
+    files.map(describe).collect()
+}
+
+fn compare(scratch: &Path) {
+    let [out, whole_site, plain_site, hugo_site] =
+        ["out", "whole", "plain", "hugo"].map(|name| scratch.join(name));
+    sites::make(&whole_site, SCENARIOS, "");
+    sites::make(&plain_site, SCENARIOS, "social-cards = false\ndownloads = false");
+    let mut whole = Contender::stepmark("With the defaults", &whole_site);
+    let mut again = Contender::stepmark("Again, after one edit", &whole_site);
+    let mut plain = Contender::stepmark("Without cards and downloads", &plain_site);
+    let mut hugo = Contender::hugo("Hugo", &hugo_site);
+    let (scenarios, mut rebuilt) = (sites::scenarios(&whole_site.join("content")), None);
     // Taking turns spreads the machine's moods over all of them.
-    (0..ROUNDS).for_each(|_| contenders.iter_mut().for_each(|contender| contender.build(&out)));
-    for Contender { name, seconds, mebibytes, .. } in contenders {
+    for round in 0..ROUNDS {
+        whole.build_afresh(&out);
+        let before = published(&out);
+        let hashes = |all: &BTreeMap<_, (Vec<u8>, _)>| {
+            Vec::from_iter(all.iter().map(|(path, it)| (PathBuf::clone(path), it.0.clone())))
+        };
+        assert!(rebuilt.is_none_or(|it| hashes(&it) == hashes(&before)), "as a cold build");
+        sites::retitle(&scenarios[(2 * round + 1) * SCENARIOS / (2 * ROUNDS)], "Edited: ");
+        again.build(&out);
+        let after = published(&out);
+        let changed = after.iter().filter(|(path, file)| before[*path] != **file);
+        let changed = changed.inspect(|(path, file)| assert_ne!(before[*path].0, file.0, "{path:?}"));
+        println!("An edit rewrote {} of {} files", changed.count(), after.len());
+        rebuilt = Some(after);
+
+        plain.build_afresh(&out);
+        if round == 0 {
+            let (pages, bytes) = hugo::make(&hugo_site, &out);
+            println!("Hugo gets {pages} pages of {} KB on average", bytes / pages / 1000);
+        }
+        hugo.build_afresh(&out);
+    }
+    let [yardstick, ..] = spread(hugo.seconds.clone());
+    for Contender { name, seconds, mebibytes, .. } in [whole, again, plain, hugo] {
         let [median, least, most] = spread(seconds);
+        let share = median / yardstick;
         println!(
-            "{count:>5}  {name:<28} {median:>6.2} s ({least:.2} to {most:.2})  {mebibytes:>5} MiB"
+            "{name:<28} {median:>6.2} s ({least:.2} to {most:.2})  {share:.2} of Hugo  {mebibytes:>5} MiB"
         );
     }
 }
 
-fn get(address: &str, path: &str) -> String {
-    let mut stream = TcpStream::connect(address).unwrap();
-    write!(stream, "GET {path} HTTP/1.0\r\n\r\n").unwrap();
-    let mut answer = String::new();
-    stream.read_to_string(&mut answer).unwrap();
-    answer.split_once("\r\n\r\n").unwrap().1.to_owned()
-}
-
-/// From each of our scenarios' saves to the arrival of its new page, asked for as a browser does.
-fn preview(site: &Path) {
-    assert!(
-        Command::new(STEPMARK)
-            .args(["init", "--library"])
-            .arg(site)
-            .output()
-            .unwrap()
-            .status
-            .success()
-    );
-    let mut command = Command::new(STEPMARK);
-    let mut server = command
-        .args(["serve", "--port", "0"])
-        .arg(site)
-        .stdout(Stdio::piped())
-        .stderr(Stdio::null())
-        .spawn()
-        .unwrap();
-    let line = BufReader::new(server.stdout.take().unwrap()).lines().next().unwrap().unwrap();
-    let address = line.split('/').nth(2).unwrap();
-    let time = |file: &Path| {
-        thread::sleep(Duration::from_millis(100));
-        let (edition, text) =
-            (get(address, "/.preview/edition"), fs::read_to_string(file).unwrap());
-        let start = Instant::now();
-        fs::write(file, text.replacen("title = \"", "title = \"Saved: ", 1)).unwrap();
-        get(address, &format!("/.preview/edition?after={edition}"));
-        let page =
-            get(address, &format!("/scenarios/{}/index.html", file.file_stem().unwrap().display()));
-        assert!(page.contains("<h1>Saved: "));
-        start.elapsed().as_secs_f64() * 1000.0
-    };
-    let [median, least, most] =
-        spread(sites::scenarios(&site.join("content")).iter().map(|file| time(file)).collect());
-    println!("A save shows in the preview after {median:.0} ms ({least:.0} to {most:.0})");
-    server.kill().and_then(|()| server.wait()).unwrap();
-}
-
 fn main() {
-    let version = Command::new("hugo").arg("version").output().expect("hugo is on the PATH");
-    print!(
-        "{} cores, {}",
-        thread::available_parallelism().unwrap(),
-        String::from_utf8_lossy(&version.stdout)
-    );
+    let parts = Vec::from_iter(env::args().skip(1).filter(|word| !word.starts_with('-')));
+    let is_wanted = |name: &str| parts.is_empty() || parts.iter().any(|part| part == name);
     let scratch = tempfile::tempdir().unwrap();
-    preview(&scratch.path().join("ours"));
-    [100, 1000].into_iter().for_each(|count| compare(scratch.path(), count));
+    println!("{} cores", thread::available_parallelism().unwrap());
+    if is_wanted("preview") {
+        let [median, least, most] = spread(preview::saves(&scratch.path().join("ours")));
+        println!("A save shows in the preview after {median:.0} ms ({least:.0} to {most:.0})");
+    }
+    if is_wanted("builds") {
+        let version = Command::new("hugo").arg("version").output().expect("hugo is on the PATH");
+        print!("{}", String::from_utf8_lossy(&version.stdout));
+        compare(scratch.path());
+    }
 }

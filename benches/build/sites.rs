@@ -3,16 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use regex::{Captures, Regex};
 use walkdir::WalkDir;
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Kind {
-    /// No two have the same topics, so no two have the same trace. No recording fits them.
-    Distinct,
-    /// They differ only in slug and title, so that each is also compared with its recording.
-    Recorded,
-}
 
 pub fn scenarios(content: &Path) -> Vec<PathBuf> {
     let files = WalkDir::new(content)
@@ -27,44 +18,30 @@ pub fn scenarios(content: &Path) -> Vec<PathBuf> {
         .collect()
 }
 
-pub fn make(site: &Path, count: usize, kind: Kind, switches: &str) {
-    let ours = scenarios(&Path::new(env!("CARGO_MANIFEST_DIR")).join("content"));
+pub fn retitle(scenario: &Path, start: &str) {
+    let text = fs::read_to_string(scenario).unwrap();
+    fs::write(scenario, text.replacen("title = \"", &format!("title = \"{start}"), 1)).unwrap();
+}
+
+/// Retitled copies without their recordings, and the plain pages that they link to.
+pub fn make(site: &Path, count: usize, switches: &str) {
+    let (ours, content) = (Path::new(env!("CARGO_MANIFEST_DIR")).join("content"), site.join("content"));
+    let scenarios = scenarios(&ours);
     for nth in 0..count {
         // The first round keeps our slugs, which links lead to. Striding gives a last, short round every module.
-        let (round, place) = (nth / ours.len(), nth % ours.len());
-        let file = &ours[place * ours.len() / ours.len().min(count - round * ours.len())];
-        let module = site.join("content").join(file.parent().unwrap().file_name().unwrap());
+        let (round, place) = (nth / scenarios.len(), nth % scenarios.len());
+        let in_round = scenarios.len().min(count - round * scenarios.len());
+        let file = &scenarios[place * scenarios.len() / in_round];
+        let module = content.join(file.parent().unwrap().file_name().unwrap());
         let suffix = if round == 0 { String::new() } else { format!("-{round}") };
         let copy = module.join(format!("{}{suffix}.md", file.file_stem().unwrap().display()));
-        let text = fs::read_to_string(file).unwrap().replacen(
-            "title = \"",
-            &format!("title = \"{nth}. "),
-            1,
-        );
-        fs::create_dir_all(&module).unwrap();
-        fs::write(&copy, if kind == Kind::Distinct { rename_topics(&text, nth) } else { text })
-            .unwrap();
-        if kind == Kind::Recorded {
-            fs::copy(file.with_extension("kafka.json"), copy.with_extension("kafka.json")).unwrap();
+        fs::create_dir_all(&module).and_then(|()| fs::copy(file, &copy)).unwrap();
+        retitle(&copy, &format!("{nth}. "));
+    }
+    for page in fs::read_dir(&ours).unwrap().map(|entry| entry.unwrap().path()) {
+        if page.is_file() {
+            fs::copy(&page, content.join(page.file_name().unwrap())).unwrap();
         }
     }
     fs::write(site.join("stepmark.toml"), switches).unwrap();
-}
-
-fn rename_topics(text: &str, nth: usize) -> String {
-    let declared = Regex::new(r"(?:\[topics\.|create-topic )([a-z]+)").unwrap();
-    let names: Vec<&str> =
-        declared.captures_iter(text).map(|found| found.get(1).unwrap().as_str()).collect();
-    let used =
-        Regex::new(&format!(r"(?<before>[^\w#-])(?<name>{})(?<after>-\d|[^\w-])", names.join("|")))
-            .unwrap();
-    let renamed = used.replace_all(text, format!("${{before}}${{name}}{nth}${{after}}"));
-    // A callout has no room for longer names, so its own words stay as they were.
-    let callout = Regex::new(r#"(?m)^(?<target>point [^"]*)(?<words>".*)$"#).unwrap();
-    let word = Regex::new(&format!(r"(?<value>\{{\{{.*?\}}\}})|(?<name>{}){nth}", names.join("|")));
-    let word = word.unwrap();
-    let restore = |line: &Captures| {
-        format!("{}{}", &line["target"], word.replace_all(&line["words"], "${value}${name}"))
-    };
-    callout.replace_all(&renamed, restore).into_owned()
 }

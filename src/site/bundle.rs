@@ -7,7 +7,7 @@ use std::borrow::Cow;
 use std::cell::RefCell;
 
 use base64::Engine;
-use lol_html::html_content::{ContentType, Element};
+use lol_html::html_content::Element;
 use lol_html::{RewriteStrSettings, element, rewrite_str};
 use serde_json::json;
 
@@ -17,6 +17,10 @@ use super::raw_html::attribute;
 use super::search;
 use crate::diagnostic::Report;
 use crate::small::{SmallMap, SmallSet};
+
+/// By name, as a selector without one has the attributes of every shape of every diagram read.
+const LOADING: &str = "link[href], script[src], img[src], source[src], video[src], audio[src], \
+                       track[src], iframe[src], embed[src], input[src]";
 
 pub struct Page {
     pub path: String,
@@ -102,14 +106,10 @@ pub fn join(
     );
     let end =
         format!("<script type=\"application/json\" id=\"sm-bundle\">{}</script>\n", inert(&store));
-    let append = |html: &str, element: &mut Element| {
-        element.append(html, ContentType::Html);
-        Ok(())
-    };
-    let settings = RewriteStrSettings::new()
-        .append_element_content_handler(element!("head", |element| append(&head, element)))
-        .append_element_content_handler(element!("body", |element| append(&end, element)));
-    rewrite_str(&first.unwrap_or_default(), settings).map_err(failed)
+    let first = first.unwrap_or_default();
+    let body_end = first.rfind("</body>").unwrap_or(first.len());
+    let head_end = first[..body_end].find("</head>").unwrap_or(body_end);
+    Ok([&first[..head_end], &head, &first[head_end..body_end], &end, &first[body_end..]].concat())
 }
 
 /// A page that refers to no file of the site, and the styles and scripts that were taken out of it.
@@ -157,10 +157,12 @@ fn detach(
         needs.borrow_mut().scripts.splice(0..0, search::ON_DEMAND.map(str::to_owned));
         Ok(element.set_attribute("data-root", "?page=")?)
     };
-    let settings = RewriteStrSettings::new()
+    let mut settings = RewriteStrSettings::new()
         .append_element_content_handler(element!("a[href]", link))
-        .append_element_content_handler(element!("link[href], [src]", load))
-        .append_element_content_handler(element!("[data-search]", search));
+        .append_element_content_handler(element!(LOADING, load));
+    if page.html.contains("data-search") {
+        settings = settings.append_element_content_handler(element!("[data-search]", search));
+    }
     let html = rewrite_str(&page.html, settings).map_err(failed)?;
     Ok((html, needs.take()))
 }

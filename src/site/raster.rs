@@ -1,6 +1,6 @@
 //! Pictures as PNG, in fonts that are built in so that every machine draws the same bytes.
 
-use resvg::tiny_skia::{Pixmap, Transform};
+use resvg::tiny_skia::{Color, Pixmap, Transform};
 use resvg::usvg::{Font, FontData, FontFamily, FontKey, FontResolver, Options, Resolvers, Tree};
 use skrifa::{FontRef, MetadataProvider};
 
@@ -94,30 +94,32 @@ fn failed(why: impl std::fmt::Display) -> Report {
 }
 
 /// Without a height, it keeps its proportions.
-fn draw(svg: &str, width: u32, height: Option<u32>) -> Result<Pixmap, Report> {
+fn draw(svg: &str, width: u32, height: Option<u32>, ground: Option<Color>) -> Result<Pixmap, Report> {
     let resolvers = Resolvers { font: &Fonts, ..Resolvers::default() };
     let tree = Tree::from_str(svg, &Options::default(), &resolvers).map_err(failed)?;
     let scale = width as f32 / tree.size().width();
     let height = height.unwrap_or((tree.size().height() * scale).round() as u32);
     let mut pixels = Pixmap::new(width, height).ok_or_else(|| failed("it is too large"))?;
+    ground.into_iter().for_each(|colour| pixels.fill(colour));
     resvg::render(&tree, Transform::from_scale(scale, scale), &mut pixels.as_mut());
     Ok(pixels)
 }
 
 pub fn png(svg: &str, width: u32) -> Result<Vec<u8>, Report> {
-    draw(svg, width, None)?.encode_png().map_err(failed)
+    draw(svg, width, None, None)?.encode_png().map_err(failed)
 }
 
 /// A site has one for each run, and trying every filter on every row would take a third of its build.
 pub fn card(svg: &str) -> Result<Vec<u8>, Report> {
-    let (pixels, mut bytes) = (draw(svg, CARD.0, None)?, Vec::new());
+    // On a solid ground, no pixel has to be divided by its alpha.
+    let (pixels, mut bytes) = (draw(svg, CARD.0, None, Some(Color::WHITE))?, Vec::new());
     let mut encoder = png::Encoder::new(&mut bytes, pixels.width(), pixels.height());
     encoder.set_color(png::ColorType::Rgba);
     encoder.set_deflate_compression(png::DeflateCompression::Level(2));
     encoder.set_filter(png::Filter::NoFilter);
     encoder
         .write_header()
-        .and_then(|mut it| it.write_image_data(&pixels.take_demultiplied()))
+        .and_then(|mut it| it.write_image_data(pixels.data()))
         .map_err(failed)?;
     Ok(bytes)
 }
@@ -125,7 +127,7 @@ pub fn card(svg: &str) -> Result<Vec<u8>, Report> {
 /// Of any size, so it says in a text chunk whose it is.
 pub fn marked_png(svg: &str, size: Size) -> Result<Vec<u8>, Report> {
     let mut png =
-        draw(svg, size.width.into(), Some(size.height.into()))?.encode_png().map_err(failed)?;
+        draw(svg, size.width.into(), Some(size.height.into()), None)?.encode_png().map_err(failed)?;
     let text = format!("tEXtSoftware\0{MARK}").into_bytes();
     let chunk =
         [&(text.len() as u32 - 4).to_be_bytes(), &*text, &crc32fast::hash(&text).to_be_bytes()]
@@ -138,7 +140,7 @@ pub fn marked_png(svg: &str, size: Size) -> Result<Vec<u8>, Report> {
 
 /// The red, green and blue of each pixel, row by row.
 pub fn colours(svg: &str, size: Size) -> Result<Vec<[u8; 3]>, Report> {
-    let pixels = draw(svg, size.width.into(), Some(size.height.into()))?;
+    let pixels = draw(svg, size.width.into(), Some(size.height.into()), None)?;
     Ok(pixels
         .data()
         .as_chunks::<4>()

@@ -1,9 +1,10 @@
 //! Reads the generated tables and checks values against them.
 
-use std::collections::HashMap;
 use std::sync::OnceLock;
 
-use super::{Scope, Support};
+use strum::IntoEnumIterator;
+
+use super::{Scope, Setting, Support};
 use crate::kafka::Release;
 use crate::small::{SmallMap, SmallSet};
 
@@ -96,14 +97,17 @@ impl Release {
     }
 
     pub fn definition(self, scope: Scope, name: &str) -> Option<&'static Definition> {
-        type Index = OnceLock<HashMap<&'static str, &'static Definition>>;
-        // The engine asks at every turn, and a search of the sorted table shows in a profile.
-        static INDEXES: [[Index; 9]; 3] = [const { [const { OnceLock::new() }; 9] }; 3];
-        let index = || {
-            let table = self.table(scope);
-            table.keys().filter_map(|name| Some((*name, table.get(main_name(name))?))).collect()
-        };
-        INDEXES[self as usize][scope as usize].get_or_init(index).get(name).copied()
+        self.table(scope).get(name)?;
+        self.table(scope).get(main_name(name))
+    }
+
+    /// Empty if it has none, or this scope has no such setting.
+    pub(super) fn default_of(self, scope: Scope, setting: Setting) -> &'static str {
+        // The engine asks at every turn, and a search of the table shows in a profile.
+        static DEFAULTS: [[OnceLock<Vec<&str>>; 9]; 3] = [const { [const { OnceLock::new() }; 9] }; 3];
+        let default = |it: Setting| self.definition(scope, it.key()).map_or("", |it| it.default);
+        let all = || Setting::iter().map(default).collect();
+        DEFAULTS[self as usize][scope as usize].get_or_init(all)[setting as usize]
     }
 
     pub fn names(self, scope: Scope) -> impl Iterator<Item = &'static str> {

@@ -15,6 +15,8 @@ pub struct Settings {
     /// Whose defaults they have.
     pub release: Release,
     given: SmallMap<&'static str, String>,
+    /// Those of them that the model reads, which it does at every turn.
+    followed: SmallMap<Setting, Name>,
 }
 
 /// By key, for passing on whatever an author wrote, even if the model ignores it.
@@ -24,7 +26,7 @@ impl Settings {
     }
 
     pub fn on(release: Release, scope: Scope) -> Settings {
-        Settings { scope, release, given: SmallMap::new() }
+        Settings { scope, release, given: SmallMap::new(), followed: SmallMap::new() }
     }
 
     pub fn definition(&self, key: &str) -> Option<&'static Definition> {
@@ -33,11 +35,14 @@ impl Settings {
 
     /// Stores a value that its definition has accepted.
     pub fn set(&mut self, key: impl Into<&'static str>, value: String) {
-        self.given.insert(key.into(), value);
+        let key = key.into();
+        self.followed.extend(key.parse().map(|setting| (setting, value.as_str().into())));
+        self.given.insert(key, value);
     }
 
     pub fn merge(&mut self, changes: &Settings) {
         self.given.extend(changes.given.clone());
+        self.followed.extend(changes.followed.clone());
     }
 
     pub fn given(&self) -> impl Iterator<Item = (&'static str, &str)> {
@@ -72,13 +77,13 @@ impl Settings {
     fn read(&self, setting: Setting, fits: fn(Kind) -> bool) -> &str {
         debug_assert!(fits(setting.kind()), "`{setting}` is of the type {:?}", setting.kind());
         self.check(setting);
-        self.in_force(setting.key())
+        self.followed.get(&setting).map_or_else(|| self.release.default_of(self.scope, setting), |it| it)
     }
 
     #[track_caller]
     pub fn is_given(&self, setting: Setting) -> bool {
         self.check(setting);
-        self.given.contains_key(setting.key())
+        self.followed.contains_key(&setting)
     }
 
     #[track_caller]
@@ -88,7 +93,8 @@ impl Settings {
 
     #[track_caller]
     pub fn name(&self, setting: Setting) -> Option<Name> {
-        Some(self.text(setting)).filter(|text| !text.is_empty()).map(Into::into)
+        let text = Some(self.text(setting)).filter(|text| !text.is_empty())?;
+        Some(self.followed.get(&setting).map_or_else(|| text.into(), Name::clone))
     }
 
     #[track_caller]

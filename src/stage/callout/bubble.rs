@@ -2,7 +2,7 @@
 
 use super::Callout;
 use crate::kafka::{limits, words};
-use crate::stage::drawing::{Canvas, Place, Point, Rect, serif_width};
+use crate::stage::drawing::{Canvas, Place, Point, Rect, serif_overflow, serif_width};
 
 const SIZE: i32 = 15;
 const LINE: i32 = 20;
@@ -52,14 +52,10 @@ impl Bubble {
 
 /// A word that is longer than a line is broken, as a callout leaves nothing out.
 fn wrap(text: &str, room: i32) -> Vec<&str> {
-    let fits = |line: &str| serif_width(line, SIZE) <= room;
-    let (mut lines, mut rest) = (Vec::new(), text);
-    while !fits(rest) {
-        let spaces = rest.match_indices(' ').map(|(at, _)| at);
-        let letters = rest.char_indices().map(|(at, _)| at).skip(1);
-        let is_early = |at: &usize| fits(&rest[..*at]);
-        let end = spaces.take_while(is_early).last();
-        let Some(end) = end.or_else(|| letters.take_while(is_early).last()) else { break };
+    let (mut lines, mut rest) = (Vec::with_capacity(8), text);
+    while let Some(over) = serif_overflow(rest, SIZE, room) {
+        let space = rest.as_bytes()[..=over].iter().rposition(|byte| *byte == b' ');
+        let Some(end) = space.or((over > 0).then_some(over)) else { break };
         lines.push(&rest[..end]);
         rest = rest[end..].trim_start_matches(' ');
     }

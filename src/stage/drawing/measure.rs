@@ -17,7 +17,20 @@ pub fn text_width(text: &str, size: i32) -> i32 {
 
 /// The same for the serif font, which is narrower.
 pub fn serif_width(text: &str, size: i32) -> i32 {
-    let hundredths = |letter: char| match letter {
+    text.chars().take(500).map(serif_hundredths).sum::<i32>() * size / 100
+}
+
+/// Where the first letter starts that does not fit `width` in that font.
+pub fn serif_overflow(text: &str, size: i32, width: i32) -> Option<usize> {
+    let mut sum = 0;
+    text.find(|letter| {
+        sum += serif_hundredths(letter);
+        sum * size / 100 > width
+    })
+}
+
+fn serif_hundredths(letter: char) -> i32 {
+    match letter {
         'i' | 'j' | 'l' | '.' | ',' | ':' | ';' | '\'' | '’' | ' ' => 29,
         'f' | 'r' | 't' | 'I' | '-' | '(' | ')' => 39,
         'c' | 's' | 'z' | '"' | '“' | '”' => 45,
@@ -27,8 +40,7 @@ pub fn serif_width(text: &str, size: i32) -> i32 {
         'a' | 'e' | 'g' | 'v' | 'x' | 'y' => 51,
         _ if letter.is_ascii() => 58,
         _ => 105,
-    };
-    text.chars().take(500).map(hundredths).sum::<i32>() * size / 100
+    }
 }
 
 /// The same for the fixed-width font.

@@ -1,5 +1,6 @@
 //! A drawing as shapes with classes, before it is any markup.
 
+mod corners;
 mod glyph;
 mod measure;
 pub mod motion;
@@ -10,8 +11,9 @@ pub mod svg;
 use std::fmt::Display;
 
 use crate::kafka::Target;
+pub use corners::{Corners, cheapest_first};
 pub use glyph::Glyph;
-pub use measure::{fit, mono_width, serif_width, text_width, wrap};
+pub use measure::{fit, mono_width, serif_overflow, serif_width, text_width, wrap};
 pub use piece::{Boundary, Piece};
 pub use spot::Place;
 use spot::Spot;

@@ -4,7 +4,7 @@ use super::columns::MARGIN;
 use super::plan::{GAP, Plan};
 use super::sheet::Sheet;
 use crate::stage::callout::{Bubble, Callout};
-use crate::stage::drawing::{Drawing, Point, Rect};
+use crate::stage::drawing::{Corners, Drawing, Point, Rect, cheapest_first};
 use crate::stage::lead::Room;
 
 /// What a bend, and a pixel that is in the way, count for against a pixel of length.
@@ -21,7 +21,7 @@ pub fn finish(mut sheet: Sheet, plan: &Plan, room: Room, callout: &Callout) -> D
     let has_side = plan.columns.side.is_some();
     let bubble = Bubble::new(callout, plan.columns.side.unwrap_or(room.width));
     let (place, side) = (callout.place(&sheet.canvas), room.width - bubble.width);
-    let route = place.map_or(Vec::new(), |place| {
+    let route = place.map_or(Corners::default(), |place| {
         let ring = place.outline();
         sheet.taken.retain(|area| !area.overlaps(ring.grown(-3)));
         let ways = if has_side {
@@ -41,41 +41,38 @@ pub fn finish(mut sheet: Sheet, plan: &Plan, room: Room, callout: &Callout) -> D
 }
 
 /// The ways from a ring to a height at which a line may run to the left or to the right.
-fn exits(ring: Rect, plan: &Plan, is_rightwards: bool) -> Vec<Vec<Point>> {
+fn exits(ring: Rect, plan: &Plan, is_rightwards: bool) -> Vec<Corners> {
     let (x, y) = ring.centre();
     let (edge, corner) =
         if is_rightwards { (ring.right() - 1, ring.right() - 5) } else { (ring.x, ring.x + 4) };
-    let mut exits = vec![vec![(edge, y)]];
+    let mut exits = vec![Corners::of(&[(edge, y)])];
     let gaps = plan.slots.iter().map(|slot| slot.y + slot.height + GAP / 2 - 1);
     let near = [7, 14, 21, 30, 44].into_iter().flat_map(|off| [ring.y - off, ring.bottom() + off]);
     let near = near.filter(|level| (CLEARANCE..plan.foot - 8).contains(level));
     for gap in gaps.filter(|gap| (gap - y).abs() < 90).chain(near) {
         match gap {
-            _ if gap > ring.bottom() + 2 => exits.push(vec![(x, ring.bottom()), (x, gap)]),
-            _ if gap < ring.y - 3 => exits.push(vec![(x, ring.y), (x, gap)]),
+            _ if gap > ring.bottom() + 2 => exits.push(Corners::of(&[(x, ring.bottom()), (x, gap)])),
+            _ if gap < ring.y - 3 => exits.push(Corners::of(&[(x, ring.y), (x, gap)])),
             _ => {}
         }
     }
     // Between close neighbours, a line leaves along the ring's own edge.
     if ring.height > 10 {
-        exits.extend([ring.bottom() - 1, ring.y].map(|y| vec![(corner, y)]));
+        exits.extend([ring.bottom() - 1, ring.y].map(|y| Corners::of(&[(corner, y)])));
     }
     exits
 }
 
-fn sideways(ring: Rect, plan: &Plan, side: i32) -> Vec<Vec<Point>> {
-    let finish = |mut way: Vec<Point>| {
-        way.push((side, way[way.len() - 1].1));
-        way
-    };
+fn sideways(ring: Rect, plan: &Plan, side: i32) -> Vec<Corners> {
+    let finish = |way: Corners| way.then((side, way[way.len() - 1].1));
     exits(ring, plan, true).into_iter().map(finish).collect()
 }
 
-fn downwards(ring: Rect, plan: &Plan, room: Room, taken: &[Rect]) -> Vec<Vec<Point>> {
+fn downwards(ring: Rect, plan: &Plan, room: Room, taken: &[Rect]) -> Vec<Corners> {
     let inside = [ring.centre().0, ring.x + 6, ring.right() - 7]
         .into_iter()
         .filter(|x| (ring.x + 3..ring.right() - 3).contains(x));
-    let mut ways: Vec<_> = inside.map(|x| vec![(x, ring.bottom()), (x, plan.foot)]).collect();
+    let mut ways: Vec<_> = inside.map(|x| Corners::of(&[(x, ring.bottom()), (x, plan.foot)])).collect();
     let below = taken.iter().filter(|area| area.bottom() > ring.y);
     let mut lanes: Vec<i32> = below
         .flat_map(|area| [area.right() + 1, area.right() + 8, area.x - 8])
@@ -99,25 +96,22 @@ fn downwards(ring: Rect, plan: &Plan, room: Room, taken: &[Rect]) -> Vec<Vec<Poi
                 lanes
                     .iter()
                     .filter(is_clear)
-                    .map(|x| [&exit[..], &[(*x, y), (*x, plan.foot)]].concat()),
+                    .map(|x| exit.then((*x, y)).then((*x, plan.foot))),
             );
         }
     }
     ways
 }
 
-fn best(mut ways: Vec<Vec<Point>>, taken: &[Rect]) -> Vec<Point> {
-    let legs = |way: &[Point]| {
-        let leg = |ends: &[Point]| {
-            let ((x, y), (to_x, to_y)) = (ends[0], ends[1]);
-            Rect {
-                x: x.min(to_x),
-                y: y.min(to_y),
-                width: (x - to_x).abs().max(1),
-                height: (y - to_y).abs().max(1),
-            }
-        };
-        Vec::from_iter(way.windows(2).map(leg))
+fn best(ways: Vec<Corners>, taken: &[Rect]) -> Corners {
+    let leg = |ends: &[Point]| {
+        let ((x, y), (to_x, to_y)) = (ends[0], ends[1]);
+        Rect {
+            x: x.min(to_x),
+            y: y.min(to_y),
+            width: (x - to_x).abs().max(1),
+            height: (y - to_y).abs().max(1),
+        }
     };
     let length = |way: &[Point]| {
         way.windows(2)
@@ -139,16 +133,15 @@ fn best(mut ways: Vec<Vec<Point>>, taken: &[Rect]) -> Vec<Point> {
             + BRUSH
                 * taken.iter().filter(|area| leg.width == 1 && area.overlaps(near)).count() as i32
     };
-    ways.sort_by_cached_key(|way| length(way));
-    let mut best = (i32::MAX, Vec::new());
-    for way in ways {
-        if length(&way) >= best.0 {
+    let mut best = (i32::MAX, Corners::default());
+    for (length, way) in cheapest_first(ways.into_iter().map(|way| (length(&way), way)).collect()) {
+        if length >= best.0 {
             break;
         }
-        let cost = length(&way) + legs(&way).into_iter().map(crossed).sum::<i32>();
-        if cost < best.0 {
-            best = (cost, way);
-        }
+        let cost = way.windows(2).try_fold(length, |sum, ends| {
+            Some(sum + crossed(leg(ends))).filter(|sum| *sum < best.0)
+        });
+        best = cost.map_or(best, |cost| (cost, way));
     }
     best.1
 }

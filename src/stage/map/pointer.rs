@@ -3,7 +3,7 @@
 use super::board::{self, Board, distance, rect, stretches, turned};
 use super::layout::Layout;
 use crate::stage::callout::{Bubble, Callout};
-use crate::stage::drawing::{Canvas, Place, Point, Rect};
+use crate::stage::drawing::{Canvas, Corners, Place, Point, Rect, cheapest_first};
 
 pub const MARGIN: i32 = 8;
 /// The widths that a bubble tries in a wide map, each with its cost.
@@ -15,7 +15,7 @@ pub struct Placement {
     pub cost: i32,
     bubble: Bubble,
     corner: Point,
-    leader: Vec<Point>,
+    leader: Corners,
 }
 
 /// What a line to a target has to find its way through.
@@ -71,7 +71,7 @@ impl Ground<'_> {
             }
         }
         options.sort_by_key(|(least, ..)| *least);
-        let mut best: Option<(i32, i32, Rect, Vec<Point>)> = None;
+        let mut best: Option<(i32, i32, Rect, Corners)> = None;
         let mut tried: Vec<Rect> = Vec::new();
         for (least, gap, width, area) in options {
             if best.as_ref().is_some_and(|(cost, ..)| *cost <= least) || tried.len() == 16 {
@@ -106,23 +106,20 @@ impl Ground<'_> {
         Placement { cost, bubble, corner: (0, y), leader }
     }
 
-    fn leader(&self, bubble: Rect) -> (i32, Vec<Point>) {
-        let Some(target) = self.place.map(Place::outline) else { return (0, Vec::new()) };
-        let mut ways = leaders(target, bubble);
-        let others = leaders(turned(target), turned(bubble)).into_iter();
-        ways.extend(others.map(|way| way.into_iter().map(|(y, x)| (x, y)).collect()));
-        let plain = |way: &Vec<Point>| board::length(way) + 16 * (way.len() as i32 - 2);
-        ways.sort_by_cached_key(plain);
-        let mut best = (i32::MAX / 2, Vec::new());
-        for way in ways {
-            if plain(&way) >= best.0 {
+    fn leader(&self, bubble: Rect) -> (i32, Corners) {
+        let Some(target) = self.place.map(Place::outline) else { return Default::default() };
+        let others = leaders(turned(target), turned(bubble)).into_iter().map(Corners::turned);
+        let ways = leaders(target, bubble).into_iter().chain(others);
+        let ways = ways.map(|way| (board::length(&way) + 16 * (way.len() as i32 - 2), way));
+        let mut best = (i32::MAX / 2, Corners::default());
+        for (plain, way) in cheapest_first(ways.collect()) {
+            if plain >= best.0 {
                 break;
             }
-            let cost =
-                plain(&way) + stretches(&way).map(|line| self.cost(line, target)).sum::<i32>();
-            if cost < best.0 {
-                best = (cost, way);
-            }
+            let cost = stretches(&way).try_fold(plain, |sum, line| {
+                Some(sum + self.cost(line, target)).filter(|sum| *sum < best.0)
+            });
+            best = cost.map_or(best, |cost| (cost, way));
         }
         best
     }
@@ -168,25 +165,25 @@ fn gap(one: Rect, other: Rect) -> i32 {
 }
 
 /// The lines that leave a target by one of its sides.
-fn leaders(target: Rect, bubble: Rect) -> Vec<Vec<Point>> {
-    let (middle, mut ways) = (target.centre().1, Vec::new());
+fn leaders(target: Rect, bubble: Rect) -> Vec<Corners> {
+    let (middle, mut ways) = (target.centre().1, Vec::with_capacity(128));
     let level = bubble.y + 6..bubble.bottom() - 6;
     let ys = [middle, target.y + 9, target.bottom() - 9];
     for &y in &ys[..if target.height > 40 { 3 } else { 1 }] {
         for (edge, sign) in [(target.right(), 1), (target.x, -1)] {
             let side = if sign > 0 { bubble.x } else { bubble.right() };
             if level.contains(&y) && (side - edge) * sign > 0 {
-                ways.push(vec![(edge, y), (side, y)]);
+                ways.push(Corners::of(&[(edge, y), (side, y)]));
             }
             let fars = (5..41).step_by(3).chain((44..240).step_by(9));
             for x in fars.map(|far| edge + sign * far) {
                 if (bubble.x + 3..bubble.right() - 3).contains(&x) {
                     let end = if y < bubble.y { bubble.y } else { bubble.bottom() };
-                    ways.push(vec![(edge, y), (x, y), (x, end)]);
+                    ways.push(Corners::of(&[(edge, y), (x, y), (x, end)]));
                 } else if (x - edge).abs() < 44 {
                     let (end, to) =
                         (if x < bubble.x { bubble.x } else { bubble.right() }, bubble.centre().1);
-                    ways.extend((to != y).then(|| vec![(edge, y), (x, y), (x, to), (end, to)]));
+                    ways.extend((to != y).then(|| Corners::of(&[(edge, y), (x, y), (x, to), (end, to)])));
                 }
             }
         }

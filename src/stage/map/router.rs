@@ -4,7 +4,7 @@ use super::actor::Kind;
 use super::board::{self, Board, around, distance, hits, rect, stretches, towards};
 use super::label::{self, LINE};
 use super::route::{Arrow, DISC, Marks};
-use super::ways::{self, Search};
+use super::ways::Search;
 use crate::stage::drawing::{Glyph, Point, Rect, text_width};
 
 const CROSSING: i32 = 70;
@@ -72,7 +72,7 @@ impl<'a> Router<'a> {
         let mut best: Option<(i32, Vec<Point>, Marks)> = None;
         // Labelling is the costly part, and the ways further down the list are hardly better.
         let mut tries = 0..60;
-        for ways::Way { cost, mut points } in self.search.between(client, server) {
+        for (cost, mut points) in self.search.between(client, server) {
             let limit = best.as_ref().map_or(i32::MAX, |(cost, ..)| *cost);
             if cost >= limit {
                 break;
@@ -89,7 +89,7 @@ impl<'a> Router<'a> {
             }
             if let Some((more, marks)) = self.marks(&points).filter(|(more, _)| cost + more < limit)
             {
-                best = Some((cost + more, points, marks));
+                best = Some((cost + more, points.to_vec(), marks));
             }
         }
         best.map(|(_, points, marks)| (points, marks))

@@ -1,7 +1,7 @@
 //! The lines that could join two boxes, the best-looking first.
 
 use super::board::{length, turned};
-use crate::stage::drawing::{Point, Rect};
+use crate::stage::drawing::{Corners, Rect, cheapest_first};
 
 const BEND: i32 = 24;
 /// How far from the boxes a line runs that leaves and comes back on the same side.
@@ -12,12 +12,6 @@ const NARROW_LANES: [i32; 4] = [21, 13, 29, 37];
 const FALLING_LANES: [i32; 4] = [28, 14, 21, 42];
 /// The first of two lines that rise bends sooner, so that the second need not cross it.
 const RISING_LANES: [i32; 4] = [14, 28, 21, 42];
-
-pub struct Way {
-    pub cost: i32,
-    /// From the client to the server.
-    pub points: Vec<Point>,
-}
 
 #[derive(Clone, Copy)]
 pub struct Search {
@@ -31,8 +25,9 @@ pub struct Search {
 }
 
 impl Search {
-    pub fn between(self, client: Rect, server: Rect) -> Vec<Way> {
-        let mut ways = Vec::new();
+    /// Each with its cost, and from the client to the server.
+    pub fn between(self, client: Rect, server: Rect) -> impl Iterator<Item = (i32, Corners)> {
+        let mut ways = Vec::with_capacity(512);
         let turns = [
             self.is_wide.then_some(false),
             (self.is_upright || server.height < 40).then_some(true),
@@ -40,16 +35,12 @@ impl Search {
         for is_turned in turns.into_iter().flatten() {
             let turn = |area| if is_turned { turned(area) } else { area };
             let search = Search { is_turned, ..self };
-            search.add_ways(turn(client), turn(server), &mut |cost, mut points| {
-                if is_turned {
-                    points.iter_mut().for_each(|(x, y)| std::mem::swap(x, y));
-                }
-                let bends = points.len() as i32 - 2;
-                ways.push(Way { cost: cost + length(&points) + BEND * bends, points });
+            search.add_ways(turn(client), turn(server), &mut |cost, points| {
+                let (points, bends) = (if is_turned { points.turned() } else { points }, points.len() as i32 - 2);
+                ways.push((cost + length(&points) + BEND * bends, points));
             });
         }
-        ways.sort_by_key(|way| way.cost);
-        ways
+        cheapest_first(ways)
     }
 
     /// Where a line may meet a side, each with its cost. Earlier messages so come to lie higher.
@@ -78,7 +69,7 @@ impl Search {
         (area.y + 6..=last).rev().step_by(10).take(9).map(|at| (at, last - at)).collect()
     }
 
-    fn add_ways(self, from: Rect, to: Rect, add: &mut dyn FnMut(i32, Vec<Point>)) {
+    fn add_ways(self, from: Rect, to: Rect, add: &mut impl FnMut(i32, Corners)) {
         let step =
             |area: Rect| if self.is_turned { (area.height / 9).max(12) as usize } else { 10 };
         let (starts, ends) = match from.right() < to.x || to.right() < from.x {
@@ -100,7 +91,7 @@ impl Search {
                         let points = [(start_x, start), (*lane, start), (*lane, end), (end_x, end)];
                         add(
                             one + other + nth * if self.is_turned { 18 } else { 10 },
-                            points.to_vec(),
+                            Corners::of(&points),
                         );
                     }
                 }
@@ -133,14 +124,14 @@ impl Search {
         let shared = Rect { y: top, height: from.bottom().min(to.bottom()) - top, ..from };
         if shared.height >= 14 {
             for (y, cost) in self.ports(shared, 4) {
-                add(cost, vec![(start_x, y), (end_x, y)]);
+                add(cost, Corners::of(&[(start_x, y), (end_x, y)]));
             }
         }
     }
 }
 
 /// Out by a side of one box, and in by the top or the bottom of the other.
-fn one_bend(starts: &[(i32, i32)], from: Rect, to: Rect, add: &mut dyn FnMut(i32, Vec<Point>)) {
+fn one_bend(starts: &[(i32, i32)], from: Rect, to: Rect, add: &mut impl FnMut(i32, Corners)) {
     let start_x = match () {
         () if from.right() + 10 < to.centre().0 => from.right(),
         () if to.centre().0 + 10 < from.x => from.x - 1,
@@ -156,7 +147,7 @@ fn one_bend(starts: &[(i32, i32)], from: Rect, to: Rect, add: &mut dyn FnMut(i32
         for (shift, extra) in [(0, 0), (-far, 16), (far, 16)] {
             let x = to.centre().0 + shift;
             if (x - start_x) * (to.centre().0 - start_x).signum() >= 8 {
-                add(cost / 2 + extra, vec![(start_x, y), (x, y), (x, end)]);
+                add(cost / 2 + extra, Corners::of(&[(start_x, y), (x, y), (x, end)]));
             }
         }
     }

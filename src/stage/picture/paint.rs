@@ -2,12 +2,12 @@
 //!
 //! Viewers other than browsers know no CSS variables, and a strict host forbids `<style>`.
 
-use std::collections::HashMap;
 use std::fmt::Write;
+use std::sync::Mutex;
 
 use simplecss::{AttributeOperator, PseudoClass, Selector};
 
-use super::sheet::{self, Rule, Scheme, Variables};
+use super::sheet::{self, Rule, Scheme, Value, Variables};
 use crate::small::SmallMap;
 use crate::stage::drawing::svg::Styling;
 use crate::stage::markup::escape;
@@ -22,6 +22,8 @@ pub struct Paint<'a> {
     /// Each with the index of its rule, the weakest first.
     selectors: Vec<(Selector<'a>, usize)>,
     scheme: Scheme,
+    /// What finished painters have worked out, for the next ones.
+    spare: Mutex<Vec<Vec<Style>>>,
 }
 
 impl<'a> Paint<'a> {
@@ -34,94 +36,105 @@ impl<'a> Paint<'a> {
             selectors.extend(own.filter_map(Selector::parse).map(|selector| (selector, nth)));
         }
         selectors.sort_by_key(|(selector, _)| selector.specificity());
-        Paint { rules, selectors, scheme }
+        Paint { rules, selectors, scheme, spare: Mutex::default() }
     }
 
-    pub(in crate::stage) fn painter(&self) -> Painter<'_> {
-        Painter { paint: self, styles: Vec::new(), known: HashMap::new(), innermost: None }
+    pub(in crate::stage) fn painter(&self) -> Painter<'_, 'a> {
+        let known = self.spare.lock().ok().and_then(|mut spare| spare.pop());
+        Painter { paint: self, styles: known.unwrap_or_else(|| vec![Style::default()]), innermost: OUTSIDE }
+    }
+
+    fn declaration(&self, (rule, nth): Declaration) -> &(String, Value<'a>) {
+        &self.rules[rule].declarations[nth]
     }
 }
+
+/// The index of a rule, and one within that.
+type Declaration = (usize, usize);
+/// The index of the style that stands for no element.
+const OUTSIDE: usize = 0;
 
 /// Paints one drawing. Selectors look only at an element and its ancestors, so like siblings share
 /// a style.
-pub struct Painter<'a> {
-    paint: &'a Paint<'a>,
-    styles: Vec<Style<'a>>,
-    /// The index of a style, by that of its parent, its tag and its classes.
-    known: HashMap<(Option<usize>, &'static str, String), usize>,
-    innermost: Option<usize>,
+pub struct Painter<'p, 'a> {
+    paint: &'p Paint<'a>,
+    styles: Vec<Style>,
+    innermost: usize,
 }
 
 #[derive(Default)]
-struct Style<'a> {
-    parent: Option<usize>,
+struct Style {
+    parent: usize,
+    children: Vec<usize>,
     tag: &'static str,
     class: String,
-    variables: Variables<'a>,
+    /// The outermost first.
+    variables: Vec<Declaration>,
     /// Its own and those that it inherits.
-    properties: SmallMap<&'a str, String>,
-    /// Those that it does not inherit.
-    attributes: Vec<&'a str>,
+    properties: SmallMap<String, String>,
+    /// Those that it does not inherit, as markup.
+    attributes: String,
 }
 
-impl Painter<'_> {
+impl Painter<'_, '_> {
     fn add_style(&mut self, tag: &'static str, class: &str) -> usize {
-        let Paint { rules, selectors, scheme } = self.paint;
-        let (parent, index) = (self.innermost, self.styles.len());
-        let mut style = Style { parent, tag, class: class.to_owned(), ..Style::default() };
-        if let Some(parent) = parent.map(|parent| &self.styles[parent]) {
-            (style.variables, style.properties) =
-                (parent.variables.clone(), parent.properties.clone());
-            style.properties.remove("opacity");
-        }
-        self.styles.push(style);
+        let (paint, parent, index) = (self.paint, self.innermost, self.styles.len());
+        self.styles[parent].children.push(index);
+        let Style { variables, properties, .. } = &self.styles[parent];
+        let (variables, mut properties) = (variables.clone(), properties.clone());
+        properties.remove("opacity");
+        let class = class.to_owned();
+        self.styles.push(Style { parent, tag, class, variables, properties, ..Style::default() });
 
         let element = Element { styles: &self.styles, index };
-        let matching = selectors.iter().filter(|(selector, _)| selector.matches(&element));
-        let declared = matching.flat_map(|(_, rule)| &rules[*rule].declarations);
-        let mut declared: Variables = declared.map(|(name, value)| (&**name, value)).collect();
-        declared.retain(|_, value| !value.is_inherited());
+        let matching = paint.selectors.iter().filter(|(selector, _)| selector.matches(&element));
+        let declared = matching
+            .flat_map(|&(_, rule)| (0..paint.rules[rule].declarations.len()).map(move |nth| (rule, nth)));
+        let mut declared = SmallMap::from_iter(declared.map(|it| (&*paint.declaration(it).0, it)));
+        declared.retain(|_, it| !paint.declaration(*it).1.is_inherited());
 
         let style = &mut self.styles[index];
-        style.variables.extend(
-            declared
-                .iter()
-                .map(|(name, value)| (*name, *value))
-                .filter(|(name, _)| name.starts_with("--")),
-        );
-        for (name, value) in declared {
-            if PROPERTIES.iter().any(|start| name.starts_with(start)) {
-                let value = value.text(*scheme, Some(&style.variables)).replace('"', "'");
-                if style.properties.get(name) != Some(&value) {
-                    style.properties.insert(name, value);
-                    style.attributes.push(name);
-                }
+        let own = declared.iter().filter(|(name, _)| name.starts_with("--"));
+        style.variables.extend(own.map(|(_, it)| *it));
+        let variables = style.variables.iter().map(|it| paint.declaration(*it));
+        let variables: Variables = variables.map(|(name, value)| (&**name, value)).collect();
+        declared.retain(|name, _| PROPERTIES.iter().any(|start| name.starts_with(start)));
+        for (name, value) in declared.into_values().map(|it| paint.declaration(it)) {
+            let value = value.text(paint.scheme, Some(&variables)).replace('"', "'");
+            if style.properties.get(name) != Some(&value) {
+                _ = write!(style.attributes, r#" {}="{}""#, escape(name), escape(&value));
+                style.properties.insert(name.clone(), value);
             }
         }
         index
     }
 }
 
-impl Styling for Painter<'_> {
+impl Drop for Painter<'_, '_> {
+    fn drop(&mut self) {
+        if let Ok(mut spare) = self.paint.spare.lock() {
+            spare.push(std::mem::take(&mut self.styles));
+        }
+    }
+}
+
+impl Styling for Painter<'_, '_> {
     fn open(&mut self, tag: &'static str, class: &str, out: &mut String) {
-        let key = (self.innermost, tag, class.to_owned());
-        let index = self.known.get(&key).copied().unwrap_or_else(|| self.add_style(tag, class));
-        self.known.insert(key, index);
-        if self.innermost.replace(index).is_none() {
+        if self.innermost == OUTSIDE {
             *out += r#" xmlns="http://www.w3.org/2000/svg""#;
         }
-        let style = &self.styles[index];
-        for name in &style.attributes {
-            _ = write!(out, r#" {}="{}""#, escape(name), escape(&style.properties[name]));
-        }
+        let is_like = |it: &usize| self.styles[*it].class == class && self.styles[*it].tag == tag;
+        let known = self.styles[self.innermost].children.iter().copied().find(is_like);
+        self.innermost = known.unwrap_or_else(|| self.add_style(tag, class));
+        *out += &self.styles[self.innermost].attributes;
     }
 
     fn close(&mut self) {
-        self.innermost = self.innermost.and_then(|index| self.styles[index].parent);
+        self.innermost = self.styles[self.innermost].parent;
     }
 
     fn has_set(&self, attribute: &str) -> bool {
-        self.innermost.is_some_and(|index| self.styles[index].attributes.contains(&attribute))
+        self.styles[self.innermost].attributes.contains(&format!(" {attribute}=\""))
     }
 
     fn names_pieces(&self) -> bool {
@@ -129,14 +142,15 @@ impl Styling for Painter<'_> {
     }
 }
 
-struct Element<'s, 'a> {
-    styles: &'s [Style<'a>],
+struct Element<'s> {
+    styles: &'s [Style],
     index: usize,
 }
 
-impl simplecss::Element for Element<'_, '_> {
+impl simplecss::Element for Element<'_> {
     fn parent_element(&self) -> Option<Self> {
-        Some(Element { styles: self.styles, index: self.styles[self.index].parent? })
+        let index = self.styles[self.index].parent;
+        (index != OUTSIDE).then_some(Element { index, ..*self })
     }
 
     fn prev_sibling_element(&self) -> Option<Self> {
