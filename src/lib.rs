@@ -58,5 +58,6 @@ pub mod inner_tests {
     pub use crate::check::law_tests::ALL as LAWS;
     pub use crate::engine::history_tests::ALL as HISTORIES;
     pub use crate::trial::script_tests::ALL as SCRIPTS;
+    pub use crate::trial::walk_tests::ALL as WALKS;
     pub use crate::walkthrough::tests::ALL as WALKTHROUGHS;
 }

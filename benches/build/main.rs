@@ -105,7 +105,8 @@ fn compare(scratch: &Path) {
         again.build(&out);
         let after = published(&out);
         let changed = after.iter().filter(|(path, file)| before[*path] != **file);
-        let changed = changed.inspect(|(path, file)| assert_ne!(before[*path].0, file.0, "{path:?}"));
+        let changed =
+            changed.inspect(|(path, file)| assert_ne!(before[*path].0, file.0, "{path:?}"));
         println!("An edit rewrote {} of {} files", changed.count(), after.len());
         rebuilt = Some(after);
 

@@ -25,7 +25,8 @@ pub fn retitle(scenario: &Path, start: &str) {
 
 /// Retitled copies without their recordings, and the plain pages that they link to.
 pub fn make(site: &Path, count: usize, switches: &str) {
-    let (ours, content) = (Path::new(env!("CARGO_MANIFEST_DIR")).join("content"), site.join("content"));
+    let (ours, content) =
+        (Path::new(env!("CARGO_MANIFEST_DIR")).join("content"), site.join("content"));
     let scenarios = scenarios(&ours);
     for nth in 0..count {
         // The first round keeps our slugs, which links lead to. Striding gives a last, short round every module.

@@ -170,7 +170,7 @@ fn history(text: &str, query: &Query, run: &Run, trace: &Trace, until: usize) ->
     format!("the history of `{query}` up to this line{earlier}:{}", rows.collect::<String>())
 }
 
-fn keeps_laws(run: &Run, trace: &Trace) -> Result<(), Diagnostic> {
+pub fn keeps_laws(run: &Run, trace: &Trace) -> Result<(), Diagnostic> {
     let mut judges = Judges::new(run, trace);
     for (line, after) in run.actions().zip(1..) {
         for law in Invariant::iter().filter(|invariant| invariant.is_law()) {

@@ -20,6 +20,8 @@ const USAGE: &str =
     Debug,
     PartialEq,
     Eq,
+    PartialOrd,
+    Ord,
     Display,
     EnumIter,
     EnumString,

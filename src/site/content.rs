@@ -267,7 +267,11 @@ fn read_item(found: &Found, drafts: bool, earlier: &Earlier, report: &mut Report
     } else if !is_slug(stem(file)) || !folders.iter().all(|folder| is_module_name(folder)) {
         misplaced("this name cannot be part of an address", "use letters, digits, `-` and `_`")
     } else {
-        files::read_source(&found.path)
+        // Looking for secrets in every file again would take a third of a save.
+        let known = earlier.scenarios.get(&**file).map(|old| &old.source);
+        let is_same =
+            |old: &&Source| std::fs::read(&found.path).is_ok_and(|it| it == old.text.as_bytes());
+        known.filter(is_same).cloned().map_or_else(|| files::read_source(&found.path), Ok)
     })?;
     if is_scenario(file) {
         return Some(read_scenario(found, source, drafts, earlier, report));

@@ -1,13 +1,13 @@
 //! A site kept in memory, which follows its sources and makes a scenario's files when asked.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use rayon::prelude::*;
 
 use super::batch::Batch;
 use super::batch::{Digest, Discard, Sink};
-use super::content::Earlier;
+use super::content::{Earlier, Scenario};
 use super::options::BuildOptions;
 use super::path_files;
 use super::project::{Listed, Project};
@@ -21,21 +21,52 @@ pub struct Preview {
     options: BuildOptions,
     project: Project,
     digests: Vec<Arc<Digest>>,
-    /// The files that belong to no scenario.
-    shared: SmallMap<String, Vec<u8>>,
-    pub report: Report,
+    /// The pages of scenarios that have just changed, which a browser is about to ask for.
+    fresh: Files,
+    /// What reading the sources has found.
+    loading: Report,
+    whole: OnceLock<Whole>,
 }
 
-/// Keeps one file or, if none is named, all.
-#[derive(Default)]
+type Files = SmallMap<String, Vec<u8>>;
+
+/// What takes all of the site to make, and so need not hold up a saved scenario's page.
+struct Whole {
+    /// The files that belong to no scenario.
+    shared: Files,
+    report: Report,
+}
+
+/// A change to more scenarios than this is not an author's save.
+const MOST_FRESH: usize = 4;
+
 struct Keeper<'a> {
-    only: Option<&'a str>,
-    files: Mutex<SmallMap<String, Vec<u8>>>,
+    keeps: Keeps<'a>,
+    files: Mutex<Files>,
+}
+
+#[derive(PartialEq)]
+enum Keeps<'a> {
+    /// Those that the checks need, and that are made anyway.
+    Checked,
+    /// All that do not take playing several scenarios.
+    Quick,
+    Only(&'a str),
+}
+
+impl<'a> Keeper<'a> {
+    fn new(keeps: Keeps<'a>) -> Keeper<'a> {
+        Keeper { keeps, files: Mutex::default() }
+    }
+
+    fn into_files(self) -> Files {
+        self.files.into_inner().unwrap_or_default()
+    }
 }
 
 impl Sink for Keeper<'_> {
     fn put(&self, path: &str, bytes: &[u8]) {
-        if self.wants(path)
+        if (self.keeps == Keeps::Checked || self.wants(path))
             && let Ok(mut files) = self.files.lock()
         {
             files.insert(path.to_owned(), bytes.to_vec());
@@ -43,12 +74,16 @@ impl Sink for Keeper<'_> {
     }
 
     fn wants(&self, path: &str) -> bool {
-        self.only.is_none_or(|only| only == path)
+        self.keeps == Keeps::Quick || self.wants_slow(path)
     }
 
     fn wants_slow(&self, path: &str) -> bool {
-        self.only == Some(path)
+        self.keeps == Keeps::Only(path)
     }
+}
+
+fn identity(scenario: &Arc<Scenario>) -> usize {
+    Arc::as_ptr(scenario).addr()
 }
 
 impl Preview {
@@ -75,17 +110,40 @@ impl Preview {
             .filter(|earlier| earlier.has_surroundings_of(&project))
             .flat_map(Preview::settled)
             .collect();
-        let pictures = Pictures::new(&project);
-        let digest = |listed: &Listed| match known.get(&Arc::as_ptr(listed.scenario).addr()) {
+        let changed = project.content.scenarios().filter(|it| !known.contains_key(&identity(it)));
+        let (pictures, keeper) = (Pictures::new(&project), Keeper::new(Keeps::Checked));
+        let sink: &dyn Sink = if changed.count() <= MOST_FRESH { &keeper } else { &Discard };
+        let digest = |listed: &Listed| match known.get(&identity(listed.scenario)) {
             Some(digest) => Arc::clone(digest),
-            None => Arc::new(project.digest(*listed, &pictures, &Discard)),
+            None => Arc::new(project.digest(*listed, &pictures, sink)),
         };
         let digests: Vec<_> = Vec::from_iter(project.listed()).par_iter().map(digest).collect();
-        let keeper = Keeper::default();
-        project.finish(&digests, &keeper, &mut report);
         drop(pictures);
-        let shared = keeper.files.into_inner().unwrap_or_default();
-        Preview { site: site.to_owned(), options, project, digests, shared, report }
+        let (site, fresh) = (site.to_owned(), keeper.into_files());
+        Preview { site, options, project, digests, fresh, loading: report, whole: OnceLock::new() }
+    }
+
+    fn whole(&self) -> &Whole {
+        self.whole.get_or_init(|| {
+            let (keeper, mut report) = (Keeper::new(Keeps::Quick), self.loading.clone());
+            self.project.finish(&self.digests, &keeper, &mut report);
+            Whole { shared: keeper.into_files(), report }
+        })
+    }
+
+    /// Makes the checks that are left.
+    pub fn report(&self) -> &Report {
+        &self.whole().report
+    }
+
+    /// Whether all is well but for those checks, such as of links.
+    pub fn seems_sound(&self) -> bool {
+        !self.loading.has_errors() && self.digests.iter().all(|it| !it.made.report.has_errors())
+    }
+
+    /// Nothing until those checks have been made.
+    pub fn errors(&self) -> Option<&Report> {
+        self.whole.get().map(|whole| &whole.report).filter(|report| report.has_errors())
     }
 
     /// Whether all that a scenario's checks see of the rest of the site is the same.
@@ -105,12 +163,7 @@ impl Preview {
 
     /// The digests that depend on no other file, by the identity of their scenario.
     fn settled(&self) -> impl Iterator<Item = (usize, &Arc<Digest>)> {
-        let all = self
-            .project
-            .content
-            .scenarios()
-            .map(|scenario| Arc::as_ptr(scenario).addr())
-            .zip(&self.digests);
+        let all = self.project.content.scenarios().map(identity).zip(&self.digests);
         all.filter(|(_, digest)| digest.is_settled())
     }
 
@@ -120,25 +173,24 @@ impl Preview {
 
     /// A file of the output, by its path there. No path leads to the disk.
     pub fn file(&self, path: &str) -> Option<Vec<u8>> {
-        self.shared.get(path).cloned().or_else(|| {
-            let has_it =
-                |digest: &Arc<Digest>| digest.made.files.iter().any(|file| file.path == path);
-            let keeper = Keeper { only: Some(path), ..Keeper::default() };
-            if let Some(nth) = self.digests.iter().position(has_it) {
-                let listed = self.project.listed().nth(nth)?;
-                self.project.digest(listed, &Pictures::new(&self.project), &keeper);
-            } else {
-                let (slug, _) = path.split_once('/')?;
-                let page = self
-                    .project
-                    .content
-                    .pages
-                    .iter()
-                    .find(|it| it.is_path() && it.slug() == slug)?;
-                path_files::add(&mut Batch::new(&self.project, &keeper, ""), page);
-            }
-            keeper.files.into_inner().ok()?.remove(path)
-        })
+        let asset = || self.project.theme.files.get(path).map(|asset| asset.bytes.to_vec());
+        self.fresh.get(path).cloned().or_else(asset).or_else(|| self.make(path))
+    }
+
+    fn make(&self, path: &str) -> Option<Vec<u8>> {
+        let has_it = |digest: &Arc<Digest>| digest.made.files.iter().any(|file| file.path == path);
+        let keeper = Keeper::new(Keeps::Only(path));
+        if let Some(nth) = self.digests.iter().position(has_it) {
+            let listed = self.project.listed().nth(nth)?;
+            self.project.digest(listed, &Pictures::new(&self.project), &keeper);
+        } else if let Some(shared) = self.whole().shared.get(path) {
+            return Some(shared.clone());
+        } else {
+            let ((slug, _), pages) = (path.split_once('/')?, &self.project.content.pages);
+            let page = pages.iter().find(|it| it.is_path() && it.slug() == slug)?;
+            path_files::add(&mut Batch::new(&self.project, &keeper, ""), page);
+        }
+        keeper.into_files().remove(path)
     }
 
     pub fn not_found(&self) -> Vec<u8> {

@@ -94,7 +94,12 @@ fn failed(why: impl std::fmt::Display) -> Report {
 }
 
 /// Without a height, it keeps its proportions.
-fn draw(svg: &str, width: u32, height: Option<u32>, ground: Option<Color>) -> Result<Pixmap, Report> {
+fn draw(
+    svg: &str,
+    width: u32,
+    height: Option<u32>,
+    ground: Option<Color>,
+) -> Result<Pixmap, Report> {
     let resolvers = Resolvers { font: &Fonts, ..Resolvers::default() };
     let tree = Tree::from_str(svg, &Options::default(), &resolvers).map_err(failed)?;
     let scale = width as f32 / tree.size().width();
@@ -117,17 +122,15 @@ pub fn card(svg: &str) -> Result<Vec<u8>, Report> {
     encoder.set_color(png::ColorType::Rgba);
     encoder.set_deflate_compression(png::DeflateCompression::Level(2));
     encoder.set_filter(png::Filter::NoFilter);
-    encoder
-        .write_header()
-        .and_then(|mut it| it.write_image_data(pixels.data()))
-        .map_err(failed)?;
+    encoder.write_header().and_then(|mut it| it.write_image_data(pixels.data())).map_err(failed)?;
     Ok(bytes)
 }
 
 /// Of any size, so it says in a text chunk whose it is.
 pub fn marked_png(svg: &str, size: Size) -> Result<Vec<u8>, Report> {
-    let mut png =
-        draw(svg, size.width.into(), Some(size.height.into()), None)?.encode_png().map_err(failed)?;
+    let mut png = draw(svg, size.width.into(), Some(size.height.into()), None)?
+        .encode_png()
+        .map_err(failed)?;
     let text = format!("tEXtSoftware\0{MARK}").into_bytes();
     let chunk =
         [&(text.len() as u32 - 4).to_be_bytes(), &*text, &crc32fast::hash(&text).to_be_bytes()]

@@ -120,7 +120,7 @@ impl Scene<'_> {
         };
         let targets = Vec::from_iter(fields.iter().filter_map(|it| target(it.query.as_ref()?)));
         let [wide_html, narrow_html] = Venue::Embed.rooms().map(|room| {
-            let drawing = self.draw(lead, room, &callout);
+            let drawing = self.draw(lead, room);
             let pointed = callout.target.as_ref().and_then(|it| spot::nearest(drawing.spots(), it));
             let mut rings = Vec::from_iter(pointed.map(Place::outline));
             let mut canvas = Canvas::default();
@@ -135,7 +135,7 @@ impl Scene<'_> {
                     rings.push(area);
                 }
             }
-            drawing.under(canvas).svg()
+            drawing.svg_under(canvas)
         });
         Sizes { wide_html, narrow_html }
     }

@@ -1,8 +1,9 @@
 //! The picture that tells a step: which of the three it is, and how much room it gets.
 
+use std::sync::Arc;
+
 use strum::IntoEnumIterator;
 
-use super::callout::Callout;
 use super::drawing::{Drawing, spot};
 use super::{Scene, Venue, log, map, timeline};
 use crate::diagnostic::{Diagnostic, Diagnostics};
@@ -47,19 +48,28 @@ impl Scene<'_> {
     }
 
     /// The same in every step of a run but for what has changed, so that nothing jumps.
-    pub fn draw(self, lead: Lead, room: Room, callout: &Callout) -> Drawing {
-        let mut drawing = match lead {
-            Lead::Map => map::draw(self, room, callout),
-            Lead::Log => log::draw(self, room, callout),
-            Lead::Timeline => timeline::draw(self, room, callout),
+    pub fn draw(self, lead: Lead, room: Room) -> Arc<Drawing> {
+        let draw = || {
+            let callout = self.callout();
+            let mut drawing = match lead {
+                Lead::Map => map::draw(self, room, &callout),
+                Lead::Log => log::draw(self, room, &callout),
+                Lead::Timeline => timeline::draw(self, room, &callout),
+            };
+            drawing.description = format!("{} {}", callout.text, drawing.description);
+            Arc::new(drawing)
         };
-        drawing.description = format!("{} {}", callout.text, drawing.description);
-        drawing
+        // Slides, comparisons, cards and downloads all show the lead once more.
+        let about = (self.index(), lead, room, self.has_authors_words);
+        if lead == self.lead() {
+            self.recall(|memory| &memory.drawings, about, draw)
+        } else {
+            draw()
+        }
     }
 
-    /// The lead picture with the step's own callout.
-    pub fn draw_lead(self, room: Room) -> Drawing {
-        self.draw(self.lead(), room, &self.callout())
+    pub fn draw_lead(self, room: Room) -> Arc<Drawing> {
+        self.draw(self.lead(), room)
     }
 
     /// The lead picture reduced to its lesson, without names.
@@ -88,7 +98,7 @@ impl Scene<'_> {
             found.push(Diagnostic::error(pointer.text_span, message).hint(hint));
         }
         let shows = |lead: &Lead| {
-            spot::find(self.draw(*lead, Room::WIDE, &callout).spots(), &pointer.target).is_some()
+            spot::find(self.draw(*lead, Room::WIDE).spots(), &pointer.target).is_some()
         };
         if shows(&self.lead()) {
             return;

@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
+use super::callout::Callout;
+use super::drawing::Drawing;
 use super::tape::story::Story;
 use super::{Room, Scene, timeline};
 use crate::check::{self, Verdicts};
@@ -31,6 +33,9 @@ pub struct Memory {
     pub(super) lanes: OnceLock<Arc<Vec<timeline::Candidate>>>,
     /// By room, and by whether the callouts are the author's.
     pub(super) timelines: Table<(Room, bool), Arc<timeline::Layout>>,
+    /// By step, and by whether they are the author's.
+    pub(super) callouts: Table<(usize, bool), Callout>,
+    pub(super) drawings: Table<(usize, Lead, Room, bool), Arc<Drawing>>,
     verdicts: OnceLock<Verdicts>,
 }
 
@@ -55,7 +60,7 @@ pub enum Ever {
 }
 
 impl<'a> Scene<'a> {
-    /// The result of `work`, which must be the same at every step.
+    /// The result of `work`, which must be the same at every step that `about` does not tell apart.
     pub(super) fn recall<K: Ord, V: Clone>(
         self,
         table: fn(&Memory) -> &Table<K, V>,

@@ -3,7 +3,6 @@
 use serde::Serialize;
 use strum::IntoEnumIterator;
 
-use super::callout::Callout;
 use super::markup::{element, escape};
 use super::panel::{Panel, html, summary};
 use super::{Scene, Venue, changes, telling};
@@ -75,7 +74,7 @@ impl Scene<'_> {
 
     /// As a page has it.
     pub fn lead_picture(self) -> Picture {
-        self.picture_named(self.lead(), Venue::Page, &self.callout())
+        self.picture_named(self.lead(), Venue::Page)
     }
 
     /// Who knows what, as HTML. It has words that a newcomer has not met.
@@ -84,18 +83,14 @@ impl Scene<'_> {
     }
 
     fn pictures(self, venue: Venue) -> Vec<Picture> {
-        let callout = self.callout();
         let is_offered = |name: &Lead| !self.run.is_basic || *name == self.lead();
-        Lead::iter()
-            .filter(is_offered)
-            .map(|name| self.picture_named(name, venue, &callout))
-            .collect()
+        Lead::iter().filter(is_offered).map(|name| self.picture_named(name, venue)).collect()
     }
 
-    fn picture_named(self, name: Lead, venue: Venue, callout: &Callout) -> Picture {
-        let [wide, narrow] = venue.rooms().map(|room| self.draw(name, room, callout));
+    fn picture_named(self, name: Lead, venue: Venue) -> Picture {
+        let [wide, narrow] = venue.rooms().map(|room| self.draw(name, room));
         let (wide_html, narrow_html) = (wide.svg(), narrow.svg());
-        Picture { name, description: wide.description, wide_html, narrow_html }
+        Picture { name, description: wide.description.clone(), wide_html, narrow_html }
     }
 
     fn panes(self, panels: &[Panel]) -> Panes {

@@ -3,7 +3,7 @@
 
 use super::cast::Cast;
 use super::dice::Dice;
-use super::lines::{Writer, weight};
+use super::lines::{Writer, weight, weighted_verbs};
 use super::script::Script;
 use crate::diagnostic::Diagnostic;
 use crate::kafka::verbs::{Role, ScriptVerb, Verb};
@@ -12,8 +12,8 @@ use crate::scenario::{Action, Run};
 use crate::small::SmallMap;
 use crate::trace::{Snapshot, Trace};
 
-const LEAST_ACTIONS: u32 = 12;
-const MOST_ACTIONS: u32 = 20;
+pub(super) const LEAST_ACTIONS: u32 = 12;
+pub(super) const MOST_ACTIONS: u32 = 20;
 const LEAST_FAULTS: usize = 2;
 /// How many lines are drawn for one cast before another is tried.
 const DRAWS: usize = 200;
@@ -39,16 +39,21 @@ struct Composer {
 }
 
 pub fn compose(seed: u64, release: Release) -> (Script, Discards) {
+    let (script, _, discards) = compose_with_cast(seed, release);
+    (script, discards)
+}
+
+pub(super) fn compose_with_cast(seed: u64, release: Release) -> (Script, Cast, Discards) {
     let mut composer = Composer { dice: Dice::new(seed), discards: Discards::new() };
     loop {
-        if let Some(script) = composer.script(format!("Seed {seed}"), release) {
-            return (script, composer.discards);
+        if let Some((script, cast)) = composer.script(format!("Seed {seed}"), release) {
+            return (script, cast, composer.discards);
         }
     }
 }
 
 impl Composer {
-    fn script(&mut self, title: String, release: Release) -> Option<Script> {
+    fn script(&mut self, title: String, release: Release) -> Option<(Script, Cast)> {
         let idle = |cast: &Cast| Script {
             title: title.clone(),
             setup: cast.text(),
@@ -70,12 +75,11 @@ impl Composer {
         if !script.lines.is_empty() {
             trace = self.play(&script)?.1;
         }
-        self.extend(script, &cast, trace)
+        Some((self.extend(script, &cast, trace)?, cast))
     }
 
     fn extend(&mut self, mut script: Script, cast: &Cast, mut trace: Trace) -> Option<Script> {
-        let verbs = Verb::all().flat_map(|verb| std::iter::repeat_n(verb, weight(verb.1).0));
-        let verbs = Vec::from_iter(verbs);
+        let verbs = weighted_verbs();
         let (length, mut faults) = (self.dice.number(LEAST_ACTIONS, MOST_ACTIONS) as usize, 0);
         let mut follows_fault = false;
         for _ in 0..DRAWS {

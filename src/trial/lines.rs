@@ -25,6 +25,11 @@ pub struct Writer<'a> {
     pub dice: &'a mut Dice,
 }
 
+/// Each verb as often as it is drawn.
+pub fn weighted_verbs() -> Vec<(Role, Verb)> {
+    Verb::all().flat_map(|verb| std::iter::repeat_n(verb, weight(verb.1).0)).collect()
+}
+
 /// How often a verb is drawn, and whether it is a fault.
 pub fn weight(verb: Verb) -> (usize, bool) {
     match verb {

@@ -6,13 +6,15 @@ mod dice;
 mod lines;
 mod script;
 mod shrink;
+mod walk;
 
-#[cfg(all(feature = "inner-tests", not(test)))]
-pub use compose::tests as script_tests;
 use std::time::{Duration, Instant};
 
 pub use compose::{Discard, Discards, compose};
 pub use script::{Script, verbs};
+pub use walk::{Walk, walk};
+#[cfg(all(feature = "inner-tests", not(test)))]
+pub use {compose::tests as script_tests, walk::tests as walk_tests};
 
 use crate::check::Luck;
 use crate::check::agreement::{self, Pair, RecordedRun};

@@ -30,3 +30,8 @@ fn scripts() {
 fn walkthroughs() {
     run(inner_tests::WALKTHROUGHS);
 }
+
+#[test]
+fn walks() {
+    run(inner_tests::WALKS);
+}

@@ -41,27 +41,35 @@ pub fn serve(site: &Path, port: u16, terminal: Terminal) -> Result<(), Report> {
     let mut sources = Sources::watch(site)?;
     let options =
         BuildOptions { base_url: Some(address.clone()), drafts: true, ..BuildOptions::default() };
-    let edition = |preview, number: u64| Edition {
-        name: format!("{}-{number}", std::process::id()),
-        preview: Arc::new(preview),
+    let mut numbers = 0_u64..;
+    let mut edition = |preview: &Arc<Preview>| Edition {
+        name: format!("{}-{}", std::process::id(), numbers.next().unwrap_or_default()),
+        preview: preview.clone(),
     };
-    let mut current = edition(Preview::open(site, options), 0);
-    terminal.tell(&current.preview.report);
-    let (latest, editions) = watch::channel(current.clone());
+    let mut preview = Arc::new(Preview::open(site, options));
+    terminal.tell(preview.report());
+    let (latest, editions) = watch::channel(edition(&preview));
     std::thread::spawn(move || listener.run(&editions));
     print(&format!(
         "Previewing {} at {address} until Ctrl-C\n",
-        words::count(current.preview.scenarios(), "scenario")
+        words::count(preview.scenarios(), "scenario")
     ))?;
-    for number in 1.. {
+    loop {
         sources.wait_for_change()?;
-        let start = Instant::now();
-        current = edition(current.preview.refreshed(), number);
-        latest.send_replace(current.clone());
-        terminal.tell(&current.preview.report);
-        if !current.preview.report.has_errors() {
+        let (start, was_sound) = (Instant::now(), preview.errors().is_none());
+        preview = Arc::new(preview.refreshed());
+        // The page need not wait for the checks of the whole site, which seldom take it back.
+        let is_early = was_sound && preview.seems_sound();
+        if is_early {
+            latest.send_replace(edition(&preview));
+        }
+        let report = preview.report();
+        if !is_early || report.has_errors() {
+            latest.send_replace(edition(&preview));
+        }
+        terminal.tell(report);
+        if !report.has_errors() {
             terminal.note(&format!("Rebuilt in {} ms", start.elapsed().as_millis()));
         }
     }
-    Ok(())
 }

@@ -80,8 +80,8 @@ fn file(address: &Uri, Edition { name, preview }: &Edition) -> Answer {
         answer(status, HTML, [html, script.into_bytes()].concat())
     };
     let is_page = path.ends_with(".html") && !path.ends_with(".offline.html");
-    if is_page && preview.report.has_errors() {
-        let html = include_str!("errors.html").replacen("REPORT", &escape(&preview.report), 1);
+    if let Some(report) = preview.errors().filter(|_| is_page) {
+        let html = include_str!("errors.html").replacen("REPORT", &escape(report), 1);
         return page(StatusCode::INTERNAL_SERVER_ERROR, html.into_bytes());
     }
     let kind = mime_guess::from_path(&path).first_or_octet_stream();

@@ -12,7 +12,7 @@ use crate::site;
 
 const FOLDERS: [&str; 3] = ["content", "templates", "static"];
 /// An editor's save is several events, which come this close together.
-const QUIET: Duration = Duration::from_millis(15);
+const QUIET: Duration = Duration::from_millis(5);
 const LONGEST_BURST: Duration = Duration::from_millis(500);
 /// No event tells that a folder above the site, or a link to it, has been replaced.
 const BETWEEN_LOOKS: Duration = Duration::from_millis(250);

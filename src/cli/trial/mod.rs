@@ -16,7 +16,7 @@ use crate::diagnostic::Report;
 use crate::kafka::{Release, words};
 use crate::replay::{Options, Program};
 use crate::site;
-use crate::trial::{self, Attempt, Mismatch, Script};
+use crate::trial::{self, Attempt, Mismatch, Script, Walk};
 use summary::{Outcome, Verdict};
 
 #[derive(Args)]
@@ -44,11 +44,19 @@ pub struct Trial {
     /// Keep Kafka's log of each replay, as seed-N.log
     #[arg(long)]
     keep_logs: bool,
+    /// Play N scripts from each seed on the model alone, and keep those that panic or break a law
+    #[arg(long, value_name = "N", conflicts_with_all = ["attempts", "shrink", "keep_logs"])]
+    walk: Option<NonZeroUsize>,
 }
 
 impl Trial {
     pub fn run(&self, terminal: Terminal) -> Result<(), Report> {
         let seeds = (0..self.count).map(|index| u64::from(self.seed) + u64::from(index));
+        if let Some(length) = self.walk {
+            let walk = |seed| (seed, trial::walk(seed, self.kafka, length.get()));
+            let pool = super::verify::pool(self.jobs)?;
+            return self.sum_up(pool.install(|| seeds.par_bridge().map(walk).collect()));
+        }
         let program = (self.attempts > 0)
             .then(|| super::verify::prepare(terminal, [self.kafka]))
             .transpose()?;
@@ -66,6 +74,36 @@ impl Trial {
             differing => Err(Report::failure(
                 format!("the model and Kafka differ on {}", words::count(differing, "script")),
                 "`--shrink` cuts each down to the lines that matter",
+            )),
+        }
+    }
+
+    fn sum_up(&self, walks: Vec<(u64, Walk)>) -> Result<(), Report> {
+        let sum =
+            |count: fn(&Walk) -> usize| walks.iter().map(|(_, walk)| count(walk)).sum::<usize>();
+        print(&format!(
+            "{} with {} played to the end, and {} more stopped at a line.\n",
+            words::count(sum(|walk| walk.played), "script"),
+            words::count(sum(|walk| walk.actions), "action"),
+            sum(|walk| walk.stopped)
+        ))?;
+        let timed = walks.iter().filter_map(|(seed, walk)| Some((*seed, walk.slowest.as_ref()?)));
+        if let Some((seed, (took, script))) = timed.max_by_key(|(_, (took, _))| *took) {
+            let file = self.file(seed, "-slowest.md");
+            site::save(&file, script.text().as_bytes())?;
+            print(&format!("{}: took {} ms\n", file.display(), took.as_millis()))?;
+        }
+        for (seed, walk) in &walks {
+            let Some((fault, script)) = &walk.fault else { continue };
+            let file = self.file(*seed, "-fault.md");
+            site::save(&file, script.text().as_bytes())?;
+            print(&format!("{}: {fault}\n", file.display()))?;
+        }
+        match sum(|walk| walk.fault.iter().count()) {
+            0 => Ok(()),
+            faults => Err(Report::failure(
+                format!("the model fails on {}", words::count(faults, "script")),
+                "`stepmark run` with one of those files shows where",
             )),
         }
     }

@@ -104,7 +104,8 @@ impl Release {
     /// Empty if it has none, or this scope has no such setting.
     pub(super) fn default_of(self, scope: Scope, setting: Setting) -> &'static str {
         // The engine asks at every turn, and a search of the table shows in a profile.
-        static DEFAULTS: [[OnceLock<Vec<&str>>; 9]; 3] = [const { [const { OnceLock::new() }; 9] }; 3];
+        static DEFAULTS: [[OnceLock<Vec<&str>>; 9]; 3] =
+            [const { [const { OnceLock::new() }; 9] }; 3];
         let default = |it: Setting| self.definition(scope, it.key()).map_or("", |it| it.default);
         let all = || Setting::iter().map(default).collect();
         DEFAULTS[self as usize][scope as usize].get_or_init(all)[setting as usize]

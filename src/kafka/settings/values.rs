@@ -77,7 +77,9 @@ impl Settings {
     fn read(&self, setting: Setting, fits: fn(Kind) -> bool) -> &str {
         debug_assert!(fits(setting.kind()), "`{setting}` is of the type {:?}", setting.kind());
         self.check(setting);
-        self.followed.get(&setting).map_or_else(|| self.release.default_of(self.scope, setting), |it| it)
+        self.followed
+            .get(&setting)
+            .map_or_else(|| self.release.default_of(self.scope, setting), |it| it)
     }
 
     #[track_caller]

@@ -27,12 +27,13 @@ impl Callout {
 impl Scene<'_> {
     /// The author's, or else the step's weightiest news.
     pub fn callout(self) -> Callout {
-        match self.step.pointer.as_ref().filter(|_| self.has_authors_words) {
+        let write = || match self.step.pointer.as_ref().filter(|_| self.has_authors_words) {
             Some(pointer) => {
                 Callout { text: self.fill_in(pointer), target: Some(pointer.target.clone()) }
             }
             None => unwritten::callout(self),
-        }
+        };
+        self.recall(|memory| &memory.callouts, (self.index(), self.has_authors_words), write)
     }
 
     /// For a run that has been changed since its author wrote about it.

@@ -72,11 +72,11 @@ impl Drawing {
     pub fn spots(&self) -> &[Spot] {
         &self.spots
     }
+}
 
-    /// With a canvas's shapes in front of its own.
-    pub fn under(mut self, front: Canvas) -> Drawing {
-        self.shapes.extend(front.shapes);
-        self
+impl std::fmt::Debug for Drawing {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str(&self.description)
     }
 }
 

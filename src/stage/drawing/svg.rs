@@ -4,7 +4,7 @@ use std::fmt::{Arguments, Write};
 
 use super::Point;
 use super::glyph::Stroke;
-use super::{Drawing, Form, Glyph, Piece, Placement, Rect, Run, Shape};
+use super::{Canvas, Drawing, Form, Glyph, Piece, Placement, Rect, Run, Shape};
 use crate::stage::markup::{escape, push_escaped};
 
 /// How elements come by their looks.
@@ -44,14 +44,24 @@ impl Drawing {
         self.styled_svg(&mut Classes)
     }
 
+    /// The same with a canvas's shapes in front of its own.
+    pub fn svg_under(&self, front: Canvas) -> String {
+        self.inline(&mut Classes, &front.shapes)
+    }
+
     pub fn styled_svg(&self, styling: &mut dyn Styling) -> String {
+        self.inline(styling, &[])
+    }
+
+    fn inline(&self, styling: &mut dyn Styling, front: &[Shape]) -> String {
         let mut writer = Writer::new(styling);
         writer.root("diagram", self);
         match &*self.description {
             "" => writer.out += r#" aria-hidden="true">"#,
             words => writer.write(format_args!(r#" role="img" aria-label="{}">"#, escape(words))),
         }
-        writer.finish(&self.shapes)
+        writer.shapes(&self.shapes);
+        writer.finish(front)
     }
 
     /// As a file of its own.

@@ -51,7 +51,9 @@ fn exits(ring: Rect, plan: &Plan, is_rightwards: bool) -> Vec<Corners> {
     let near = near.filter(|level| (CLEARANCE..plan.foot - 8).contains(level));
     for gap in gaps.filter(|gap| (gap - y).abs() < 90).chain(near) {
         match gap {
-            _ if gap > ring.bottom() + 2 => exits.push(Corners::of(&[(x, ring.bottom()), (x, gap)])),
+            _ if gap > ring.bottom() + 2 => {
+                exits.push(Corners::of(&[(x, ring.bottom()), (x, gap)]))
+            }
             _ if gap < ring.y - 3 => exits.push(Corners::of(&[(x, ring.y), (x, gap)])),
             _ => {}
         }
@@ -72,7 +74,8 @@ fn downwards(ring: Rect, plan: &Plan, room: Room, taken: &[Rect]) -> Vec<Corners
     let inside = [ring.centre().0, ring.x + 6, ring.right() - 7]
         .into_iter()
         .filter(|x| (ring.x + 3..ring.right() - 3).contains(x));
-    let mut ways: Vec<_> = inside.map(|x| Corners::of(&[(x, ring.bottom()), (x, plan.foot)])).collect();
+    let mut ways: Vec<_> =
+        inside.map(|x| Corners::of(&[(x, ring.bottom()), (x, plan.foot)])).collect();
     let below = taken.iter().filter(|area| area.bottom() > ring.y);
     let mut lanes: Vec<i32> = below
         .flat_map(|area| [area.right() + 1, area.right() + 8, area.x - 8])
@@ -93,10 +96,7 @@ fn downwards(ring: Rect, plan: &Plan, room: Room, taken: &[Rect]) -> Vec<Corners
         for exit in exits(ring, plan, is_rightwards) {
             let (_, y) = exit[exit.len() - 1];
             ways.extend(
-                lanes
-                    .iter()
-                    .filter(is_clear)
-                    .map(|x| exit.then((*x, y)).then((*x, plan.foot))),
+                lanes.iter().filter(is_clear).map(|x| exit.then((*x, y)).then((*x, plan.foot))),
             );
         }
     }

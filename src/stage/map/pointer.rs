@@ -183,7 +183,9 @@ fn leaders(target: Rect, bubble: Rect) -> Vec<Corners> {
                 } else if (x - edge).abs() < 44 {
                     let (end, to) =
                         (if x < bubble.x { bubble.x } else { bubble.right() }, bubble.centre().1);
-                    ways.extend((to != y).then(|| Corners::of(&[(edge, y), (x, y), (x, to), (end, to)])));
+                    ways.extend(
+                        (to != y).then(|| Corners::of(&[(edge, y), (x, y), (x, to), (end, to)])),
+                    );
                 }
             }
         }

@@ -36,7 +36,8 @@ impl Search {
             let turn = |area| if is_turned { turned(area) } else { area };
             let search = Search { is_turned, ..self };
             search.add_ways(turn(client), turn(server), &mut |cost, points| {
-                let (points, bends) = (if is_turned { points.turned() } else { points }, points.len() as i32 - 2);
+                let (points, bends) =
+                    (if is_turned { points.turned() } else { points }, points.len() as i32 - 2);
                 ways.push((cost + length(&points) + BEND * bends, points));
             });
         }

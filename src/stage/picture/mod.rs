@@ -62,7 +62,7 @@ impl Scene<'_> {
 
     /// The drawings that stand beneath each other, and what they show in words.
     fn bands(self, extent: Extent) -> (Vec<Drawing>, String) {
-        let mut bands = vec![self.draw_lead(Room::WIDE)];
+        let mut bands = vec![Drawing::clone(&self.draw_lead(Room::WIDE))];
         let mut description = bands[0].description.clone();
         if extent == Extent::Everything {
             for panel in self.panels(Venue::Page) {
@@ -78,7 +78,7 @@ impl Scene<'_> {
     pub fn illustration(self, title: &str, paint: &Paint) -> String {
         let (lead, mut canvas) = (self.draw_lead(Room::WIDE), Canvas::default());
         let (height, description) = (lead.height + MARGIN, lead.description.clone());
-        canvas.insert(lead, (MARGIN, MARGIN / 2));
+        canvas.insert(Drawing::clone(&lead), (MARGIN, MARGIN / 2));
         self.frame(canvas.finish(WIDTH + 2 * MARGIN, height, &description), title, paint)
     }
 
@@ -102,7 +102,7 @@ impl Scene<'_> {
         let scale = (f64::from(room) / f64::from(lead.height.max(1))).min(1.0);
         let left = MARGIN + (f64::from(WIDTH) * (1.0 - scale) / 2.0) as i32;
         let (top, description) = (top + (room - lead.height).max(0) / 2, lead.description.clone());
-        canvas.insert_scaled(lead, (left, top), scale);
+        canvas.insert_scaled(Drawing::clone(&lead), (left, top), scale);
         self.frame(canvas.finish(CARD.0, CARD.1, &description), title, paint)
     }
 
@@ -114,7 +114,7 @@ impl Scene<'_> {
 
     /// What the lead picture shows, in words.
     pub fn description(self) -> String {
-        self.draw_lead(Room::WIDE).description
+        self.draw_lead(Room::WIDE).description.clone()
     }
 
     /// As a file, on a ground of its own.

@@ -41,7 +41,11 @@ impl<'a> Paint<'a> {
 
     pub(in crate::stage) fn painter(&self) -> Painter<'_, 'a> {
         let known = self.spare.lock().ok().and_then(|mut spare| spare.pop());
-        Painter { paint: self, styles: known.unwrap_or_else(|| vec![Style::default()]), innermost: OUTSIDE }
+        Painter {
+            paint: self,
+            styles: known.unwrap_or_else(|| vec![Style::default()]),
+            innermost: OUTSIDE,
+        }
     }
 
     fn declaration(&self, (rule, nth): Declaration) -> &(String, Value<'a>) {
@@ -88,8 +92,9 @@ impl Painter<'_, '_> {
 
         let element = Element { styles: &self.styles, index };
         let matching = paint.selectors.iter().filter(|(selector, _)| selector.matches(&element));
-        let declared = matching
-            .flat_map(|&(_, rule)| (0..paint.rules[rule].declarations.len()).map(move |nth| (rule, nth)));
+        let declared = matching.flat_map(|&(_, rule)| {
+            (0..paint.rules[rule].declarations.len()).map(move |nth| (rule, nth))
+        });
         let mut declared = SmallMap::from_iter(declared.map(|it| (&*paint.declaration(it).0, it)));
         declared.retain(|_, it| !paint.declaration(*it).1.is_inherited());
 

@@ -60,16 +60,19 @@ impl Scene<'_> {
     pub fn film(self, size: Size, title: &str, paint: &Paint) -> Film {
         let (lead, after) = (self.lead(), self.draw_lead(Room::WIDE));
         let before = self.index().checked_sub(1).map(|nth| self.at(&self.run.steps[nth], 0));
-        let before = before.map(|scene| scene.draw(lead, Room::WIDE, &scene.callout()));
+        let before = before.map(|scene| scene.draw(lead, Room::WIDE));
         let frames = match lead {
-            Lead::Map => motion::of_map(before.as_ref(), &after),
-            Lead::Log => motion::of_log(before.as_ref(), &after),
-            Lead::Timeline => motion::of_timeline(before.as_ref(), &after),
+            Lead::Map => motion::of_map(before.as_deref(), &after),
+            Lead::Log => motion::of_log(before.as_deref(), &after),
+            Lead::Timeline => motion::of_timeline(before.as_deref(), &after),
         };
         let tallest =
             self.every_step().map(|scene| scene.draw_lead(Room::WIDE).height).max().unwrap_or(0);
         let fitted = |drawing| self.fitted(drawing, tallest, size, title, paint);
-        Film { motion: frames.into_iter().map(fitted).collect(), rest: fitted(after) }
+        Film {
+            motion: frames.into_iter().map(fitted).collect(),
+            rest: fitted(Drawing::clone(&after)),
+        }
     }
 
     /// Has the proportions of `size`, and room for a drawing that is `tallest` high.
