@@ -23,6 +23,7 @@ mod invariants;
 mod isolation;
 mod limits;
 mod luck;
+mod manual;
 mod markdown;
 mod mirrors;
 mod mistakes;

@@ -7,7 +7,7 @@ const TUTORIAL: &str = include_str!("../../docs/tutorial.md");
 
 const SECOND: &str = include_str!("../../docs/post-mortem.md");
 
-fn blocks(tutorial: &'static str, fence: &str, language: &str) -> Vec<&'static str> {
+pub fn blocks(tutorial: &'static str, fence: &str, language: &str) -> Vec<&'static str> {
     let opening = format!("\n{fence}{language}\n");
     tutorial
         .split(&opening)
