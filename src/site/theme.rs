@@ -32,8 +32,12 @@ const JOINED: [(&str, &[&str]); 6] = [
         &["js/pictures.js", "js/motion-map.js", "js/motion-log.js", "js/motion-timeline.js"],
     ),
 ];
-/// All that an embed loads, once more in two files, which weigh less than their parts.
-const BUNDLED: [(&str, &[&str]); 2] = [
+/// Files that are made of others, and weigh less than those, unless a site has its own.
+const BUNDLED: [(&str, &[&str]); 3] = [
+    (
+        "css/playground.css",
+        &["css/playground/page.css", "css/playground/tools.css", "css/playground/stage.css", "css/playground/narrow.css"],
+    ),
     (
         "css/embedded.css",
         &[PALETTE, "css/prose.css", DIAGRAMS, "css/controls.css", "css/embed.css", "css/frame.css"],
