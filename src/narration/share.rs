@@ -21,6 +21,9 @@ pub fn consumer(event: &ShareConsumerEvent) -> String {
         ReleasesPoison(partition, offset) => {
             format!("Cannot deserialize offset {offset} of {partition}, and marks it for release")
         }
+        DropsVerdicts(partition, offsets) => {
+            format!("Never sends its verdict on {} of {partition}, as poll() throws", runs(offsets))
+        }
         AcknowledgesUnheld => "Acknowledges a record that is not in its hands".into(),
         AcknowledgesInImplicitMode => "Acknowledges by hand in implicit mode".into(),
         GetsAnswer(partition, offsets) => {

@@ -140,6 +140,13 @@ impl PartitionLog {
         self.batches.range(first..if start < end { last } else { first })
     }
 
+    /// Where one read from `start` ends: with the segment in which it finds its first batch.
+    pub fn read_end(&self, start: Offset) -> Offset {
+        let first = self.batches(start, self.end()).next().map_or(self.end(), |batch| batch.base);
+        let segments = self.log.segments.iter().rev().take_while(|segment| segment.base > first);
+        segments.last().map_or(self.end(), |next| next.base)
+    }
+
     fn active_segment(&self) -> &Segment {
         &self.log.segments[self.log.segments.len() - 1]
     }

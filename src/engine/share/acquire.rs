@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::window::Rules;
+use super::window::{Rules, next_on_offer};
 use crate::engine::log::PartitionLog;
 use crate::kafka::{Name, Offset, ShareState, Time};
 use crate::trace::{ShareWindow, Slot};
@@ -22,6 +22,8 @@ pub fn acquire(
     lock: (Name, Time),
 ) -> Vec<Offset> {
     let readable = rules.readable(log);
+    let first = next_on_offer(window, rules, readable).unwrap_or(window.end);
+    let readable = readable.min(log.read_end(first));
     // The limit is on the window's span. Inside a full window, records can still be delivered again.
     let free = usize::try_from(rules.max_in_flight - (window.end - window.start)).unwrap_or(0);
     let most = if free > 0 { limit.max_records.min(free) } else { limit.max_records };

@@ -13,7 +13,7 @@ use crate::engine::client::Phase;
 use crate::engine::runtime::{Context, Fetched, Party};
 use crate::engine::world::{ClientHost, Program, World};
 use crate::kafka::{Api, BrokerId, Name, Offset, PartitionId, Permission, Traffic};
-use crate::small::SmallMap;
+use crate::small::{SmallMap, SmallSet};
 use crate::trace::event::{OffsetRuns, ShareConsumerEvent};
 
 /// A partition in which a fetch would acquire records, or have the group's state loaded.
@@ -45,11 +45,12 @@ impl World<'_> {
             let offers = member.offers(&self.cx, party, &self.brokers);
             // An offer can turn out empty, as at the end of a compacted log.
             let is_new = !offers.is_empty() && member.process.waiting.as_ref() != Some(&offers);
+            let leaders = SmallSet::from_iter(offers.iter().map(|offer| offer.leader));
             member.process.waiting = Some(offers);
             if is_new {
                 self.cx.me = party.clone();
                 member.inbox.view.background_fetches += 1;
-                member.fetch(&mut self.cx, None);
+                member.fetch(&mut self.cx, None, Some(&leaders));
                 return true;
             }
         }

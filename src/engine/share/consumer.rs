@@ -46,6 +46,8 @@ pub struct Process {
     pub(super) stalled: Option<Time>,
     /// The brokers that it has fetched from.
     sessions: SmallSet<BrokerId>,
+    /// With `record_limit`, the leaders that its last fetch did not ask for records.
+    unasked: SmallSet<BrokerId>,
 }
 
 /// What it has of one partition.
@@ -147,6 +149,9 @@ impl ShareConsumer {
         }
         self.process.waiting = None;
         self.accept_implicitly(cx);
+        if self.throws_at_once() {
+            self.drop_verdicts(cx);
+        }
         self.send_verdicts(cx, Occasion::Poll);
         let renewed: Vec<_> = self
             .process
@@ -160,10 +165,31 @@ impl ShareConsumer {
         self.empty_buffer_or_fetch(cx);
     }
 
-    /// Asks each leader that it can reach, and tells how many those are.
-    pub(super) fn fetch(&mut self, cx: &mut Context, poll: Option<usize>) -> usize {
+    /// Whether the first thing that a poll finds in its buffer is a record that it cannot read.
+    fn throws_at_once(&self) -> bool {
+        let mut parts = self.process.buffer.iter();
+        let first = parts.find_map(|part| Some((part.records.first()?, &part.gaps)));
+        self.process.held.values().all(|held| held.renewed.is_empty())
+            && first.is_some_and(|(record, gaps)| {
+                record.payload.poison && gaps.iter().all(|gap| *gap > record.offset)
+            })
+    }
+
+    /// Asks each leader that it can reach, and tells how many those are. With `record_limit` only
+    /// one is asked for records: the first of `among`, or else of all.
+    pub(super) fn fetch(
+        &mut self,
+        cx: &mut Context,
+        poll: Option<usize>,
+        among: Option<&SmallSet<BrokerId>>,
+    ) -> usize {
+        let settings = &self.app.settings;
+        let (max_records, is_exact) =
+            (settings.limit(Setting::MaxPollRecords), settings.acquires_exactly());
         let can_ask = |leader: &BrokerId| {
-            cx.reaches(*leader) && (poll.is_some() || !cx.network.is_isolated(*leader))
+            cx.reaches(*leader)
+                && (poll.is_some() || !cx.network.is_isolated(*leader))
+                && (!is_exact || among.is_none_or(|among| among.contains(leader)))
         };
         let mut fetches: SmallMap<BrokerId, Vec<PartitionId>> = SmallMap::new();
         for id in self.inbox.view.assignment.iter() {
@@ -172,10 +198,11 @@ impl ShareConsumer {
             }
         }
         let asked = fetches.len();
-        let settings = &self.app.settings;
-        let (max_records, is_exact) =
-            (settings.limit(Setting::MaxPollRecords), settings.acquires_exactly());
+        let first = fetches.iter().min_by_key(|(_, ids)| &ids[0]).map(|(leader, _)| *leader);
+        self.process.unasked =
+            fetches.keys().copied().filter(|leader| is_exact && Some(*leader) != first).collect();
         for (leader, partitions) in fetches {
+            let max_records = if self.process.unasked.contains(&leader) { 0 } else { max_records };
             self.process.sessions.insert(leader);
             for id in &partitions {
                 let held = self.process.held.entry(id.clone()).or_default();
@@ -203,6 +230,11 @@ impl ShareConsumer {
                 self.inbox.view.polls += 1;
                 return self.deny(cx, code);
             }
+            let unasked = std::mem::take(&mut self.process.unasked);
+            if !unasked.is_empty() {
+                let asked = self.fetch(cx, Some(self.inbox.poll_number()), Some(&unasked));
+                return self.inbox.await_fetches(cx, asked);
+            }
             self.process.waiting = Some(Vec::new());
             return self.hand_over(cx, Vec::new(), None);
         }
@@ -222,7 +254,7 @@ impl ShareConsumer {
         }
         if records.is_empty() {
             self.send_verdicts(cx, Occasion::Poll);
-            let asked = self.fetch(cx, Some(self.inbox.poll_number()));
+            let asked = self.fetch(cx, Some(self.inbox.poll_number()), None);
             return self.inbox.await_fetches(cx, asked);
         }
         let has_more = self.process.buffer.iter().any(|part| !part.records.is_empty());

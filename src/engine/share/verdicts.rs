@@ -108,6 +108,16 @@ impl ShareConsumer {
         self.app.throw(cx, event, Exception::UnknownServer);
     }
 
+    /// A poll takes its verdicts in hand before it reads its buffer, and loses them if that throws.
+    pub(super) fn drop_verdicts(&mut self, cx: &mut Context) {
+        for (id, held) in self.process.held.iter_mut() {
+            let offsets = SmallSet::from_iter(held.verdicts.drain(..).map(|(offset, _)| offset));
+            if !offsets.is_empty() {
+                cx.tell(ShareConsumerEvent::DropsVerdicts(id.clone(), OffsetRuns::of(offsets)));
+            }
+        }
+    }
+
     /// Verdicts go to the broker that handed the records out, or nowhere.
     pub(super) fn send_verdicts(&mut self, cx: &mut Context, occasion: Occasion) {
         self.process.refused = None;

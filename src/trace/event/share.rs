@@ -9,6 +9,7 @@ pub enum ShareConsumerEvent {
     PollsBeforeAcknowledging,
     Acknowledges(Acknowledgement, PartitionId, OffsetRuns),
     ReleasesPoison(PartitionId, Offset),
+    DropsVerdicts(PartitionId, OffsetRuns),
     AcknowledgesUnheld,
     AcknowledgesInImplicitMode,
     GetsAnswer(PartitionId, OffsetRuns),

@@ -1,6 +1,7 @@
 package stepmark.replay.actors;
 
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -77,9 +78,10 @@ final class ShareRounds {
     before = windows;
     List<TopicPartition> order = new ArrayList<>(leaders.keySet());
     if (fetches.asksOneLeader() && !offering.isEmpty()) {
-      TopicPartition first = offering.get(fruitless % offering.size());
-      order.remove(first);
-      order.add(0, first);
+      List<Broker> offerers = offering.stream().map(leaders::get).toList();
+      List<Broker> turns = leaders.values().stream().distinct().filter(offerers::contains).toList();
+      Broker first = turns.get(fruitless % turns.size());
+      order.sort(Comparator.comparing(partition -> leaders.get(partition) != first));
     }
     fetch(order);
     fetches.tidyBuffer();
