@@ -159,6 +159,8 @@ impl Controller {
     pub(super) fn register(&mut self, cx: &mut Context, broker: BrokerId, was_clean: bool) -> bool {
         if self.is_silent(broker) {
             cx.tell(SessionEvent::RefusesRegistration(broker));
+            // Meanwhile it reports any new directory, which it may do under its old epoch.
+            self.new_disks.remove(&broker);
             return false;
         }
         if !was_clean && cx.setup.cluster.elr {
