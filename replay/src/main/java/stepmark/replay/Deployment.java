@@ -50,7 +50,8 @@ final class Deployment {
     cluster = new Cluster(plan, network, folder, Storage.of(plan, folder, date));
     nodes = new ClusterBacklog(plan, cluster, network.holds());
     timeline.add(
-        new StorageSchedule(date, () -> cluster.servers(Broker::isUp), nodes::isReplicated));
+        new StorageSchedule(
+            date, () -> cluster.servers(Broker::isUp), network::isIsolated, nodes::isReplicated));
     timeline.add(new GroupExpiry(plan, cluster, date));
     timeline.add(IdExpiry.ofProducers(plan, cluster, date));
     timeline.add(IdExpiry.ofTransactions(plan, cluster, date));

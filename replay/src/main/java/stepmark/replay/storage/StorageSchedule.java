@@ -6,6 +6,7 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
+import java.util.function.IntPredicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import kafka.server.BrokerServer;
@@ -16,14 +17,19 @@ public final class StorageSchedule implements Schedule {
 
   private final ScriptDate date;
   private final Supplier<Collection<BrokerServer>> liveBrokers;
+  private final IntPredicate isolated;
   private final BooleanSupplier replicated;
   private final Map<StorageTask, Run> lastRuns = new EnumMap<>(StorageTask.class);
 
   /** {@code replicated} tells whether the followers know all that they can learn by fetching. */
   public StorageSchedule(
-      ScriptDate date, Supplier<Collection<BrokerServer>> liveBrokers, BooleanSupplier replicated) {
+      ScriptDate date,
+      Supplier<Collection<BrokerServer>> liveBrokers,
+      IntPredicate isolated,
+      BooleanSupplier replicated) {
     this.date = date;
     this.liveBrokers = liveBrokers;
+    this.isolated = isolated;
     this.replicated = replicated;
   }
 
@@ -44,7 +50,7 @@ public final class StorageSchedule implements Schedule {
     List<ScriptedBroker> brokers = brokers();
     return tasks(brokers)
         .filter(task -> task.nextAfter(nowMs() - 1, brokers.get(0).config()) == nowMs())
-        .<Turn>map(task -> () -> run(task, brokers))
+        .<Turn>map(task -> () -> run(task, able(task, brokers)))
         .toList();
   }
 
@@ -57,6 +63,13 @@ public final class StorageSchedule implements Schedule {
     lastRuns.put(task, new Run(nowMs(), new TaskInputs(task, brokers)));
     task.run(brokers);
     return true;
+  }
+
+  /** Kafka keeps the remote segments' metadata in a topic, which an isolated broker cannot use. */
+  private List<ScriptedBroker> able(StorageTask task, List<ScriptedBroker> brokers) {
+    return brokers.stream()
+        .filter(broker -> task != StorageTask.TIERING || !isolated.test(broker.config().nodeId()))
+        .toList();
   }
 
   private long nowMs() {
@@ -80,7 +93,7 @@ public final class StorageSchedule implements Schedule {
   /** The task's first turn that would not just repeat a run that changed nothing. */
   private long nextWork(StorageTask task, List<ScriptedBroker> brokers) {
     Run last = lastRuns.get(task);
-    if (last == null || !last.inputs().hasSameState(new TaskInputs(task, brokers))) {
+    if (last == null || !last.inputs().hasSameState(new TaskInputs(task, able(task, brokers)))) {
       return nextTurn(task, brokers);
     }
     Long limitMs = last.inputs().limitAfter(last.atMs());
