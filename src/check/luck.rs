@@ -191,6 +191,7 @@ fn describe(cause: Option<Cause>) -> String {
     let fixed = match cause {
         Some(Cause::Timer(timer)) => return format!("the moment at which `{timer}` runs out"),
         Some(Cause::LastHeartbeat) => "which of two brokers that fail together is fenced first",
+        Some(Cause::RackOrder) => "which broker of a rack the controller hears from first",
         Some(Cause::Connections) => "which brokers a client is connected to, for its metadata",
         Some(Cause::ShareRotation) => "which partition a leader serves first in a share fetch",
         Some(Cause::DrainOrder) => "whether a record sent outside a transaction holds up others",

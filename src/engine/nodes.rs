@@ -1,7 +1,7 @@
 //! The operator's side of a script: it starts, stops, crashes and cuts off brokers and controllers.
 
 use super::broker::Life;
-use super::runtime::{Halt, Party, refusal};
+use super::runtime::{Cause, Halt, Lean, Party, refusal};
 use super::world::World;
 use crate::kafka::{BrokerId, ControllerId, Name};
 use crate::scenario::Rack;
@@ -61,7 +61,16 @@ impl World<'_> {
         };
         let controllers = rack.controllers.iter().map(|id| self.operate_controller(*id, own));
         let mut results = Vec::from_iter(controllers);
-        results.extend(rack.brokers.iter().map(|id| self.operate_broker(*id, action)));
+        let mut brokers = Vec::from_iter(rack.brokers.iter().copied());
+        if brokers.len() > 1 && matches!(action, BrokerAction::Start { .. } | BrokerAction::Stop) {
+            // So each of up to three is the first in one run, and the last in another.
+            match self.cx.chance.of(Cause::RackOrder) {
+                Some(Lean::Early) => brokers.rotate_left(1),
+                Some(Lean::Late) => brokers.rotate_right(1),
+                None => {}
+            }
+        }
+        results.extend(brokers.into_iter().map(|id| self.operate_broker(id, action)));
         results.into_iter().rev().reduce(Result::or).unwrap_or_else(|| {
             Err(refusal(
                 format!("the rack `{}` has no broker", rack.name),

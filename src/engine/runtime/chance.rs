@@ -41,6 +41,8 @@ pub enum Cause {
     Timer(Setting),
     /// Which of two brokers that fall silent together sent the later heartbeat.
     LastHeartbeat,
+    /// In which order the controller hears from the brokers of a rack that stops or starts.
+    RackOrder,
     /// Which brokers a client happens to be connected to, and so when it gets new metadata.
     Connections,
     /// Which partition a leader serves first in a share fetch.
@@ -59,6 +61,7 @@ impl Cause {
     pub fn all() -> impl Iterator<Item = Cause> {
         let others = [
             Cause::LastHeartbeat,
+            Cause::RackOrder,
             Cause::Connections,
             Cause::ShareRotation,
             Cause::DrainOrder,
