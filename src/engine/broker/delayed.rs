@@ -63,6 +63,8 @@ impl Broker {
                 match self.replicas.get(partition).filter(|replica| replica.leads()) {
                     Some(replica) if reached(replica) < *end => continue,
                     Some(_) => {}
+                    // The loss of a partition wakes its waiting writes, but not its deletions.
+                    None if is_deletion => continue,
                     None => part.result = Err(ErrorCode::NotLeaderOrFollower),
                 }
                 part.awaits = None;
