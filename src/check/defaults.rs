@@ -7,7 +7,7 @@ use crate::kafka::InternalTopic;
 use crate::kafka::settings::Setting;
 use crate::kafka::verbs::Role;
 use crate::scenario::{Action, BrokerAction, Call, Run};
-use crate::scenario::{Client, Library, Selection, Setup};
+use crate::scenario::{Client, Selection, Setup};
 use crate::small::SmallSet;
 use crate::trace::{Departure, Remark, RemarkKind, Trace};
 
@@ -15,12 +15,7 @@ pub fn warnings(run: &Run, trace: &Trace) -> impl Iterator<Item = Diagnostic> {
     let departures = trace.remarks.iter().filter_map(|remark| departure(run, remark));
     let coordinators = too_few_brokers(run).or_else(|| spared_coordinator(run, trace));
     let assignors = run.setups.iter().filter_map(rack_aware_assignor);
-    coordinators
-        .into_iter()
-        .chain(assignors)
-        .chain(rack_aware_member(run))
-        .chain(tiered_future(run))
-        .chain(departures)
+    coordinators.into_iter().chain(assignors).chain(tiered_future(run)).chain(departures)
 }
 
 fn departure(run: &Run, remark: &Remark) -> Option<Diagnostic> {
@@ -131,27 +126,6 @@ fn rack_aware_assignor(setup: &Setup) -> Option<Diagnostic> {
         format!("a stock assignor may give `{}` other partitions, near its rack", client.name);
     let hint = "the model's assignors ignore `client.rack`; so do Kafka's where each partition has a replica in every rack";
     Some(Diagnostic::warning(client.span, message).hint(hint))
-}
-
-/// Java's classic consumer takes the loss of a rack's replica for a change of its topics.
-fn rack_aware_member(run: &Run) -> Option<Diagnostic> {
-    let watches_racks = |client: &&Client| {
-        client.role == Role::Consumer
-            && client.library == Library::Java
-            && !matches!(client.selection, Selection::Assigned(_))
-            && [Setting::GroupId, Setting::ClientRack]
-                .iter()
-                .all(|it| client.settings.is_given(*it))
-            && !client.settings.uses_consumer_protocol()
-    };
-    run.actions().find_map(|line| {
-        let setup = &run.setups[line.cluster];
-        let (_, BrokerAction::Stop | BrokerAction::Crash { .. } | BrokerAction::Isolate) = line.action.on_brokers()? else { return None };
-        let client = setup.clients.iter().find(watches_racks).filter(|_| !setup.cluster.racks().is_empty())?;
-        let message = format!("a stock `{}` may start a rebalance once this broker is gone", client.name);
-        let hint = "with `client.rack`, a group's leader rejoins when the racks of its topics' replicas change, which the model does not follow";
-        Some(Diagnostic::warning(line.span, message).hint(hint))
-    })
 }
 
 fn tiered_future(run: &Run) -> Option<Diagnostic> {

@@ -56,8 +56,10 @@ impl<'a> Simulation<'a> {
             Action::Admin(operation) => {
                 world.cx.me = Party::Admin;
                 world.admin.call(&mut world.cx, operation)?;
+                let began = self.now();
                 self.settle(LONG_CAP, |simulation| {
-                    simulation.worlds[here].admin.pending.is_none()
+                    let world = &simulation.worlds[here];
+                    world.admin.pending.is_none() && !world.delays_share_assignment(began)
                 })?;
                 self.let_clients_retry()?;
             }

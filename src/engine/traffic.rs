@@ -10,7 +10,7 @@ use super::runtime::{Halt, too_much_traffic};
 use super::simulation::Simulation;
 use super::world::{ClientHost, Program, World};
 use crate::kafka::settings::Setting;
-use crate::kafka::{Duration, Time, limits};
+use crate::kafka::{Duration, Name, Time, limits};
 use crate::scenario::{Action, Call, Line};
 
 const BUSY_STRIDE: Duration = Duration::seconds(1);
@@ -131,9 +131,8 @@ impl Simulation<'_> {
         let Beats { settled, horizon, line_began, .. } = self.beats;
         let since = if horizon > line_began { settled } else { settled.min(line_began) };
         let is_behind = self.now() > since + SEND_LEAD + SEND_LEAD;
-        // A share group has no start before its first poll.
         let is_first_poll = matches!(&line.action, Action::Call(name, Call::KeepPolling(_))
-            if matches!(self.worlds[line.cluster].hosts[name].program, Program::ShareConsumer(_)));
+            if self.worlds[line.cluster].shows_first_poll(name));
         ((is_behind || is_first_poll || self.beats.polls.is_some()) && !self.is_idle())
             .then_some(SEND_LEAD)
     }
@@ -170,6 +169,17 @@ impl ClientHost {
 }
 
 impl World<'_> {
+    /// A share group has no start before its first poll, and single records are not lost in a count.
+    fn shows_first_poll(&self, name: &Name) -> bool {
+        let Program::Consumer(consumer) = &self.hosts[name].program else { return true };
+        let replicas = self.brokers.values().flat_map(|broker| broker.replicas.values());
+        replicas.map(|replica| &replica.log).any(|log| {
+            consumer.inbox().topics.contains(&log.partition.topic)
+                && log.contents().steady_from.is_none()
+                && log.start() < log.end()
+        })
+    }
+
     /// Tells the runtime whose doings are steady traffic from now on.
     pub fn list_steady_traffic(&mut self) {
         if !self.cx.setup.has_traffic {

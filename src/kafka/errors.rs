@@ -28,6 +28,7 @@ pub enum ErrorCode {
     InvalidTransactionTimeout,
     InvalidTxnState,
     InvalidUpdateVersion,
+    MemberIdRequired,
     MessageTooLarge,
     NonEmptyGroup,
     NotEnoughReplicas,
@@ -101,6 +102,7 @@ impl ErrorCode {
             | ErrorCode::InvalidTransactionTimeout
             | ErrorCode::InvalidReplicationFactor
             | ErrorCode::InvalidUpdateVersion
+            | ErrorCode::MemberIdRequired
             | ErrorCode::OffsetNotAvailable => Exception::Kafka,
             ErrorCode::InvalidTxnState => Exception::InvalidTxnState,
             ErrorCode::MessageTooLarge => Exception::RecordTooLarge,

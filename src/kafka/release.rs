@@ -68,6 +68,12 @@ behaviours! {
     /// The group coordinator appends it all the same, and it counts once the ISR has grown.
     KeepsRefusedCommit =
         "an offset commit that times out below the minimum ISR is stored later" in [V4_3, V4_4];
+    /// Otherwise it is answered from memory.
+    AnswersLeaveAfterWrite =
+        "a member that leaves its group waits until the coordinator's log is replicated" in [V4_3, V4_4];
+    /// Otherwise a fenced broker's replica counts as one in no rack.
+    OverlooksOfflineRacks =
+        "a broker's outage starts no rebalance in a classic group whose leader has client.rack" in [V4_4];
     /// Otherwise the deletion of any topic removes every group without members or offsets.
     KeepsEmptyGroups = "an empty group outlasts the deletion of its topic" in [V4_3, V4_4];
     /// Otherwise `share.auto.offset.reset` decides, and by default skips its first records.

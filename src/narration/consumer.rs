@@ -95,6 +95,7 @@ pub fn member(event: &MemberEvent) -> String {
         SeesPartitionsChange => {
             "Finds that the partitions of the group’s topics have changed".into()
         }
+        SeesRacksChange => "Finds that the racks of its partitions’ replicas have changed".into(),
         HearsOfRebalance { is_stalled: false } => "Hears of the rebalance".into(),
         HearsOfRebalance { is_stalled: true } => {
             "Hears of the rebalance, but cannot rejoin until its application polls".into()

@@ -21,6 +21,11 @@ pub fn action(event: &CoordinatorEvent) -> String {
                 "Finds no coordinator that takes {api} for {coordinated}, because {why}, and keeps asking"
             )
         }
+        GivesUpLeave(api) => {
+            format!(
+                "Has no coordinator confirm the {api} by which it leaves, and does not try again"
+            )
+        }
         AsksFormer { api, broker } => {
             format!("Sends {api} to {broker}, which no longer coordinates")
         }

@@ -84,11 +84,16 @@ fn only_4_4_starts_a_share_group_at_the_beginning_of_an_added_partition() {
 }
 
 #[test]
-fn a_rebalance_that_a_racks_outage_would_start_is_warned_of() {
-    let brokers =
-        "[brokers.a]\nrack = 'x'\n[brokers.b]\nrack = 'y'\n[cluster]\ncoordinators = 'apart'";
-    let text = scenario(&[brokers, ORDERS, READER, "client.rack = 'x'"], "b stop");
-    warned_at(&text, "b stop", &["may start a rebalance"]);
+fn a_racks_outage_starts_a_rebalance_only_before_4_4() {
+    for (version, rebalances) in [("4.3", 1), ("4.4", 0)] {
+        let cluster = format!(
+            "[brokers.a]\nrack = 'x'\n[brokers.b]\nrack = 'y'
+            [cluster]\ncoordinators = 'apart'\nversion = '{version}'"
+        );
+        let reader = "[consumers.c]\ntopics = ['orders']\ngroup.id = 'g'\nclient.rack = 'x'";
+        let script = format!("b stop\nwait 11m\nexpect group g rebalances={rebalances}");
+        play(&[&cluster, ORDERS, reader], &script);
+    }
 }
 
 #[test]

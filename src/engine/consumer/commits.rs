@@ -208,8 +208,23 @@ impl Consumer {
     pub fn arm_auto_commit(&mut self, cx: &mut Context) {
         let is_due = cx.has_started() && self.process.next_auto_commit.is_none();
         if let Some(due) = self.next_auto_commit(cx.now()).filter(|_| is_due) {
+            let due = self.let_drift(cx, due);
             self.process.next_auto_commit = Some(due);
             cx.after(due - cx.now(), Alarm::AutoCommit);
+        }
+    }
+
+    /// Java counts each interval from the poll that found the last one over, so only the first
+    /// ends at a known moment. Steady traffic has its own tolerance for that.
+    fn let_drift(&self, cx: &Context, due: Time) -> Time {
+        let setting = Setting::AutoCommitIntervalMs;
+        let interval = self.app.settings.duration(setting);
+        let drifts = !self.is_librdkafka() && self.inbox.work.is_none();
+        match self.process.assigned_at {
+            Some(start) if drifts && due > start + interval => {
+                cx.chance.turn_after(setting, cx.now(), start, interval)
+            }
+            _ => due,
         }
     }
 

@@ -162,7 +162,7 @@ impl Consumer {
             Phase::Stopped => return,
         }
         if self.is_stranded(cx) || self.misses_leader(cx) || self.brings_topic_back(cx) {
-            self.process.metadata.refresh(cx);
+            self.look_for_leaders(cx);
         }
         self.heed_denials(cx);
         match self.joined_group() {
@@ -172,6 +172,16 @@ impl Consumer {
         }
         self.look_up_positions(cx);
         self.continue_poll(cx);
+    }
+
+    /// librdkafka's group logic does not see these answers, and so hears of no deletion from them.
+    fn look_for_leaders(&mut self, cx: &Context) {
+        let known = &self.process.metadata.image;
+        let is_deleted =
+            |topic: &Name| known.topic_id(topic) > 0 && cx.metadata().topic_id(topic) == 0;
+        if !(self.subscribes_by_metadata() && self.inbox.topics.iter().any(is_deleted)) {
+            self.process.metadata.refresh(cx);
+        }
     }
 
     /// Whether its application is calling `poll()` again and again.
@@ -368,10 +378,10 @@ impl Actor for Consumer {
             !(self.subscribes_by_metadata() || self.matches_pattern())
                 || self.process.metadata.image.topic_id(topic) > 0
         });
-        if self.process.metadata.is_unsatisfied(awaited)
-            || self.process.metadata.has_lost_connection(cx)
-        {
+        if self.process.metadata.has_lost_connection(cx) {
             self.process.metadata.refresh(cx);
+        } else if self.process.metadata.is_unsatisfied(awaited) {
+            self.look_for_leaders(cx);
         }
         self.watch_for_first_topic(cx);
         self.proceed(cx);

@@ -14,7 +14,9 @@ use std::rc::Rc;
 use super::replication::Replica;
 use super::runtime::{Alarm, Exchange, Outgoing, Party, StateKey};
 use super::world::World;
-use crate::kafka::{BrokerId, Coordinated, Epoch, InternalTopic, Name, Offset, PartitionId, Time};
+use crate::kafka::{
+    Api, BrokerId, Coordinated, Epoch, InternalTopic, Name, Offset, PartitionId, Time,
+};
 use crate::small::{SmallMap, SmallSet};
 use crate::trace::CoordinatorState;
 use storage::Saved;
@@ -113,6 +115,12 @@ impl World<'_> {
                 .host
                 .is_none_or(|(host, _)| self.cx.network.bars(client, host))
         })
+    }
+
+    /// Whether a share consumer has asked for its assignment since then, and still waits for it.
+    pub fn delays_share_assignment(&self, since: Time) -> bool {
+        let mut taken = self.coordination.shards.values().flat_map(|shard| &shard.taken);
+        taken.any(|it| it.request.api() == Api::ShareGroupHeartbeat && it.sent >= since)
     }
 
     /// When the oldest request left that the share coordinator has taken and not answered.

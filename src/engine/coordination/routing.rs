@@ -3,10 +3,14 @@
 use std::rc::Rc;
 
 use crate::engine::groups::group_of;
-use crate::engine::runtime::{Alarm, Cause, Enrolment, Exchange, Lean, Party, Request};
+use crate::engine::runtime::{
+    Alarm, Cause, Enrolment, Exchange, HeartbeatPurpose, Lean, Outgoing, Party, Request,
+};
 use crate::engine::world::World;
 use crate::kafka::settings::Setting;
-use crate::kafka::{Api, Behaviour, BrokerId, Coordinated, Duration, ErrorCode, PartitionId};
+use crate::kafka::{
+    Api, Behaviour, BrokerId, Coordinated, Duration, ErrorCode, Offset, PartitionId,
+};
 use crate::trace::CoordinatorState;
 use crate::trace::event::{CoordinatorEvent, Insight};
 
@@ -24,6 +28,16 @@ pub(super) fn subject(coordinator: &Party, request: &Request) -> Option<Coordina
         ) => Some(Coordinated::Transaction(id.clone())),
         _ => None,
     }
+}
+
+/// Whether a member says that it goes, which no client says twice.
+pub(super) fn is_leave(request: &Request) -> bool {
+    matches!(
+        request,
+        Request::LeaveGroup(_)
+            | Request::ConsumerGroupHeartbeat(_, HeartbeatPurpose::Leaving)
+            | Request::ShareGroupHeartbeat { purpose: HeartbeatPurpose::Leaving, .. }
+    )
 }
 
 impl World<'_> {
@@ -83,8 +97,20 @@ impl World<'_> {
         let id = self.home(&exchange.to, &exchange.request);
         if let Some(id) = id.filter(|_| self.cx.network.is_awaited(&exchange)) {
             self.coordination.found.remove(&(exchange.from.clone(), id.clone()));
-            self.offer(&id, exchange);
+            match is_leave(&exchange.request) {
+                true => self.fail_leave(exchange),
+                false => self.offer(&id, exchange),
+            }
         }
+    }
+
+    /// A coordinator that has not heard of it keeps the member until its session ends.
+    pub(super) fn fail_leave(&mut self, exchange: Rc<Exchange>) {
+        self.cx.me = exchange.from.clone();
+        self.cx.tell(CoordinatorEvent::GivesUpLeave(exchange.request.api()));
+        self.cx.me = Party::GroupCoordinator;
+        self.groups.heartbeats_stopped(&mut self.cx, &exchange.from);
+        self.cx.respond_at_once(exchange, Err(ErrorCode::CoordinatorNotAvailable));
     }
 
     /// A producer that has been fenced is refused from memory.
@@ -99,6 +125,8 @@ impl World<'_> {
             Request::JoinGroup(_) => {
                 group_of(request).is_none_or(|it| !self.groups.groups.contains_key(it))
             }
+            // These take effect in its memory, and only their answers wait.
+            Request::ConsumerGroupHeartbeat(..) | Request::ShareGroupHeartbeat { .. } => false,
             _ => !matches!(request.api(), Api::Heartbeat | Api::LeaveGroup | Api::OffsetFetch),
         }
     }
@@ -132,15 +160,12 @@ impl World<'_> {
             self.cx.note_delivery(&exchange);
             return self.cx.respond_at_once(exchange, Err(ErrorCode::CoordinatorNotAvailable));
         }
-        let coordinated = subject(&exchange.to, &exchange.request).expect("it has a home");
-        self.note_delay(&exchange);
-        self.cx.me = exchange.from.clone();
-        let event = CoordinatorEvent::KeepsAsking { api, coordinated, partition: id.clone(), why };
-        match exchange.from.is_server() {
-            true => self.cx.tell(event),
-            false => self.cx.tell_caller(event, Insight::RequestRetryUnseen),
-        }
         self.cx.turn_away(&exchange);
+        if is_leave(&exchange.request) {
+            return self.fail_leave(exchange);
+        }
+        self.note_delay(&exchange);
+        self.tell_of_retries(id, &exchange, why);
         if api == Api::WriteShareGroupState {
             let patience = match self.cx.chance.of(Cause::TimeoutRace) {
                 Some(Lean::Early) => 25,
@@ -152,12 +177,35 @@ impl World<'_> {
         self.keep_waiting(id, exchange, why);
     }
 
+    pub(super) fn tell_of_retries(
+        &mut self,
+        id: &PartitionId,
+        exchange: &Exchange,
+        why: CoordinatorState,
+    ) {
+        let coordinated = subject(&exchange.to, &exchange.request).expect("it has a home");
+        let (api, partition) = (exchange.request.api(), id.clone());
+        let event = CoordinatorEvent::KeepsAsking { api, coordinated, partition, why };
+        self.cx.me = exchange.from.clone();
+        match exchange.from.is_server() {
+            true => self.cx.tell(event),
+            false => self.cx.tell_caller(event, Insight::RequestRetryUnseen),
+        }
+    }
+
     /// A leader repeats a write five times. A read it begins again with the group's next fetch.
+    /// A leave that has timed out stays in the log.
     pub fn give_up_write(&mut self, exchange: Rc<Exchange>) {
         let Some(id) = self.home(&exchange.to, &exchange.request) else { return };
         if self.shard(&id).waiting.extract_if(.., |it| it.id == exchange.id).count() > 0 {
             self.cx.note_delivery(&exchange);
-            self.cx.respond_at_once(exchange, Err(ErrorCode::CoordinatorNotAvailable));
+            return self.cx.respond_at_once(exchange, Err(ErrorCode::CoordinatorNotAvailable));
+        }
+        let is_its_answer = |(_, message): &mut (Offset, Outgoing)| matches!(message, Outgoing::Response(asked, _) if asked.id == exchange.id);
+        let shard = self.shard(&id);
+        if is_leave(&exchange.request) && shard.unsent.extract_if(.., is_its_answer).count() > 0 {
+            shard.taken.retain(|taken| taken.id != exchange.id);
+            self.fail_leave(exchange);
         }
     }
 

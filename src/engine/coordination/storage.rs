@@ -2,16 +2,17 @@
 
 use std::rc::Rc;
 
-use super::routing::subject;
+use super::routing::{is_leave, subject};
 use crate::engine::groups::{GroupOffsets, Members};
-use crate::engine::runtime::{Batch, Exchange, Outgoing, Party, StateKey};
+use crate::engine::runtime::{Alarm, Batch, Exchange, Outgoing, Party, StateKey};
 use crate::engine::transactions::Transaction;
 use crate::engine::world::World;
-use crate::kafka::{Api, BrokerId, Coordinated, Offset, PartitionId};
+use crate::kafka::settings::Setting;
+use crate::kafka::{Api, Behaviour, BrokerId, Coordinated, ErrorCode, Offset, PartitionId};
 use crate::small::SmallMap;
-use crate::trace::ShareWindow;
 use crate::trace::event::CoordinatorEvent;
 use crate::trace::message::{Failure, MessageFate};
+use crate::trace::{CoordinatorState, ShareWindow};
 
 /// A record's value.
 pub enum Saved {
@@ -71,18 +72,40 @@ impl World<'_> {
                 continue;
             };
             let Some(leader) = self.informed_leader(&id) else { continue };
-            // These two are answered from memory.
-            let is_read = matches!(api, Api::Heartbeat | Api::JoinGroup);
+            // These are answered from memory.
+            let is_read = matches!(api, Api::Heartbeat | Api::JoinGroup)
+                || (api == Api::LeaveGroup
+                    && !self.cx.setup.cluster.release.has(Behaviour::AnswersLeaveAfterWrite));
             let end = if is_read { Offset(0) } else { leader.log.end() };
             if let Outgoing::Response(exchange, _) = &message
                 && leader.log.hw() < end
-                && self.lacks_follower(&id)
             {
-                self.note_delay(exchange);
-                self.cx.me = exchange.to.clone();
-                self.cx.tell(CoordinatorEvent::AwaitsFollowers { api, partition: id.clone() });
+                self.note_wait(&id, exchange);
             }
             self.shard(&id).unsent.push((end, message));
+        }
+    }
+
+    /// Tells what keeps an answer, if that is more than the followers' next fetch.
+    fn note_wait(&mut self, id: &PartitionId, exchange: &Rc<Exchange>) {
+        let (api, state) = (exchange.request.api(), self.shard_state(id));
+        let (is_leave, is_below) =
+            (is_leave(&exchange.request), state == CoordinatorState::UnderMinIsr);
+        let lacks_follower = self.lacks_follower(id);
+        self.cx.me = exchange.to.clone();
+        if is_leave && (lacks_follower || is_below) {
+            let limit = self.cx.setup.cluster.settings.duration(Setting::OffsetsCommitTimeoutMs);
+            self.cx.after(limit, Alarm::LastTry(exchange.clone()));
+        }
+        if lacks_follower {
+            self.note_delay(exchange);
+            self.cx.tell(CoordinatorEvent::AwaitsFollowers { api, partition: id.clone() });
+        } else if is_below
+            && !is_leave
+            && matches!(api, Api::ConsumerGroupHeartbeat | Api::ShareGroupHeartbeat)
+        {
+            self.tell_of_retries(id, exchange, state);
+            self.note_code(&exchange.from, ErrorCode::CoordinatorNotAvailable);
         }
     }
 
@@ -160,7 +183,12 @@ impl World<'_> {
             self.load(id, host);
         }
         for exchange in unanswered {
-            if self.cx.network.is_awaited(&exchange) {
+            if !self.cx.network.is_awaited(&exchange) {
+                continue;
+            }
+            if is_leave(&exchange.request) {
+                self.fail_leave(exchange);
+            } else {
                 self.note_delay(&exchange);
                 self.route_to_coordinator(&exchange);
             }

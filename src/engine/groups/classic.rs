@@ -8,7 +8,7 @@ use crate::engine::runtime::{
     Party, Reply,
 };
 use crate::kafka::settings::Setting;
-use crate::kafka::{Assignor, Duration, ErrorCode, GroupState, MemberId, Name, Time};
+use crate::kafka::{Api, Assignor, Duration, ErrorCode, GroupState, MemberId, Name, Time, Traffic};
 use crate::small::SmallMap;
 use crate::trace::event::{Excerpt, GroupEvent, RebalanceReason};
 use crate::trace::{MemberView, TimerKind};
@@ -28,6 +28,8 @@ pub struct ClassicGroup {
     /// How long it stays in that state at most, until that time is over.
     pub(super) patience: Option<Duration>,
     pub(super) members: SmallMap<MemberId, Member>,
+    /// Those that have been given an id to join with, and until when a rebalance waits for them.
+    pub(super) pending: SmallMap<MemberId, Time>,
 }
 
 #[derive(Clone)]
@@ -54,6 +56,7 @@ impl ClassicGroup {
             is_gathering: false,
             patience: None,
             members: SmallMap::new(),
+            pending: SmallMap::new(),
         }
     }
 
@@ -92,12 +95,28 @@ impl ClassicGroup {
         self.members.values().all(|member| member.join_request.assignors.contains(assignor))
     }
 
+    /// A newcomer that is not static is first given its id, and joins again with that. The model
+    /// spares it that round unless the answer would be held.
+    fn stalls_over_id(&self, cx: &Context, member: &GroupMetadata, process: &Party) -> bool {
+        let answer =
+            Traffic::Responses { client: process.client().cloned(), api: Some(Api::JoinGroup) };
+        member.instance.is_none()
+            && !self.members.contains_key(&member.member)
+            && cx.network.holds().iter().any(|(hold, _)| hold.covers(&answer))
+    }
+
     pub fn join(&mut self, cx: &mut Context, join_request: &JoinRequest, exchange: Rc<Exchange>) {
         let (group_metadata, process) =
             (&join_request.subscription.group_metadata, exchange.from.clone());
         if !join_request.assignors.iter().any(|assignor| self.is_supported(assignor)) {
             return cx.respond(exchange, Err(ErrorCode::InconsistentGroupProtocol));
         }
+        if self.stalls_over_id(cx, group_metadata, &process) {
+            self.pending.insert(group_metadata.member, cx.now() + join_request.session_timeout);
+            cx.after(join_request.session_timeout, Alarm::SessionTimeout(self.name.clone()));
+            return cx.respond(exchange, Err(ErrorCode::MemberIdRequired));
+        }
+        self.pending.remove(&group_metadata.member);
         let predecessor = self
             .with_instance(group_metadata.instance.as_ref())
             .filter(|holder| *holder != group_metadata.member);
@@ -199,7 +218,8 @@ impl ClassicGroup {
     }
 
     fn complete_join(&mut self, cx: &mut Context) {
-        let all_joined = self.members.values().all(|member| member.parked.is_some());
+        let all_joined = self.members.values().all(|member| member.parked.is_some())
+            && self.pending.values().all(|until| *until <= cx.now());
         if self.state == GroupState::PreparingRebalance && all_joined && !self.is_gathering {
             self.next_generation(cx);
         }
@@ -349,8 +369,8 @@ impl ClassicGroup {
             .collect();
         if let Some((_, member)) = dead.first() {
             self.rebalance(cx, RebalanceReason::SessionExpired(member.session.process.clone()));
-            self.complete_join(cx);
         }
+        self.complete_join(cx);
     }
 
     pub fn members(&self) -> Vec<MemberView> {

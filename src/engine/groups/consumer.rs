@@ -33,6 +33,8 @@ pub(super) struct Member {
     pub(super) target: Partitions,
     pub(super) assigned: Partitions,
     pub(super) revoking: Partitions,
+    /// What it has of a topic that has since been created again. To Kafka these are other partitions.
+    pub(super) outdated: Partitions,
     /// A static member that has closed, and whose place is kept.
     pub(super) is_away: bool,
 }
@@ -157,7 +159,7 @@ impl ConsumerGroup {
             }
             None => {
                 self.raise_epoch(cx, RebalanceReason::Joins(process.clone()));
-                let (target, assigned, revoking) = Default::default();
+                let (target, assigned, revoking, outdated) = Default::default();
                 Member {
                     join_request,
                     session,
@@ -165,6 +167,7 @@ impl ConsumerGroup {
                     target,
                     assigned,
                     revoking,
+                    outdated,
                     is_away: false,
                 }
             }
@@ -213,6 +216,12 @@ impl ConsumerGroup {
         if self.epoch == self.target_epoch {
             return;
         }
+        let gone = self.seen.iter().filter(|old| !subscribed.contains(old));
+        let gone: Partitions = gone.map(|(_, id)| id.clone()).collect();
+        for member in self.members.values_mut() {
+            member.outdated.extend(&member.assigned & &gone);
+            member.target = &member.target - &gone;
+        }
         let candidate = |member: &Member| MemberSubscription {
             owned: member.target.clone(),
             ..member.join_request.subscription.clone()
@@ -251,8 +260,9 @@ impl ConsumerGroup {
         else {
             return;
         };
-        member.revoking = &(&member.assigned - &member.target) & owned;
-        member.assigned = &member.assigned & &member.target;
+        let kept = &member.target - &std::mem::take(&mut member.outdated);
+        member.revoking = &(&member.assigned - &kept) & owned;
+        member.assigned = &member.assigned & &kept;
         if !member.revoking.is_empty() {
             return cx.tell(GroupEvent::Revokes {
                 member: member.session.process.clone(),

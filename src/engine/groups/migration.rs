@@ -61,6 +61,7 @@ impl GroupCoordinator {
                     target,
                     assigned: assignment,
                     revoking,
+                    outdated: Partitions::new(),
                     is_away: false,
                 },
             );
@@ -180,12 +181,13 @@ impl ConsumerGroup {
         {
             self.raise_epoch(cx, RebalanceReason::Joins(process.clone()));
         }
-        let (epoch, target, assigned, revoking) =
-            old.map(|old| (old.epoch, old.target, old.assigned, old.revoking)).unwrap_or_default();
-        let join_request = join_request.clone();
+        let (epoch, target, assigned, revoking, outdated) = old
+            .map(|old| (old.epoch, old.target, old.assigned, old.revoking, old.outdated))
+            .unwrap_or_default();
+        let (join_request, is_away) = (join_request.clone(), false);
         self.members.insert(
             id,
-            Member { join_request, session, epoch, target, assigned, revoking, is_away: false },
+            Member { join_request, session, epoch, target, assigned, revoking, outdated, is_away },
         );
 
         self.update_targets(cx);

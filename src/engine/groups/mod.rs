@@ -224,19 +224,22 @@ fn serve(cx: &mut Context, name: &Name, group: &mut Group, exchange: Rc<Exchange
         ) => consumer_group.serve_classic(cx, &exchange),
         (Request::OffsetFetch { .. }, _) => return group.offsets.fetch(cx, name, exchange.clone()),
         (Request::OffsetCommit { offsets, .. }, _)
-            if offsets.keys().any(|id| cx.metadata().partition(id).is_none()) =>
+            if offsets.keys().all(|id| cx.metadata().partition(id).is_none()) =>
         {
             Err(ErrorCode::UnknownTopicOrPartition)
         }
         (Request::OffsetCommit { group_metadata, offsets, is_automatic, .. }, _) => {
             let rights = cx.rights(&exchange.from);
-            let may_read = |id: &PartitionId| rights.check_topic(Permission::Read, &id.topic);
-            let denial = offsets.keys().try_for_each(may_read);
+            let admit = |id: &PartitionId| match cx.metadata().partition(id) {
+                Some(_) => rights.check_topic(Permission::Read, &id.topic),
+                None => Err(ErrorCode::UnknownTopicOrPartition),
+            };
+            let refusal = offsets.keys().try_for_each(admit);
             let offsets: Offsets =
-                offsets.clone().into_iter().filter(|(id, _)| may_read(id).is_ok()).collect();
+                offsets.clone().into_iter().filter(|(id, _)| admit(id).is_ok()).collect();
             group.check(group_metadata.as_ref(), &offsets, false).and_then(|()| {
                 group.offsets.commit(cx, name, &offsets, *is_automatic);
-                denial.map(|()| Reply::Done)
+                refusal.map(|()| Reply::Done)
             })
         }
         (Request::TxnOffsetCommit { transactional_id, producer, protocol, .. }, _) => {

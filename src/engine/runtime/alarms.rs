@@ -17,7 +17,7 @@ pub enum Alarm {
     RequestTimeout(Rc<Exchange>),
     /// A former coordinator has kept a request for as long as a write may take.
     Rediscovery(Rc<Exchange>),
-    /// A leader has used up its tries to write a share partition's state.
+    /// A leader has used up its tries to write a share partition's state, or a member's leave times out.
     LastTry(Rc<Exchange>),
     /// A broker has been starting or stopping for as long as it may.
     Lifecycle,

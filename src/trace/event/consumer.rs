@@ -66,6 +66,7 @@ pub enum CommitEvent {
 #[derive(Debug, PartialEq)]
 pub enum MemberEvent {
     SeesPartitionsChange,
+    SeesRacksChange,
     HearsOfRebalance {
         is_stalled: bool,
     },

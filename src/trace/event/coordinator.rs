@@ -15,6 +15,8 @@ pub enum CoordinatorEvent {
         partition: PartitionId,
         why: CoordinatorState,
     },
+    /// A member does not repeat a leave that has failed.
+    GivesUpLeave(Api),
     /// A client asks an isolated broker that has been replaced.
     AsksFormer { api: Api, broker: BrokerId },
     /// A coordinator's answer waits for a follower that does not fetch.

@@ -137,8 +137,10 @@ class Consumer:
             settings = {**settings, "group.id": "stepmark no group", "enable.auto.commit": "false"}
         self.client = confluent_kafka.Consumer(settings)
         self.revoked: list[Json] = []
+        self.named: list[str] = []
 
     def subscribe(self, topics: list[str]) -> None:
+        self.named = [topic for topic in topics if not topic.startswith("^")]
         self.client.subscribe(topics, on_revoke=self.give_up, on_lost=self.give_up)
 
     def give_up(self, _client: object, partitions: list[TopicPartition]) -> None:
@@ -189,6 +191,9 @@ class Consumer:
     def refresh(self) -> None:
         """Only an answer about all topics reaches the library's group logic."""
         with suppress(KafkaException):
+            # Its cache keeps a deleted topic until it asks by name, as its own refresh does.
+            for topic in self.named:
+                self.client.list_topics(topic, REFRESH_SECONDS)
             self.client.list_topics(timeout=REFRESH_SECONDS)
 
     def store(self, offsets: list[Json]) -> bool:

@@ -2,6 +2,7 @@
 //! `ConsumerMembershipManager`. Heartbeats go on by themselves; all else needs the poll loop.
 
 mod leaving;
+mod snapshot;
 
 use super::Consumer;
 use crate::engine::assignors::{self, AssignedBy};
@@ -10,8 +11,11 @@ use crate::engine::runtime::{
     MemberSubscription, Partitions, Party, Reply, Request,
 };
 use crate::kafka::settings::{Scope, Setting};
-use crate::kafka::{Assignor, Duration, ErrorCode, Exception, MemberId, Name, PartitionId, Time};
+use crate::kafka::{
+    Assignor, BrokerId, Coordinated, Duration, ErrorCode, Exception, MemberId, Name, Time,
+};
 use crate::trace::event::{Insight, MemberEvent, Revocation};
+use snapshot::MetadataSnapshot;
 
 const JOIN_RETRY: Duration = Duration::seconds(1);
 
@@ -25,8 +29,10 @@ pub struct MembershipManager {
     reported: (MemberId, Option<i32>),
     /// What it last held, which a sticky assignor is told of even after it has let go.
     last_held: Partitions,
-    /// As the group's leader: the topics that it assigned, and the partitions that they had.
-    assigned_for: Option<(Vec<Name>, Vec<PartitionId>)>,
+    /// As the group's leader: what it knew when it assigned.
+    assigned_for: Option<MetadataSnapshot>,
+    /// A broker whose going or return it will notice only after its next assignment.
+    seen_late: Option<BrokerId>,
     /// Under KIP-848: an assignment that the poll loop has yet to take up.
     offered: Option<Partitions>,
     /// It has given up its place without saying so, and will once its application calls it.
@@ -195,10 +201,39 @@ impl Consumer {
             && !self.app.settings.uses_consumer_protocol()
     }
 
-    fn has_nothing_to_join_for(&self) -> bool {
+    fn knows_no_topic(&self) -> bool {
         self.subscribes_by_metadata()
-            && self.process.membership.state == MemberState::Unjoined
             && self.process.metadata.image.partitions_of(&self.inbox.topics).is_empty()
+    }
+
+    fn has_nothing_to_join_for(&self) -> bool {
+        self.knows_no_topic() && !self.is_member() && !self.process.membership.is_joining()
+    }
+
+    /// librdkafka neither rejoins nor leaves once its last topic is gone, and so lets its session run out.
+    fn sit_out(&mut self, cx: &mut Context) {
+        self.give_up(cx, &self.held(), Revocation::Eager);
+        cx.fall_silent();
+        let membership = &mut self.process.membership;
+        (membership.generation, membership.assigned_for) = (None, None);
+        membership.state = MemberState::MustRejoin;
+    }
+
+    /// Java's classic member gives up nothing for a rebalance until it is told of a coordinator.
+    fn awaits_coordinator(&self, cx: &Context) -> bool {
+        let cluster = &cx.setup.cluster;
+        let is_offline = |group| {
+            let home = Coordinated::Group(group).partition(&cluster.settings);
+            let home = cx.metadata().partition(&home);
+            // An isolated one goes on answering.
+            let deceives = |last| cx.reaches(last) && cx.network.is_isolated(last);
+            home.is_some_and(|it| it.leader.is_none() && !deceives(it.last_leader))
+        };
+        cluster.hosts_coordinators()
+            && !self.is_librdkafka()
+            && !self.app.settings.uses_consumer_protocol()
+            && !self.process.cursors.is_empty()
+            && self.group().is_some_and(is_offline)
     }
 
     /// Each second it tries to join, and asks for metadata first.
@@ -234,17 +269,14 @@ impl Consumer {
             return;
         }
         self.follow_pattern(cx);
-        let membership = &mut self.process.membership;
-        let image = &self.process.metadata.image;
-        if membership
-            .assigned_for
-            .take_if(|(topics, known)| image.partitions_of(topics) != *known)
-            .is_some()
-            && membership.state == MemberState::Stable
-        {
-            cx.tell(MemberEvent::SeesPartitionsChange);
-            membership.state = MemberState::MustRejoin;
+        self.follow_metadata(cx);
+        if self.knows_no_topic() && !self.process.membership.is_joining() {
+            return self.sit_out(cx);
         }
+        if self.awaits_coordinator(cx) {
+            return;
+        }
+        let membership = &self.process.membership;
         let patience = self.app.settings.duration(Setting::MaxPollIntervalMs);
         let must_rejoin = membership.state == MemberState::MustRejoin;
         if must_rejoin && !self.process.awaits_last_commit && self.insists_on_commit(cx, patience) {
@@ -340,6 +372,7 @@ impl Consumer {
                 cx.tell(MemberEvent::HearsOfRebalance { is_stalled: membership.stalled.is_some() });
                 membership.state = MemberState::MustRejoin;
             }
+            (_, Err(ErrorCode::MemberIdRequired)) => membership.state = MemberState::MustRejoin,
             (_, Err(ErrorCode::UnknownMemberId | ErrorCode::IllegalGeneration)) => {
                 (membership.generation, membership.state) = (None, MemberState::Unjoined)
             }
@@ -409,11 +442,10 @@ impl Consumer {
         let assignments = members
             .as_ref()
             .map(|members| assignors::assign(assignor, members, image, assigned_by));
-        let topics = members.map(|members| {
-            members.into_iter().flat_map(|member| member.topics).collect::<Vec<_>>()
-        });
-        self.process.membership.assigned_for =
-            topics.map(|topics| (topics.clone(), image.partitions_of(&topics)));
+        self.process.membership.assigned_for = None;
+        if let Some(members) = members {
+            self.take_snapshot(members.into_iter().flat_map(|member| member.topics).collect());
+        }
         if let Some(group_metadata) = self.own_group_metadata() {
             cx.request(Party::GroupCoordinator, Request::SyncGroup(group_metadata, assignments));
         }

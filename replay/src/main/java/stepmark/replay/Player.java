@@ -36,6 +36,7 @@ final class Player {
         if (client.start()) {
           ClientActor<?> actor = deployment.actors().get(client.name(), ClientActor.class);
           world.restartTimers();
+          world.suspendAutoCommits();
           long startMs = Threads.nowMs();
           actor.start(client.settings());
           values = settler.settle(Ending.LONG_CALL, () -> deployment.awaitedGroup(actor), startMs);
@@ -44,6 +45,7 @@ final class Player {
     }
     for (Mirror mirror : world.mirrors()) {
       if (mirror.spec().start()) {
+        world.suspendAutoCommits();
         mirror.start(mirror.spec().settings());
         values = settler.settle(Ending.LONG_CALL);
       }

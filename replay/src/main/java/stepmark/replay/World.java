@@ -105,6 +105,10 @@ final class World {
   }
 
   /** Keeps set-up from counting towards the clients' periodic tasks. */
+  void suspendAutoCommits() {
+    clients().forEach(ClientActor::suspendAutoCommit);
+  }
+
   void restartTimers() {
     clients().forEach(ClientActor::restartTimers);
   }

@@ -105,6 +105,13 @@ public abstract class ClientActor<P extends ClientProcess> extends Actor {
     return false;
   }
 
+  public final void suspendAutoCommit() {
+    P running = process;
+    if (running != null) {
+      running.suspendAutoCommit();
+    }
+  }
+
   public final void restartTimers() {
     P running = process;
     if (running != null) {

@@ -24,6 +24,9 @@ interface ClientProcess {
     return Ticker.ANY_SPEED;
   }
 
+  /** Keeps it from auto-committing until its timers restart. */
+  default void suspendAutoCommit() {}
+
   /** Has its periodic tasks count from now. */
   default void restartTimers() {}
 }

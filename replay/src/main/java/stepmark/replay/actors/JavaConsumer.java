@@ -123,6 +123,11 @@ final class JavaConsumer implements ConsumerProcess {
   }
 
   @Override
+  public void suspendAutoCommit() {
+    membership.suspendAutoCommit();
+  }
+
+  @Override
   public void restartTimers() {
     membership.restartAutoCommit();
   }

@@ -196,6 +196,11 @@ final class LibrdkafkaConsumer implements ConsumerProcess {
   }
 
   @Override
+  public void suspendAutoCommit() {
+    timers.suspendAutoCommit();
+  }
+
+  @Override
   public void restartTimers() {
     timers.restart();
   }

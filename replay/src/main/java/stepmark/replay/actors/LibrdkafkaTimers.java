@@ -20,6 +20,7 @@ final class LibrdkafkaTimers {
   private final Map<String, Object> settings;
   private volatile long committedAtMs;
   private volatile long refreshedAtMs;
+  private volatile boolean isSuspended;
 
   LibrdkafkaTimers(Map<String, Object> settings) {
     this.settings = settings;
@@ -29,6 +30,11 @@ final class LibrdkafkaTimers {
   void restart() {
     committedAtMs = Threads.nowMs();
     refreshedAtMs = committedAtMs;
+    isSuspended = false;
+  }
+
+  void suspendAutoCommit() {
+    isSuspended = true;
   }
 
   /** What the library is given. */
@@ -46,7 +52,7 @@ final class LibrdkafkaTimers {
     long lastMs = lastTurnMs(committedAtMs, milliseconds(AUTO_COMMIT, 5_000));
     boolean due = lastMs > committedAtMs && !"false".equals(settings.get("enable.auto.commit"));
     committedAtMs = lastMs;
-    return due;
+    return due && !isSuspended;
   }
 
   /** Tells whether it is due, and if so counts it as done. */

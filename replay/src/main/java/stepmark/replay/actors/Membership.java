@@ -6,6 +6,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.LongUnaryOperator;
 import org.apache.kafka.clients.consumer.ConsumerGroupMetadata;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.internals.ClassicKafkaConsumer;
@@ -77,15 +78,27 @@ final class Membership {
     }
   }
 
+  void suspendAutoCommit() {
+    setAutoCommitTimer(intervalMs -> Integer.MAX_VALUE);
+  }
+
   void restartAutoCommit() {
+    setAutoCommitTimer(intervalMs -> intervalMs);
+  }
+
+  private void setAutoCommitTimer(LongUnaryOperator fromInterval) {
     if (classic != null && Internals.get(classic, "autoCommitEnabled", Boolean.class)) {
+      int intervalMs = Internals.get(classic, "autoCommitIntervalMs", Integer.class);
       Internals.get(classic, "nextAutoCommitTimer", Timer.class)
-          .updateAndReset(Internals.get(classic, "autoCommitIntervalMs", Integer.class));
+          .updateAndReset(fromInterval.applyAsLong(intervalMs));
     } else if (group != null && classic == null) {
       String path = "delegate.applicationEventHandler.networkThread.requestManagers";
-      Internals.get(client, path, RequestManagers.class)
-          .commitRequestManager
-          .ifPresent(CommitRequestManager::resetAutoCommitTimer);
+      CommitRequestManager commits =
+          Internals.get(client, path, RequestManagers.class).commitRequestManager.orElseThrow();
+      Optional<?> state = Internals.get(commits, "autoCommitState", Optional.class);
+      state
+          .map(it -> Internals.get(it, "autoCommitInterval", Long.class))
+          .ifPresent(ms -> commits.resetAutoCommitTimer(fromInterval.applyAsLong(ms)));
     }
   }
 
