@@ -91,7 +91,7 @@ fn a_racks_outage_starts_a_rebalance_only_before_4_4() {
             [cluster]\ncoordinators = 'apart'\nversion = '{version}'"
         );
         let reader = "[consumers.c]\ntopics = ['orders']\ngroup.id = 'g'\nclient.rack = 'x'";
-        let script = format!("b stop\nwait 11m\nexpect group g rebalances={rebalances}");
+        let script = format!("a crash\nwait 20s\nexpect group g rebalances={rebalances}");
         play(&[&cluster, ORDERS, reader], &script);
     }
 }
