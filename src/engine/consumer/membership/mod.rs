@@ -246,6 +246,21 @@ impl Consumer {
         }
     }
 
+    /// Under KIP-848 its fetches tell it of a deleted topic, before or after its coordinator does.
+    fn notice_deleted_match(&mut self, cx: &Context) {
+        let known = &self.process.metadata.image;
+        let is_deleted =
+            |topic: &Name| known.topic_id(topic) > 0 && cx.metadata().topic_id(topic) == 0;
+        let is_late = cx.chance.of(Cause::Connections) == Some(Lean::Late);
+        if self.matches_pattern()
+            && self.app.settings.uses_consumer_protocol()
+            && self.process.cursors.keys().any(|id| is_deleted(&id.topic))
+            && (!is_late || self.process.membership.offered.is_some())
+        {
+            self.process.metadata.refresh(cx);
+        }
+    }
+
     fn follow_pattern(&mut self, cx: &mut Context) {
         let membership = &self.process.membership;
         if !self.matches_pattern()
@@ -268,6 +283,7 @@ impl Consumer {
         if self.has_nothing_to_join_for() || self.group_denial(cx).is_some() {
             return;
         }
+        self.notice_deleted_match(cx);
         self.follow_pattern(cx);
         self.follow_metadata(cx);
         if self.knows_no_topic() && !self.process.membership.is_joining() {
