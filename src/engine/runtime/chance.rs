@@ -5,7 +5,7 @@ use crate::kafka::{Duration, Time};
 
 /// The settings of the timers whose moment is partly chance. Those marked `true` act on a deadline.
 /// The others have none, and a run that sees one before half its period is over relies on no luck.
-const PHASED: [(Setting, bool); 17] = [
+const PHASED: [(Setting, bool); 18] = [
     (Setting::ReplicaLagTimeMaxMs, true),
     (Setting::BrokerSessionTimeoutMs, true),
     (Setting::SessionTimeoutMs, true),
@@ -21,6 +21,7 @@ const PHASED: [(Setting, bool); 17] = [
     (Setting::LeaderImbalanceCheckIntervalSeconds, false),
     (Setting::UncleanLeaderElectionIntervalMs, false),
     (Setting::MetadataMaxAgeMs, false),
+    (Setting::AutoCommitIntervalMs, false),
     (Setting::LogRetentionCheckIntervalMs, false),
     (Setting::LogCleanerBackoffMs, false),
     (Setting::RemoteLogManagerTaskIntervalMs, false),
