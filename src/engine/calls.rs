@@ -54,7 +54,7 @@ impl<'a> World<'a> {
                 self.running_consumer(consumer)?;
                 let (group_metadata, offsets) = match &self.hosts[consumer].program {
                     Program::Consumer(consumer) => {
-                        (consumer.group_metadata(), consumer.positions())
+                        (consumer.group_metadata(), consumer.reported_positions())
                     }
                     _ => Default::default(),
                 };

@@ -280,7 +280,7 @@ impl Consumer {
                 .or(reached)
             {
                 let position = OffsetAndEpoch { offset, epoch: Some(epoch) };
-                cursor.position = Some(position);
+                (cursor.position, cursor.has_read) = (Some(position), true);
                 self.process.stored.extend(stores.then_some((partition, position)));
             }
         }

@@ -17,6 +17,8 @@ const BACKOFF: Duration = Duration(500);
 #[derive(Default)]
 pub struct Cursor {
     pub position: Option<OffsetAndEpoch>,
+    /// Whether a poll has brought it there, rather than a seek, a reset or a committed offset.
+    pub has_read: bool,
     need: Option<Need>,
     /// Whether its reset policy, rather than a seek, says where it goes.
     is_reset: bool,
@@ -63,6 +65,12 @@ impl Consumer {
             .iter()
             .filter_map(|(id, cursor)| Some((id.clone(), cursor.position?)))
             .collect()
+    }
+
+    /// Those that its application can ask for. librdkafka tells none before it has read there.
+    pub fn reported_positions(&self) -> Offsets {
+        let is_told = |id: &PartitionId| !self.is_librdkafka() || self.process.cursors[id].has_read;
+        self.positions().into_iter().filter(|(id, _)| is_told(id)).collect()
     }
 
     pub(super) fn assign(&mut self, cx: &mut Context, partitions: &[PartitionId]) {
