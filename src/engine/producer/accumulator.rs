@@ -26,8 +26,10 @@ pub struct Outgoing {
     pub due: Time,
     /// Whether it was reported as failed while a request still carried it.
     pub expired: bool,
-    /// Whether its sequence has changed since its first attempt.
+    /// Whether its sequence has changed since its last attempt.
     pub is_renumbered: bool,
+    /// Whether its next attempt, by chance, leaves before its topic's id has been refreshed.
+    pub keeps_topic_id: bool,
     /// That of the leader to which it last went.
     pub leader_epoch: Option<Epoch>,
     /// What it counts against `buffer.memory` or `queue.buffering.max.kbytes`.
@@ -51,6 +53,7 @@ impl Outgoing {
             due,
             expired: false,
             is_renumbered: false,
+            keeps_topic_id: false,
             leader_epoch: None,
             memory: 0,
             is_split: false,
@@ -85,6 +88,11 @@ impl Outgoing {
             LIBRDKAFKA_HEADER_BYTES + batch.partition.topic.len() + self.bytes_with(record);
         request <= batch_size.min(settings.limit(Setting::MessageMaxBytes))
             && batch.payloads.len() < settings.limit(Setting::BatchNumMessages)
+    }
+
+    /// That of its first record. Ids rise in the order of the calls.
+    pub fn first_id(&self) -> Option<u32> {
+        self.batch.payloads.first().map(|first| first.id)
     }
 
     fn is_open(&self) -> bool {
@@ -185,12 +193,14 @@ impl Accumulator {
     /// Takes the batches that were begun by a moment. Of librdkafka's, later records stay.
     pub fn take_older(&mut self, moment: Time) -> Vec<Outgoing> {
         let mut old = self.take(|head| head.created <= moment);
-        for outgoing in old.iter_mut().filter(|it| it.is_open() && it.taken.last() > Some(&moment))
-        {
+        let has_later =
+            |it: &&mut Outgoing| it.batch.sequence.is_none() && it.taken.last() > Some(&moment);
+        for outgoing in old.iter_mut().filter(has_later) {
             let kept = outgoing.taken.partition_point(|time| *time <= moment);
             let mut rest =
                 Outgoing::new(outgoing.batch.partition.clone(), outgoing.taken[kept], outgoing.due);
             rest.taken = outgoing.taken.split_off(kept);
+            (rest.batch.attempts, rest.spared) = (outgoing.batch.attempts, outgoing.spared);
             for record in outgoing.batch.payloads.split_off(kept) {
                 rest.memory += record.value_bytes;
                 rest.push(record);
@@ -200,13 +210,38 @@ impl Accumulator {
         old
     }
 
-    /// Takes a batch back for another attempt. Only sequences can restore its old place.
+    /// Adds to a batch of librdkafka's those behind it that fit and do not back off.
+    pub fn top_up(&mut self, outgoing: &mut Outgoing, settings: &Settings, now: Time) {
+        let largest =
+            settings.limit(Setting::BatchSize).min(settings.limit(Setting::MessageMaxBytes));
+        while let Some(next) = self
+            .take(|head| {
+                let (own, more) = (&outgoing.batch, &head.batch);
+                own.partition == more.partition
+                    && !head.is_backing_off(now)
+                    && own.run().or(more.run()).is_none()
+                    && own.bytes + more.bytes <= largest
+                    && own.count() + more.count() <= settings.limit(Setting::BatchNumMessages)
+            })
+            .pop()
+        {
+            outgoing.memory += next.memory;
+            outgoing.taken.extend(next.taken);
+            next.batch.payloads.into_iter().for_each(|record| outgoing.push(record));
+        }
+    }
+
+    /// Takes a batch back for another attempt. librdkafka restores its old place, and Java can
+    /// only by sequences.
     pub fn put_back(&mut self, outgoing: Outgoing) {
         self.records += outgoing.batch.count();
         self.memory += outgoing.memory;
         let queue = self.queues.entry(outgoing.batch.partition.clone()).or_default();
-        let is_earlier = |queued: &&Outgoing| {
-            queued.batch.sequence.is_some() && queued.batch.sequence < outgoing.batch.sequence
+        let is_earlier = |queued: &&Outgoing| match outgoing.taken.is_empty() {
+            true => {
+                queued.batch.sequence.is_some() && queued.batch.sequence < outgoing.batch.sequence
+            }
+            false => queued.first_id() < outgoing.first_id(),
         };
         queue.insert(queue.iter().take_while(is_earlier).count(), outgoing);
     }

@@ -20,6 +20,7 @@ impl Producer {
         invalid: &SmallSet<u32>,
     ) {
         let request = self.process.in_flight.entry(broker).or_default().pop_front();
+        let mut gaps = SmallSet::new();
         for (outgoing, result) in
             request.into_iter().flat_map(|request| request.batches).zip(results)
         {
@@ -29,6 +30,10 @@ impl Producer {
                 Ok(_) => {}
             }
             let batch = &outgoing.batch;
+            // Java closes the gap of a refused batch at once, with others still on their way.
+            let leaves_gap =
+                self.is_java() && self.transactional_id().is_none() && batch.sequence.is_some();
+            let gap = leaves_gap.then(|| batch.partition.clone());
             match result {
                 // Too late for the application, but it shows that the sequences have no gap.
                 Ok(_) if outgoing.expired => self.process.sequencer.settle(batch, true),
@@ -53,11 +58,9 @@ impl Producer {
                     if code.exception().is_retriable()
                         || code == ErrorCode::OutOfOrderSequenceNumber =>
                 {
-                    let (partition, is_gap) = (
-                        batch.partition.clone(),
-                        code == ErrorCode::OutOfOrderSequenceNumber
-                            && self.process.sequencer.is_next(batch),
-                    );
+                    let is_gap = code == ErrorCode::OutOfOrderSequenceNumber
+                        && !outgoing.is_renumbered
+                        && self.process.sequencer.is_next(batch);
                     if batch.is_told() {
                         cx.tell(ProducerEvent::GetsRetriableError(
                             code,
@@ -65,13 +68,14 @@ impl Producer {
                         ));
                     }
                     if self.retry(cx, outgoing, code.exception()) && is_gap {
-                        self.renumber(cx, &partition);
+                        gaps.extend(gap);
                     }
                 }
                 Err(code @ (ErrorCode::InvalidTimestamp | ErrorCode::InvalidRecord))
                     if self.is_java() =>
                 {
-                    self.give_up_invalid(cx, batch, code, invalid)
+                    self.give_up_invalid(cx, batch, code, invalid);
+                    gaps.extend(gap);
                 }
                 // librdkafka too keeps the broker's code only for a single invalid record.
                 Err(ErrorCode::InvalidTimestamp) if invalid.len() > 1 => {
@@ -79,15 +83,12 @@ impl Producer {
                 }
                 Err(code) => {
                     self.give_up(cx, batch, code.exception());
-                    // The other parts have their numbers already.
-                    if outgoing.is_split
-                        && self.transactional_id().is_none()
-                        && self.process.buffer.queue(&batch.partition).any(|it| it.is_split)
-                    {
-                        self.renumber(cx, &batch.partition);
-                    }
+                    gaps.extend(gap);
                 }
             }
+        }
+        if !gaps.is_empty() {
+            self.renumber(cx, &gaps);
         }
     }
 
@@ -105,22 +106,30 @@ impl Producer {
         }
     }
 
-    /// The leader lacks records that it had acknowledged, so the producer starts its numbers again.
-    fn renumber(&mut self, cx: &mut Context, partition: &PartitionId) {
+    /// Starts the numbers again where one response has shown gaps, under one new epoch.
+    fn renumber(&mut self, cx: &mut Context, gaps: &SmallSet<PartitionId>) {
         let process = &mut self.process;
-        let in_flight =
-            process.in_flight.values_mut().flatten().flat_map(|request| &mut request.batches);
-        let open =
-            process.buffer.queue(partition).chain(in_flight).filter(|outgoing| !outgoing.expired);
-        let numbered = open.filter(|outgoing| {
-            outgoing.batch.partition == *partition && outgoing.batch.sequence.is_some()
-        });
-        let numbered = numbered.map(|outgoing| {
-            outgoing.is_renumbered = true;
-            &mut outgoing.batch
-        });
-        if let Some(epoch) = process.sequencer.renumber(numbered.collect()) {
-            cx.tell(ProducerEvent::Renumbers(epoch, partition.clone()));
+        let Some(epoch) = process.sequencer.next_epoch() else { return };
+        let mut is_told = false;
+        for partition in gaps.iter() {
+            let in_flight =
+                process.in_flight.values_mut().flatten().flat_map(|request| &mut request.batches);
+            let open = process.buffer.queue(partition).chain(in_flight).filter(|it| !it.expired);
+            let numbered = open.filter(|outgoing| {
+                outgoing.batch.partition == *partition && outgoing.batch.sequence.is_some()
+            });
+            let numbered = Vec::from_iter(numbered.map(|outgoing| {
+                outgoing.is_renumbered = true;
+                &mut outgoing.batch
+            }));
+            if !numbered.is_empty() {
+                cx.tell(ProducerEvent::Renumbers(epoch, partition.clone()));
+                is_told = true;
+            }
+            process.sequencer.renumber(partition, numbered);
+        }
+        if !is_told {
+            cx.tell(ProducerEvent::BumpsEpoch(epoch));
         }
     }
 

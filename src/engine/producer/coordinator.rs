@@ -62,6 +62,11 @@ impl Producer {
         if (2..=TOLD_ATTEMPTS).contains(&attempts) {
             cx.tell_caller(TransactionalEvent::Resends(request.api()), Insight::RequestRetryUnseen);
         }
+        // librdkafka drops a broker that its metadata no longer lists, and so a former coordinator.
+        let mut fenced = self.process.metadata.image.fenced.iter();
+        if attempts == 1 && !self.is_java() && fenced.any(|id| cx.network.is_isolated(*id)) {
+            cx.close_connection(&kind.server());
+        }
         cx.request(kind.server(), request);
         cx.after(self.patience(cx.chance), Alarm::Backoff);
         self.process.transaction.pending_request =
@@ -230,6 +235,12 @@ impl Producer {
                 State::Abortable(code.exception())
             }
             ErrorCode::TopicAuthorizationFailed => State::Fatal(Exception::Kafka),
+            // Java does not expect these from a group's coordinator, and wraps them.
+            ErrorCode::InvalidProducerIdMapping | ErrorCode::InvalidTxnState
+                if api == Api::TxnOffsetCommit && self.is_java() =>
+            {
+                State::Fatal(Exception::Kafka)
+            }
             // Outside a produce response, a stale epoch means that the producer is fenced.
             ErrorCode::InvalidProducerEpoch => State::Fatal(Exception::ProducerFenced),
             _ => State::Fatal(code.exception()),

@@ -74,6 +74,8 @@ struct Process {
     sequencer: Sequencer,
     partitioner: Partitioner,
     buffer: Accumulator,
+    /// While a `flush()` waits, the id of the last record before it.
+    flushes_through: Option<u32>,
     in_flight: SmallMap<BrokerId, VecDeque<InFlight>>,
     /// When the first linger that its sender sleeps for began, and when it ends.
     lingers: Option<(Time, Time)>,
@@ -165,6 +167,21 @@ impl Producer {
             || in_flight.any(|outgoing| !outgoing.expired)
     }
 
+    /// Ends every linger, also of records that come while the `flush()` waits.
+    fn flush(&mut self, now: Time) {
+        self.process.flushes_through = self.sent.back().map(|sent| sent.payload.id);
+        self.process.buffer.flush(now);
+    }
+
+    /// Java's waits for the batches that were there before it, and librdkafka's for all.
+    fn flush_waits(&self) -> bool {
+        let process = &self.process;
+        let in_flight = process.in_flight.values().flatten().flat_map(|request| &request.batches);
+        let mut open = process.buffer.heads().chain(in_flight.filter(|it| !it.expired));
+        process.flushes_through.is_some()
+            && open.any(|it| !self.is_java() || it.first_id() <= process.flushes_through)
+    }
+
     /// For how long a Java producer has taken the wrong broker for a leader.
     pub fn stale_for(&self, now: Time) -> Option<Duration> {
         self.process.metadata.stale_for(now).filter(|_| self.is_java())
@@ -177,6 +194,9 @@ impl Producer {
 
     /// Wakes the sender: it ends what is overdue, sends batches, ends a transaction, closes.
     fn proceed(&mut self, cx: &mut Context) {
+        if !self.flush_waits() {
+            self.process.flushes_through = None;
+        }
         self.take_backlog(cx);
         self.expire(cx);
         if self.is_stranded(cx) && self.process.next_search.is_none() {
@@ -187,6 +207,9 @@ impl Producer {
         self.take_backlog(cx);
         self.process.awaits_leader = self.is_stranded(cx);
         self.enrol(cx);
+        if self.flush_waits() {
+            self.process.buffer.flush(cx.now());
+        }
         self.drain(cx);
         self.sleep(cx);
         if self.has_pending_records() {
@@ -296,7 +319,7 @@ impl Client for Producer {
             }
             _ => {
                 cx.tell_caller(ClientEvent::Calls(Method::Flush), Insight::Flushing);
-                self.process.buffer.flush(cx.now());
+                self.flush(cx.now());
             }
         }
         self.proceed(cx);
@@ -306,7 +329,8 @@ impl Client for Producer {
     fn is_busy(&self, call: &Call) -> bool {
         match call {
             Call::Send(_) | Call::Forward { .. } | Call::Flush => {
-                self.has_pending_records() && self.send_obstacle() != Some(Exception::IllegalState)
+                let is_stranded = self.send_obstacle() == Some(Exception::IllegalState);
+                self.app.blocked.is_some() || (self.has_pending_records() && !is_stranded)
             }
             Call::KeepSending(_) | Call::StopSending => false,
             _ => self.app.blocked.is_some(),

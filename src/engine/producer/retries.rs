@@ -4,7 +4,7 @@ use super::Producer;
 use super::accumulator::Outgoing;
 use super::sender::InFlight;
 use super::transaction::State;
-use crate::engine::runtime::{Alarm, Batch, Chance, Context, Party};
+use crate::engine::runtime::{Alarm, Batch, Cause, Chance, Context, Lean, Party};
 use crate::kafka::settings::{Scope, Setting};
 use crate::kafka::{BrokerId, Decision, Duration, Exception, Time};
 use crate::small::SmallMap;
@@ -101,11 +101,14 @@ impl Producer {
     ) {
         let requests = self.process.in_flight.remove(&broker).unwrap_or_default();
         self.refresh_metadata(cx);
-        for outgoing in requests
+        // The question about its topics may need a new connection, as the retries do.
+        let is_overtaken = self.is_java() && cx.chance.of(Cause::Connections) == Some(Lean::Late);
+        for mut outgoing in requests
             .into_iter()
             .flat_map(|request| request.batches)
             .filter(|outgoing| !outgoing.expired)
         {
+            outgoing.keeps_topic_id = is_overtaken && outgoing.batch.attempts == 1;
             self.retry(cx, outgoing, exception);
         }
     }
@@ -151,7 +154,16 @@ impl Producer {
                 expired.push(outgoing.batch.clone());
             }
         }
-        expired.iter().for_each(|batch| self.time_out(cx, batch));
+        for batch in &expired {
+            // It doubts only the numbers of a batch that it has retried.
+            if batch.attempts == 1 && self.transactional_id().is_none() {
+                cx.fire(TimerKind::Delivery(cx.me.clone()));
+                self.fail(cx, &batch.payloads, Exception::Timeout);
+                self.process.sequencer.forget(batch);
+            } else {
+                self.time_out(cx, batch);
+            }
+        }
     }
 
     fn time_out(&mut self, cx: &mut Context, batch: &Batch) {

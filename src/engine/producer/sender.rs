@@ -74,6 +74,11 @@ impl Producer {
             });
             let ready: SmallSet<_> = ready.map(|head| head.batch.partition.clone()).collect();
             let mut taken = self.process.buffer.take(|head| ready.contains(&head.batch.partition));
+            if self.repacks_retries(cx) {
+                for retry in taken.iter_mut().filter(|outgoing| outgoing.batch.attempts > 0) {
+                    self.process.buffer.top_up(retry, &self.app.settings, cx.now());
+                }
+            }
             let batches: Vec<_> =
                 taken.iter_mut().map(|outgoing| self.attempt(cx, broker, outgoing)).collect();
             if batches.iter().any(|batch| batch.smallest_bytes() > LARGEST_REQUEST) {
@@ -96,6 +101,12 @@ impl Producer {
         }
     }
 
+    /// Without sequences, librdkafka makes a new batch for each attempt. The jitter of their
+    /// back-offs decides whether several retries share one, whatever has caused them.
+    fn repacks_retries(&self, cx: &Context) -> bool {
+        !self.is_java() && !self.app.settings.is_idempotent() && cx.chance.lean == Some(Lean::Early)
+    }
+
     /// Java waits as long as it has the leader wait, and is taken to be first.
     fn brokers_timeout(&self, cx: &Context) -> Option<Duration> {
         let limit = self.app.settings.duration(Setting::RequestTimeoutMs);
@@ -108,9 +119,12 @@ impl Producer {
 
     fn attempt(&mut self, cx: &mut Context, broker: BrokerId, outgoing: &mut Outgoing) -> Batch {
         outgoing.batch.attempts += 1;
+        let is_renumbered = std::mem::take(&mut outgoing.is_renumbered);
         let (known, id) = (&self.process.metadata.image, &outgoing.batch.partition);
         outgoing.leader_epoch = known.partition(id).map(|partition| partition.leader_epoch);
-        outgoing.batch.topic_id = known.topic_id(&id.topic);
+        if !std::mem::take(&mut outgoing.keeps_topic_id) {
+            outgoing.batch.topic_id = known.topic_id(&id.topic);
+        }
         outgoing.batch.enrolled = self.process.transaction.enrolled;
         self.process.sequencer.number(&mut outgoing.batch);
         let Batch { partition, payloads, sequence, .. } = &outgoing.batch;
@@ -128,7 +142,6 @@ impl Producer {
         } else if outgoing.batch.attempts == Batch::TOLD_ATTEMPTS + 1 {
             cx.tell(ProducerEvent::KeepsRetrying(Values::of(payloads)));
         } else if outgoing.batch.is_told() {
-            let is_renumbered = std::mem::take(&mut outgoing.is_renumbered);
             let numbered = if is_renumbered { Sequence::Renumbered } else { Sequence::Kept };
             let sequence = sequence.map(|(_, first)| numbered(first));
             let event = ProducerEvent::Retries { values: Values::of(payloads), broker, sequence };

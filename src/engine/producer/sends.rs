@@ -49,6 +49,11 @@ pub(super) enum Refusal {
     Blocked(Shortage),
 }
 
+/// The records and the memory in librdkafka's queue, with one more payload.
+fn with_queued((records, memory): (usize, usize), payload: &Payload) -> (usize, usize) {
+    (records + payload.count(), memory + payload.value_bytes * payload.count())
+}
+
 impl Producer {
     /// Sends on what a consumer has polled.
     pub fn forward(
@@ -159,6 +164,10 @@ impl Producer {
             call.chosen = None;
             self.app.blocked.take_if(|(method, _)| *method == Method::Send);
         }
+        if is_new && !self.is_java() {
+            failed.extend(self.take_surplus(call).map(|payload| (payload, Exception::QueueFull)));
+            shortage = shortage.filter(|_| !call.payloads.is_empty());
+        }
         let is_too_large =
             failed.iter().any(|(_, exception)| *exception == Exception::RecordTooLarge);
         let event = match is_new {
@@ -190,7 +199,26 @@ impl Producer {
         if shortage == Some(Shortage::Memory) || (call.flush && shortage.is_none()) {
             self.process.buffer.flush(cx.now());
         }
+        if call.flush && shortage.is_none() && thrown.is_none() {
+            self.flush(cx.now());
+        }
         shortage.into_iter().for_each(|shortage| self.wait_for(cx, call, shortage, is_new));
+    }
+
+    /// Of the records that are to wait for their topic, takes those beyond librdkafka's queue.
+    fn take_surplus(&self, call: &mut SendCall) -> impl Iterator<Item = Arc<Payload>> + use<> {
+        let mut surplus = Vec::new();
+        if !call.payloads.is_empty() {
+            let mut load = self.load();
+            call.payloads.retain(|payload| {
+                let more = with_queued(load, payload);
+                let fits = !self.overfills_queue(more);
+                load = if fits { more } else { load };
+                surplus.extend((!fits).then(|| payload.clone()));
+                fits
+            });
+        }
+        surplus.into_iter()
     }
 
     fn wait_for(&mut self, cx: &mut Context, call: &SendCall, shortage: Shortage, is_new: bool) {
@@ -302,7 +330,11 @@ impl Producer {
     pub(super) fn load(&self) -> (usize, usize) {
         let in_flight =
             self.process.in_flight.values().flatten().flat_map(|request| &request.batches);
-        in_flight.fold(self.process.buffer.load(), |(records, memory), outgoing| {
+        let waiting = self.process.backlog.iter().filter(|call| call.is_told && !self.is_java());
+        let queued = waiting
+            .flat_map(|call| &call.payloads)
+            .fold(self.process.buffer.load(), |load, payload| with_queued(load, payload));
+        in_flight.fold(queued, |(records, memory), outgoing| {
             (records + outgoing.batch.count(), memory + outgoing.memory)
         })
     }
@@ -318,11 +350,14 @@ impl Producer {
                 _ => Ok(()),
             };
         }
-        let is_full = (1..records + payload.count())
-            .contains(&settings.limit(Setting::QueueBufferingMaxMessages))
-            || memory + needed
-                > settings.limit(Setting::QueueBufferingMaxKbytes).saturating_mul(1024);
+        let is_full = self.overfills_queue((records + payload.count(), memory + needed));
         if is_full { Err(Refusal::Failed(Exception::QueueFull)) } else { Ok(()) }
+    }
+
+    fn overfills_queue(&self, (records, memory): (usize, usize)) -> bool {
+        let limit = |setting| self.app.settings.limit(setting);
+        (1..records).contains(&limit(Setting::QueueBufferingMaxMessages))
+            || memory > limit(Setting::QueueBufferingMaxKbytes).saturating_mul(1024)
     }
 
     /// What it knows of a topic, after asking if that is too little for this send.

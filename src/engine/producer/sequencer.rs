@@ -74,7 +74,7 @@ impl Sequencer {
         }
     }
 
-    /// Lets go of a batch that has run out of retries. Java does not think of the gap that it leaves.
+    /// Lets go of a batch whose gap Java does not think of.
     pub fn forget(&mut self, batch: &Batch) {
         if let Some((entry, (_, first))) =
             self.partitions.get_mut(&batch.partition).zip(batch.sequence)
@@ -88,17 +88,21 @@ impl Sequencer {
         self.is_distrusted = true;
     }
 
-    /// Moves to a new epoch, which it returns, and numbers a partition's open batches under it.
-    pub fn renumber(&mut self, mut batches: Vec<&mut Batch>) -> Option<Epoch> {
+    /// Moves to a new epoch, which it returns.
+    pub fn next_epoch(&mut self) -> Option<Epoch> {
         let producer = self.producer.as_mut()?;
         producer.epoch = producer.epoch.next();
-        let epoch = producer.epoch;
+        Some(producer.epoch)
+    }
+
+    /// Numbers a partition's open batches from 0, which ends any doubt about it.
+    pub fn renumber(&mut self, partition: &PartitionId, mut batches: Vec<&mut Batch>) {
+        self.partitions.remove(partition);
         batches.sort_by_key(|batch| batch.sequence);
         for batch in batches {
             batch.sequence = None;
             self.number(batch);
         }
-        Some(epoch)
     }
 
     pub fn settle(&mut self, batch: &Batch, acknowledged: bool) {
@@ -131,8 +135,6 @@ impl Sequencer {
         for entry in self.partitions.values_mut().filter(|entry| entry.outstanding.is_empty()) {
             has_gap |= std::mem::take(&mut entry.in_doubt) && entry.acknowledged != entry.next;
         }
-        let producer = self.producer.as_mut().filter(|_| has_gap)?;
-        producer.epoch = producer.epoch.next();
-        Some(producer.epoch)
+        if has_gap { self.next_epoch() } else { None }
     }
 }
