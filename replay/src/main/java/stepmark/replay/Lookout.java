@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ExecutionException;
 import java.util.stream.Collectors;
+import stepmark.replay.actors.ProducerActor;
 import stepmark.replay.clock.Ticker;
 import stepmark.replay.clock.boot.Clock;
 import stepmark.replay.plan.Pace;
@@ -168,12 +169,23 @@ final class Lookout {
     long wantedMs = Math.min(Math.min(growingMs, leftMs / 4), pace.longestTickMs());
     long ms = Math.min(leftMs, Math.max(SHORTEST_TICK_MS, wantedMs));
     // A producer's timeouts each count from the one before, so a late one would shift them all.
-    long timeoutMs = Clock.msUntilWaitEnds(SHORTEST_TIMEOUT_MS, SENDER_THREAD);
+    long timeoutMs =
+        Math.min(Clock.msUntilWaitEnds(SHORTEST_TIMEOUT_MS, SENDER_THREAD), msUntilExpiry());
     if (items.isEmpty() || timeoutMs > ms) {
       return ms;
     }
     timedOutAtMs = Threads.nowMs() + timeoutMs;
     return timeoutMs + 1;
+  }
+
+  /** A sender that keeps retrying has no long wait, and one tick would expire several batches. */
+  private long msUntilExpiry() {
+    return world.deployments().stream()
+        .flatMap(deployment -> deployment.actors().clients())
+        .filter(ProducerActor.class::isInstance)
+        .flatMapToLong(producer -> ((ProducerActor) producer).msUntilExpiry().stream())
+        .min()
+        .orElse(Clock.NEVER);
   }
 
   /** For the log, which then shows what has kept a line going. */

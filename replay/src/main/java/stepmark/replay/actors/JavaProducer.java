@@ -7,6 +7,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
@@ -24,6 +25,7 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.common.utils.ProducerIdAndEpoch;
+import stepmark.replay.clock.boot.Clock;
 import stepmark.replay.support.Internals;
 import stepmark.replay.support.Threads;
 
@@ -274,6 +276,11 @@ final class JavaProducer implements ProducerProcess {
   private boolean fitInBuffer(List<Delivery> deliveries, int partitions) {
     long bytes = deliveries.stream().mapToLong(Delivery::size).sum();
     return 2 * bytes + (long) partitions * buffer().poolableSize() <= buffer().availableMemory();
+  }
+
+  OptionalLong msUntilExpiry() {
+    long ms = accumulator.nextExpiryTimeMs() - Clock.currentTimeMillis();
+    return ms > 0 ? OptionalLong.of(ms) : OptionalLong.empty();
   }
 
   boolean awaitsMemory() {

@@ -72,7 +72,9 @@ public abstract class PollingActor<P extends PollingProcess> extends ClientActor
 
   public final void perform(ConsumerCall call) {
     clearFailure();
-    running();
+    if (!(call instanceof ConsumerCall.StopPolling)) {
+      running();
+    }
     call.accept(this);
   }
 
@@ -129,7 +131,11 @@ public abstract class PollingActor<P extends PollingProcess> extends ClientActor
 
   @Override
   public final void visit(ConsumerCall.StopPolling stop) {
-    P consumer = running();
+    P consumer = process();
+    if (consumer == null) {
+      pace = null;
+      return;
+    }
     call(
         stop.verb(),
         Obstacle.NONE,

@@ -7,6 +7,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.concurrent.ExecutionException;
 import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
@@ -76,6 +77,13 @@ public final class ProducerActor extends ClientActor<ProducerProcess>
             .anyMatch(actor -> actor instanceof ProducerActor other && other.hasStuckMarkers());
   }
 
+  /** How long until Kafka's own producer next gives up on a batch, if it has one. */
+  public OptionalLong msUntilExpiry() {
+    return process() instanceof JavaProducer java && !isFlowing()
+        ? java.msUntilExpiry()
+        : OptionalLong.empty();
+  }
+
   private boolean writesToIsolated(TopicPartition partition) {
     Integer broker = link.lastWrittenTo(partition);
     return broker != null && environment.network().isIsolated(broker);
@@ -135,8 +143,11 @@ public final class ProducerActor extends ClientActor<ProducerProcess>
 
   @Override
   public void visit(ProducerCall.StopSending stop) {
-    running();
-    call(stop.verb(), Obstacle.NONE, steady::stop);
+    if (process() == null) {
+      steady.stop();
+    } else {
+      call(stop.verb(), Obstacle.NONE, steady::stop);
+    }
   }
 
   @Override
