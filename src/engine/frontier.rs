@@ -36,8 +36,10 @@ impl World<'_> {
     /// Notes the clients that would have hung up by now, and so have asked for metadata.
     pub fn note_idle_connections(&mut self) {
         for host in self.hosts.values() {
-            if matches!(&host.program, Program::Producer(it) if it.stale_for(self.cx.now()) > Some(IDLE_CONNECTION))
-            {
+            if matches!(
+                &host.program,
+                Program::Producer(it) if it.stale_for(self.cx.now()) > Some(IDLE_CONNECTION)
+            ) {
                 self.cx.depart(&host.party, Departure::ClosesIdleConnection);
             }
         }

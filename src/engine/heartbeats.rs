@@ -34,7 +34,10 @@ impl World<'_> {
         let unheard = members.clone().filter(|(_, host)| self.is_unheard(host));
         let unheard = unheard.map(|(_, host)| host.party.clone()).collect();
         let changed = members.filter(|(_, host)| {
-            matches!(&host.program, Program::Consumer(it) if it.misjudges_coordinator(self.is_unanswered(host)))
+            matches!(
+                &host.program,
+                Program::Consumer(it) if it.misjudges_coordinator(self.is_unanswered(host))
+            )
         });
         for name in changed.map(|(name, _)| name.clone()).collect::<Vec<_>>() {
             if let Some(ClientHost { program: Program::Consumer(consumer), party, .. }) =

@@ -87,7 +87,12 @@ impl Simulation<'_> {
     /// When the next beat has to be through, and the time up to which it settles.
     fn plan_beat(&self) -> (Time, Time) {
         let Beats { settled, horizon, .. } = self.beats;
-        let is_stuck = |host: &ClientHost| matches!(&host.program, Program::Producer(it) if it.is_stuck(self.now()));
+        let is_stuck = |host: &ClientHost| {
+            matches!(
+                &host.program,
+                Program::Producer(it) if it.is_stuck(self.now())
+            )
+        };
         let is_calm =
             settled >= self.last_news() + CALMS_DOWN && !self.steady_hosts().any(is_stuck);
         let stride = if is_calm { self.calm_stride() } else { BUSY_STRIDE };
@@ -205,7 +210,12 @@ impl World<'_> {
     }
 
     fn send_steadily(&mut self, until: Time) {
-        let sends = |host: &ClientHost| matches!(&host.program, Program::Producer(it) if it.steady_topics().next().is_some());
+        let sends = |host: &ClientHost| {
+            matches!(
+                &host.program,
+                Program::Producer(it) if it.steady_topics().next().is_some()
+            )
+        };
         let names = self.hosts.iter().filter(|(_, host)| sends(host)).map(|(name, _)| name.clone());
         for name in Vec::from_iter(names) {
             let (producer, cx) = self.producer(&name);

@@ -18,8 +18,11 @@ pub fn take(
 ) -> (Vec<Query>, Events) {
     let (mut chart, mut prose, mut events) = (Vec::new(), Events::new(), events.iter().cloned());
     while let Some((event, span)) = events.next() {
-        if !matches!(&event, Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(info))) if info.trim().eq_ignore_ascii_case("chart"))
-        {
+        if !matches!(
+            &event,
+            Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(info)))
+                if info.trim().eq_ignore_ascii_case("chart")
+        ) {
             prose.push((event, span));
             continue;
         }

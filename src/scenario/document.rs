@@ -96,7 +96,11 @@ pub fn parts(text: &str, start: usize, found: &mut Diagnostics) -> Option<Vec<Pa
 }
 
 fn opens_script(event: &Event) -> bool {
-    matches!(event, Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(info))) if info.trim().eq_ignore_ascii_case("kafka"))
+    matches!(
+        event,
+        Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(info)))
+            if info.trim().eq_ignore_ascii_case("kafka")
+    )
 }
 
 /// A block without its closing fence runs on to the end of the file, or of the next block.

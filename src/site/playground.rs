@@ -8,8 +8,8 @@ use tera::Context;
 use super::batch::Batch;
 use super::content::Scenario;
 use crate::kafka::help;
-use crate::scenario::secrets;
-use crate::walkthrough::Walkthrough;
+use crate::scenario::{Run, secrets};
+use crate::walkthrough::{Verification, Walkthrough};
 
 const ENGINE: &[u8] = include_bytes!("../../playground/engine.wasm.xz");
 const UNPACKER: &[u8] = include_bytes!("../../playground/unpacker.wasm");
@@ -35,11 +35,14 @@ pub fn add(batch: &mut Batch) {
 }
 
 pub fn add_source(batch: &mut Batch, scenario: &Scenario, walkthrough: &Walkthrough) {
-    let runs = walkthrough.scenario.runs.iter().zip(&walkthrough.verifications).map(|(run, verification)| {
+    let describe = |(run, verification): (&Run, &Verification)| {
         let steps: Vec<&str> = run.steps.iter().map(|step| step.id.as_str()).collect();
-        json!({ "variant": run.variant_id(), "steps": steps, "checked": verification.model_only.is_none() })
-    });
-    let published = json!({ "source": secrets::publishable(&scenario.source.text), "runs": runs.collect::<Vec<_>>() });
+        let checked = verification.model_only.is_none();
+        json!({ "variant": run.variant_id(), "steps": steps, "checked": checked })
+    };
+    let runs = walkthrough.scenario.runs.iter().zip(&walkthrough.verifications).map(describe);
+    let source = secrets::publishable(&scenario.source.text);
+    let published = json!({ "source": source, "runs": Vec::from_iter(runs) });
     batch.offer(&scenario.path(None, "source.js"), || {
         Ok(format!("var PLAYGROUND_SCENARIO = {published};\n"))
     });

@@ -36,7 +36,12 @@ const JOINED: [(&str, &[&str]); 6] = [
 const BUNDLED: [(&str, &[&str]); 3] = [
     (
         "css/playground.css",
-        &["css/playground/page.css", "css/playground/tools.css", "css/playground/stage.css", "css/playground/narrow.css"],
+        &[
+            "css/playground/page.css",
+            "css/playground/tools.css",
+            "css/playground/stage.css",
+            "css/playground/narrow.css",
+        ],
     ),
     (
         "css/embedded.css",

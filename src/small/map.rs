@@ -1,3 +1,5 @@
+//! The map, with as much of `BTreeMap`'s interface as is used.
+
 use std::borrow::Borrow;
 use std::cmp::Ordering;
 use std::ops::{Bound, Index, RangeBounds, RangeFull};

@@ -1,3 +1,5 @@
+//! The set, with as much of `BTreeSet`'s interface as is used.
+
 use std::borrow::Borrow;
 use std::ops::{BitAnd, BitOr, RangeBounds, RangeFull, Sub};
 use std::{fmt, iter, slice, vec};

@@ -101,7 +101,13 @@ fn beliefs(scenes: [Scene; 2]) -> Vec<Row> {
 impl Scene<'_> {
     /// How many steps away the nearest `expect` of this field is.
     fn distance_to_claim(self, query: &Query) -> Option<usize> {
-        let is_about = |claim: &Assertion| matches!(claim, Assertion::Field(it) if (&it.query.subject, it.query.field) == (&query.subject, query.field));
+        let is_about = |claim: &Assertion| {
+            matches!(
+                claim,
+                Assertion::Field(it)
+                    if (&it.query.subject, it.query.field) == (&query.subject, query.field)
+            )
+        };
         let steps = self.run.steps.iter().enumerate();
         let claiming =
             steps.filter(|(_, step)| step.expectations.iter().any(|it| is_about(&it.assertion)));

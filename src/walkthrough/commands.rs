@@ -219,7 +219,10 @@ fn eligible_leaders(run: &Run, cluster: usize) -> Option<String> {
     let (is_on, target) = (run.setups[cluster].cluster.elr, Target::of(run, cluster));
     let mut expectations = run.steps.iter().flat_map(|step| &step.expectations);
     let is_subject = expectations.any(|expectation| {
-        matches!(&expectation.assertion, Assertion::Field(condition) if condition.query.field == Field::Elr)
+        matches!(
+            &expectation.assertion,
+            Assertion::Field(condition) if condition.query.field == Field::Elr
+        )
     });
     let verb = if is_on { "upgrade" } else { "downgrade" };
     let command = Command::new("kafka-features.sh", target).push(verb, verb.len());

@@ -79,8 +79,11 @@ pub(super) fn changes((run, trace): (&Run, &Trace), (other, its): (&Run, &Trace)
                     .then(|| (invariant.to_string(), verdicts.map(|it| it.to_string())))?
             }
         };
-        let is_model_only = !matches!(&expected.assertion, Assertion::Field(it) if it.query.subject != Subject::Clock);
-Some(Change { span: expected.span, number, field, is_model_only, values })
+        let is_model_only = !matches!(
+            &expected.assertion,
+            Assertion::Field(it) if it.query.subject != Subject::Clock
+        );
+        Some(Change { span: expected.span, number, field, is_model_only, values })
     });
     failed.collect()
 }

@@ -13,7 +13,8 @@ const SCRIPTS: &str = include_str!("../../docs/scripts.md");
 
 #[test]
 fn the_examples_of_scripts_play_with_their_front_matter() {
-    let (setup, mut examples) = (blocks(SCRIPTS, "```", "toml")[0], blocks(SCRIPTS, "```", "kafka"));
+    let (setup, mut examples) =
+        (blocks(SCRIPTS, "```", "toml")[0], blocks(SCRIPTS, "```", "kafka"));
     let about_acls = examples.pop().unwrap();
     assert!(examples.len() > 5 && about_acls.starts_with("admin grant"));
     for script in examples {
@@ -47,8 +48,10 @@ fn its_links_lead_to_files_and_headings() {
     for page in pages() {
         let text = fs::read_to_string(&page).unwrap();
         for found in link.captures_iter(&code.replace_all(&text, "")) {
-            let target = if found[1].is_empty() { page.clone() } else { page.with_file_name(&found[1]) };
-            let is_there = target.exists() && found.get(2).is_none_or(|id| has_anchor(&target, id.as_str()));
+            let target =
+                if found[1].is_empty() { page.clone() } else { page.with_file_name(&found[1]) };
+            let is_there =
+                target.exists() && found.get(2).is_none_or(|id| has_anchor(&target, id.as_str()));
             assert!(is_there, "{}: {}", page.display(), &found[0]);
             count += 1;
         }

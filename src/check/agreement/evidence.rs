@@ -24,7 +24,10 @@ pub fn is_on_one_clock(cluster: &Cluster) -> bool {
 }
 
 pub fn is_recent(now: &Snapshot, query: &Query) -> bool {
-    !matches!(&query.subject, Subject::Record(id, offset) if now.partition(id).log.end - *offset > RECENT_RECORDS)
+    !matches!(
+        &query.subject,
+        Subject::Record(id, offset) if now.partition(id).log.end - *offset > RECENT_RECORDS
+    )
 }
 
 /// Whether every observation has this field. `subjects` are those of `now`, in order.

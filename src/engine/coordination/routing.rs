@@ -201,7 +201,12 @@ impl World<'_> {
             self.cx.note_delivery(&exchange);
             return self.cx.respond_at_once(exchange, Err(ErrorCode::CoordinatorNotAvailable));
         }
-        let is_its_answer = |(_, message): &mut (Offset, Outgoing)| matches!(message, Outgoing::Response(asked, _) if asked.id == exchange.id);
+        let is_its_answer = |(_, message): &mut (Offset, Outgoing)| {
+            matches!(
+                message,
+                Outgoing::Response(asked, _) if asked.id == exchange.id
+            )
+        };
         let shard = self.shard(&id);
         if is_leave(&exchange.request) && shard.unsent.extract_if(.., is_its_answer).count() > 0 {
             shard.taken.retain(|taken| taken.id != exchange.id);

@@ -137,7 +137,12 @@ impl Replica {
     /// Answers the parked fetches that are `due`, with or without records.
     pub fn answer_fetches(&mut self, cx: &mut Context, due: impl Fn(&FollowerFetch) -> bool) {
         for follower in self.leadership.followers.values_mut() {
-            let is_due = |fetch: &mut Rc<Exchange>| matches!(&fetch.request, Request::FollowerFetch(fetch) if due(fetch));
+            let is_due = |fetch: &mut Rc<Exchange>| {
+                matches!(
+                    &fetch.request,
+                    Request::FollowerFetch(fetch) if due(fetch)
+                )
+            };
             let Some(fetch) = follower.parked.take_if(is_due) else { continue };
             follower.caught_up_at = cx.now();
             let (from, end) = (follower.end, self.log.end());

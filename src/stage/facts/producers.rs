@@ -39,8 +39,12 @@ fn answers_matter(scene: Scene) -> bool {
             .values()
             .any(|view| view.counts.has_steady || view.counts.acked < view.sent.len())
     };
-    expectations.any(|expectation| matches!(&expectation.assertion, Assertion::Field(condition) if condition.query.field == Field::Acked))
-        || scene.every_step().any(is_left_waiting)
+    expectations.any(|expectation| {
+        matches!(
+            &expectation.assertion,
+            Assertion::Field(condition) if condition.query.field == Field::Acked
+        )
+    }) || scene.every_step().any(is_left_waiting)
         || last.producers.values().any(|view| view.sent_with(SendResult::Lost).len() > 0)
 }
 

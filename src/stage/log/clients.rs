@@ -237,9 +237,13 @@ pub fn keys(scene: Scene, name: &Name) -> Line {
             .values()
             .flat_map(|producer| producer.sent.iter().rev().take(LOOK_BACK));
         sent.any(|sent| {
-            (&sent.partition, sent.topic_id, &sent.payload.key) == (&record.partition, record.topic_id, &record.payload.key)
+            (&sent.partition, sent.topic_id, &sent.payload.key)
+                == (&record.partition, record.topic_id, &record.payload.key)
                 && scene.after.partition(&record.partition).log.endings.is_empty()
-                && matches!(sent.status, Status::Acked(Some(offset)) if record.offset < offset && offset < position)
+                && matches!(
+                    sent.status,
+                    Status::Acked(Some(offset)) if record.offset < offset && offset < position
+                )
         })
     };
     let (mut fresh, mut stale) = (Vec::new(), Vec::new());

@@ -200,9 +200,14 @@ impl Course {
         let ends =
             logs().map(|log| log.end).chain(scene.every_step().map(|step| step.lost_end(id)));
         let discards = logs().any(|log| !log.discarded.is_empty());
-        let truncates = discards && scene.trace.events.iter().any(|event| {
-            matches!(&event.kind, EventKind::Replication(ReplicationEvent::Truncates { partition, .. }) if partition == id)
-        });
+        let truncates = discards
+            && scene.trace.events.iter().any(|event| {
+                matches!(
+                    &event.kind,
+                    EventKind::Replication(ReplicationEvent::Truncates { partition, .. })
+                        if partition == id
+                )
+            });
         let topics = views().filter(|view| view.exists()).map(|view| view.topic_id);
         let pointed: Vec<Field> = own.iter().filter_map(|target| target.field()).collect();
         Course {
@@ -240,7 +245,11 @@ fn elects_preferred(scene: Scene) -> bool {
 }
 
 pub fn is_retention_of(timer: &Timer, id: &PartitionId) -> bool {
-    matches!(&timer.kind, TimerKind::Retention(own, _) | TimerKind::RemoteRetention(own, _) | TimerKind::TombstoneRetention(own, _) if own == id)
+    matches!(
+        &timer.kind,
+        TimerKind::Retention(own, _) | TimerKind::RemoteRetention(own, _) | TimerKind::TombstoneRetention(own, _)
+            if own == id
+    )
 }
 
 fn limits(scene: Scene, id: &PartitionId) -> Vec<Setting> {

@@ -93,7 +93,12 @@ impl Plan {
         let (mut slots, view) = (self.slots.clone(), View::new(scene, cast, self.columns, &[]));
         for from in 0..slots.len() {
             let last = |is_it: &dyn Fn(&Row) -> bool, track: usize| {
-                slots[..from].iter().rposition(|slot| matches!(&slot.band, Band::Along(own, row) if *own == track && is_it(row)))
+                slots[..from].iter().rposition(|slot| {
+                    matches!(
+                        &slot.band,
+                        Band::Along(own, row) if *own == track && is_it(row)
+                    )
+                })
             };
             let above = match slots[from].band {
                 Band::Along(track, Row::Discarded) => {
@@ -149,7 +154,12 @@ impl Plan {
     }
 
     pub fn logs(&self, track: usize) -> impl Iterator<Item = &Slot> {
-        self.slots.iter().filter(move |slot| matches!(slot.band, Band::Along(own, Row::Tape | Row::Replica(_) | Row::Remote) if own == track))
+        self.slots.iter().filter(move |slot| {
+            matches!(
+                slot.band,
+                Band::Along(own, Row::Tape | Row::Replica(_) | Row::Remote) if own == track
+            )
+        })
     }
 
     pub fn has_log(&self, track: usize) -> bool {
@@ -256,16 +266,19 @@ impl<'a> Fitting<'a> {
         });
         let mut tried = SmallSet::new();
         for nth in order {
-            let is_drawable = |nth: &usize| {
-                match &offers[*nth].band {
+            let is_drawable = |nth: &usize| match &offers[*nth].band {
                 Band::Along(track, row) => {
                     *row == Row::Tape || chosen.contains(&self.tapes[*track])
                 }
-                Band::Client(_, Remark::Received(name)) if offers[*nth].rank == Rank::Extra => !chosen.iter().any(|other| {
-                    matches!(&offers[*other].band, Band::Along(_, Row::Receipts(reader)) if reader.members.contains(name))
-                }),
+                Band::Client(_, Remark::Received(name)) if offers[*nth].rank == Rank::Extra => {
+                    !chosen.iter().any(|other| {
+                        matches!(
+                            &offers[*other].band,
+                            Band::Along(_, Row::Receipts(reader)) if reader.members.contains(name)
+                        )
+                    })
+                }
                 _ => true,
-            }
             };
             if !tried.contains(&nth) && is_drawable(&nth) {
                 let alike =
@@ -303,7 +316,12 @@ impl<'a> Fitting<'a> {
     }
 
     fn has_every_replica(&self, chosen: &SmallSet<usize>, track: usize) -> bool {
-        let is_replica = |nth: &&usize| matches!(self.cast.offers[**nth].band, Band::Along(own, Row::Replica(_)) if own == track);
+        let is_replica = |nth: &&usize| {
+            matches!(
+                self.cast.offers[**nth].band,
+                Band::Along(own, Row::Replica(_)) if own == track
+            )
+        };
         let count = chosen.iter().filter(is_replica).count();
         count > 0 && count == self.cast.courses[track].story.brokers.len()
     }
@@ -322,7 +340,10 @@ impl<'a> Fitting<'a> {
                 _ => 2,
             });
             if depth == 0
-                || matches!(band, Band::Along(track, Row::Tape) if self.has_every_replica(chosen, *track))
+                || matches!(
+                    band,
+                    Band::Along(track, Row::Tape) if self.has_every_replica(chosen, *track)
+                )
             {
                 continue;
             }

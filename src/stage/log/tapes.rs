@@ -118,7 +118,13 @@ impl<'a> Along<'a> {
     }
 
     fn is_clusters_only_tape(&self) -> bool {
-        let is_fellow = |slot: &&Slot| matches!(slot.band, Band::Along(track, Row::Tape) if self.view.cast.courses[track].track.cluster == self.scene.cluster);
+        let is_fellow = |slot: &&Slot| {
+            matches!(
+                slot.band,
+                Band::Along(track, Row::Tape)
+                    if self.view.cast.courses[track].track.cluster == self.scene.cluster
+            )
+        };
         self.view.slots.iter().filter(is_fellow).count() == 1
     }
 

@@ -66,7 +66,12 @@ pub fn of(scene: Scene, actor: &Actor, width: i32) -> Status {
 
 /// A client's `start`, `stop` and `crash` lines so far, the latest first.
 fn lives<'a>(scene: Scene<'a>, name: &Name) -> impl Iterator<Item = &'a Call> + use<'a> {
-    let is_life = |line: &Line| matches!(&line.action, Action::Call(own, Call::Start(_) | Call::Stop | Call::Crash) if own == name);
+    let is_life = |line: &Line| {
+        matches!(
+            &line.action,
+            Action::Call(own, Call::Start(_) | Call::Stop | Call::Crash) if own == name
+        )
+    };
     let steps = &scene.run.steps;
     let find = || {
         let all = (0..steps.len())

@@ -15,7 +15,12 @@ const HEIGHT: i32 = 44;
 pub fn panels(scene: Scene, partitions: &[&PartitionId]) -> Vec<Panel> {
     let panel = |group: &Name| {
         let members = scene.consumers_of(group);
-        scene.lines().find(|line| matches!(&line.action, Action::Call(name, Call::Process(_)) if members.contains(&name)))?;
+        scene.lines().find(|line| {
+            matches!(
+                &line.action,
+                Action::Call(name, Call::Process(_)) if members.contains(&name)
+            )
+        })?;
         let is_read = |id: &&&PartitionId| {
             scene.last().partition(id).log.end.0 > 0
                 && members.iter().any(|name| scene.after.consumers[*name].subscription.contains(id))

@@ -199,7 +199,12 @@ impl Row<'_> {
         let [before, after] = logs(self.scene, self.id, self.broker);
         let lost = lost(self.scene, self.id, self.broker).len();
         if lost > 0 {
-            let loses = |line: &Line| matches!(line.action, Action::Broker(id, BrokerAction::Crash { lose: 1.. }) if id == self.broker);
+            let loses = |line: &Line| {
+                matches!(
+                    line.action,
+                    Action::Broker(id, BrokerAction::Crash { lose: 1.. }) if id == self.broker
+                )
+            };
             return Some(format!(
                 "{} {}",
                 if self.scene.step.actions.iter().any(loses) { "lost" } else { "dropped" },

@@ -86,7 +86,11 @@ class Producer:
                 report(KafkaError(KafkaError._QUEUE_FULL), None)
 
     def report(self, index: int, error: KafkaError | None, _message: object) -> None:
-        code = None if error is None else error.code()
+        try:
+            code = None if error is None else error.code()
+        except SystemError:
+            # The binding calls back while it raises a fatal error, which spoils one call.
+            code = None if error is None else error.code()
         code = KafkaError.UNKNOWN_TOPIC_OR_PART if code in UNKNOWN else code
         self.reports.put({"index": index, "error": code})
 
@@ -102,7 +106,7 @@ class Producer:
 
     def drain(self) -> None:
         # A fatal error is raised once, and then fails each record.
-        with suppress(KafkaException):
+        with suppress(KafkaException, SystemError):
             self.client.flush()
 
     def transact(self, call: str, given: Json) -> None:
@@ -124,7 +128,7 @@ class Producer:
     def poll(self) -> Json:
         ending = None if self.endings.empty() else self.endings.get()
         self.flushes = [thread for thread in self.flushes if thread.is_alive()]
-        with suppress(KafkaException):
+        with suppress(KafkaException, SystemError):
             self.client.poll(POLL_SECONDS)
         reports = [self.reports.get() for _ in range(self.reports.qsize())]
         return {"reports": reports, "flushing": bool(self.flushes), "ending": ending}
