@@ -151,12 +151,15 @@ impl World<'_> {
         let mut replicas: Vec<_> = live
             .flat_map(|broker| broker.replicas.values_mut())
             .filter(|replica| task.concerns(&replica.log))
-            // What is in remote storage is on record in a topic, which an isolated broker cannot use.
-            .filter(|replica| task != LogTask::Tiering || !cx.network.is_isolated(replica.broker))
             .collect();
         replicas.sort_by_key(|replica| !replica.leads());
         for replica in replicas {
             let (id, broker) = (replica.partition().clone(), replica.broker);
+            // What is in remote storage is on record in a topic, which an isolated broker cannot use.
+            if task == LogTask::Tiering && cx.network.is_isolated(broker) {
+                cx.apply_new_rule();
+                continue;
+            }
             let (leads, log) = (replica.leads(), &mut replica.log);
             let (segments, mut done) = (log.contents().segments.len(), Vec::new());
             if task == LogTask::Tiering {

@@ -36,6 +36,13 @@ pub struct Attempt {
     pub took: Duration,
 }
 
+impl Attempt {
+    /// Whether another replay could go otherwise. One that was given up would only be again.
+    pub fn is_worth_repeating(&self) -> bool {
+        self.mismatch.is_some() && self.took < PATIENCE
+    }
+}
+
 /// The first line after which the model and the cluster part.
 #[derive(Debug, PartialEq)]
 pub struct Mismatch {

@@ -137,8 +137,9 @@ impl Trial {
                 (Some(_), Some(_), _) => Verdict::Differed,
                 (Some(_), None, _) => Verdict::Failed,
             };
+            let is_settled = !attempt.is_worth_repeating();
             (last, outcome.gaps) = (attempt.mismatch, attempt.gaps);
-            if last.is_none() {
+            if is_settled {
                 break;
             }
         }

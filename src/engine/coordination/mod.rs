@@ -108,6 +108,12 @@ impl World<'_> {
         }
     }
 
+    /// Whether its coordinator belongs on a broker, and none has loaded it.
+    pub fn is_unhosted(&self, coordinated: &Coordinated) -> bool {
+        let home = self.coordination.homes.get(coordinated);
+        home.is_some_and(|id| self.coordination.shards[id].host.is_none())
+    }
+
     /// Whether no coordinator answers a client about something.
     pub fn lacks_coordinator(&self, client: &Party, coordinated: &Coordinated) -> bool {
         self.coordination.homes.get(coordinated).is_some_and(|id| {

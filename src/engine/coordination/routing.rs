@@ -110,6 +110,7 @@ impl World<'_> {
         self.cx.tell(CoordinatorEvent::GivesUpLeave(exchange.request.api()));
         self.cx.me = Party::GroupCoordinator;
         self.groups.heartbeats_stopped(&mut self.cx, &exchange.from);
+        self.cx.note_delivery(&exchange);
         self.cx.respond_at_once(exchange, Err(ErrorCode::CoordinatorNotAvailable));
     }
 

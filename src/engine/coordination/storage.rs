@@ -179,6 +179,12 @@ impl World<'_> {
         (shard.unsent, shard.alarms) = (Vec::new(), Vec::new());
         let unanswered = std::mem::take(&mut shard.taken);
         self.withdraw_markers(id);
+        // The history has to see that their timers have stopped.
+        for (coordinated, _) in self.coordination.homes.iter().filter(|(_, home)| *home == id) {
+            if let Coordinated::Group(name) = coordinated {
+                self.groups.groups.get_mut(name);
+            }
+        }
         if let Some((host, _)) = leader {
             self.load(id, host);
         }

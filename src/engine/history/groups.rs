@@ -8,7 +8,7 @@ use crate::engine::client::Phase;
 use crate::engine::share::{lock_timers, locks};
 use crate::engine::world::{ClientHost, Program};
 use crate::kafka::settings::Setting;
-use crate::kafka::{Name, PartitionId};
+use crate::kafka::{Coordinated, Name, PartitionId};
 use crate::small::SmallMap;
 use crate::trace::{ClientState, Readers};
 
@@ -68,6 +68,10 @@ impl Survey<'_, '_> {
                 heartbeats.extend(member.heartbeats.map(|series| (member.process.clone(), series)));
                 members.push((member.process, member.membership));
                 timers.extend(member.timer);
+            }
+            // The next coordinator sets its own.
+            if self.world.is_unhosted(&Coordinated::Group(name.clone())) {
+                timers.clear();
             }
             if set_each(&mut history.members, members, now) {
                 self.reassigned_groups.insert(name.clone());

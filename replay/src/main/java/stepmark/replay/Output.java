@@ -14,7 +14,7 @@ import stepmark.replay.support.Json;
 /** The JSON lines on standard output. Nothing follows the line that ends the run. */
 final class Output {
   /** Rises when the same plan gives other results, so that older recordings can be told apart. */
-  private static final int REVISION = 4;
+  private static final int REVISION = 5;
 
   private final PrintStream stream =
       new PrintStream(new FileOutputStream(FileDescriptor.out), true, UTF_8);
