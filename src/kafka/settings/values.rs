@@ -77,9 +77,8 @@ impl Settings {
     fn read(&self, setting: Setting, fits: fn(Kind) -> bool) -> &str {
         debug_assert!(fits(setting.kind()), "`{setting}` is of the type {:?}", setting.kind());
         self.check(setting);
-        self.followed
-            .get(&setting)
-            .map_or_else(|| self.release.default_of(self.scope, setting), |it| it)
+        let given = self.followed.get(&setting).map(|text| &**text);
+        given.unwrap_or_else(|| self.release.default_of(self.scope, setting))
     }
 
     #[track_caller]
