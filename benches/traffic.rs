@@ -23,6 +23,8 @@ fn scenario(rate: u32) -> String {
 
 /// Seconds on the wall and in user mode, and the peak memory in KiB.
 fn time(arguments: [&str; 2], site: &Path) -> Vec<f64> {
+    // A second build would take the first one's results.
+    _ = fs::remove_dir_all(site.join("public"));
     let output = Command::new("time")
         .args(["-f", "%e %U %M", env!("CARGO_BIN_EXE_stepmark")])
         .args(arguments)

@@ -1,6 +1,6 @@
 //! Finds the values that timing decides, by playing a run as early and as late as it could go.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::agreement;
 use super::agreement::Tolerance;
@@ -80,7 +80,8 @@ impl Luck {
                 let sway = luck.sways.entry(key).or_default();
                 *sway = agreement::distance(&shown, &other).unwrap_or(0).max(*sway);
             }
-            if !decided.is_empty() && !luck.is_long {
+            // Only a warning needs a cause.
+            if decided.keys().any(|(_, query)| !is_minor(query)) && !luck.is_long {
                 let changes = |other: &Trace| split_changes(run, (trace, other), parting).0;
                 let by_lines = play(Leaning::None);
                 let timer = |after| overtaken(trace, &by_lines, after).map(Cause::Timer);
@@ -250,8 +251,9 @@ fn split_changes(run: &Run, (trace, other): (&Trace, &Trace), from: usize) -> (C
 }
 
 fn changes(trace: &Trace, other: &Trace, from: usize) -> Changes {
-    let mut changes = Changes::new();
+    let (mut changes, mut equal) = (Changes::new(), BTreeSet::new());
     for after in from..shared_lines(trace, other) {
+        let were_equal = std::mem::take(&mut equal);
         for (own, theirs) in trace.clusters.iter().zip(&other.clusters) {
             let asked =
                 [own, theirs].map(|it| agreement::queries(&it[after - 1], &it[after], false));
@@ -265,15 +267,30 @@ fn changes(trace: &Trace, other: &Trace, from: usize) -> Changes {
                         |now: &&Snapshot| matches!(now.peek(&query, now), Reading::Tally(_));
                     query.count = states.iter().any(is_tally);
                 }
-                let [shown, other] =
-                    [own, theirs].map(|it| agreement::read(&it[after], &query, &it[after - 1]));
-                if shown != other {
-                    changes.insert((after, query), (shown, other));
+                let lines = [own, theirs].map(|it| &it[after - 1..=after]);
+                if !(were_equal.contains(&query) && is_list_that_changes_alike(&query, lines)) {
+                    let [shown, other] = lines.map(|it| agreement::read(&it[1], &query, &it[0]));
+                    if shown != other {
+                        changes.insert((after, query), (shown, other));
+                        continue;
+                    }
                 }
+                equal.extend(query.holds().is_list().then_some(query));
             }
         }
     }
     changes
+}
+
+/// Each of `lines` has a trace's snapshots before and after one. Reading whole lists at every line
+/// would take the square of a run's length.
+fn is_list_that_changes_alike(query: &Query, lines: [&[Snapshot]; 2]) -> bool {
+    match lines.map(|line| [0, 1].map(|nth| line[nth].peek(query, &line[0]))) {
+        [[Reading::List(old), Reading::List(new)], [Reading::List(was), Reading::List(is)]] => {
+            new.has_changed_like(old, [was, is])
+        }
+        _ => false,
+    }
 }
 
 /// The last timer that, by this line, has fired in one trace and not in the other.

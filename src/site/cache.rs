@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::batch::{Digest, Sink};
 use super::content::{Scenario, Sketches};
 use super::fingerprint::Fingerprint;
+use super::path_cache::PathFiles;
 use super::project::{Listed, Project};
 use super::{catalogue, glossary, library, paths};
 
@@ -19,6 +20,7 @@ use super::{catalogue, glossary, library, paths};
 pub struct Cache {
     pub sketches: Sketches,
     digests: BTreeMap<Fingerprint, Arc<Digest>>,
+    pub paths: PathFiles,
 }
 
 fn seal(body: &[u8]) -> Fingerprint {
@@ -27,10 +29,16 @@ fn seal(body: &[u8]) -> Fingerprint {
 
 impl Cache {
     /// `keys` and `digests` are in the order of the catalogue.
-    pub fn of(project: &Project, keys: Vec<Fingerprint>, digests: &[Arc<Digest>]) -> Cache {
+    pub fn of(
+        project: &Project,
+        keys: Vec<Fingerprint>,
+        digests: &[Arc<Digest>],
+        paths: PathFiles,
+    ) -> Cache {
         let playable = project.content.scenarios().filter(|it| it.sketch.is_whole());
         let all = keys.into_iter().zip(digests.iter().cloned());
         Cache {
+            paths,
             sketches: playable.map(|it| (it.fingerprint.clone(), it.sketch.clone())).collect(),
             // A warning has to be given again, and is not kept.
             digests: all.filter(|(_, it)| it.is_settled() && it.made.report.is_empty()).collect(),

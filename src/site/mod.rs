@@ -23,6 +23,7 @@ mod links;
 mod options;
 mod output;
 mod pages;
+mod path_cache;
 mod path_files;
 mod paths;
 mod plan;
@@ -57,6 +58,7 @@ pub use files::{create, inside, is_litter, read_source, save};
 pub use library::LIBRARY;
 pub use options::BuildOptions;
 use output::Staging;
+use path_cache::Sparing;
 pub use preview::Preview;
 pub use progress::Progress;
 use project::Project;
@@ -124,14 +126,14 @@ fn out_folder(site: &Path, options: &BuildOptions) -> PathBuf {
 fn prepare(
     site: &Path,
     options: &BuildOptions,
-    earlier: Cache,
+    mut earlier: Cache,
     sink: &dyn Sink,
     progress: &dyn Progress,
 ) -> Result<(plan::Plan, Cache, Summary), Report> {
     let mut report = Report::default();
     let known = Earlier { sketches: Some(&earlier.sketches), ..Earlier::default() };
     let project = Project::load(site, options, &known, progress, &mut report);
-    let keys = cache::keys(&project);
+    let (keys, paths) = (cache::keys(&project), std::mem::take(&mut earlier.paths));
     let mut kept = earlier.into_digests(&project, &keys, sink);
     if options.require_checked {
         // Why a mark is missing is not kept.
@@ -139,7 +141,8 @@ fn prepare(
             .for_each(|it| _ = it.take_if(|it| it.runs.iter().any(|run| run.model_only.is_some())));
     }
     let digests = project.digests(kept, sink, progress);
-    let plan = project.finish(&digests, sink, &mut report);
+    let sparing = Sparing::new(&project, (&keys, &digests), paths, sink);
+    let plan = project.finish(&digests, &sparing, &mut report);
     if options.require_checked {
         digests.iter().for_each(|digest| report.append(digest.unchecked.clone()));
         report.tidy();
@@ -161,5 +164,6 @@ fn prepare(
         out: out_folder(site, options),
         warnings: report,
     };
-    Ok((plan, Cache::of(&project, keys, &digests), summary))
+    let cache = Cache::of(&project, keys, &digests, sparing.into_files(&plan));
+    Ok((plan, cache, summary))
 }

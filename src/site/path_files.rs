@@ -24,6 +24,12 @@ fn downloads(path: &Text) -> [String; 2] {
     ["offline.html", "epub"].map(|ending| beside(path, &format!("{}.{ending}", path.slug())))
 }
 
+/// The addresses of those that take playing its lessons.
+pub fn slow(project: &Project, path: &Text) -> Vec<String> {
+    let downloads = downloads(path).into_iter().filter(|_| project.config.downloads);
+    downloads.chain([beside(path, "slides.html")]).collect()
+}
+
 pub fn add(batch: &mut Batch, path: &Text) {
     let project = batch.project;
     batch.origin = path.source.name.as_str().into();

@@ -108,6 +108,17 @@ impl<'a> Listing<'a> {
         }
     }
 
+    /// Whether it has lost and gained since `old` what another list has since its own.
+    pub fn has_changed_like(self, old: Listing, [other_old, other]: [Listing; 2]) -> bool {
+        let (own, theirs) = (self.edit_since(old), other.edit_since(other_old));
+        let is_same = |one: Listing, places, another: Listing, others| {
+            one.items(places).map(Item::value).eq(another.items(others).map(Item::value))
+        };
+        is_same(old, own.trimmed, other_old, theirs.trimmed)
+            && is_same(old, own.undone, other_old, theirs.undone)
+            && is_same(self, own.added, other, theirs.added)
+    }
+
     fn has_same_values(self, old: Listing) -> bool {
         let is_untouched = || {
             let Edit { trimmed, undone, .. } = self.edit_since(old);

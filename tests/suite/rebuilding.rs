@@ -117,3 +117,27 @@ fn a_second_build_makes_every_check_of_the_first() {
     edit(&site, "content/m/s10.md", "{#send}", "{#renamed}");
     site.fails(&["build"], &["content/m/s21.md:", "anchor"]);
 }
+
+#[test]
+fn a_path_is_made_again_only_when_it_could_differ() {
+    let (site, slides) = (site(), "way/slides.html");
+    edit(&site, "stepmark.toml", "downloads = false", "downloads = true");
+    site.write("content/way.md", "+++\ntitle = 'Way'\nlessons = ['s11']\n+++\nWelcome.\n");
+    site.build();
+    site.build();
+    plant(&site, &format!("public/{slides}"));
+    edit(&site, "content/m/s21.md", "'Test'", "'Far away'");
+    assert_has(&site.build()[slides], &["Tset"]);
+    let edits: [&dyn Fn(); 6] = [
+        &|| edit(&site, "content/way.md", "Welcome.", "Hello."),
+        &|| edit(&site, "content/m/s11.md", "orders a", "orders z"),
+        &|| edit(&site, "content/glossary.md", "A place.", "A number."),
+        &|| fs::remove_file(site.path("public/way/way.epub")).unwrap(),
+        &|| edit(&site, "content/way.md", "Hello.", "```figure\ns21\n```"),
+        &|| edit(&site, "content/m/s21.md", "orders a", "orders y"),
+    ];
+    for edit in edits {
+        edit();
+        assert_like_a_first_build(&site);
+    }
+}
