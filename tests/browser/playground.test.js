@@ -70,6 +70,9 @@ for (const viewport of [WIDE, NARROW]) {
     await page.evaluate(axe.source);
     for (const name of ["Settings", "Break it", "Write it"]) {
       await tab(page, name);
+      if (name === "Break it") await page.locator(".tools .actions button").first().waitFor();
+      // A button that is half scrolled under the stage would count as too small.
+      await page.getByRole("tabpanel").evaluate((panel) => panel.scrollIntoView({ block: "end" }));
       assert.deepEqual(await page.evaluate(findViolations), []);
       assert.equal(await overflow(page), 0);
     }
