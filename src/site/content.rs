@@ -267,7 +267,7 @@ fn read_item(found: &Found, drafts: bool, earlier: &Earlier, report: &mut Report
     } else if !is_slug(stem(file)) || !folders.iter().all(|folder| is_module_name(folder)) {
         misplaced("this name cannot be part of an address", "use letters, digits, `-` and `_`")
     } else {
-        // Looking for secrets in every file again would take a third of a save.
+        // Looking for secrets in every file again would hold up each save.
         let known = earlier.scenarios.get(&**file).map(|old| &old.source);
         let is_same =
             |old: &&Source| std::fs::read(&found.path).is_ok_and(|it| it == old.text.as_bytes());
