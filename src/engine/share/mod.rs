@@ -10,6 +10,7 @@ mod coordinator;
 mod dead_letters;
 mod leader;
 mod locks;
+mod poll;
 mod steady;
 mod verdicts;
 mod window;
