@@ -7,6 +7,7 @@ import {
   WALKTHROUGH,
   assertInSight,
   assertStep,
+  follow,
   press,
   scrollToElement,
 } from "./support/reader.js";
@@ -146,7 +147,7 @@ test("a link to the step in the address works after scrolling away", async (t) =
 
 test("from disk, links lead to a scenario, its variant and home", async (t) => {
   const page = await open(t, `${site.disk}index.html`);
-  await page.click(`a.row[href="${WALKTHROUGH}"]`);
+  await follow(page, page.locator(`a.row[href="${WALKTHROUGH}"]`));
   await page.getByRole("link", { name: "Play this variant" }).first().click();
   await page.waitForURL(`${site.disk}scenarios/open-transaction/abort/index.html#abort`);
   await assertStep(page, 5);

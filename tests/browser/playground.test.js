@@ -8,7 +8,7 @@ import axe from "axe-core";
 
 import { NARROW, WIDE, open } from "./support/browser.js";
 import { findViolations } from "./support/inspect.js";
-import { WALKTHROUGH, assertInSight, overflow, press } from "./support/reader.js";
+import { WALKTHROUGH, assertInSight, follow, overflow, press } from "./support/reader.js";
 import { buildSite, scratch, stepmark } from "./support/site.js";
 
 const site = await buildSite();
@@ -50,12 +50,15 @@ async function tabTo(page, target) {
 test("from disk, a step and a variant lead to the same moment", async (t) => {
   const page = await open(t, site.disk + WALKTHROUGH, { offline: true });
   assert.equal(await page.locator('script[src*="playground"]').count(), 0);
-  await page.locator("#commit").getByRole("link", { name: "Run this in the playground" }).click();
+  await follow(
+    page,
+    page.locator("#commit").getByRole("link", { name: "Run this in the playground" }),
+  );
   await shows(page, "step", "Step 5 of 6");
   await shows(page, "standing", "Checked against Kafka");
   await shows(page, "caption", "The coordinator has decided");
   await page.goBack();
-  await page.locator("#sm-variants").getByRole("link", { name: "playground" }).last().click();
+  await follow(page, page.locator("#sm-variants").getByRole("link", { name: "playground" }).last());
   await shows(page, "step", "What if payments hangs?");
 });
 

@@ -5,7 +5,7 @@ import { test } from "node:test";
 
 import { open } from "./support/browser.js";
 import { QUERIES } from "./support/queries.js";
-import { assertStep, press } from "./support/reader.js";
+import { assertStep, follow, press } from "./support/reader.js";
 import { ROOT, buildSite } from "./support/site.js";
 
 const site = await buildSite();
@@ -30,7 +30,7 @@ async function search(page, query) {
 test("from disk and offline, it finds a step, and Back returns to the results", async (t) => {
   const page = await open(t, `${site.disk}index.html`, { offline: true });
   await search(page, "commit marker on the leader alone");
-  await page.getByRole("link", { name: "Step 5 · The commit returns" }).first().click();
+  await follow(page, "Step 5 · The commit returns");
   await assertStep(page, 5);
   await press(page, "Next step");
   await assertStep(page, 6);
@@ -170,7 +170,7 @@ test("Ctrl+K and ⌘K lead into the box, and no single character does", async (t
 
 test("every page's header leads into the box", async (t) => {
   const page = await open(t, `${site.disk}glossary/index.html`);
-  await page.getByRole("link", { name: "Search" }).click();
+  await follow(page, "Search");
   await page.locator("#sm-search:focus").waitFor();
 });
 

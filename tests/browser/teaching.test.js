@@ -5,13 +5,12 @@ import path from "node:path";
 import { test } from "node:test";
 
 import { NARROW, open } from "./support/browser.js";
-import { assertInSight, assertStep, press, scrollToElement } from "./support/reader.js";
+import { assertInSight, assertStep, follow, press, scrollToElement } from "./support/reader.js";
 import { buildSite, scratch } from "./support/site.js";
 
 const site = await buildSite();
 /** It asks before its second step, whose id is `slow`. */
 const LESSON = "scenarios/copies-on-brokers/index.html";
-const follow = (page, name) => page.getByRole("link", { name }).first().click();
 const isShown = (page, selector) => page.locator(selector).first().isVisible();
 
 test("from the home page, Next leads through the whole course, from disk", async (t) => {
@@ -22,7 +21,7 @@ test("from the home page, Next leads through the whole course, from disk", async
     await page.getByRole("link", { name: `Lesson ${number} of 8` }).waitFor();
     assert.equal(await page.locator(".predict").count(), 1);
     assert.doesNotMatch(await page.innerText("main"), /\b(HW|LEO|ISR|read_uncommitted)\b/);
-    await page.locator(".onward .row").first().click();
+    await follow(page, page.locator(".onward .row"));
   }
 });
 

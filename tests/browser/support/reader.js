@@ -23,6 +23,13 @@ export function press(page, name) {
   return page.getByRole("button", { name }).click();
 }
 
+/** Follows a link, or the first of that name. A click alone returns before the next page has loaded. */
+export async function follow(page, link) {
+  const from = page.url();
+  await (typeof link === "string" ? page.getByRole("link", { name: link }) : link).first().click();
+  await page.waitForURL((url) => url.href !== from);
+}
+
 export async function scrollBy(page, distance) {
   await page.evaluate((distance) => window.scrollBy(0, distance), distance);
   await settle(page);
