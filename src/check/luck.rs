@@ -85,8 +85,11 @@ impl Luck {
                 let changes = |other: &Trace| split_changes(run, (trace, other), parting).0;
                 let by_lines = play(Leaning::None);
                 let timer = |after| overtaken(trace, &by_lines, after).map(Cause::Timer);
-                luck.add(&changes(&by_lines), timer);
-                for cause in Cause::all() {
+                let of_lines = changes(&by_lines);
+                luck.add(&of_lines, timer);
+                // Each cause takes a run, which is wasted if together they add nothing.
+                let is_explained = of_lines.iter().eq(decided.iter());
+                for cause in Cause::all().filter(|_| !is_explained) {
                     luck.add(&changes(&play(Leaning::Only(cause))), |_| Some(cause));
                 }
             }

@@ -1,5 +1,7 @@
 //! `trace.json`: every run's records once, and each step's events, state and verdicts.
 
+use std::collections::BTreeMap;
+
 use serde::{Serialize, Serializer};
 
 use super::Walkthrough;
@@ -150,7 +152,7 @@ fn played<'a>(run: &'a Run, trace: &'a Trace, verdicts: &'a Verdicts) -> Played<
 /// Steady records are only counted.
 fn records(states: &[Snapshot]) -> Vec<Record<'_>> {
     let end = &states[states.len() - 1];
-    let mut records = SmallMap::new();
+    let mut records = BTreeMap::new();
     for sent in end.producers.values().flat_map(|producer| &producer.sent) {
         records.insert(sent.payload.id, (&sent.payload, &sent.partition, None));
     }

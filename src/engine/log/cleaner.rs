@@ -116,8 +116,9 @@ impl PartitionLog {
         let kept = records.filter(|record| record.offset >= self.log.start).cloned().collect();
         let before = std::mem::replace(&mut self.log.records, kept);
         self.log.markers = self.batches.iter().filter_map(|batch| batch.marker_offset()).collect();
+        let mut left = self.log.records.iter().map(|record| record.offset).peekable();
         let offsets = before.iter().map(|record| record.offset);
-        let removed = OffsetRuns::of(offsets.filter(|offset| self.log.at(*offset).is_none()));
+        let removed = OffsetRuns::of(offsets.filter(|offset| left.next_if_eq(offset).is_none()));
         Some(LogEvent::Compacts { partition: self.partition.clone(), below: end, removed })
     }
 
