@@ -79,9 +79,11 @@ record NodePlayer(Cluster cluster, Network network) implements NodeAction.Visito
 
   private boolean isPossible(NodeAction part) {
     if (part instanceof NodeAction.StartBroker start) {
-      return broker(start.broker()).isDown();
+      return broker(start.broker()).isDown() && !broker(start.broker()).isIsolated();
     } else if (part instanceof NodeAction.StopBroker stop) {
-      return broker(stop.broker()).isUp() && !broker(stop.broker()).isStopping();
+      return runsInReach(broker(stop.broker()));
+    } else if (part instanceof NodeAction.Isolate isolate && isolate.from() == null) {
+      return runsInReach(broker(isolate.broker()));
     } else if (part instanceof NodeAction.CrashBroker crash) {
       return broker(crash.broker()).isUp() || broker(crash.broker()).isStarting();
     } else if (part instanceof NodeAction.StartController start) {
@@ -89,6 +91,10 @@ record NodePlayer(Cluster cluster, Network network) implements NodeAction.Visito
     }
     return !(part instanceof NodeAction.CrashController crash)
         || cluster.quorum().isLive(crash.controller());
+  }
+
+  private static boolean runsInReach(Broker broker) {
+    return broker.isReachable() && !broker.isStopping();
   }
 
   private Broker broker(int id) {
