@@ -118,6 +118,8 @@ pub struct MetadataCache {
     has_stale_leader: bool,
     /// Whether every broker was down when it last asked.
     is_unanswered: bool,
+    /// Whether it has a reason to ask, and has not been able to.
+    pub is_put_off: bool,
 }
 
 impl MetadataCache {
@@ -137,8 +139,15 @@ impl MetadataCache {
             due: None,
             has_stale_leader: false,
             is_unanswered,
+            is_put_off: false,
         };
         is_new
+    }
+
+    /// Leaves a question for later, also that of a timer which is due.
+    pub fn put_off(&mut self, now: Time) {
+        self.is_put_off = true;
+        self.due.take_if(|due| *due <= now);
     }
 
     /// The broker that it takes for the leader, if a connection to that one can be made.

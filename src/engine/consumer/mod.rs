@@ -161,7 +161,12 @@ impl Consumer {
             Phase::Closing => return self.close(cx),
             Phase::Stopped => return,
         }
-        if self.is_stranded(cx) || self.misses_leader(cx) || self.brings_topic_back(cx) {
+        let catches_up = self.process.metadata.is_put_off && !self.is_off_network();
+        if catches_up
+            || self.is_stranded(cx)
+            || self.misses_leader(cx)
+            || self.brings_topic_back(cx)
+        {
             self.look_for_leaders(cx);
         }
         self.heed_denials(cx);
@@ -187,6 +192,15 @@ impl Consumer {
     /// Whether its application is calling `poll()` again and again.
     fn is_looping(&self) -> bool {
         self.process.membership.stalled.is_none() && self.process.membership.fatal.is_none()
+    }
+
+    /// Outside a group, a classic Java consumer has no thread that uses the network between calls.
+    fn is_off_network(&self) -> bool {
+        self.process.membership.stalled.is_some()
+            && self.app.blocked.is_none()
+            && self.joined_group().is_none()
+            && !self.is_librdkafka()
+            && !self.app.settings.uses_consumer_protocol()
     }
 
     fn resume(&mut self, cx: &mut Context) {
@@ -360,7 +374,9 @@ impl Actor for Consumer {
         let stays_ignorant = self.is_librdkafka()
             && cx.chance.of(Cause::Connections) == Some(Lean::Late)
             && self.inbox.topics.iter().any(|topic| cx.metadata().topic_id(topic) == 0);
-        if !stays_ignorant {
+        if self.is_off_network() {
+            self.process.metadata.put_off(cx.now());
+        } else if !stays_ignorant {
             self.process.metadata.refresh(cx);
         }
         self.proceed(cx);
@@ -378,9 +394,13 @@ impl Actor for Consumer {
             !(self.subscribes_by_metadata() || self.matches_pattern())
                 || self.process.metadata.image.topic_id(topic) > 0
         });
-        if self.process.metadata.has_lost_connection(cx) {
+        let has_lost_connection = self.process.metadata.has_lost_connection(cx);
+        let is_unsatisfied = self.process.metadata.is_unsatisfied(awaited);
+        if (has_lost_connection || is_unsatisfied) && self.is_off_network() {
+            self.process.metadata.put_off(cx.now());
+        } else if has_lost_connection {
             self.process.metadata.refresh(cx);
-        } else if self.process.metadata.is_unsatisfied(awaited) {
+        } else if is_unsatisfied {
             self.look_for_leaders(cx);
         }
         self.watch_for_first_topic(cx);
@@ -391,6 +411,7 @@ impl Actor for Consumer {
     fn on_alarm(&mut self, cx: &mut Context, alarm: Alarm) {
         match alarm {
             Alarm::PollTimeout(poll) if poll == self.inbox.poll_number() => self.finish_poll(cx),
+            Alarm::Metadata if self.is_off_network() => self.process.metadata.put_off(cx.now()),
             Alarm::Metadata => self.on_metadata_timer(cx),
             Alarm::JoinRetry => _ = self.process.metadata.refresh(cx),
             Alarm::WorkDone => self.on_work_done(cx),

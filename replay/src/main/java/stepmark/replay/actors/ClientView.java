@@ -62,6 +62,13 @@ public record ClientView(Metadata metadata, Cluster cluster, IntPredicate isBarr
         && isolatedLeader(partition).isEmpty();
   }
 
+  /** Whether it still names a leader that has no successor, and that would answer no fetch. */
+  boolean missesOutage(TopicPartition partition) {
+    return metadata.currentLeader(partition).leader.isPresent()
+        && cluster.topics().registration(partition).filter(r -> !r.hasLeader()).isPresent()
+        && isolatedLeader(partition).isEmpty();
+  }
+
   /** Whether the consumer has acted on the leader that it last heard of. */
   public boolean isCurrent(TopicPartition partition, FetchPosition position) {
     Metadata.LeaderAndEpoch believed = metadata.currentLeader(partition);

@@ -325,6 +325,10 @@ final class JavaConsumer implements ConsumerProcess {
     if (assignment().stream().anyMatch(view::missesLeader) || isAboutToLearn()) {
       view.refresh();
     }
+    // Nor would it hear that there is none, which shows only in where it reads from.
+    if (reader.hasRack() && !lacksOffset() && assignment().stream().anyMatch(view::missesOutage)) {
+      view.refresh();
+    }
     // It cannot give up a deleted topic, as the coordinator asks, until it has seen for itself.
     if (membership.isAssignedByCoordinator() && holdsMistakenTopic()) {
       view.refresh();
