@@ -78,6 +78,8 @@ behaviours! {
     KeepsEmptyGroups = "an empty group outlasts the deletion of its topic" in [V4_3, V4_4];
     /// Otherwise `share.auto.offset.reset` decides, and by default skips its first records.
     SharesNewPartitionsFromStart = "a share group reads a partition that is added to its topic from the start" in [V4_4];
+    /// Otherwise the exception depends on the call, and a poll reports none for a broker that has left.
+    ReportsLostShareSession = "a share consumer's acknowledgements fail with NetworkException if their broker has left or restarted" in [V4_4];
     /// KAFKA-20609. The model does not follow it, and warns.
     AgesTieredSegmentsByFile = "a tiered segment that is stamped in the future leaves the local disk by its file's age" in [V4_4];
     /// KIP-1147.

@@ -3,7 +3,7 @@
 use super::ShareConsumer;
 use crate::engine::runtime::{Alarm, Context, Party, Request};
 use crate::kafka::settings::Setting;
-use crate::kafka::{Acknowledgement, Api, Exception, Method, Offset, PartitionId};
+use crate::kafka::{Acknowledgement, Api, Behaviour, Exception, Method, Offset, PartitionId};
 use crate::small::SmallSet;
 use crate::trace::event::{ClientEvent, Insight, OffsetRuns, ShareConsumerEvent};
 
@@ -139,13 +139,20 @@ impl ShareConsumer {
             }
             let has_crashed = !is_fenced && !cx.reaches(broker);
             let leads_again = cx.metadata().leader(&partition) == Some(broker);
+            let has_successor = cx.metadata().leader(&partition).is_some() && !leads_again;
+            let is_reported = cx.setup.cluster.release.has(Behaviour::ReportsLostShareSession);
             let exception = match occasion {
                 Occasion::Commit if has_crashed => Exception::UnknownServer,
+                Occasion::Commit if is_reported && !(is_fenced && has_successor) => {
+                    Exception::Network
+                }
                 Occasion::Commit => Exception::NotLeaderOrFollower,
                 // Nobody hears of these.
                 Occasion::Close => continue,
-                Occasion::Poll if is_fenced || self.is_explicit() => continue,
+                Occasion::Poll if self.is_explicit() => continue,
                 Occasion::Poll if has_crashed => Exception::Disconnect,
+                Occasion::Poll if is_reported => Exception::Network,
+                Occasion::Poll if is_fenced => continue,
                 Occasion::Poll if leads_again => Exception::ShareSessionNotFound,
                 Occasion::Poll => Exception::NotLeaderOrFollower,
             };
