@@ -65,3 +65,15 @@ fn a_record_cannot_linger_past_its_delivery_timeout() {
     let text = scenario(&[ORDERS, SHOP, settings], "shop send orders a flush=false\nwait 15s");
     assert_has(&refused(&text), &["timeout"]);
 }
+
+#[test]
+fn a_fenced_coordinator_that_needs_no_follower() {
+    let lone = "[cluster]\nversion = '3.9'\nbrokers = 1\ncoordinators = 'on-brokers'\n\
+        transaction.state.log.replication.factor = 1\ntransaction.state.log.min.isr = 1";
+    let writing = |before| {
+        let script = format!("broker-1 isolate\nwait 15s\n{before}pay begin\npay send orders a");
+        scenario(&[ORDERS, PAY, lone], &script)
+    };
+    accepted(&writing("broker-1 rejoin\n"));
+    refused_at(&writing(""), "pay send", &[NOT_YET, "an isolated coordinator"]);
+}

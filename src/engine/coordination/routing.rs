@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use crate::engine::groups::group_of;
 use crate::engine::runtime::{
-    Alarm, Cause, Enrolment, Exchange, HeartbeatPurpose, Lean, Outgoing, Party, Request,
+    Alarm, Cause, Enrolment, Exchange, HeartbeatPurpose, Lean, Outgoing, Party, Request, unmodelled,
 };
 use crate::engine::world::World;
 use crate::kafka::settings::Setting;
@@ -54,6 +54,11 @@ impl World<'_> {
             return false;
         };
         match self.former_host(&exchange.from, &id).filter(|_| self.is_on_old_line(exchange, &id)) {
+            Some(broker) if self.writes_alone(broker, &id, &exchange.request) => self.cx.halt(
+                unmodelled("a write to an isolated coordinator that needs no follower").hint(format!(
+                    "`{broker}` is fenced, but alone in the ISR of {id} it would go on serving; add `{broker} rejoin` before this line"
+                )),
+            ),
             Some(broker) => self.ask_former(exchange, broker),
             None => self.offer(&id, exchange.clone()),
         }
@@ -66,6 +71,16 @@ impl World<'_> {
         let believes = self.brokers[found].replicas.get(id).is_some_and(|replica| replica.leads());
         let is_replaced = self.cx.metadata().leader(id) != Some(*found);
         (believes && is_replaced && self.cx.network.is_isolated(*found)).then_some(*found)
+    }
+
+    /// Whether a former coordinator would store what a client asks, and answer. An auto-commit
+    /// that is repeated later comes to the same.
+    fn writes_alone(&self, former: BrokerId, id: &PartitionId, request: &Request) -> bool {
+        let replica = &self.brokers[&former].replicas[id];
+        replica.registration.isr.len() == 1
+            && !replica.is_under_min_isr()
+            && self.needs_write(request)
+            && !matches!(request, Request::OffsetCommit { is_automatic: true, .. })
     }
 
     /// A client that has hung up looks for its coordinator again.
