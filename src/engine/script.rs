@@ -39,6 +39,8 @@ impl<'a> Simulation<'a> {
 
     fn play(&mut self, line: &Line) -> Result<(), Halt> {
         self.worlds.iter_mut().for_each(World::arm_auto_commits);
+        // A real line outlasts a broker's report of its new directory.
+        self.worlds.iter_mut().for_each(|world| world.controller.unplaced.clear());
         self.begin_traffic_line();
         let here = line.cluster;
         let world = &mut self.worlds[here];

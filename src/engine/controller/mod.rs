@@ -28,6 +28,8 @@ pub struct Controller {
     silent: Vec<sessions::Silence>,
     /// The brokers whose replicas it still places in a directory that they no longer have.
     pub new_disks: SmallSet<BrokerId>,
+    /// Those of them that it has just unfenced, and when it hears of their new directory.
+    pub unplaced: SmallMap<BrokerId, Time>,
     /// Requests that wait for a majority, or for a broker's session to end.
     waiting: Vec<Rc<Exchange>>,
     /// The periodic elections whose timer is set.
@@ -51,6 +53,7 @@ impl Controller {
             topic_ids: 0,
             silent: Vec::new(),
             new_disks: SmallSet::new(),
+            unplaced: SmallMap::new(),
             waiting: Vec::new(),
             scheduled: SmallMap::new(),
             returning: SmallSet::new(),

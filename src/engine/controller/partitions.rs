@@ -34,6 +34,13 @@ impl Controller {
         edit: impl FnOnce(&mut Registration),
     ) -> Option<(Registration, Option<Grounds>)> {
         let (topic, old) = (self.image.topics.get(&id.topic)?, self.image.partition(id)?);
+        let mut new = Registration::clone(old);
+        edit(&mut new);
+        // A replica in a directory that its broker lacks may join the ISR, but not lead.
+        let is_unplaced = |broker: &BrokerId| {
+            !old.isr.contains(broker) && self.unplaced.get(broker).is_some_and(|until| cx.now() < *until)
+        };
+        let unplaced = SmallSet::from_iter(new.isr.iter().copied().filter(is_unplaced));
         let rules = Rules {
             election: match policy {
                 ElectionPolicy::AsConfigured => {
@@ -44,10 +51,8 @@ impl Controller {
             },
             min_isr: topic.config.min_isr.min(topic.replication_factor()),
             has_elr: cx.setup.cluster.elr,
-            is_fenced: &|broker| !self.image.is_active(broker),
+            is_fenced: &|broker| !self.image.is_active(broker) || unplaced.contains(broker),
         };
-        let mut new = Registration::clone(old);
-        edit(&mut new);
         let grounds = elections::settle(old, &mut new, &rules);
         (new != **old).then_some((new, grounds))
     }

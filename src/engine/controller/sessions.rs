@@ -10,6 +10,9 @@ use crate::kafka::{BrokerId, Duration, Time};
 use crate::trace::TimerKind;
 use crate::trace::event::SessionEvent;
 
+/// How long a broker collects its replicas' directories before it reports them.
+const ASSIGNMENT_DELAY: Duration = Duration(100);
+
 /// The session of a broker whose heartbeats have stopped.
 pub struct Silence {
     broker: BrokerId,
@@ -146,6 +149,7 @@ impl Controller {
                 self.image.version += 1;
                 // It reports its new directory only after this, and that brings no election.
                 if self.new_disks.remove(&broker) {
+                    self.unplaced.insert(broker, cx.now() + ASSIGNMENT_DELAY);
                     continue;
                 }
                 for id in self.partitions_where(|partition| partition.leader.is_none()) {
