@@ -234,6 +234,7 @@ impl Consumer {
         let Some(mut poll) = self.process.poll.take() else { return };
         let mut parts = Vec::from_iter(std::mem::take(&mut poll.fetches).into_values().flatten());
         if poll.steady_limit.is_some() {
+            self.take_first_answer(cx, &mut parts);
             super::steady::draw_evenly(&mut parts, limit);
         }
         // A mirror copies bytes.

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use super::Consumer;
 use super::poll::Poll;
-use crate::engine::runtime::{Alarm, Context, Fetched};
+use crate::engine::runtime::{Alarm, Context, Fetched, Lean};
 use crate::kafka::settings::Setting;
 use crate::kafka::{Duration, Time};
 use crate::scenario::Pace;
@@ -90,6 +90,23 @@ impl Consumer {
         }
     }
 
+    /// A poll returns with the first answer that has records, and that can be the last leader's.
+    /// librdkafka's can return before any. The next brings the rest, which only single records show.
+    pub(super) fn take_first_answer(&mut self, cx: &Context, parts: &mut Vec<Fetched>) {
+        let waits = !self.is_librdkafka();
+        let Some(work) = &mut self.inbox.work else { return };
+        let is_single = |part: &Fetched| part.records.iter().all(|it| it.payload.steady.is_none());
+        let may_hasten = !std::mem::take(&mut work.was_hasty) && cx.chance.lean == Some(Lean::Late);
+        if !may_hasten || !parts.iter().all(is_single) {
+            return;
+        }
+        let leader = |part: &Fetched| self.process.metadata.image.leader(&part.partition);
+        let first = parts.iter().rfind(|part| waits && !part.records.is_empty()).map(leader);
+        let asked = parts.len();
+        parts.retain(|part| part.records.is_empty() || Some(leader(part)) == first);
+        work.was_hasty = parts.len() < asked;
+    }
+
     /// Works on what a steady poll has returned, of the `limit` that it would have taken.
     pub(super) fn on_steady_poll(&mut self, cx: &mut Context, limit: usize) {
         let returned = count_records(&self.inbox.view.polled);
@@ -100,7 +117,7 @@ impl Consumer {
         self.finish_work(cx, &processed);
         let per_poll = self.records_per_poll();
         let Some(work) = &mut self.inbox.work else { return };
-        work.is_idle = returned < limit && !work.is_busy;
+        work.is_idle = returned < limit && !work.is_busy && !work.was_hasty;
         if work.is_busy {
             let begun = work.pace.rate.time_for((count_records(&processed) % per_poll) as u64);
             let since = Time(cx.now().0.saturating_sub(begun.0));

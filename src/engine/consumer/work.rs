@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::Inbox;
 use super::inbox::take_records;
-use crate::engine::runtime::{Alarm, Context};
+use crate::engine::runtime::{Alarm, Context, Lean};
 use crate::kafka::Time;
 use crate::scenario::Pace;
 use crate::trace::event::TrafficEvent;
@@ -24,6 +24,8 @@ pub struct Work {
     pub is_busy: bool,
     /// Whether the script has stalled it.
     pub is_suspended: bool,
+    /// Whether its last poll returned before all leaders had answered.
+    pub was_hasty: bool,
 }
 
 impl Work {
@@ -57,6 +59,7 @@ impl Inbox {
             is_idle: false,
             is_busy,
             is_suspended,
+            was_hasty: false,
         });
     }
 
@@ -64,6 +67,11 @@ impl Inbox {
     /// when it is through with them.
     pub fn work_off(&mut self, cx: &mut Context) -> Vec<Arc<Record>> {
         let Some(work) = &mut self.work else { return Vec::new() };
+        // A beat makes up for the time before it, which single records may not have had.
+        let is_single = self.unprocessed.front().is_some_and(|it| it.payload.steady.is_none());
+        if is_single && !work.is_busy && cx.chance.lean == Some(Lean::Late) {
+            work.restart(work.until.max(cx.now()));
+        }
         let processed = take_records(&mut self.unprocessed, work.credit());
         let count = count_records(&processed);
         (work.done, self.worked) = (work.done + count as u64, self.worked + count);
