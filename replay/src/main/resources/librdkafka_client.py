@@ -232,6 +232,12 @@ class Consumer:
                 raise
         return True
 
+    def drop_queued(self, partitions: list[Json]) -> None:
+        """A seek would do that too, but clears the position."""
+        named = [TopicPartition(*partition) for partition in partitions]
+        self.client.pause(named)
+        self.client.resume(named)
+
     def seek(self, partition: Json, to: str) -> None:
         if to == "committed":
             offset = self.client.committed([TopicPartition(*partition)])[0].offset

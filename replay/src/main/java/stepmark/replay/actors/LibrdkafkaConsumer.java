@@ -365,15 +365,13 @@ final class LibrdkafkaConsumer implements ConsumerProcess {
     }
   }
 
-  /** A seek drops what the library has queued, which only a scripted poll may hand over. */
+  /** Drops what the library has queued, which only a scripted poll may hand over. */
   @Override
   public void rest() throws InterruptedException {
     isTaking = false;
     gate.setOpen(false);
-    for (var position : offsets().entrySet()) {
-      String offset = Long.toString(position.getValue().offset());
-      python.call("seek", Map.of("partition", arguments(position.getKey()), "to", offset));
-    }
+    var read = offsets().keySet().stream().map(LibrdkafkaConsumer::arguments).toList();
+    python.call("drop_queued", Map.of("partitions", read));
   }
 
   @Override
