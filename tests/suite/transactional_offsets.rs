@@ -113,3 +113,18 @@ fn a_commit_releases_the_waiting_consumer_at_the_new_offset() {
          expect reader orders-0 position=3",
     );
 }
+
+#[test]
+fn offsets_for_an_isolated_coordinator_stop_the_run() {
+    let hosted = "[cluster]\ncoordinators = 'on-brokers'";
+    let sending = |broker| {
+        let script = format!("reader poll\npay begin\n{broker} isolate\npay send-offsets reader");
+        scenario(&[THREE_ORDERS, PAY, READER, hosted], &script)
+    };
+    assert!(stepmark::run("test.md", &sending("broker-3")).is_ok());
+    refused_at(
+        &sending("broker-1"),
+        "pay send-offsets",
+        &["not modelled yet", "an isolated coordinator"],
+    );
+}

@@ -382,3 +382,13 @@ fn a_dead_producers_late_write_opens_no_transaction() {
          expect pay transaction=Empty",
     );
 }
+
+#[test]
+fn a_start_that_times_out_in_librdkafka_stops_the_run() {
+    let settings = "client = 'librdkafka'\nstart = false\ntransaction.timeout.ms = 15000";
+    let waiting = |time| {
+        scenario(&[ORDERS, PAY, settings], &format!("hold requests pay\npay start\nwait {time}"))
+    };
+    assert!(stepmark::run("test.md", &waiting("10s")).is_ok());
+    refused_at(&waiting("20s"), "wait", &["not modelled yet", "times out in librdkafka"]);
+}

@@ -78,10 +78,36 @@ impl World<'_> {
             for id in &partitions {
                 self.follow_leader(id);
                 self.release(id);
+                self.follow_openings(id);
                 self.take_waiting(id);
+                self.note_refused(id);
             }
             if self.cx.outbox.changed.is_empty() && self.cx.outbox.messages.is_empty() {
                 return self.review_heartbeats();
+            }
+        }
+    }
+
+    fn follow_openings(&mut self, id: &PartitionId) {
+        for (coordinated, _) in self.coordination.homes.iter().filter(|(_, home)| *home == id) {
+            if let Coordinated::Transaction(name) = coordinated {
+                let safe = &self.coordination.shards[id].safe;
+                let safe = safe.get(&StateKey::Transaction(name.clone()));
+                let view = safe.and_then(|saved| Some(&saved.transaction()?.view));
+                self.transactions.follow_opening(&mut self.cx, name, view);
+            }
+        }
+    }
+
+    fn note_refused(&mut self, id: &PartitionId) {
+        let waiting = &self.coordination.shards[id].waiting;
+        if waiting.is_empty() || self.shard_state(id) != CoordinatorState::UnderMinIsr {
+            return;
+        }
+        let host = self.coordination.shards[id].host;
+        for exchange in waiting {
+            if host.is_some_and(|(host, _)| !self.cx.network.bars(&exchange.from, host)) {
+                self.transactions.note_refused(&mut self.cx, &exchange.request);
             }
         }
     }

@@ -35,11 +35,11 @@ impl World<'_> {
         offsets.map(|offsets| offsets.committed.clone()).unwrap_or_default()
     }
 
-    /// Which markers are written is not in the log.
+    /// Which markers are written is not in the log. A new id shows before its first write is safe.
     pub fn transaction_view(&self, id: &Name, latest: &TransactionView) -> Option<TransactionView> {
         let safe = match self.safe(StateKey::Transaction(id.clone())) {
-            Some(saved) => &saved?.transaction()?.view,
-            None => latest,
+            Some(Some(saved)) => &saved.transaction()?.view,
+            Some(None) | None => latest,
         };
         let is_current = (safe.state, safe.transaction) == (latest.state, latest.transaction);
         Some(if is_current { latest } else { safe }.clone())

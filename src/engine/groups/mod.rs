@@ -19,13 +19,14 @@ use imbl::OrdMap;
 use super::metadata::Image;
 use super::runtime::{
     Actor, Alarm, Answer, Context, Countdown, Exchange, Offsets, Partitions, Party, Reply, Request,
-    StateKey, WatchedMap,
+    StateKey, WatchedMap, unmodelled,
 };
 use crate::engine::runtime::Enrolment;
 use crate::engine::transactions::outside_code;
 use crate::kafka::settings::Setting;
 use crate::kafka::{
-    Behaviour, Duration, ErrorCode, Name, PartitionId, Permission, Time, TransactionProtocol,
+    Behaviour, Coordinated, Duration, ErrorCode, Name, PartitionId, Permission, Time,
+    TransactionProtocol,
 };
 use crate::trace::event::OffsetEvent;
 use crate::trace::{Participant, TimerKind};
@@ -191,6 +192,14 @@ pub fn group_of(request: &Request) -> Option<&Name> {
     })
 }
 
+/// Whether a group's coordinator is on an isolated broker, and a transaction's is not on the same.
+fn is_cut_off(cx: &Context, group: &Name, transactional_id: &Name) -> bool {
+    let host = |it: Coordinated| cx.metadata().leader(&it.partition(&cx.setup.cluster.settings));
+    let own = host(Coordinated::Group(group.clone()));
+    own.is_some_and(|own| cx.network.is_isolated(own))
+        && own != host(Coordinated::Transaction(transactional_id.clone()))
+}
+
 /// Answers a request, now or later.
 fn serve(cx: &mut Context, name: &Name, group: &mut Group, exchange: Rc<Exchange>) {
     let is_empty = group.is_empty();
@@ -248,6 +257,9 @@ fn serve(cx: &mut Context, name: &Name, group: &mut Group, exchange: Rc<Exchange
                 let answer = group.commit_in_transaction(cx, &exchange.request);
                 return cx.respond(exchange, answer);
             };
+            if is_cut_off(cx, name, transactional_id) {
+                return cx.halt(unmodelled("sending offsets to an isolated coordinator"));
+            }
             let (transactional_id, producer) = (transactional_id.clone(), *producer);
             let participants = vec![Participant::Offsets(name.clone())];
             let request =

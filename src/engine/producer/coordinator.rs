@@ -272,6 +272,10 @@ impl Producer {
         if method == Method::Send {
             cx.tell(event);
         } else {
+            // librdkafka's call hands over the records' reports before it returns.
+            if !self.is_java() {
+                self.fail_buffered(cx, exception);
+            }
             self.conclude(cx, method, event, Err(exception));
         }
         self.fail_buffered(cx, exception);

@@ -379,7 +379,11 @@ impl Actor for Producer {
                 (self.process.is_denied_id, self.process.is_dead) =
                     (self.is_java(), !self.is_java());
             }
-            (request, server, answer) => self.on_coordinator_answer(cx, server, request, answer),
+            (request, server, answer) => {
+                self.forget_idle_topics(cx);
+                self.on_coordinator_answer(cx, server, request, answer);
+                self.drain_overdue(cx);
+            }
         }
         self.proceed(cx);
     }
@@ -422,9 +426,11 @@ impl Actor for Producer {
                 cx.tell(ProducerEvent::RefreshesMetadata(self.app.settings.metadata_age()));
             }
             Alarm::Metadata => {}
-            Alarm::CallTimeout if !self.process.backlog.is_empty() || !self.is_java() => {
+            Alarm::CallTimeout if !self.is_java() => {
+                self.on_call_timeout(cx);
                 self.proceed(cx)
             }
+            Alarm::CallTimeout if !self.process.backlog.is_empty() => self.proceed(cx),
             Alarm::CallTimeout => self.on_call_timeout(cx),
             Alarm::Backoff => self.on_request_timeout(cx),
             _ => self.on_sender_timer(cx),

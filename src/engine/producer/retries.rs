@@ -130,6 +130,9 @@ impl Producer {
             cx.hang_up(Party::Broker(broker));
             self.lose_requests(cx, broker, Exception::Timeout);
         }
+        if self.is_preoccupied() {
+            return;
+        }
         // All are taken out first, so one that fails a transaction cannot abort its contemporaries.
         let mut overdue = Vec::new();
         while let Some(moment) = now.0.checked_sub(delivery.0)

@@ -4,7 +4,7 @@ use super::accumulator::Outgoing;
 use super::{Process, Producer};
 use crate::engine::runtime::{Batch, Cause, Context, Lean, Party, Request};
 use crate::kafka::settings::Setting;
-use crate::kafka::{Acks, BrokerId, Duration, Time};
+use crate::kafka::{Acks, BrokerId, Coordinated, Duration, PartitionId, Time};
 use crate::small::SmallSet;
 use crate::trace::event::{Insight, ProducerEvent, Sequence, Values};
 use crate::trace::{Departure, Status};
@@ -66,39 +66,73 @@ impl Producer {
             self.process.buffer.hurry_to_new_leaders(&self.process.metadata.image, cx.now());
         }
         while let Some(broker) = self.ready_broker(cx) {
-            let (process, is_transactional) = (&self.process, self.transactional_id().is_some());
-            let ready = process.buffer.heads().filter(|head| {
-                process.metadata.route(cx, &head.batch.partition) == Some(broker)
-                    && !head.is_backing_off(cx.now())
-                    && process.may_send(&head.batch, is_transactional)
-            });
-            let ready: SmallSet<_> = ready.map(|head| head.batch.partition.clone()).collect();
-            let mut taken = self.process.buffer.take(|head| ready.contains(&head.batch.partition));
-            if self.repacks_retries(cx) {
-                for retry in taken.iter_mut().filter(|outgoing| outgoing.batch.attempts > 0) {
-                    self.process.buffer.top_up(retry, &self.app.settings, cx.now());
-                }
-            }
-            let batches: Vec<_> =
-                taken.iter_mut().map(|outgoing| self.attempt(cx, broker, outgoing)).collect();
-            if batches.iter().any(|batch| batch.smallest_bytes() > LARGEST_REQUEST) {
-                cx.depart(&cx.me.clone(), Departure::ExceedsRequest);
-            }
-            let (acks, timeout) = (self.app.settings.acks(), self.brokers_timeout(cx));
-            if acks != Acks::None {
-                let request = InFlight { sent: cx.now(), batches: taken };
-                self.process.in_flight.entry(broker).or_default().push_back(request);
-            }
-            cx.request(
-                Party::Broker(broker),
-                Request::Produce {
-                    acks,
-                    transactional_id: self.transactional_id(),
-                    batches,
-                    timeout,
-                },
-            );
+            self.send_request(cx, broker, |_| true);
         }
+    }
+
+    /// Back from its coordinator, Java's sender drains before it looks at the clock. So a partition's
+    /// first overdue batch fails and still leaves, if its leader is known and connected.
+    pub(super) fn drain_overdue(&mut self, cx: &mut Context) {
+        if !self.is_java() || self.is_preoccupied() {
+            return;
+        }
+        let (process, delivery) = (&self.process, self.delivery_timeout(cx.chance));
+        let known = SmallSet::from_iter(process.topics.keys().cloned());
+        let overdue = process.buffer.heads().filter(|head| {
+            head.created + delivery <= cx.now()
+                && head.due <= cx.now()
+                && known.contains(&head.batch.partition.topic)
+                && process.may_send(&head.batch, true)
+        });
+        let leaders = overdue.filter_map(|head| process.metadata.route(cx, &head.batch.partition));
+        for broker in SmallSet::from_iter(leaders.filter(|it| self.is_connected(cx, *it))) {
+            self.send_request(cx, broker, |partition| known.contains(&partition.topic));
+        }
+    }
+
+    /// It is to a broker that it has written to or that coordinates it, and by chance to any other.
+    fn is_connected(&self, cx: &Context, broker: BrokerId) -> bool {
+        let home = |id| Coordinated::Transaction(id).partition(&cx.setup.cluster.settings);
+        self.process.in_flight.contains_key(&broker)
+            || self.transactional_id().and_then(|id| cx.metadata().leader(&home(id)))
+                == Some(broker)
+            || cx.chance.of(Cause::Connections) == Some(Lean::Early)
+    }
+
+    fn send_request(
+        &mut self,
+        cx: &mut Context,
+        broker: BrokerId,
+        is_wanted: impl Fn(&PartitionId) -> bool,
+    ) {
+        let (process, is_transactional) = (&self.process, self.transactional_id().is_some());
+        let ready = process.buffer.heads().filter(|head| {
+            process.metadata.route(cx, &head.batch.partition) == Some(broker)
+                && is_wanted(&head.batch.partition)
+                && !head.is_backing_off(cx.now())
+                && process.may_send(&head.batch, is_transactional)
+        });
+        let ready: SmallSet<_> = ready.map(|head| head.batch.partition.clone()).collect();
+        let mut taken = self.process.buffer.take(|head| ready.contains(&head.batch.partition));
+        if self.repacks_retries(cx) {
+            for retry in taken.iter_mut().filter(|outgoing| outgoing.batch.attempts > 0) {
+                self.process.buffer.top_up(retry, &self.app.settings, cx.now());
+            }
+        }
+        let batches: Vec<_> =
+            taken.iter_mut().map(|outgoing| self.attempt(cx, broker, outgoing)).collect();
+        if batches.iter().any(|batch| batch.smallest_bytes() > LARGEST_REQUEST) {
+            cx.depart(&cx.me.clone(), Departure::ExceedsRequest);
+        }
+        let (acks, timeout) = (self.app.settings.acks(), self.brokers_timeout(cx));
+        if acks != Acks::None {
+            let request = InFlight { sent: cx.now(), batches: taken };
+            self.process.in_flight.entry(broker).or_default().push_back(request);
+        }
+        cx.request(
+            Party::Broker(broker),
+            Request::Produce { acks, transactional_id: self.transactional_id(), batches, timeout },
+        );
     }
 
     /// Without sequences, librdkafka makes a new batch for each attempt. The jitter of their

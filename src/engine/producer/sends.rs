@@ -417,12 +417,15 @@ impl Producer {
         if !self.is_java() {
             return;
         }
+        let is_preoccupied = self.is_preoccupied();
         let (settings, process) = (&self.app.settings, &mut self.process);
         let refresh =
             process.metadata.last_refresh(cx.now(), settings.duration(Setting::MetadataMaxAgeMs));
         let (idle, before) = (settings.duration(Setting::MetadataMaxIdleMs), process.topics.len());
-        let is_awaited =
-            |topic: &Name| process.buffer.heads().any(|head| head.batch.partition.topic == *topic);
+        let is_awaited = |topic: &Name| {
+            !is_preoccupied
+                && process.buffer.heads().any(|head| head.batch.partition.topic == *topic)
+        };
         process.topics.retain(|topic, used| used.last + idle > refresh || is_awaited(topic));
         if process.topics.len() < before && process.metadata.image.version != cx.metadata().version
         {

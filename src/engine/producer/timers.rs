@@ -41,7 +41,8 @@ impl Producer {
         timers.extend(batches.map(|outgoing| outgoing.created).min().map(|created| {
             let (kind, limit) =
                 (TimerKind::Delivery(me.clone()), self.delivery_timeout(Chance::default()));
-            Countdown::since(created, kind, Setting::DeliveryTimeoutMs, limit)
+            let timer = Countdown::since(created, kind, Setting::DeliveryTimeoutMs, limit);
+            if self.is_preoccupied() { timer.checked_at(None) } else { timer }
         }));
         timers.retain(|timer| timer.limit < Duration(u64::MAX));
         timers

@@ -96,6 +96,13 @@ impl Producer {
             && self.app.settings.transaction_protocol() == TransactionProtocol::V1
     }
 
+    /// While Java's sender has a request for a coordinator, it looks at no batch, and none expires.
+    pub(super) fn is_preoccupied(&self) -> bool {
+        let transaction = &self.process.transaction;
+        let enrols = !transaction.unenrolled.is_empty() && transaction.error_kind().is_none();
+        self.is_java() && (transaction.pending_request.is_some() || enrols)
+    }
+
     /// Notes that the transaction writes to a partition.
     pub(super) fn take_in(&mut self, partition: PartitionId) {
         let (is_on_v1, transaction) = (self.is_on_v1(), &mut self.process.transaction);
@@ -366,7 +373,10 @@ impl Producer {
         let failed = if is_fatal { State::Fatal(cause) } else { State::Abortable(cause) };
         match transaction.state {
             // The sender's thread finds no transaction to abort, and gives up for good.
-            State::Ready => transaction.state = State::Fatal(Exception::IllegalState),
+            State::Ready => {
+                transaction.state = State::Fatal(Exception::IllegalState);
+                return self.fail_buffered(cx, Exception::IllegalState);
+            }
             State::Open => transaction.state = failed,
             State::Flushing(Decision::Commit) => {
                 transaction.state = failed;

@@ -18,8 +18,8 @@ use super::runtime::{
 use crate::engine::runtime::Enrolment;
 use crate::kafka::settings::Setting;
 use crate::kafka::{
-    Api, Decision, Duration, Epoch, ErrorCode, Name, ProducerIdAndEpoch, Time, TransactionId,
-    TransactionProtocol, TransactionState,
+    Api, Behaviour, Decision, Duration, Epoch, ErrorCode, Name, ProducerIdAndEpoch, Time,
+    TransactionId, TransactionProtocol, TransactionState,
 };
 use crate::scenario::Library;
 use crate::small::{SmallMap, SmallSet};
@@ -44,6 +44,8 @@ pub struct Transaction {
     timeout: Duration,
     /// When its latest transaction became `Ongoing`.
     opened: Time,
+    /// Whether the ISR has yet to confirm that.
+    is_opening: bool,
     updated: Time,
     /// When its coordinator took it over.
     loaded: Time,
@@ -79,7 +81,44 @@ fn is_librdkafka(cx: &Context, party: &Party) -> bool {
     client.is_some_and(|client| client.library == Library::Librdkafka)
 }
 
+fn is_valid_timeout(cx: &Context, timeout: Duration) -> bool {
+    timeout > Duration::ZERO
+        && timeout <= cx.setup.cluster.settings.duration(Setting::TransactionMaxTimeoutMs)
+}
+
 impl TransactionCoordinator {
+    /// A new id is in memory, without an epoch, even if the log refuses its first write.
+    pub fn note_refused(&mut self, cx: &mut Context, request: &Request) {
+        if let Request::InitProducerId { transactional_id: Some(id), timeout, .. } = request
+            && is_valid_timeout(cx, *timeout)
+            && self.transactions.get(id).is_none()
+        {
+            let producer = ProducerIdAndEpoch { epoch: Epoch(-1), ..cx.new_producer() };
+            self.transactions.insert(id.clone(), Transaction::new(cx, id, producer, *timeout));
+        }
+    }
+
+    /// The write that opens a transaction fails after the transaction's own timeout. The time of
+    /// one that has waited so long counts from the retry that gets through.
+    pub fn follow_opening(&mut self, cx: &mut Context, id: &Name, safe: Option<&TransactionView>) {
+        let Some(known) = self.transactions.get(id) else { return };
+        let is_open = known.view.state == TransactionState::Ongoing;
+        let is_opening = is_open
+            && safe.is_none_or(|safe| {
+                (safe.state, safe.transaction) != (known.view.state, known.view.transaction)
+            });
+        if is_opening != known.is_opening
+            && let Some(known) = self.transactions.get_mut(id)
+        {
+            known.is_opening = is_opening;
+            if is_open && !is_opening && known.opened + known.timeout <= cx.now() {
+                cx.me = Party::TransactionCoordinator;
+                known.open(cx);
+                cx.save(StateKey::Transaction(id.clone()));
+            }
+        }
+    }
+
     /// Takes up the requests that waited for a transaction's markers, if those are all written.
     fn finish(&mut self, cx: &mut Context, id: &Name) {
         let Some(transaction) = self.transactions.get_mut(id) else { return };
@@ -120,9 +159,7 @@ impl TransactionCoordinator {
         timeout: Duration,
         had: Option<ProducerIdAndEpoch>,
     ) -> Attempt {
-        if timeout == Duration::ZERO
-            || timeout > cx.setup.cluster.settings.duration(Setting::TransactionMaxTimeoutMs)
-        {
+        if !is_valid_timeout(cx, timeout) {
             return Some(Err(ErrorCode::InvalidTransactionTimeout));
         }
         let producer = match self.transactions.get_mut(id) {
@@ -148,23 +185,8 @@ impl TransactionCoordinator {
                 ProducerIdAndEpoch { epoch: old.view.producer.epoch.next(), ..old.view.producer }
             }
         };
-        let view = TransactionView {
-            state: TransactionState::Empty,
-            producer,
-            transaction: TransactionId::first_of(producer),
-            participants: OrdMap::new(),
-        };
-        let fresh = Transaction {
-            id: id.clone(),
-            view,
-            last_epoch: had.map(|had| had.epoch),
-            timeout,
-            opened: cx.now(),
-            updated: cx.now(),
-            loaded: Time(0),
-            waiting: Vec::new(),
-            sent: SmallMap::new(),
-        };
+        let last_epoch = had.map(|had| had.epoch);
+        let fresh = Transaction { last_epoch, ..Transaction::new(cx, id, producer, timeout) };
         self.transactions.insert(id.clone(), fresh);
         cx.save(StateKey::Transaction(id.clone()));
         Some(Ok(Reply::Producer(producer)))
@@ -172,9 +194,37 @@ impl TransactionCoordinator {
 }
 
 impl Transaction {
+    fn new(cx: &Context, id: &Name, producer: ProducerIdAndEpoch, timeout: Duration) -> Self {
+        let view = TransactionView {
+            state: TransactionState::Empty,
+            producer,
+            transaction: TransactionId::first_of(producer),
+            participants: OrdMap::new(),
+        };
+        Transaction {
+            id: id.clone(),
+            view,
+            last_epoch: None,
+            timeout,
+            opened: cx.now(),
+            is_opening: false,
+            updated: cx.now(),
+            loaded: Time(0),
+            waiting: Vec::new(),
+            sent: SmallMap::new(),
+        }
+    }
+
     /// What of it goes into the log.
     pub fn saved(&self) -> Transaction {
-        Transaction { waiting: Vec::new(), sent: SmallMap::new(), ..self.clone() }
+        let (waiting, sent) = (Vec::new(), SmallMap::new());
+        Transaction { waiting, sent, is_opening: false, ..self.clone() }
+    }
+
+    fn open(&mut self, cx: &mut Context) {
+        self.opened = cx.now();
+        let alarm = Alarm::TransactionTimeout(self.id.clone(), self.view.transaction);
+        cx.after(self.fatal_scan(cx) - cx.now(), alarm);
     }
 
     pub fn is_current(&self, producer: ProducerIdAndEpoch) -> bool {
@@ -196,7 +246,7 @@ impl Transaction {
         (self.view.state == TransactionState::Ongoing).then(|| {
             let kind = TimerKind::Transaction(self.id.clone());
             Countdown::since(self.opened, kind, Setting::TransactionTimeoutMs, self.timeout)
-                .checked_at(Some(self.fatal_scan(cx)))
+                .checked_at((!self.is_opening).then(|| self.fatal_scan(cx)))
         })
     }
 
@@ -220,10 +270,11 @@ impl Transaction {
         participants: &[Participant],
     ) -> Attempt {
         let is_fenced = producer != self.view.producer;
+        // For protocol v2 the check for a pending ending was moved to the front, also for v1.
+        let checks_epoch_first = !cx.setup.cluster.release.has(Behaviour::TransactionsV2);
         if purpose == Enrolment::Verification {
             return Some(self.verify(producer, participants));
-        } else if self.view.state.is_completing() && !(is_fenced && purpose == Enrolment::ByClient)
-        {
+        } else if self.view.state.is_completing() && !(is_fenced && checks_epoch_first) {
             return None;
         } else if is_fenced {
             return Some(Err(ErrorCode::ProducerFenced));
@@ -242,9 +293,7 @@ impl Transaction {
                 transaction,
                 participants: OrdMap::new(),
             };
-            self.opened = cx.now();
-            let scan = self.fatal_scan(cx);
-            cx.after(scan - cx.now(), Alarm::TransactionTimeout(self.id.clone(), transaction));
+            self.open(cx);
         }
         self.updated = cx.now();
         let new = participants
@@ -364,6 +413,8 @@ impl Actor for TransactionCoordinator {
             && let Some(transaction) = self.transactions.get_mut(&id)
             && (transaction.view.state, transaction.view.transaction)
                 == (TransactionState::Ongoing, timed)
+            && !transaction.is_opening
+            && transaction.opened + transaction.timeout <= cx.now()
         {
             cx.fire(TimerKind::Transaction(id.clone()));
             cx.tell(TransactionEvent::FindsTimedOut { id, timeout: transaction.timeout });
