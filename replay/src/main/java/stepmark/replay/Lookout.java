@@ -36,6 +36,9 @@ final class Lookout {
 
   private static final int CHURNING_TIMERS = 3;
 
+  /** So many rebalances in a row that change nothing else are one that keeps failing. */
+  private static final int MOST_FRUITLESS_REBALANCES = 20;
+
   /** These follow the records in a log. A change in them alone starts no timer. */
   private static final List<String> OF_RECORDS =
       List.of(
@@ -60,6 +63,7 @@ final class Lookout {
   private long timedOutAtMs;
   private Set<String> leadership;
   private long leadersFoundAtMs;
+  private int fruitlessRebalances;
 
   Lookout(World world, Timeline timeline, Pace pace) {
     this.world = world;
@@ -149,12 +153,28 @@ final class Lookout {
       System.err.printf(
           "--- at %d ms: %s; unfinished: %s%n",
           timeline.nowMs() - ScriptDate.START_MS,
-          changes(rest),
+          changes(besidesRecords, rest),
           unfinished.stream().map(Backlog.Item::description).toList());
     }
     values = latest;
     besidesRecords = rest;
     items = unfinished;
+  }
+
+  /** A rebalance that fails at each back-off would keep a whole pause at the shortest tick. */
+  void lookInPause() throws ExecutionException, InterruptedException {
+    JsonNode before = besidesRecords;
+    Set<Backlog.Item> unfinished = items;
+    long calmSinceMs = changedAtMs;
+    look();
+    List<String> changed = changes(before, besidesRecords);
+    if (items.isEmpty()
+        || !items.equals(unfinished)
+        || !changed.stream().allMatch(field -> field.endsWith(" rebalances"))) {
+      fruitlessRebalances = 0;
+    } else if (!changed.isEmpty() && ++fruitlessRebalances > MOST_FRUITLESS_REBALANCES) {
+      changedAtMs = calmSinceMs;
+    }
   }
 
   /** Any thread may ask. It is empty if nothing is unfinished. */
@@ -188,13 +208,10 @@ final class Lookout {
         .orElse(Clock.NEVER);
   }
 
-  /** For the log, which then shows what has kept a line going. */
-  private List<String> changes(JsonNode latest) {
+  /** The names of the fields that have changed. */
+  private static List<String> changes(JsonNode before, JsonNode latest) {
     return latest.properties().stream()
-        .filter(
-            field ->
-                besidesRecords != null
-                    && !field.getValue().equals(besidesRecords.get(field.getKey())))
+        .filter(field -> before != null && !field.getValue().equals(before.get(field.getKey())))
         .map(Map.Entry::getKey)
         .toList();
   }

@@ -64,7 +64,7 @@ record Pause(World world, Lookout lookout, Timeline timeline) {
       }
       long dueMs = Math.min(betweenLooksMs, Math.max(BETWEEN_LOOKS_MS, lookout.restedMs() / 3));
       if (leaps || lookout.msSinceLook() >= dueMs) {
-        lookout.look();
+        lookout.lookInPause();
       }
     }
   }

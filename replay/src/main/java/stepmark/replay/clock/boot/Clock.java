@@ -21,10 +21,12 @@ public final class Clock {
 
   private static final int MOST_IDLE_LOOKS = 50;
   private static final int MOST_TIMER_READS = 300;
+  private static final String MARKER_THREAD = "TxnMarkerSenderThread";
 
   private static final long FIRST_MS = System.currentTimeMillis();
   private static final Set<Alarm> ALARMS = new HashSet<>();
   private static final ThreadLocal<Repeats> IDLE_LOOKS = new ThreadLocal<>();
+  private static final ThreadLocal<Repeats> IDLE_WAKES = new ThreadLocal<>();
   private static final ThreadLocal<Repeats> TIMER_READS = new ThreadLocal<>();
 
   private static volatile long elapsedMs;
@@ -167,6 +169,29 @@ public final class Clock {
     if (ms <= 0) {
       return selector.select(ms);
     }
+    return Thread.currentThread().getName().startsWith(MARKER_THREAD)
+        ? selectForMarkers(selector, ms)
+        : await(selector, ms);
+  }
+
+  /**
+   * On 3.9 this thread wakes itself without end while a marker's partition has no leader. Once it
+   * does, its own wake-up is cleared, and it waits for an answer, another's call or the next tick.
+   */
+  private static int selectForMarkers(Selector selector, long ms) throws IOException {
+    Repeats wakes = own(IDLE_WAKES);
+    boolean spins = wakes.exceed(MOST_IDLE_LOOKS);
+    int ready = spins ? selector.selectNow() : 0;
+    if (ready == 0) {
+      ready = await(selector, spins ? 1 : ms);
+    }
+    if (ready > 0) {
+      wakes.reset();
+    }
+    return ready;
+  }
+
+  private static int await(Selector selector, long ms) throws IOException {
     Alarm alarm = set(ms, null, selector);
     try {
       return selector.select();
