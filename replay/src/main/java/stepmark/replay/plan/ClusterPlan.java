@@ -65,6 +65,10 @@ public record ClusterPlan(
         || actionsOf(ConsumerCall.KeepPolling.class).findAny().isPresent();
   }
 
+  boolean hasStall() {
+    return actionsOf(ConsumerCall.Stall.class).findAny().isPresent();
+  }
+
   public Set<String> transactionalIds() {
     return allSettings()
         .map(settings -> settings.get("transactional.id"))

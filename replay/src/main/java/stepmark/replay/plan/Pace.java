@@ -27,6 +27,8 @@ public record Pace(long longestTickMs, long longestTimerMs) {
   /** The longest of Kafka's own that a script meets: poll intervals, metadata, leader balance. */
   private static final long USUAL_TIMER_MS = 300_000;
 
+  private static final long USUAL_SESSION_MS = 45_000;
+
   /** A longer one stands for "never", and ticking through it would take many minutes. */
   private static final long LONGEST_TIMER_MS = 6 * 3_600_000;
 
@@ -38,6 +40,9 @@ public record Pace(long longestTickMs, long longestTimerMs) {
 
   private static final Pattern TIMER =
       Pattern.compile(".*(timeout|interval|linger|age|block|duration|delay|max)\\.(ms|seconds)");
+
+  private static final Pattern SESSION =
+      Pattern.compile("(group\\.)?(consumer\\.|share\\.)?session\\.timeout\\.ms");
 
   /** These go by the date, or bound other settings. */
   private static final Pattern NOT_ON_THE_CLOCK =
@@ -57,9 +62,15 @@ public record Pace(long longestTickMs, long longestTimerMs) {
     if (plan.byCluster().stream().anyMatch(ClusterPlan::hasTraffic)) {
       longestTickMs = TRAFFIC_TICK_MS;
     }
+    // A stalled member may stop its heartbeats without leaving. That starts its session unseen.
+    long sessionMs =
+        values(given, SESSION)
+            .filter(ms -> ms <= LONGEST_TIMER_MS)
+            .reduce(USUAL_SESSION_MS, Math::max);
+    long unseenMs = plan.byCluster().stream().anyMatch(ClusterPlan::hasStall) ? sessionMs : 0;
     return new Pace(
         Math.max(SHORTEST_TICK_MS, Math.min(longestTickMs, shortestMs / 4)),
-        Math.max(USUAL_TIMER_MS, longestMs) + CHECK_MS);
+        Math.max(USUAL_TIMER_MS, longestMs) + unseenMs + CHECK_MS);
   }
 
   private static LongStream values(List<Map.Entry<String, String>> settings, Pattern names) {

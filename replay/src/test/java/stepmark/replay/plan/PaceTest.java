@@ -27,6 +27,12 @@ class PaceTest {
     assertEquals(USUAL, pace("'delivery.timeout.ms': '2147483647'"));
   }
 
+  @Test
+  void aStallIsFollowedByASession() throws JsonProcessingException {
+    Plan plan = Plans.plan(Plans.CLUSTER + ", 'actions': [{'verb': 'stall', 'actor': 'a'}]");
+    assertEquals(new Pace(3000, 360_000), Pace.of(plan));
+  }
+
   private static Pace pace(String settings) throws JsonProcessingException {
     String start = "{'verb': 'start', 'actor': 'p', 'settings': {" + settings + "}}";
     return Pace.of(Plans.plan(Plans.CLUSTER + ", 'actions': [" + start + "]"));
