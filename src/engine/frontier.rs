@@ -70,8 +70,11 @@ impl World<'_> {
             Program::Producer(_) => return Ok(()),
         };
         let session = app.session(&self.cx.setup.cluster.settings);
-        if session > timeout || self.cx.network.silences(name) {
+        if self.cx.network.silences(name) {
             return Ok(());
+        }
+        if session > timeout {
+            return self.check_tries(name, host, session);
         }
         let answers = Traffic::Responses { client: Some(name.clone()), api: None };
         let all = self.cx.network.holds().iter().find(|(hold, _)| *hold == answers);
@@ -80,6 +83,18 @@ impl World<'_> {
             let why =
                 format!("`session.timeout.ms` runs out: {name}’s heartbeats have been held up");
             ("a session that ends before a held request times out", why)
+        })
+    }
+
+    /// After each timeout, a heartbeat and the next try race to be first on the new connection.
+    fn check_tries(&self, name: &Name, host: &ClientHost, session: Duration) -> Result<(), Halt> {
+        let Program::Consumer(consumer) = &host.program else { return Ok(()) };
+        let tries = consumer.held_tries(&self.cx, &host.party);
+        let since =
+            tries.filter(|[since, until]| *until - *since > session).map(|[since, _]| since);
+        self.within(since, session, || {
+            let why = format!("{name}’s heartbeats may have been stuck behind its tries");
+            ("a member’s request that is held again and again for a whole session", why)
         })
     }
 

@@ -178,7 +178,10 @@ impl<'a> World<'a> {
             }
             Turn::Wake(_, Alarm::Housekeeping) => self.run_log_tasks(),
             Turn::Wake(_, Alarm::LastTry(exchange)) => self.give_up_write(exchange),
-            Turn::Wake(_, Alarm::Rediscovery(exchange)) => self.rediscover(exchange),
+            Turn::Wake(_, Alarm::Rediscovery(exchange)) => {
+                self.time_out_heartbeats_behind(&exchange);
+                self.rediscover(exchange)
+            }
             Turn::Wake(party, alarm) => {
                 if let Some(alarm) = self.admit_alarm(&party, alarm) {
                     self.give_turn(&party, |actor, cx| actor.on_alarm(cx, alarm))

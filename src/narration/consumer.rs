@@ -95,6 +95,9 @@ pub fn member(event: &MemberEvent) -> String {
         SeesPartitionsChange => {
             "Finds that the partitions of the group’s topics have changed".into()
         }
+        SeesFewerTopics => {
+            "Finds at its next metadata refresh that the group has fewer topics than before".into()
+        }
         SeesRacksChange => "Finds that the racks of its partitions’ replicas have changed".into(),
         HearsOfRebalance { is_stalled: false } => "Hears of the rebalance".into(),
         HearsOfRebalance { is_stalled: true } => {

@@ -170,6 +170,16 @@ fn a_commit_counts_when_its_request_arrives() {
 }
 
 #[test]
+fn tries_that_are_held_for_a_whole_session_stop_the_run() {
+    let waiting = |time| {
+        let held = "reader poll\nhold requests reader OffsetCommit\nreader commit";
+        scenario(&[THREE_ORDERS, READER], &format!("{held}\nwait {time}"))
+    };
+    accepted(&waiting("40s"));
+    refused_at(&waiting("50s"), "wait", &["held again and again"]);
+}
+
+#[test]
 fn part_of_a_hold_cannot_be_lifted() {
     let text = scenario(&[ORDERS], "hold replication\nallow replication broker-2");
     refused_at(&text, "allow", &["only a part"]);

@@ -65,11 +65,11 @@ impl Consumer {
         self.named_topics().iter().filter(asks).cloned().collect()
     }
 
-    /// Where its question brings a topic back, it asks at once and not in the next scripted poll.
+    /// Where a question can bring a topic back, it asks at once and not in the next scripted poll.
     pub(super) fn brings_topic_back(&self, cx: &Context) -> bool {
         cx.setup.cluster.creates_topics()
             && !self.is_librdkafka()
-            && self.named_topics().iter().any(|topic| self.fetches_deleted(cx, topic))
+            && self.inbox.topics.iter().any(|topic| self.fetches_deleted(cx, topic))
     }
 
     pub(super) fn report_unknown_topic(&mut self, cx: &mut Context) {

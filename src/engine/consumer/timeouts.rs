@@ -32,7 +32,8 @@ impl Consumer {
         if api == Api::JoinGroup { usual.max(Duration(rebalance.0 + JOIN_LAPSE.0)) } else { usual }
     }
 
-    pub(super) fn watch_request(&self, cx: &mut Context, exchange: Rc<Exchange>) {
+    pub(super) fn watch_request(&mut self, cx: &mut Context, exchange: Rc<Exchange>) {
+        self.note_held_try(cx, &exchange);
         if !cx.is_muted() {
             let limit = self.timeout_of(exchange.request.api()).max(Duration(1));
             cx.after(

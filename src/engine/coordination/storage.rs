@@ -6,7 +6,7 @@ use super::routing::{is_leave, subject};
 use crate::engine::groups::{GroupOffsets, Members};
 use crate::engine::runtime::{Alarm, Batch, Exchange, Outgoing, Party, StateKey};
 use crate::engine::transactions::Transaction;
-use crate::engine::world::World;
+use crate::engine::world::{Program, World};
 use crate::kafka::settings::Setting;
 use crate::kafka::{Api, Behaviour, BrokerId, Coordinated, ErrorCode, Offset, PartitionId};
 use crate::small::SmallMap;
@@ -107,6 +107,22 @@ impl World<'_> {
             self.tell_of_retries(id, exchange, state);
             self.note_code(&exchange.from, ErrorCode::CoordinatorNotAvailable);
         }
+    }
+
+    /// A commit that stays in a former coordinator's log keeps it from answering any heartbeat, so
+    /// every member there looks for its coordinator again.
+    pub fn time_out_heartbeats_behind(&mut self, stuck: &Exchange) {
+        let waits = self.cx.setup.cluster.release.has(Behaviour::AnswersLeaveAfterWrite)
+            && stuck.request.api() == Api::OffsetCommit;
+        let Some(id) = self.home(&stuck.to, &stuck.request).filter(|_| waits) else { return };
+        let Some((successor, _)) = self.shard(&id).host else { return };
+        let is_member = |client: &Party| {
+            let host = client.client().and_then(|name| self.hosts.get(name));
+            host.is_some_and(|host| !matches!(host.program, Program::Producer(_)))
+        };
+        self.coordination.found.retain(|(client, home), (broker, _)| {
+            *home != id || *broker == successor || !is_member(client)
+        });
     }
 
     /// Whether a member of the ISR cannot fetch.

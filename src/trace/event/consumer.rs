@@ -67,6 +67,7 @@ pub enum CommitEvent {
 pub enum MemberEvent {
     SeesPartitionsChange,
     SeesRacksChange,
+    SeesFewerTopics,
     HearsOfRebalance {
         is_stalled: bool,
     },

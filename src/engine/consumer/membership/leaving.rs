@@ -13,7 +13,7 @@ use crate::trace::event::{ConsumerEvent, Insight, MemberEvent};
 impl MembershipManager {
     fn step_out(&mut self) {
         (self.generation, self.state, self.offered) = (None, MemberState::Unjoined, None);
-        self.deferred = None;
+        (self.deferred, self.prepares_until) = (None, None);
     }
 }
 
@@ -37,6 +37,12 @@ impl Consumer {
     /// Whether librdkafka has yet to notice that its coordinator has gone, or come back.
     pub fn misjudges_coordinator(&self, is_unanswered: bool) -> bool {
         self.subscribes_by_metadata() && self.process.unanswered_since.is_some() != is_unanswered
+    }
+
+    /// librdkafka drops a broker that its metadata no longer lists, and so a former coordinator.
+    pub fn has_dropped_isolated(&self, cx: &Context) -> bool {
+        let mut fenced = self.process.metadata.image.fenced.iter();
+        self.is_librdkafka() && fenced.any(|id| cx.network.is_isolated(*id))
     }
 
     pub fn notice_coordinator(&mut self, cx: &mut Context) {

@@ -1,6 +1,7 @@
 //! A consumer's place in its group, under either protocol, after `ConsumerCoordinator` and
 //! `ConsumerMembershipManager`. Heartbeats go on by themselves; all else needs the poll loop.
 
+mod held;
 mod leaving;
 mod snapshot;
 
@@ -15,7 +16,8 @@ use crate::kafka::{
     Assignor, BrokerId, Coordinated, Duration, ErrorCode, Exception, MemberId, Name, Time,
 };
 use crate::trace::event::{Insight, MemberEvent, Revocation};
-use snapshot::MetadataSnapshot;
+use held::HeldTries;
+use snapshot::{MetadataSnapshot, Surplus};
 
 const JOIN_RETRY: Duration = Duration::seconds(1);
 
@@ -31,6 +33,13 @@ pub struct MembershipManager {
     last_held: Partitions,
     /// As the group's leader: what it knew when it assigned.
     assigned_for: Option<MetadataSnapshot>,
+    /// The topics of all members when it last led.
+    watched: Vec<Name>,
+    surplus: Option<Surplus>,
+    /// Until when a rejoin waits for its last auto-commit.
+    prepares_until: Option<Time>,
+    /// When it sent its last join.
+    joins_since: Time,
     /// A broker whose going or return it will notice only after its next assignment.
     seen_late: Option<BrokerId>,
     /// Under KIP-848: an assignment that the poll loop has yet to take up.
@@ -48,6 +57,9 @@ pub struct MembershipManager {
     announced: Vec<Name>,
     /// The answer to a join or a sync that came while its application was away.
     deferred: Option<Reply>,
+    /// When a held heartbeat times out.
+    hangs_up_at: Option<Time>,
+    held_tries: Option<HeldTries>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -280,6 +292,7 @@ impl Consumer {
 
     /// What the poll loop does for the group.
     pub(super) fn tend_membership(&mut self, cx: &mut Context) {
+        self.time_heartbeats(cx);
         if self.has_nothing_to_join_for() || self.group_denial(cx).is_some() {
             return;
         }
@@ -295,16 +308,18 @@ impl Consumer {
         let membership = &self.process.membership;
         let patience = self.app.settings.duration(Setting::MaxPollIntervalMs);
         let must_rejoin = membership.state == MemberState::MustRejoin;
+        let deadline = must_rejoin.then(|| self.prepares_until(cx, patience));
         if must_rejoin && !self.process.awaits_last_commit && self.insists_on_commit(cx, patience) {
             return;
         }
         let membership = &self.process.membership;
         let is_reassigned = membership.state != MemberState::Unjoined
             && membership.offered.as_ref().is_some_and(|offered| *offered != self.held());
-        if (must_rejoin || is_reassigned) && self.awaits_last_commit(cx) {
+        let is_patient = deadline.is_none_or(|it| cx.now() < it);
+        if (must_rejoin || is_reassigned) && self.awaits_last_commit(cx) && is_patient {
             return;
         }
-        self.process.awaits_last_commit = false;
+        (self.process.awaits_last_commit, self.process.membership.prepares_until) = (false, None);
         let membership = &mut self.process.membership;
         match (membership.state, membership.offered.take()) {
             (MemberState::Unjoined, _) => {
@@ -314,11 +329,7 @@ impl Consumer {
                 }
                 self.process.membership.id = cx.new_member();
             }
-            (MemberState::MustRejoin, _) => {
-                if !self.is_cooperative() {
-                    self.give_up(cx, &self.held(), Revocation::Eager);
-                }
-            }
+            (MemberState::MustRejoin, _) => self.revoke_for_rejoin(cx),
             (_, Some(offered)) if offered != self.held() => {
                 self.take_up(cx, &offered);
                 return self.announce(cx, HeartbeatPurpose::Staying);
@@ -331,7 +342,27 @@ impl Consumer {
         self.process.membership.announced = self.subscribed_topics();
         (self.process.membership.state, self.process.membership.has_joined) =
             (MemberState::Joining, false);
+        self.process.membership.joins_since = cx.now();
         self.announce(cx, HeartbeatPurpose::Joining);
+    }
+
+    fn prepares_until(&mut self, cx: &mut Context, patience: Duration) -> Time {
+        let until = &mut self.process.membership.prepares_until;
+        if until.is_none() && self.app.settings.auto_commits() {
+            cx.after(patience, Alarm::Backoff);
+        }
+        *until.get_or_insert(cx.now() + patience)
+    }
+
+    /// A cooperative Java member needs no round to give up a topic that its pattern has lost.
+    fn revoke_for_rejoin(&mut self, cx: &mut Context) {
+        if !self.is_cooperative() {
+            self.give_up(cx, &self.held(), Revocation::Eager);
+        } else if !self.is_librdkafka() {
+            let topics = self.subscribed_topics();
+            let lost = self.held().into_iter().filter(|id| !topics.contains(&id.topic)).collect();
+            self.give_up(cx, &lost, Revocation::Incremental);
+        }
     }
 
     /// What it has stopped reading, but keeps until its last commit has an answer.
@@ -460,7 +491,11 @@ impl Consumer {
             .map(|members| assignors::assign(assignor, members, image, assigned_by));
         self.process.membership.assigned_for = None;
         if let Some(members) = members {
-            self.take_snapshot(members.into_iter().flat_map(|member| member.topics).collect());
+            let is_alone = members.len() == 1;
+            let topics = members.into_iter().flat_map(|member| member.topics).collect();
+            self.take_snapshot(cx, topics, is_alone);
+        } else {
+            (self.process.membership.watched, self.process.membership.surplus) = (Vec::new(), None);
         }
         if let Some(group_metadata) = self.own_group_metadata() {
             cx.request(Party::GroupCoordinator, Request::SyncGroup(group_metadata, assignments));
