@@ -58,7 +58,7 @@ impl Luck {
     pub fn of(run: &Run, trace: &Trace) -> Luck {
         let mut luck = Luck::default();
         let has_timers = trace.histories.iter().any(|history| !history.timers.all.is_empty());
-        if !has_timers && trace.time(run.actions().count()).0 < 1000 {
+        if !has_timers && !run.has_traffic() && trace.time(run.actions().count()).0 < 1000 {
             return luck;
         }
         let ends = trace.clusters.iter().flat_map(|states| states.last());
@@ -226,7 +226,8 @@ pub fn scattered(run: &Run, trace: &Trace) -> SmallSet<(usize, Query)> {
 }
 
 /// The first line after which two traces may differ. They go alike for as long as each line has as
-/// many events and bytes and the same ELRs, and that is far quicker to tell than their values.
+/// many events, bytes and untold deliveries and the same ELRs, which is far quicker to tell than
+/// their values.
 fn parting(trace: &Trace, other: &Trace) -> Option<usize> {
     let outline = |trace: &Trace, after: usize| {
         let logs = Vec::from_iter(
@@ -234,7 +235,13 @@ fn parting(trace: &Trace, other: &Trace) -> Option<usize> {
         );
         let bytes: usize = logs.iter().map(|view| view.log.bytes()).sum();
         let eligible = Vec::from_iter(logs.iter().flat_map(|view| view.elr.clone()));
-        (trace.events_between(after - 1, after).len(), bytes, eligible)
+        let consumers = trace.clusters.iter().flat_map(|states| states[after].consumers.values());
+        let untold = consumers.filter(|view| view.rate.is_some() && !view.handling.has_steady);
+        let progress = Vec::from_iter(untold.map(|view| {
+            let last = view.received.back().map(|it| it.record.partition.clone());
+            (view.received.len(), view.processed.len(), last)
+        }));
+        (trace.events_between(after - 1, after).len(), bytes, eligible, progress)
     };
     (1..shared_lines(trace, other)).find(|after| outline(trace, *after) != outline(other, *after))
 }
