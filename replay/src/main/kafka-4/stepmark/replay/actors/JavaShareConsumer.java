@@ -13,6 +13,7 @@ import org.apache.kafka.clients.consumer.AcknowledgeType;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaShareConsumer;
 import org.apache.kafka.clients.consumer.internals.ShareAcknowledgementMode;
+import org.apache.kafka.clients.consumer.internals.ShareFetch;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.RecordDeserializationException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
@@ -169,6 +170,11 @@ final class JavaShareConsumer implements PollingProcess {
 
   @Override
   public Polled take(long wanted) throws InterruptedException {
+    if (!implicit) {
+      // Earlier lines may have processed records, and left them without a verdict.
+      ShareFetch<?, ?> inHand = Internals.get(delegate, "currentFetch", ShareFetch.class);
+      inHand.acknowledgeAll(AcknowledgeType.ACCEPT);
+    }
     return poll();
   }
 
