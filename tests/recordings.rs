@@ -385,6 +385,7 @@ fn luck_excuses_its_own_values_and_no_other() {
         let (warnings, page) = site.build("");
         assert!(warnings.contains("timing decides `t-0 isr`"), "{warnings}");
         assert!(has_mark(&page) && page.contains("iming decides it"));
+        assert_eq!(stepmark::check(site.0.path()).unwrap().checked, 1);
     }
     let error = site().replace("kafka.json", shrunk, &format!(r#"{shrunk},"leader-epoch":1"#));
     assert!(

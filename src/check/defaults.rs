@@ -47,6 +47,10 @@ fn departure(run: &Run, remark: &Remark) -> Option<Diagnostic> {
             format!("a stock `{name}` would have asked for metadata by now"),
             "it closes a connection after `connections.max.idle.ms`, which the model does not follow; keep `metadata.max.age.ms` below 9 minutes",
         ),
+        Departure::BreaksTieOfAssignors => (
+            format!("stock Kafka can use either assignor for the group of `{name}` here"),
+            "as many members ask for `range` as for `uniform`, and the model takes `uniform`; give them all the same `group.remote.assignor`",
+        ),
     };
     Some(Diagnostic::warning(span, message).hint(hint))
 }

@@ -62,8 +62,10 @@ impl World<'_> {
         let controllers = rack.controllers.iter().map(|id| self.operate_controller(*id, own));
         let mut results = Vec::from_iter(controllers);
         let mut brokers = Vec::from_iter(rack.brokers.iter().copied());
-        let is_heard =
-            matches!(action, BrokerAction::Start { .. } | BrokerAction::Stop | BrokerAction::Rejoin);
+        let is_heard = matches!(
+            action,
+            BrokerAction::Start { .. } | BrokerAction::Stop | BrokerAction::Rejoin
+        );
         if brokers.len() > 1 && is_heard {
             // So each of up to three is the first in one run, and the last in another.
             match self.cx.chance.of(Cause::RackOrder) {

@@ -68,7 +68,7 @@ behaviours! {
     /// The group coordinator appends it all the same, and it counts once the ISR has grown.
     KeepsRefusedCommit =
         "an offset commit that times out below the minimum ISR is stored later" in [V4_3, V4_4];
-    /// Otherwise it is answered from memory.
+    /// Otherwise it is answered from memory. Heartbeats wait in the same way behind a commit.
     AnswersLeaveAfterWrite =
         "a member that leaves its group waits until the coordinator's log is replicated" in [V4_3, V4_4];
     /// Otherwise a fenced broker's replica counts as one in no rack.
@@ -80,6 +80,8 @@ behaviours! {
     SharesNewPartitionsFromStart = "a share group reads a partition that is added to its topic from the start" in [V4_4];
     /// Otherwise the exception depends on the call, and a poll reports none for a broker that has left.
     ReportsLostShareSession = "a share consumer's acknowledgements fail with NetworkException if their broker has left or restarted" in [V4_4];
+    /// Each heartbeat takes the other assignor for the group's new one. The model stops there.
+    RebalancesOnTiedAssignors = "a KIP-848 group with one vote for each assignor rebalances without end, which is a bug" in [V4_4];
     /// KAFKA-20609. The model does not follow it, and warns.
     AgesTieredSegmentsByFile = "a tiered segment that is stamped in the future leaves the local disk by its file's age" in [V4_4];
     /// KIP-1147.

@@ -67,7 +67,7 @@ impl Sketch {
             Ok(walkthrough) => walkthrough,
             Err(failure) => return Sketch { failure: Some(failure), ..Sketch::default() },
         };
-        recordings.own.iter().for_each(|recording| walkthrough.compare_with_file(recording));
+        recordings.own.iter().for_each(|recording| walkthrough.compare_sketch(recording));
         Sketch {
             minutes: walkthrough.reading_minutes(&walkthrough.scenario.runs[0]),
             checked: walkthrough.is_checked(),

@@ -31,4 +31,6 @@ pub enum Departure {
     ExceedsRequest,
     /// `connections.max.idle.ms` would have made it ask for metadata.
     ClosesIdleConnection,
+    /// Its KIP-848 group has as many votes for `range` as for `uniform`, and either can win.
+    BreaksTieOfAssignors,
 }

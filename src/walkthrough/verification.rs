@@ -75,6 +75,15 @@ impl Walkthrough {
         self.report.append(Report::of(file, found));
     }
 
+    /// The same for a sketch. Finding its luck takes more runs, which only a difference needs.
+    pub(crate) fn compare_sketch(&mut self, file: &Source) {
+        self.compare_with_file(file);
+        if !self.is_checked() {
+            self.luck = self.runs().map(|(run, trace)| Luck::of(run, trace)).collect();
+            self.compare_with_file(file);
+        }
+    }
+
     pub(crate) fn compare_with(&mut self, recording: &Recording) {
         let mut found = Diagnostics::default();
         // One that has earned its mark already has nothing to add.

@@ -61,3 +61,21 @@ fn an_acl_needs_an_authorizer() {
     let text = scenario(&[ORDERS, SHOP], "admin grant shop Write topic=orders");
     assert_has(&refused(&text), &["authorizer = true"]);
 }
+
+#[test]
+fn a_tie_between_the_assignors_of_a_group() {
+    let tied = |version, second| {
+        let member = |name, assignor| {
+            format!(
+                "[consumers.{name}]\ntopics = ['orders']\ngroup.id = 'g'\nstart = false\n\
+                 group.protocol = 'consumer'\ngroup.remote.assignor = '{assignor}'"
+            )
+        };
+        let cluster = format!("[cluster]\nversion = '{version}'");
+        let setup = [&cluster, ORDERS, &member("a", "range"), &member("b", second)];
+        scenario(&setup, "a start\nb start")
+    };
+    assert!(accepted(&tied("4.4", "range")).warnings().to_string().is_empty());
+    warned_at(&tied("4.3", "uniform"), "b start", &["either assignor"]);
+    refused_at(&tied("4.4", "uniform"), "b start", &["endless rebalances"]);
+}

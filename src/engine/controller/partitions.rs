@@ -38,7 +38,8 @@ impl Controller {
         edit(&mut new);
         // A replica in a directory that its broker lacks may join the ISR, but not lead.
         let is_unplaced = |broker: &BrokerId| {
-            !old.isr.contains(broker) && self.unplaced.get(broker).is_some_and(|until| cx.now() < *until)
+            !old.isr.contains(broker)
+                && self.unplaced.get(broker).is_some_and(|until| cx.now() < *until)
         };
         let unplaced = SmallSet::from_iter(new.isr.iter().copied().filter(is_unplaced));
         let rules = Rules {

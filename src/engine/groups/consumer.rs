@@ -5,13 +5,13 @@ use super::session::Session;
 use crate::engine::assignors;
 use crate::engine::runtime::{
     Answer, Context, GroupMetadata, HeartbeatPurpose, JoinRequest, MemberSubscription, Offsets,
-    Partitions, Party, Reply,
+    Partitions, Party, Reply, unmodelled,
 };
 use crate::kafka::settings::Setting;
-use crate::kafka::{Assignor, ErrorCode, GroupState, MemberId, Name, PartitionId};
+use crate::kafka::{Assignor, Behaviour, ErrorCode, GroupState, MemberId, Name, PartitionId};
 use crate::small::SmallMap;
-use crate::trace::MemberView;
 use crate::trace::event::{Excerpt, GroupEvent, RebalanceReason};
+use crate::trace::{Departure, MemberView};
 
 #[derive(Clone)]
 pub struct ConsumerGroup {
@@ -69,16 +69,30 @@ impl ConsumerGroup {
 
     /// The one that most members ask for, of those that name any.
     pub fn assignor(&self) -> Assignor {
-        let votes = |assignor| {
-            self.members
-                .values()
-                .filter(|member| {
-                    !member.session.is_classic() && member.join_request.assignors == [assignor]
-                })
-                .count()
+        let [range, uniform] = self.votes();
+        if range > uniform { Assignor::Range } else { Assignor::Uniform }
+    }
+
+    fn votes(&self) -> [usize; 2] {
+        [Assignor::Range, Assignor::Uniform].map(|assignor| {
+            let members = self.members.values().filter(|member| !member.session.is_classic());
+            members.filter(|member| member.join_request.assignors == [assignor]).count()
+        })
+    }
+
+    /// Kafka breaks a tie by the order of a hash map, which each heartbeat can change.
+    fn note_tie(&self, cx: &mut Context) {
+        let [range, uniform] = self.votes();
+        let Some(last) = self.members.values().last().filter(|_| range > 0 && range == uniform)
+        else {
+            return;
         };
-        let prefers_range = votes(Assignor::Range) > votes(Assignor::Uniform);
-        if prefers_range { Assignor::Range } else { Assignor::Uniform }
+        if range == 1 && cx.setup.cluster.release.has(Behaviour::RebalancesOnTiedAssignors) {
+            cx.halt(unmodelled(
+                "the endless rebalances of a group with one vote for each assignor",
+            ));
+        }
+        cx.depart(&last.session.process, Departure::BreaksTieOfAssignors);
     }
 
     /// An older epoch will do for partitions that the member still holds (KIP-1251).
@@ -216,6 +230,7 @@ impl ConsumerGroup {
         if self.epoch == self.target_epoch {
             return;
         }
+        self.note_tie(cx);
         let gone = self.seen.iter().filter(|old| !subscribed.contains(old));
         let gone: Partitions = gone.map(|(_, id)| id.clone()).collect();
         for member in self.members.values_mut() {

@@ -42,7 +42,7 @@ pub enum Cause {
     Timer(Setting),
     /// Which of two brokers that fall silent together sent the later heartbeat.
     LastHeartbeat,
-    /// In which order the controller hears from the brokers of a rack that stops or starts.
+    /// In which order the controller hears from the brokers of a rack that stops, starts or rejoins.
     RackOrder,
     /// Which brokers a client happens to be connected to, and so when it gets new metadata.
     Connections,
