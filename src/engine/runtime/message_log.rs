@@ -138,6 +138,10 @@ impl MessageLog {
     /// Notes what keeps a message from its receiver from now on, if anything does.
     pub fn obstruct(&mut self, now: Moment, leg: Leg, obstacle: Option<Obstacle>) {
         let id = self.id_of(leg);
+        // A request that is offered to a second coordinator has arrived once already.
+        if self.messages.get(id).fate.is_some() {
+            return;
+        }
         let obstacles = &mut self.messages.all[id.0].obstacles;
         if obstacles.is_empty() && obstacle == Some(Obstacle::Queue) {
             self.queued.insert(id, now);
