@@ -79,6 +79,11 @@ public final class Holds {
     return waiting.stream().anyMatch(message -> message.client().equals(client));
   }
 
+  public synchronized boolean holdsMessageBesides(String client, ApiKeys api) {
+    return waiting.stream()
+        .anyMatch(message -> message.client().equals(client) && message.api() != api);
+  }
+
   /** Blocks while a message is held. Returns false if it was given up meanwhile. */
   synchronized boolean pass(Traffic message, BooleanSupplier givenUp) throws InterruptedException {
     if (!holds(message)) {

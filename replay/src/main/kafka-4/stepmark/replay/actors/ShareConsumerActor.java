@@ -46,7 +46,8 @@ final class ShareConsumerActor extends PollingActor<JavaShareConsumer> {
         && (!keepsPolling() || stalled)
         && !holds.holdsRequests(name, ApiKeys.SHARE_FETCH)
         && !holds.holdsResponses(name, ApiKeys.SHARE_FETCH)
-        && !holds.holdsMessageOf(name)
+        // Heartbeats have a connection of their own, so no fetch is stuck behind one.
+        && !holds.holdsMessageBesides(name, ApiKeys.SHARE_GROUP_HEARTBEAT)
         && consumer.fetchInBackground();
   }
 
