@@ -204,6 +204,7 @@ fn describe(cause: Option<Cause>) -> String {
         Some(Cause::TimeoutRace) => {
             "whether a write times out first at the client or at the broker"
         }
+        Some(Cause::PatternRefresh) => "the moment at which a coordinator next resolves a pattern",
         None => "how long the lines before it take",
     };
     fixed.to_owned()

@@ -15,7 +15,7 @@ fn is_running_member(host: &ClientHost) -> bool {
 
 impl World<'_> {
     /// Whether an isolated broker that no longer coordinates answers a member's heartbeats.
-    fn trusts_former(&self, host: &ClientHost) -> bool {
+    pub(super) fn trusts_former(&self, host: &ClientHost) -> bool {
         // Java commits at every interval, and the first that times out sends it looking.
         let finds_out = matches!(
             &host.program,

@@ -228,7 +228,8 @@ impl<'a> Simulation<'a> {
             app.settings.name(Setting::GroupId).and_then(|group| world.groups.groups.get(&group));
         let awaits_group = may_rebalance(call)
             && app.caller.error.is_none()
-            && group.is_some_and(|group| group.is_rebalancing());
+            && (group.is_some_and(|group| group.is_rebalancing())
+                || world.group_lacks_position(&host.program));
         !host.is_mirror
             && (awaits_group
                 || awaits_markers
@@ -311,6 +312,16 @@ impl<'a> Simulation<'a> {
 }
 
 impl World<'_> {
+    /// Whether any member of the group that this client joins is looking for a position.
+    fn group_lacks_position(&self, client: &Program) -> bool {
+        let Program::Consumer(own) = client else { return false };
+        let Some(group) = own.joined_group() else { return false };
+        self.hosts.values().any(|host| {
+            matches!(&host.program, Program::Consumer(it)
+                if it.looks_for_position() && it.joined_group().as_ref() == Some(&group))
+        })
+    }
+
     fn arm_auto_commits(&mut self) {
         for host in self.hosts.values_mut() {
             if let Program::Consumer(consumer) = &mut host.program {

@@ -57,6 +57,8 @@ fn cause(reason: &RebalanceReason) -> String {
             "only classic members are left, which takes it back to that protocol".into()
         }
         RebalanceReason::PartitionsChanged => "the partitions of its topics have changed".into(),
+        RebalanceReason::RacksChanged => "a partition’s replicas are now in other racks".into(),
+        RebalanceReason::MatchesChanged => "a pattern no longer matches a deleted topic".into(),
     }
 }
 

@@ -77,3 +77,16 @@ fn a_fenced_coordinator_that_needs_no_follower() {
     accepted(&writing("broker-1 rejoin\n"));
     refused_at(&writing(""), "pay send", &[NOT_YET, "an isolated coordinator"]);
 }
+
+#[test]
+fn a_share_group_that_is_lost_with_its_log() {
+    let lone = "[cluster]\nbrokers = 1\ncoordinators = 'on-brokers'\n\
+        offsets.topic.replication.factor = 1\n\
+        share.coordinator.state.topic.replication.factor = 1\n\
+        share.coordinator.state.topic.min.isr = 1";
+    let worker = "[share-consumers.w]\ntopics = ['orders']\ngroup.id = 's'";
+    let restarting =
+        |how| scenario(&[ORDERS, worker, lone], &format!("broker-1 crash\nbroker-1 start{how}"));
+    accepted(&restarting(""));
+    refused_at(&restarting(" disk=empty"), "broker-1 start", &[NOT_YET, "lost with its log"]);
+}

@@ -140,6 +140,11 @@ impl Consumer {
         self.process.poll.is_some()
     }
 
+    /// Whether its loop is still finding out where to read.
+    pub fn looks_for_position(&self) -> bool {
+        self.is_looping() && self.process.cursors.values().any(Cursor::is_looking)
+    }
+
     /// Hands over what its last poll returned, and keeps no history of it.
     pub fn take_polled(&mut self) -> Records {
         self.inbox.forget_history();
@@ -224,6 +229,7 @@ impl Consumer {
                 if self.is_librdkafka() { Insight::PollReports } else { Insight::PollThrows };
             cx.tell_caller(ConsumerEvent::Reports(exception), insight(exception));
         }
+        self.let_go_of_lost_group(cx);
         self.catch_up_on_auto_commit(cx, since);
         self.take_deferred_answer(cx);
     }

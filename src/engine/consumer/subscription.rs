@@ -12,7 +12,7 @@ use crate::trace::event::{ConsumerEvent, Insight};
 
 impl Consumer {
     /// The group that it joins. One that assigns itself only commits to its group.
-    pub(super) fn joined_group(&self) -> Option<Name> {
+    pub fn joined_group(&self) -> Option<Name> {
         self.group().filter(|_| !matches!(self.selection, Selection::Assigned(_)))
     }
 
@@ -20,6 +20,10 @@ impl Consumer {
     pub(super) fn matches_pattern(&self) -> bool {
         matches!(self.selection, Selection::Pattern(_))
             && !(self.is_librdkafka() && self.app.settings.uses_consumer_protocol())
+    }
+
+    pub(super) fn leaves_pattern_to_broker(&self) -> bool {
+        matches!(self.selection, Selection::Pattern(_)) && !self.matches_pattern()
     }
 
     /// What it tells its group that it subscribes to.

@@ -44,6 +44,8 @@ struct Shard {
     taken: Vec<Rc<Exchange>>,
     /// Timers that it could not act on.
     alarms: Vec<(Party, Alarm)>,
+    /// Members whose sessions have run out at an isolated former leader. Only its own log says so.
+    lapsed: Vec<(BrokerId, Party)>,
     /// Each leaves once the high watermark has reached its offset.
     unsent: Vec<(Offset, Outgoing)>,
     /// The state below `applied`, which is what clients are told.

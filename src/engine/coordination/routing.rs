@@ -2,14 +2,16 @@
 
 use std::rc::Rc;
 
+use crate::engine::client::Phase;
 use crate::engine::groups::group_of;
+use crate::engine::replication::Replica;
 use crate::engine::runtime::{
     Alarm, Cause, Enrolment, Exchange, HeartbeatPurpose, Lean, Outgoing, Party, Request, unmodelled,
 };
 use crate::engine::world::World;
 use crate::kafka::settings::Setting;
 use crate::kafka::{
-    Api, Behaviour, BrokerId, Coordinated, Duration, ErrorCode, Offset, PartitionId,
+    Api, Behaviour, BrokerId, Coordinated, Duration, ErrorCode, Name, Offset, PartitionId,
 };
 use crate::trace::CoordinatorState;
 use crate::trace::event::{CoordinatorEvent, Insight};
@@ -285,6 +287,25 @@ impl World<'_> {
         }
     }
 
+    /// An isolated leader does not know that it is fenced, and goes on ending sessions.
+    fn note_lapsed(&mut self, id: &PartitionId, group: &Name) {
+        let former = self.brokers.iter().find(|(broker, state)| {
+            let writes = |replica: &Replica| replica.leads() && !replica.is_under_min_isr();
+            self.cx.network.is_isolated(**broker)
+                && state.life.serves()
+                && state.replicas.get(id).is_some_and(writes)
+        });
+        let Some(former) = former.map(|(broker, _)| *broker) else { return };
+        for (process, is_over) in self.groups.sessions(&self.cx, group) {
+            let is_heard = self.hosts.values().any(|host| {
+                host.party == process && host.phase() != Phase::Stopped && self.trusts_former(host)
+            });
+            if is_over && !is_heard {
+                self.shard(id).lapsed.push((former, process));
+            }
+        }
+    }
+
     /// Gives back a coordinator's timer, unless it has to wait for a log that takes writes.
     pub fn admit_alarm(&mut self, party: &Party, alarm: Alarm) -> Option<Alarm> {
         let (coordinated, writes) = match &alarm {
@@ -301,7 +322,11 @@ impl World<'_> {
         };
         match self.shard_state(&id) {
             // The next coordinator sets its own.
-            CoordinatorState::Offline | CoordinatorState::NoTopic => {}
+            CoordinatorState::Offline | CoordinatorState::NoTopic => {
+                if let Alarm::SessionTimeout(group) = &alarm {
+                    self.note_lapsed(&id, group);
+                }
+            }
             CoordinatorState::UnderMinIsr if writes => {
                 self.shard(&id).alarms.push((party.clone(), alarm))
             }

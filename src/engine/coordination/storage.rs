@@ -239,11 +239,13 @@ impl World<'_> {
         self.cx.me = Party::Broker(host);
         let coordinated = own.iter().cloned().collect();
         self.cx.tell(CoordinatorEvent::Loads { partition: id.clone(), coordinated });
-        own.iter().for_each(|coordinated| self.restore(coordinated, &state));
+        let lapsed = std::mem::take(&mut self.shard(id).lapsed).into_iter();
+        let lapsed: Vec<_> = lapsed.filter(|(at, _)| *at == host).map(|(_, it)| it).collect();
+        own.iter().for_each(|coordinated| self.restore(coordinated, &state, &lapsed));
         (self.shard(id).safe, self.shard(id).applied) = (state, end);
     }
 
-    fn restore(&mut self, coordinated: &Coordinated, state: &State) {
+    fn restore(&mut self, coordinated: &Coordinated, state: &State, lapsed: &[Party]) {
         let saved = |key| state.get(&key).map(|saved| &**saved);
         match coordinated {
             Coordinated::Group(name) => {
@@ -251,7 +253,11 @@ impl World<'_> {
                 let offsets = saved(StateKey::Offsets(name.clone())).and_then(Saved::offsets);
                 self.cx.me = Party::GroupCoordinator;
                 self.groups.load(&mut self.cx, name, members, offsets);
-                self.unheard.clear();
+                self.groups.drop_lapsed(&mut self.cx, name, lapsed);
+                // Those that it does not know hear so at their first heartbeat that gets through.
+                for (process, _) in self.groups.sessions(&self.cx, name) {
+                    self.unheard.remove(&process);
+                }
             }
             Coordinated::Transaction(id) => {
                 let saved = saved(StateKey::Transaction(id.clone())).and_then(Saved::transaction);

@@ -8,7 +8,7 @@ use crate::engine::runtime::{
     Partitions, Party, Reply, unmodelled,
 };
 use crate::kafka::settings::Setting;
-use crate::kafka::{Assignor, Behaviour, ErrorCode, GroupState, MemberId, Name, PartitionId};
+use crate::kafka::{Assignor, Behaviour, ErrorCode, GroupState, MemberId, Name, PartitionId, Time};
 use crate::small::SmallMap;
 use crate::trace::event::{Excerpt, GroupEvent, RebalanceReason};
 use crate::trace::{Departure, MemberView};
@@ -21,6 +21,10 @@ pub struct ConsumerGroup {
     pub(super) target_epoch: i32,
     /// The subscribed topics' ids and partitions at the last change of epoch.
     pub(super) seen: Vec<(u32, PartitionId)>,
+    /// The racks of each of those partitions' replicas.
+    pub(super) racks: Vec<Vec<Name>>,
+    /// Deleted topics that a pattern is still resolved to, and when it is next resolved.
+    pub(super) stale_matches: Option<(Vec<Name>, Time)>,
     pub is_arbitrary: bool,
     pub(super) members: SmallMap<MemberId, Member>,
 }
@@ -39,6 +43,16 @@ pub(super) struct Member {
     pub(super) is_away: bool,
 }
 
+fn racks(cx: &Context, partitions: &[(u32, PartitionId)]) -> Vec<Vec<Name>> {
+    let of_replicas = |(_, id): &(u32, PartitionId)| {
+        let replicas = cx.metadata().partition(id).into_iter().flat_map(|it| &it.replicas);
+        let mut racks: Vec<_> = replicas.filter_map(|broker| broker.rack().cloned()).collect();
+        racks.sort();
+        racks
+    };
+    partitions.iter().map(of_replicas).collect()
+}
+
 impl ConsumerGroup {
     pub fn new(name: Name) -> ConsumerGroup {
         ConsumerGroup {
@@ -46,6 +60,8 @@ impl ConsumerGroup {
             epoch: 1,
             target_epoch: 1,
             seen: Vec::new(),
+            racks: Vec::new(),
+            stale_matches: None,
             is_arbitrary: false,
             members: SmallMap::new(),
         }
@@ -138,6 +154,7 @@ impl ConsumerGroup {
                 return Ok(Reply::Done);
             }
         }
+        self.resolve_patterns(cx);
         self.update_targets(cx);
         self.reconcile(cx, id, &join_request.subscription.owned);
         self.prompt_members(cx);
@@ -222,10 +239,18 @@ impl ConsumerGroup {
         partitions.into_iter().map(|id| (cx.metadata().topic_id(&id.topic), id)).collect()
     }
 
+    /// What has changed of the metadata that goes into a group's hash.
+    fn change(&self, cx: &Context) -> Option<RebalanceReason> {
+        if self.subscribed(cx) != self.seen {
+            return Some(RebalanceReason::PartitionsChanged);
+        }
+        (racks(cx, &self.seen) != self.racks).then_some(RebalanceReason::RacksChanged)
+    }
+
     pub(super) fn update_targets(&mut self, cx: &mut Context) {
         let subscribed = self.subscribed(cx);
-        if self.epoch == self.target_epoch && subscribed != self.seen {
-            self.raise_epoch(cx, RebalanceReason::PartitionsChanged);
+        if let Some(reason) = self.change(cx).filter(|_| self.epoch == self.target_epoch) {
+            self.raise_epoch(cx, reason);
         }
         if self.epoch == self.target_epoch {
             return;
@@ -248,6 +273,7 @@ impl ConsumerGroup {
             cx.metadata(),
             assignors::AssignedBy::Broker,
         );
+        self.racks = racks(cx, &subscribed);
         (self.target_epoch, self.seen) = (self.epoch, subscribed);
         self.is_arbitrary |= assignments.is_arbitrary;
         for (id, member) in &mut self.members {
@@ -299,7 +325,9 @@ impl ConsumerGroup {
 
     /// Prompts the heartbeats at which something would happen.
     pub fn prompt_members(&mut self, cx: &mut Context) {
-        let is_stale = self.epoch > self.target_epoch || self.subscribed(cx) != self.seen;
+        let is_stale = self.epoch > self.target_epoch
+            || self.change(cx).is_some()
+            || self.must_resolve_patterns(cx);
         let can_move = |member: &Member| {
             member.revoking.is_empty()
                 && (member.epoch < self.target_epoch || !self.released(member).is_empty())

@@ -8,6 +8,7 @@ mod consumer;
 mod group;
 mod migration;
 mod offsets;
+mod patterns;
 mod session;
 mod share;
 mod storage;
@@ -18,8 +19,8 @@ use imbl::OrdMap;
 
 use super::metadata::Image;
 use super::runtime::{
-    Actor, Alarm, Answer, Context, Countdown, Exchange, Offsets, Partitions, Party, Reply, Request,
-    StateKey, WatchedMap, unmodelled,
+    Actor, Alarm, Answer, Context, Countdown, Exchange, HeartbeatPurpose, Offsets, Partitions,
+    Party, Reply, Request, StateKey, WatchedMap, unmodelled,
 };
 use crate::engine::runtime::Enrolment;
 use crate::engine::transactions::outside_code;
@@ -162,9 +163,10 @@ impl GroupCoordinator {
             (Request::JoinGroup(_), Members::Nobody | Members::Consumer(_)) => {
                 Members::Classic(ClassicGroup::new(name.clone()))
             }
-            (Request::ConsumerGroupHeartbeat(..), Members::Nobody | Members::Classic(_)) => {
-                Members::Consumer(ConsumerGroup::new(name.clone()))
-            }
+            (
+                Request::ConsumerGroupHeartbeat(_, HeartbeatPurpose::Joining),
+                Members::Nobody | Members::Classic(_),
+            ) => Members::Consumer(ConsumerGroup::new(name.clone())),
             (
                 Request::ShareGroupHeartbeat { .. } | Request::AlterShareGroupOffsets { .. },
                 Members::Nobody,
@@ -221,6 +223,7 @@ fn serve(cx: &mut Context, name: &Name, group: &mut Group, exchange: Rc<Exchange
             Request::ConsumerGroupHeartbeat(join_request, purpose),
             Members::Consumer(consumer_group),
         ) => consumer_group.heartbeat(cx, &exchange.from, join_request, *purpose),
+        (Request::ConsumerGroupHeartbeat(..), _) => Err(ErrorCode::GroupIdNotFound),
         (Request::ShareGroupHeartbeat { topics, purpose, .. }, Members::Share(share_group)) => {
             Ok(share_group.heartbeat(cx, &exchange.from, topics, *purpose))
         }
@@ -321,6 +324,7 @@ impl Actor for GroupCoordinator {
             .filter(|(name, topic)| self.metadata.topic_id(name) != topic.id)
             .map(|(name, _)| name)
             .collect();
+        let has_new = self.metadata.topics.iter().any(|(name, it)| old.topic_id(name) != it.id);
         for name in self.groups.keys().cloned().collect::<Vec<_>>() {
             self.update(cx, &name, |cx, group| {
                 for topic in &deleted {
@@ -332,7 +336,10 @@ impl Actor for GroupCoordinator {
                     }
                 }
                 match &mut group.members {
-                    Members::Consumer(consumer_group) => consumer_group.prompt_members(cx),
+                    Members::Consumer(consumer_group) => {
+                        consumer_group.note_topics(cx, &deleted, has_new);
+                        consumer_group.prompt_members(cx);
+                    }
                     Members::Share(share_group) => share_group.prompt_members(cx),
                     _ => {}
                 }
@@ -354,6 +361,13 @@ impl Actor for GroupCoordinator {
             }
             Alarm::SessionTimeout(name) if self.groups.contains_key(&name) => {
                 self.update(cx, &name, |cx, group| group.expire_sessions(cx))
+            }
+            Alarm::PatternRefresh(name) => {
+                if let Some(Group { members: Members::Consumer(group), .. }) =
+                    self.groups.get_mut(&name)
+                {
+                    group.prompt_members(cx);
+                }
             }
             Alarm::OffsetExpiry if self.expiry_check.take_if(|due| *due == cx.now()).is_some() => {
                 self.expire_offsets(cx)

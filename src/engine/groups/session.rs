@@ -120,6 +120,15 @@ impl Session {
         cx.after(ends - cx.now(), Alarm::SessionTimeout(group.clone()));
     }
 
+    pub fn is_over(&self, now: Time) -> bool {
+        self.silence.is_some_and(|(_, ends)| ends <= now)
+    }
+
+    /// Ends it at once, as it has run out before its coordinator loaded the group.
+    pub fn run_out(&mut self, cx: &Context) {
+        self.silence = Some((Time(cx.now().0.saturating_sub(self.timeout.0)), cx.now()));
+    }
+
     pub fn heartbeats(&self, api: Api) -> Option<Heartbeats> {
         (!self.is_silent()).then_some(Heartbeats {
             api: if self.is_classic() { Api::Heartbeat } else { api },
@@ -140,7 +149,7 @@ impl Session {
 
     /// Tells whether it is over, and says so in the trace.
     pub fn expires(&self, cx: &mut Context, group: &Name) -> bool {
-        let is_over = self.silence.is_some_and(|(_, ends)| ends <= cx.now());
+        let is_over = self.is_over(cx.now());
         if is_over {
             cx.fire(self.timer_kind(group));
             cx.tell(GroupEvent::ExpiresSession {

@@ -3,7 +3,7 @@
 use super::GroupCoordinator;
 use super::group::{Group, Members};
 use super::offsets::GroupOffsets;
-use crate::engine::runtime::{Context, Party, StateKey};
+use crate::engine::runtime::{Context, Party, StateKey, unmodelled};
 use crate::kafka::{GroupState, Name};
 use crate::trace::MemberView;
 
@@ -55,6 +55,9 @@ impl GroupCoordinator {
             alive.push(session.process.clone());
             session.prompt(cx);
         }
+        if members.is_none() && !alive.is_empty() && matches!(former.members, Members::Share(_)) {
+            cx.halt(unmodelled("a running share consumer whose group is lost with its log"));
+        }
         if members.is_none() && offsets.is_none() {
             return;
         }
@@ -67,5 +70,23 @@ impl GroupCoordinator {
         }
         self.groups.insert(name.clone(), group);
         self.plan_expiry(cx, name);
+    }
+
+    /// The processes of a group's members, and whether their sessions have run out.
+    pub fn sessions(&mut self, cx: &Context, name: &Name) -> Vec<(Party, bool)> {
+        let group = self.groups.get_mut(name);
+        let sessions = group.into_iter().flat_map(|group| group.members.sessions_mut());
+        sessions.map(|session| (session.process.clone(), session.is_over(cx.now()))).collect()
+    }
+
+    /// Removes those of a group's members that its coordinator had removed before it loaded it.
+    pub fn drop_lapsed(&mut self, cx: &mut Context, name: &Name, lapsed: &[Party]) {
+        if self.sessions(cx, name).iter().any(|(process, _)| lapsed.contains(process)) {
+            self.update(cx, name, |cx, group| {
+                let sessions = group.members.sessions_mut();
+                sessions.filter(|it| lapsed.contains(&it.process)).for_each(|it| it.run_out(cx));
+                group.expire_sessions(cx);
+            });
+        }
     }
 }

@@ -40,6 +40,7 @@ pub enum Alarm {
     /// The end of a group's initial delay or rebalance timeout, in that generation.
     Rebalance(Name, i32),
     SessionTimeout(Name),
+    PatternRefresh(Name),
     OffsetExpiry,
     LockTimeout(Name, PartitionId),
 }

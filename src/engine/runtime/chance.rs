@@ -56,6 +56,8 @@ pub enum Cause {
     LeaderSearch,
     /// Whether a write times out at the broker before it does at a Java producer.
     TimeoutRace,
+    /// When a group's coordinator next resolves its members' patterns.
+    PatternRefresh,
 }
 
 impl Cause {
@@ -69,6 +71,7 @@ impl Cause {
             Cause::JoinRetry,
             Cause::LeaderSearch,
             Cause::TimeoutRace,
+            Cause::PatternRefresh,
         ];
         PHASED.into_iter().map(|(timer, _)| Cause::Timer(timer)).chain(others)
     }

@@ -29,6 +29,8 @@ pub struct MemberSubscription {
 #[derive(Clone, Debug)]
 pub struct JoinRequest {
     pub subscription: MemberSubscription,
+    /// Whether its topics are those of a pattern that the coordinator resolves.
+    pub has_pattern: bool,
     pub assignors: Vec<Assignor>,
     pub session_timeout: Duration,
     pub rebalance_timeout: Duration,

@@ -32,6 +32,9 @@ pub enum RebalanceReason {
     Left(Party),
     SessionExpired(Party),
     PartitionsChanged,
+    RacksChanged,
+    /// A pattern that the coordinator resolves has lost a topic.
+    MatchesChanged,
     /// Its last member with KIP-848 has gone.
     Downgraded,
 }

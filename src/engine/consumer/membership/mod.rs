@@ -44,6 +44,8 @@ pub struct MembershipManager {
     seen_late: Option<BrokerId>,
     /// Under KIP-848: an assignment that the poll loop has yet to take up.
     offered: Option<Partitions>,
+    /// What earlier assignments had, which the poll loop has not come to either.
+    overtaken: Partitions,
     /// It has given up its place without saying so, and will once its application calls it.
     owes_leave: bool,
     /// Since when its application has not polled.
@@ -145,8 +147,10 @@ impl Consumer {
     fn join_request(&self, cx: &Context, group_metadata: GroupMetadata) -> JoinRequest {
         let settings = &self.app.settings;
         let has_revoked = !settings.uses_consumer_protocol() && !self.is_cooperative();
-        let owned =
-            if has_revoked { self.process.membership.last_held.clone() } else { self.held() };
+        let MembershipManager { last_held, offered, overtaken, .. } = &self.process.membership;
+        let mut owned = if has_revoked { last_held.clone() } else { self.held() };
+        // Until it acknowledges an assignment, its coordinator takes it to own all that it was given.
+        owned.extend(offered.iter().flatten().chain(overtaken).cloned());
         let has_choice =
             !settings.uses_consumer_protocol() || settings.is_given(Setting::GroupRemoteAssignor);
         JoinRequest {
@@ -157,6 +161,7 @@ impl Consumer {
                 owned,
                 has_revoked,
             },
+            has_pattern: self.leaves_pattern_to_broker(),
             assignors: settings.assignors().ok().filter(|_| has_choice).unwrap_or_default(),
             session_timeout: settings.duration(Setting::SessionTimeoutMs),
             rebalance_timeout: settings.duration(Setting::MaxPollIntervalMs),
@@ -320,6 +325,7 @@ impl Consumer {
             return;
         }
         (self.process.awaits_last_commit, self.process.membership.prepares_until) = (false, None);
+        let overtaken = &std::mem::take(&mut self.process.membership.overtaken) - &self.held();
         let membership = &mut self.process.membership;
         match (membership.state, membership.offered.take()) {
             (MemberState::Unjoined, _) => {
@@ -330,7 +336,8 @@ impl Consumer {
                 self.process.membership.id = cx.new_member();
             }
             (MemberState::MustRejoin, _) => self.revoke_for_rejoin(cx),
-            (_, Some(offered)) if offered != self.held() => {
+            (_, Some(offered)) if offered != self.held() || !overtaken.is_empty() => {
+                self.assign_overtaken(cx, &overtaken - &offered);
                 self.take_up(cx, &offered);
                 return self.announce(cx, HeartbeatPurpose::Staying);
             }
@@ -391,6 +398,29 @@ impl Consumer {
         }
     }
 
+    /// Whether it begins to take up an assignment outside `poll()`, and must then finish that first.
+    fn reconciles_early(&self) -> bool {
+        self.is_librdkafka() || !self.app.settings.auto_commits()
+    }
+
+    /// One that has begun nothing needs no poll to acknowledge what it has already.
+    fn note_offer(&mut self, cx: &mut Context, partitions: Partitions) {
+        let is_ready = !self.reconciles_early() && partitions == self.held();
+        let MembershipManager { offered, overtaken, .. } = &mut self.process.membership;
+        overtaken.extend(&offered.take().unwrap_or_default() - &partitions);
+        let acknowledges = is_ready && !(&std::mem::take(overtaken) - &partitions).is_empty();
+        *offered = Some(partitions);
+        if acknowledges {
+            self.announce(cx, HeartbeatPurpose::Staying);
+        }
+    }
+
+    fn assign_overtaken(&mut self, cx: &mut Context, partitions: Partitions) {
+        if self.reconciles_early() && !partitions.is_empty() {
+            self.assign(cx, &Vec::from_iter(partitions));
+        }
+    }
+
     /// Moves to a new assignment, and tells whether that took anything away.
     fn take_up(&mut self, cx: &mut Context, partitions: &Partitions) -> bool {
         let (surplus, new) = (&self.held() - partitions, partitions - &self.held());
@@ -436,7 +466,19 @@ impl Consumer {
                     MemberEvent::GetsFatalError(code),
                     Insight::PollThrows(code.exception()),
                 );
+                self.let_go_of_lost_group(cx);
             }
+        }
+    }
+
+    /// Only Java's listener hears that the partitions have gone with the group.
+    pub(super) fn let_go_of_lost_group(&mut self, cx: &mut Context) {
+        match self.process.membership.fatal {
+            Some(Exception::GroupIdNotFound) if self.is_librdkafka() => {
+                self.process.cursors.clear()
+            }
+            Some(Exception::GroupIdNotFound) => self.give_up(cx, &self.held(), Revocation::Lost),
+            _ => {}
         }
     }
 
@@ -457,7 +499,7 @@ impl Consumer {
                 (membership.generation, membership.state) = (Some(generation), MemberState::Stable);
                 membership.reported = (membership.id, membership.generation);
                 if !is_classic {
-                    membership.offered = Some(partitions);
+                    self.note_offer(cx, partitions);
                 } else if self.take_up(cx, &partitions) {
                     self.process.membership.state = MemberState::MustRejoin;
                 }
