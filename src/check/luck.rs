@@ -227,8 +227,8 @@ pub fn scattered(run: &Run, trace: &Trace) -> SmallSet<(usize, Query)> {
 }
 
 /// The first line after which two traces may differ. They go alike for as long as each line has as
-/// many events, bytes and untold deliveries and the same ELRs, which is far quicker to tell than
-/// their values.
+/// many events, bytes and untold deliveries and the same ELRs and SPEOs, which is far quicker to
+/// tell than their values.
 fn parting(trace: &Trace, other: &Trace) -> Option<usize> {
     let outline = |trace: &Trace, after: usize| {
         let logs = Vec::from_iter(
@@ -242,7 +242,9 @@ fn parting(trace: &Trace, other: &Trace) -> Option<usize> {
             let last = view.received.back().map(|it| it.record.partition.clone());
             (view.received.len(), view.processed.len(), last)
         }));
-        (trace.events_between(after - 1, after).len(), bytes, eligible, progress)
+        let shares = trace.clusters.iter().flat_map(|states| states[after].shares.values());
+        let ends = Vec::from_iter(shares.map(|view| view.window.end));
+        (trace.events_between(after - 1, after).len(), bytes, eligible, progress, ends)
     };
     (1..shared_lines(trace, other)).find(|after| outline(trace, *after) != outline(other, *after))
 }

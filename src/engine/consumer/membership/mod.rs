@@ -149,7 +149,7 @@ impl Consumer {
         let has_revoked = !settings.uses_consumer_protocol() && !self.is_cooperative();
         let MembershipManager { last_held, offered, overtaken, .. } = &self.process.membership;
         let mut owned = if has_revoked { last_held.clone() } else { self.held() };
-        // Until it acknowledges an assignment, its coordinator takes it to own all that it was given.
+        // Until it acknowledges an assignment, it is taken to own all that it was given.
         owned.extend(offered.iter().flatten().chain(overtaken).cloned());
         let has_choice =
             !settings.uses_consumer_protocol() || settings.is_given(Setting::GroupRemoteAssignor);
@@ -398,7 +398,7 @@ impl Consumer {
         }
     }
 
-    /// Whether it begins to take up an assignment outside `poll()`, and must then finish that first.
+    /// Whether it begins to take up an assignment outside `poll()`, and must finish that first.
     fn reconciles_early(&self) -> bool {
         self.is_librdkafka() || !self.app.settings.auto_commits()
     }
