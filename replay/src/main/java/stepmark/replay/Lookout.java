@@ -10,6 +10,7 @@ import java.util.stream.Collectors;
 import stepmark.replay.actors.ProducerActor;
 import stepmark.replay.clock.Ticker;
 import stepmark.replay.clock.boot.Clock;
+import stepmark.replay.cluster.Broker;
 import stepmark.replay.plan.Pace;
 import stepmark.replay.storage.ScriptDate;
 import stepmark.replay.storage.Timeline;
@@ -115,7 +116,7 @@ final class Lookout {
   }
 
   void tick(long leftMs) throws InterruptedException {
-    long ms = nextTickMs(leftMs);
+    long ms = Math.min(nextTickMs(leftMs), msUntilTurnOfStoppingBroker());
     boolean isEventful =
         restedMs() < EVENTFUL_MS || !items.stream().allMatch(Backlog.Item::blocked);
     Ticker.limitSpeed(world.topSpeed(isEventful));
@@ -196,6 +197,15 @@ final class Lookout {
     }
     timedOutAtMs = Threads.nowMs() + timeoutMs;
     return timeoutMs + 1;
+  }
+
+  /** Tasks run after a tick, in which a broker could give up its shutdown and miss its turn. */
+  private long msUntilTurnOfStoppingBroker() {
+    boolean isStopping =
+        world.deployments().stream()
+            .flatMap(deployment -> deployment.cluster().brokers().stream())
+            .anyMatch(Broker::isStopping);
+    return isStopping ? Math.max(1, timeline.msUntilTurn()) : Clock.NEVER;
   }
 
   /** A sender that keeps retrying has no long wait, and one tick would expire several batches. */

@@ -65,6 +65,13 @@ public record ClusterPlan(
         || actionsOf(ConsumerCall.KeepPolling.class).findAny().isPresent();
   }
 
+  /** Whether a coordinator may have a pattern to resolve. Java's consumer matches its own. */
+  boolean hasBrokerPattern() {
+    return clients().stream()
+            .anyMatch(it -> it.pattern() != null && it.library() == Plan.Library.LIBRDKAFKA)
+        && allSettings().anyMatch(it -> "consumer".equalsIgnoreCase(it.get("group.protocol")));
+  }
+
   boolean hasStall() {
     return actionsOf(ConsumerCall.Stall.class).findAny().isPresent();
   }

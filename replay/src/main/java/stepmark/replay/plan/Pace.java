@@ -27,6 +27,9 @@ public record Pace(long longestTickMs, long longestTimerMs) {
   /** The longest of Kafka's own that a script meets: poll intervals, metadata, leader balance. */
   private static final long USUAL_TIMER_MS = 300_000;
 
+  /** A coordinator resolves its members' patterns this often. */
+  private static final long PATTERN_REFRESH_MS = 600_000;
+
   private static final long USUAL_SESSION_MS = 45_000;
 
   /** A longer one stands for "never", and ticking through it would take many minutes. */
@@ -68,9 +71,12 @@ public record Pace(long longestTickMs, long longestTimerMs) {
             .filter(ms -> ms <= LONGEST_TIMER_MS)
             .reduce(USUAL_SESSION_MS, Math::max);
     long unseenMs = plan.byCluster().stream().anyMatch(ClusterPlan::hasStall) ? sessionMs : 0;
+    boolean hasPattern = plan.byCluster().stream().anyMatch(ClusterPlan::hasBrokerPattern);
     return new Pace(
         Math.max(SHORTEST_TICK_MS, Math.min(longestTickMs, shortestMs / 4)),
-        Math.max(USUAL_TIMER_MS, longestMs) + unseenMs + CHECK_MS);
+        Math.max(hasPattern ? PATTERN_REFRESH_MS : USUAL_TIMER_MS, longestMs)
+            + unseenMs
+            + CHECK_MS);
   }
 
   private static LongStream values(List<Map.Entry<String, String>> settings, Pattern names) {

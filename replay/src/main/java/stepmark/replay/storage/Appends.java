@@ -16,7 +16,6 @@ import org.apache.kafka.storage.internals.log.UnifiedLog;
 record Appends(ScriptDate date, IntConsumer space) {
   /** What a leader is to append. */
   MemoryRecords admit(MemoryRecords records, AppendOrigin origin) {
-    space.accept(records.sizeInBytes());
     return origin == AppendOrigin.COORDINATOR ? restamp(records) : records;
   }
 

@@ -36,6 +36,11 @@ public final class Timeline {
     return date.milliseconds();
   }
 
+  public long msUntilTurn() {
+    return schedules.stream().mapToLong(Schedule::nextTurnMs).min().orElse(Schedule.NEVER)
+        - nowMs();
+  }
+
   /** Brings the date up to the clock. */
   public void catchUp() throws InterruptedException {
     long targetMs = aheadMs == null ? nowMs() : clockMs.getAsLong() + aheadMs;

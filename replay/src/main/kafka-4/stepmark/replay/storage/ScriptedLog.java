@@ -21,7 +21,7 @@ final class ScriptedLog extends UnifiedLog {
   private ScriptedLog(UnifiedLog log, Appends appends) throws IOException {
     super(
         log.logStartOffset(),
-        Internals.get(log, "localLog", LocalLog.class),
+        onDisk(Internals.get(log, "localLog", LocalLog.class), appends),
         Internals.get(log, "brokerTopicStats", BrokerTopicStats.class),
         Internals.get(log, "producerIdExpirationCheckIntervalMs", Integer.class),
         log.leaderEpochCache(),
@@ -30,6 +30,26 @@ final class ScriptedLog extends UnifiedLog {
         Internals.get(log, "remoteStorageSystemEnable", Boolean.class),
         LogOffsetsListener.NO_OP_OFFSETS_LISTENER);
     this.appends = appends;
+  }
+
+  /** Only a batch that has passed the log's checks needs room. */
+  private static LocalLog onDisk(LocalLog log, Appends appends) {
+    return new LocalLog(
+        log.dir(),
+        log.config(),
+        log.segments(),
+        log.recoveryPoint(),
+        log.logEndOffsetMetadata(),
+        log.scheduler(),
+        log.time(),
+        log.topicPartition(),
+        log.logDirFailureChannel()) {
+      @Override
+      public void append(long lastOffset, MemoryRecords records) throws IOException {
+        appends.space().accept(records.sizeInBytes());
+        super.append(lastOffset, records);
+      }
+    };
   }
 
   /** Takes over the parts of a log that nothing uses yet. */
@@ -57,7 +77,6 @@ final class ScriptedLog extends UnifiedLog {
 
   @Override
   public LogAppendInfo appendAsFollower(MemoryRecords records, int leaderEpoch) {
-    appends.space().accept(records.sizeInBytes());
     return appends.dateFile(this, super.appendAsFollower(records, leaderEpoch));
   }
 }
