@@ -134,7 +134,8 @@ fn every_scenario_and_variant_agrees_with_a_fresh_recording() {
 
 #[test]
 fn a_wrong_value_fails_the_build_and_names_step_field_and_both_values() {
-    let error = Site::with(SHARE_GAP).replace("kafka.json", r#""lag":1"#, r#""lag":4"#).error();
+    let error =
+        Site::with(SHARE_GAP).replace("kafka.json", r#"-0":{"lag":1"#, r#"-0":{"lag":4"#).error();
     assert!(error.contains("the model disagrees with Kafka 4.3.1 in the step `gap`"), "{error}");
     assert!(
         error.contains("`group workers jobs-0 lag` is `1` in the model and `4` on the cluster"),
