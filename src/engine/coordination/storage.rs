@@ -167,6 +167,11 @@ impl World<'_> {
         let (mut safe, applied) =
             (std::mem::take(&mut self.shard(id).safe), self.shard(id).applied);
         self.read_log(id, [applied, hw.max(applied)], &mut safe);
+        if hw > applied {
+            // What was written counts from now on, which the history has to see.
+            self.groups.groups.touch_all();
+            self.transactions.transactions.touch_all();
+        }
         let is_isolated = self.cx.network.is_isolated(host);
         let shard = self.shard(id);
         (shard.safe, shard.applied) = (safe, hw.max(applied));

@@ -77,8 +77,8 @@ impl Survey<'_, '_> {
                 self.reassigned_groups.insert(name.clone());
             }
             set_each(&mut history.heartbeats, heartbeats, now);
-            let committed = group.into_iter().flat_map(|group| &group.offsets.committed);
-            let committed = committed.map(|(id, progress)| (id.clone(), progress.offset));
+            let committed = group.map(|group| self.world.committed_offsets(&name, &group.offsets));
+            let committed = committed.into_iter().flatten().map(|(id, it)| (id, it.offset));
             set_each(&mut history.committed, committed, now);
             self.timers.set(Owner::Group(name), timers, now);
         }

@@ -103,7 +103,8 @@ impl Survey<'_, '_> {
         for id in transactions.take_touched() {
             let transaction = transactions.get(&id);
             let states = self.history.transactions.entry(id.clone()).or_default();
-            states.set(transaction.map(|it| it.view.state), self.now);
+            let view = transaction.and_then(|it| self.world.transaction_view(&id, &it.view));
+            states.set(view.map(|view| view.state), self.now);
             let timer = transaction.and_then(|it| it.timer(&self.world.cx));
             self.timers.set(Owner::Transaction(id), timer, self.now);
         }

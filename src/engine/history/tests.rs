@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::mem::discriminant;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use walkdir::WalkDir;
 
@@ -10,7 +11,8 @@ use crate::kafka::settings::Setting;
 use crate::kafka::{Api, BrokerId, BrokerState, Duration, PartitionId, Time};
 use crate::small::SmallMap;
 use crate::trace::event::{
-    EventKind, GroupEvent, ProducerEvent, ReplicationEvent, SessionEvent, TransactionEvent,
+    CoordinatorEvent, EventKind, GroupEvent, ProducerEvent, ReplicationEvent, SessionEvent,
+    TransactionEvent,
 };
 use crate::trace::message::{Body, Failure, MessageFate, Messages, Obstacle, ResponseContent};
 use crate::trace::{
@@ -266,8 +268,20 @@ fn fired(trace: &Trace) -> impl Iterator<Item = (Time, &TimerKind)> {
 /// Whatever an event blames on time has a timer that fires just then.
 fn assert_timeouts_have_timers(trace: &Trace) {
     let slack = slack(&trace.clusters[0]);
+    let loads_at = |time| {
+        let mut then = trace.events.iter().filter(|event| event.time == time);
+        then.any(|it| matches!(it.kind, EventKind::Coordinator(CoordinatorEvent::Loads { .. })))
+    };
     for event in &trace.events {
-        let fits: fn(&TimerKind) -> bool = match event.kind {
+        let fits: fn(&TimerKind) -> bool = match &event.kind {
+            // It ran out earlier, at a coordinator that nobody could see.
+            EventKind::Group(GroupEvent::ExpiresSession { .. }) if loads_at(event.time) => continue,
+            // A history leaves out the internal topics.
+            EventKind::Replication(ReplicationEvent::AsksToShrinkIsr { partition, .. })
+                if partition.topic.starts_with("__") =>
+            {
+                continue;
+            }
             EventKind::Group(GroupEvent::ExpiresSession { .. }) => {
                 |kind| matches!(kind, TimerKind::MemberSession { .. })
             }
@@ -292,33 +306,28 @@ fn assert_timeouts_have_timers(trace: &Trace) {
     }
 }
 
-/// Names the run in which an assertion fails.
-struct Blame(String);
-
-impl Drop for Blame {
-    fn drop(&mut self) {
-        if std::thread::panicking() {
-            eprintln!("in {}", self.0);
+fn assert_trace(trace: &Trace) {
+    for (history, states) in trace.histories.iter().zip(&trace.clusters) {
+        for (index, now) in states.iter().enumerate() {
+            assert_servers(history, now, index);
+            assert_consumers(history, now, index);
+            assert_groups(history, now, index);
         }
+        assert_messages(&history.messages, states.len());
+        assert_timers(history, states);
     }
+    assert_timeouts_have_timers(trace);
 }
 
 fn histories_agree_with_snapshots_and_events() {
-    let mut kinds = HashSet::new();
+    let (mut kinds, mut failed) = (HashSet::new(), Vec::new());
     for (name, trace) in stored().chain((0..SEEDS).filter_map(random)) {
-        let _blame = Blame(name);
-        for (history, states) in trace.histories.iter().zip(&trace.clusters) {
-            for (index, now) in states.iter().enumerate() {
-                assert_servers(history, now, index);
-                assert_consumers(history, now, index);
-                assert_groups(history, now, index);
-            }
-            assert_messages(&history.messages, states.len());
-            assert_timers(history, states);
+        if catch_unwind(AssertUnwindSafe(|| assert_trace(&trace))).is_err() {
+            failed.push(name);
         }
-        assert_timeouts_have_timers(&trace);
         kinds.extend(fired(&trace).map(|(_, kind)| discriminant(kind)));
     }
+    assert!(failed.is_empty(), "in {failed:#?}");
     assert_eq!(kinds.len(), 24, "each kind of timer fires somewhere");
 }
 

@@ -54,7 +54,7 @@ impl<K: Ord + Clone, V> WatchedMap<K, V> {
         &mut self.map
     }
 
-    fn touch_all(&mut self) -> &mut SmallMap<K, V> {
+    pub fn touch_all(&mut self) -> &mut SmallMap<K, V> {
         let touched = self.touched.get_mut();
         if !touched.iter().eq(self.map.keys()) {
             touched.extend(self.map.keys().cloned());
