@@ -40,6 +40,7 @@ fn without_a_point_line_it_tells_a_broken_belief_or_the_weightiest_change() {
         step("Read", "audit poll"),
         step("Read on", "audit poll"),
         step("Stop", "broker-1 stop"),
+        step("Sum up", "expect orders-0 hw=2"),
     ];
     let text = document(&["show = 'log'", ORDERS, SHOP, AUDIT], &steps.concat());
     let expected = [
@@ -48,6 +49,7 @@ fn without_a_point_line_it_tells_a_broken_belief_or_the_weightiest_change() {
         "log: audit reads offset 2 next.",
         "log: audit polls, and gets nothing.",
         "log: broker-2 now leads orders-0.",
+        "log: This is how the run ends.",
     ];
     assert_eq!(told(&text, ""), expected);
 }

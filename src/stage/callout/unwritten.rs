@@ -103,9 +103,12 @@ fn standstill(scene: Scene) -> Callout {
             .actions
             .iter()
             .any(|line| matches!(line.action, Action::Wait(_) | Action::WaitFor(_)));
-        let text = match waits {
-            true => "Time passes, and no offset or state moves.",
-            false => "No offset or state moves.",
+        let only_sums_up =
+            scene.step.actions.is_empty() && scene.index() + 1 == scene.run.steps.len();
+        let text = match (waits, only_sums_up) {
+            (true, _) => "Time passes, and no offset or state moves.",
+            (_, true) => "This is how the run ends.",
+            _ => "No offset or state moves.",
         };
         Callout { text: text.to_owned(), target: None }
     })

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::outlook;
-use crate::kafka::{Name, PartitionId, Traffic, words};
+use crate::kafka::{Isolation, Name, PartitionId, Traffic, words};
 use crate::scenario::{Action, Call};
 use crate::stage::Scene;
 use crate::stage::calls::Polls;
@@ -70,6 +70,14 @@ fn polled(Polls { records, thrown }: &Polls) -> Phrase {
         (true, Some(exception)) => throws(exception),
         (false, None) => values,
         (false, Some(exception)) => values + " then " + throws(exception),
+    }
+}
+
+/// What an isolation level means, for where its name has no room.
+pub fn reach(isolation: Isolation) -> &'static str {
+    match isolation {
+        Isolation::ReadCommitted => "up to LSO",
+        Isolation::ReadUncommitted => "up to HW",
     }
 }
 

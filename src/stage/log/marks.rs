@@ -126,9 +126,11 @@ impl Along<'_> {
                 .map(|offset| Flag::new(Boundary::Pending(group.clone()), None, offset));
             flags.extend(pending.map(|flag| Flag { pinned: true, committed: true, ..flag }));
         }
-        for name in &reader.members {
-            let flag = scene.position_flag(name, id, "position".to_owned());
-            flags.extend(flag.map(|flag| if is_named { self.of_reader(name, flag) } else { flag }));
+        let position = |name| Some((name, scene.position_flag(name, id, "position".to_owned())?));
+        let positions: Vec<_> = reader.members.iter().filter_map(position).collect();
+        let is_named = is_named || positions.len() > 1;
+        for (name, flag) in positions {
+            flags.push(if is_named { self.of_reader(name, flag) } else { flag });
         }
         flags
     }

@@ -31,7 +31,7 @@ fn level(receipts: &mut [Entry], width: i32) {
 impl Along<'_> {
     pub(super) fn draw_receipts(&self, sheet: &mut Sheet, reader: &Reader, slot: &Slot) {
         let (scene, grid, reading) = (self.scene, &self.grid, Reading::of(self, reader));
-        let name = reading.owner.or(reader.group.as_ref()).unwrap_or(&reader.members[0]);
+        let name = reading.name();
         let label = sheet.label(scene, name, &reading.status(), (slot.y, slot.height));
         let mut receipts = reading.receipts();
         let area_of = |offsets: &Range<Offset>| grid.area(offsets, slot.y, slot.height);

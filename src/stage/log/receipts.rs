@@ -9,6 +9,7 @@ use super::{Along, clients};
 use crate::kafka::settings::{Setting, Settings};
 use crate::kafka::{Isolation, Name, Offset, ShareState};
 use crate::stage::drawing::Glyph;
+use crate::stage::facts;
 use crate::stage::tape::effects::Progress;
 use crate::trace::{ClientState, ConsumerView, Fate, Record, Sent, Status as Answer};
 
@@ -105,6 +106,11 @@ impl<'a> Reading<'a> {
             let view = &scene.after.consumers[*name];
             names.len() == 1 || (view.running && view.assignment.contains(along.id))
         };
+        // An evicted member goes on believing that it has the partition.
+        let is_evicted = |name: &&Name| {
+            let group = reader.group.as_ref().and_then(|group| scene.after.groups.get(group));
+            group.is_some_and(|group| group.members.iter().all(|member| member.name != **name))
+        };
         Reading {
             along,
             reader,
@@ -115,8 +121,30 @@ impl<'a> Reading<'a> {
                 .client(names[0])
                 .filter(|_| reader.is_share)
                 .map(|client| scene.settings_of(client)),
-            owner: reader.members.iter().find(owns),
+            owner: reader.members.iter().filter(owns).min_by_key(is_evicted),
         }
+    }
+
+    /// Its owner, unless that would blame one member for a repeat that took two.
+    pub fn name(&self) -> &'a Name {
+        let is_named = |_: &&Name| self.status().glyph.is_some() || !self.has_shared_repeat();
+        let group = self.reader.group.as_ref();
+        self.owner.filter(is_named).or(group).unwrap_or(&self.reader.members[0])
+    }
+
+    fn has_shared_repeat(&self) -> bool {
+        let Along { scene, id, grid, partition, .. } = self.along;
+        let is_shared = |record: &Record| {
+            let takers = self.members.iter().filter(|member| member.times_received(record) > 0);
+            takers.count() > 1
+                && matches!(
+                    self.receipt(record),
+                    Some(Receipt::Received(2..) | Receipt::Processed(2..))
+                )
+        };
+        let columns = grid.columns_until(partition.log.end);
+        self.members.len() > 1
+            && columns.filter_map(|column| scene.record_ever_at(id, column.start)).any(is_shared)
     }
 
     pub fn position(&self) -> Option<Offset> {
@@ -328,7 +356,8 @@ impl<'a> Reading<'a> {
                 && !view.share
                 && !self.along.view.scene.run.is_basic =>
             {
-                Status::new(None, "", &[&view.isolation.to_string()])
+                let reach = facts::clients::reach(view.isolation);
+                Status::new(None, "", &[&view.isolation.to_string(), reach])
             }
             _ if self.reader.processes && !view.share => {
                 Status::new(None, "", &["has processed", "processed", "handled"])

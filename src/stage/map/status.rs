@@ -1,13 +1,14 @@
 //! How a client or a mirror stands at the end of a step.
 
 use super::actor::{Actor, Part};
-use super::pen::Sign;
+use super::pen::{Font, Sign};
 use crate::kafka::settings::Setting;
 use crate::kafka::{Exception, Isolation, MirrorState, Name, Outcome, words};
 use crate::scenario::Client;
 use crate::scenario::{Action, Call, Library, Line};
 use crate::stage::Scene;
 use crate::stage::drawing::{Glyph, fit, text_width};
+use crate::stage::facts::clients;
 use crate::trace::count_records;
 use crate::trace::{ClientState, Party, Payload, SendResult, Snapshot};
 
@@ -174,7 +175,9 @@ fn consumer(scene: Scene, name: &Name, width: i32) -> Status {
     let has_transactions = scene.every_cluster().any(|scene| !scene.last().transactions.is_empty());
     let (about, is_code) = match (&view.assignment[..], view.isolation) {
         (_, Isolation::ReadCommitted) if has_transactions && !has_peers => {
-            ("read_committed".to_owned(), false)
+            let level = Some(view.isolation.to_string());
+            let level = level.filter(|level| Font::Aside.width(level) <= width + 4);
+            (level.unwrap_or_else(|| clients::reach(view.isolation).to_owned()), false)
         }
         _ if !view.running => (String::new(), false),
         ([_], _) if scene.run.is_basic && !has_peers => ("reads".to_owned(), false),

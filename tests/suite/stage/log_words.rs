@@ -101,3 +101,17 @@ point group g t-1 committed 'Not yet.'",
     ];
     assert_has(&last_words(&setup, &steps), &["no longer has|", "|t-0|"]);
 }
+
+#[test]
+fn a_repeat_that_took_two_members_is_the_groups_and_each_position_has_its_name() {
+    let member = |name| {
+        MEMBER.replace("consumers.c", name)
+            + "\nauto.offset.reset = 'earliest'\nmax.poll.interval.ms = 60000"
+    };
+    let setup = [TOPIC, &member("consumers.slow"), &member("consumers.quick")];
+    let first =
+        "quick stop\np send t a\nslow poll\nslow stall\nslow process\nwait 90s\nquick start";
+    let words = last_words(&setup, &[first, "quick poll\nquick process"]);
+    assert_says(&words, "|g|has processed|a ×2|", "busy");
+    assert_says(&words, "|slow at 1|quick at 1|", "position");
+}
