@@ -51,7 +51,8 @@ pub fn check(text: &str, parts: &[Part], setups: &[Setup], found: &mut Diagnosti
                 Event::Start(Tag::Heading { classes, attrs, .. }) => {
                     let is_marked = classes.iter().any(|class| Part::CLASSES.contains(&&**class))
                         || attrs.iter().any(|(key, _)| &**key == "from");
-                    is_marked.then(|| misplaced_marks(*span, text))
+                    let misplaced = is_marked.then(|| misplaced_marks(*span, text));
+                    misplaced.or_else(|| sunken_step(text, part, *span))
                 }
                 Event::Text(_) => marks_in(text, *span),
                 _ => None,
@@ -162,6 +163,16 @@ fn marks_in(text: &str, words: Span) -> Option<Diagnostic> {
             !inside.contains('\n') && (is_alone || inside.split_whitespace().any(is_class));
         (is_marks && !text[..open].ends_with('\\'))
             .then(|| misplaced_marks((open..open + inside.len() + 2).into(), text))
+    })
+}
+
+/// A heading with a written id between two scripts, as when a step has one `#` too many.
+fn sunken_step(text: &str, part: &Part, heading: Span) -> Option<Diagnostic> {
+    let line = lines(text, heading).next()?;
+    let is_between = part.lines.first()?.start < line.start && line.end < part.lines.last()?.start;
+    (is_between && text[line.range()].contains("{#")).then(|| {
+        Diagnostic::warning(line, "this heading starts no step, so its script joins the one above")
+            .hint("a step's heading has two `#`; if this is only a subheading, leave its id out")
     })
 }
 

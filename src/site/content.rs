@@ -120,7 +120,16 @@ fn markdown_files(site: &Path, report: &mut Report) -> Vec<Found> {
         report.add(Severity::Error, &format!("there is no folder `{}`", folder.display()), &hint);
     }
     let mut sources = files::walk(&folder, report);
-    sources.retain(|file| file.relative.to_lowercase().ends_with(".md"));
+    let ends_in = |file: &Found, ending| file.relative.to_lowercase().ends_with(ending);
+    for file in sources.iter().filter(|file| ends_in(file, ".md.txt")) {
+        report.add_about(
+            &file.path.display().to_string(),
+            Severity::Warning,
+            "this file makes no page",
+            "its editor may have added `.txt`; rename it so that it ends in `.md`",
+        );
+    }
+    sources.retain(|file| ends_in(file, ".md"));
     sources
 }
 

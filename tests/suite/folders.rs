@@ -166,6 +166,13 @@ fn links_are_followed_to_files_only_and_the_rest_are_named() {
 }
 
 #[test]
+fn a_scenario_that_an_editor_saved_as_text_is_named() {
+    let site = Site::with(&lesson());
+    site.write("content/basics/second.md.txt", lesson());
+    assert_has(&site.succeeds(&["check"]).err, &["second.md.txt", "makes no page"]);
+}
+
+#[test]
 fn a_site_can_replace_and_add_templates_and_static_files() {
     let files = Site::of(&[
         ("content/basics/first.md", &lesson()),

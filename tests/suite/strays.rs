@@ -71,6 +71,14 @@ fn marks_count_only_on_a_step_s_heading() {
 }
 
 #[test]
+fn a_step_with_one_mark_too_many_is_warned_of() {
+    let block = "\n\n```kafka\nwait 1s\n```\n";
+    warned_at(&after_a_step(&format!("### Two {{#two}}{block}")), "###", &["starts no step"]);
+    accepted(&after_a_step(&format!("### In detail{block}")));
+    accepted(&after_a_step("### In detail {#detail}\n\nWords.\n"));
+}
+
+#[test]
 fn a_remark_that_cuts_a_word_or_is_sent_is_warned_of() {
     for (line, culprit, phrase) in [
         ("shop send orders order#1 key=a", "#1", "rest of the line is not played"),
