@@ -10,7 +10,7 @@ const fn shape(name: &'static str, size: usize, text: fn(usize) -> String) -> Sh
     Shape { name, size, text }
 }
 
-pub const SHAPES: [Shape; 19] = [
+pub const SHAPES: [Shape; 21] = [
     shape("sends", 20, |n| steps(LOG, n, "p send t v@_ count=500")),
     shape("small-steps", 20, |n| steps(&member(), n, "p send t v@\nc poll\nc process\nc commit")),
     shape("records", 500, |n| steps(&member(), 20, &format!("p send t v@_ count={n}\nc poll"))),
@@ -34,12 +34,17 @@ pub const SHAPES: [Shape; 19] = [
     shape("partitions", 25, partitions),
     shape("keys", 20, keys),
     shape("variants", 2, variants),
+    shape("unanswered-retries", 24, unanswered_retries),
+    shape("refused-retries", 24, refused_retries),
 ];
 
 const LOG: &str = "[topics.t]\n[producers.p]\n";
 const MIRROR: &str = "[clusters.east]\n[clusters.west]\n[topics.t]\ncluster = 'east'\n\
                       [producers.p]\ncluster = 'east'\n\
                       [mirrors.m]\nsource = 'east'\ntarget = 'west'\ntopics = ['t']\n";
+const TWO_COORDINATORS: &str = "[cluster]\nbrokers = 2\ncoordinators = 'on-brokers'\n\
+    offsets.topic.replication.factor = 2\ntransaction.state.log.replication.factor = 2\n\
+    transaction.state.log.min.isr = 2\ncontrollers = 1\n";
 
 fn consumer(name: &str) -> String {
     format!("[consumers.{name}]\ntopics = ['t']\ngroup.id = 'g'\nauto.offset.reset = 'earliest'\n")
@@ -155,4 +160,16 @@ fn variants(count: usize) -> String {
     let variant = |nth| format!("## What if {nth}? {{.variant}}\n```kafka\np send t w{nth}\n```\n");
     steps(&member(), 20, "p send t v@_ count=100\nc poll")
         + &String::from_iter((0..count).map(variant))
+}
+
+/// With no controller to shrink the ISR, every answer waits for a follower that is cut off.
+fn unanswered_retries(hours: usize) -> String {
+    let tables = format!("{TWO_COORDINATORS}{LOG}transactional.id = 'x'\nstart = false\n");
+    steps(&tables, 1, &format!("controller-1 crash\nbroker-2 isolate\np start\nwait {hours}h"))
+}
+
+/// The transaction's log is below its minimum ISR, while the group's takes writes.
+fn refused_retries(hours: usize) -> String {
+    let tables = format!("{TWO_COORDINATORS}{LOG}transactional.id = 'x'\n{}", consumer("c"));
+    steps(&tables, 1, &format!("broker-2 crash\nwait 1m\np begin\np send-offsets c\nwait {hours}h"))
 }

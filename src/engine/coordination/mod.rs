@@ -6,13 +6,14 @@
 
 mod routing;
 mod storage;
+mod unsent;
 mod view;
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::replication::Replica;
-use super::runtime::{Alarm, Exchange, Outgoing, Party, StateKey};
+use super::runtime::{Alarm, Exchange, Party, StateKey};
 use super::world::World;
 use crate::kafka::{
     Api, BrokerId, Coordinated, Epoch, InternalTopic, Name, Offset, PartitionId, Time,
@@ -20,6 +21,7 @@ use crate::kafka::{
 use crate::small::{SmallMap, SmallSet};
 use crate::trace::CoordinatorState;
 use storage::Saved;
+use unsent::Unsent;
 
 /// Empty where coordinators are apart.
 #[derive(Default)]
@@ -46,8 +48,7 @@ struct Shard {
     alarms: Vec<(Party, Alarm)>,
     /// Members whose sessions have run out at an isolated former leader. Only its own log says so.
     lapsed: Vec<(BrokerId, Party)>,
-    /// Each leaves once the high watermark has reached its offset.
-    unsent: Vec<(Offset, Outgoing)>,
+    unsent: Unsent,
     /// The state below `applied`, which is what clients are told.
     safe: SmallMap<StateKey, Rc<Saved>>,
     applied: Offset,

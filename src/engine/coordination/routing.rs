@@ -10,9 +10,7 @@ use crate::engine::runtime::{
 };
 use crate::engine::world::World;
 use crate::kafka::settings::Setting;
-use crate::kafka::{
-    Api, Behaviour, BrokerId, Coordinated, Duration, ErrorCode, Name, Offset, PartitionId,
-};
+use crate::kafka::{Api, Behaviour, BrokerId, Coordinated, Duration, ErrorCode, Name, PartitionId};
 use crate::trace::CoordinatorState;
 use crate::trace::event::{CoordinatorEvent, Insight};
 
@@ -219,14 +217,14 @@ impl World<'_> {
             self.cx.note_delivery(&exchange);
             return self.cx.respond_at_once(exchange, Err(ErrorCode::CoordinatorNotAvailable));
         }
-        let is_its_answer = |(_, message): &mut (Offset, Outgoing)| {
+        let is_its_answer = |message: &Outgoing| {
             matches!(
                 message,
                 Outgoing::Response(asked, _) if asked.id == exchange.id
             )
         };
         let shard = self.shard(&id);
-        if is_leave(&exchange.request) && shard.unsent.extract_if(.., is_its_answer).count() > 0 {
+        if is_leave(&exchange.request) && shard.unsent.withdraw(is_its_answer) {
             shard.taken.retain(|taken| taken.id != exchange.id);
             self.fail_leave(exchange);
         }
@@ -264,10 +262,17 @@ impl World<'_> {
         exchange.request.api() == Api::OffsetCommit && gave_up > Some(&exchange.sent) && !is_in_log
     }
 
+    /// A group coordinator enrols its partition only for as long as the producer repeats its commit.
+    fn is_still_asked(&self, exchange: &Exchange) -> bool {
+        let is_enrolment = exchange.request.api() == Api::AddPartitionsToTxn;
+        let cause = exchange.cause.as_deref().filter(|_| is_enrolment);
+        [exchange].into_iter().chain(cause).all(|it| self.cx.network.is_awaited(it))
+    }
+
     pub(super) fn take_waiting(&mut self, id: &PartitionId) {
         for exchange in std::mem::take(&mut self.shard(id).waiting) {
             match self.obstacle(id, &exchange) {
-                _ if !self.cx.network.is_awaited(&exchange) => {}
+                _ if !self.is_still_asked(&exchange) => {}
                 None => self.take(id, exchange),
                 Some(why) if self.is_forgotten(&exchange, why) => {
                     self.cx.note_delivery(&exchange);

@@ -1,5 +1,6 @@
 //! A coordinator's log: writing to it, waiting for its followers, and loading it on a new leader.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use super::routing::{is_leave, subject};
@@ -82,7 +83,7 @@ impl World<'_> {
             {
                 self.note_wait(&id, exchange);
             }
-            self.shard(&id).unsent.push((end, message));
+            self.shard(&id).unsent.keep(end, message);
         }
     }
 
@@ -175,18 +176,20 @@ impl World<'_> {
         let is_isolated = self.cx.network.is_isolated(host);
         let shard = self.shard(id);
         (shard.safe, shard.applied) = (safe, hw.max(applied));
-        let is_due = |(end, message): &mut (Offset, Outgoing)| {
-            let is_cut_off =
-                matches!(message, Outgoing::Request(to, _) if *to != Party::Broker(host));
-            *end <= shard.applied && !(is_isolated && is_cut_off)
+        let can_leave = |message: &Outgoing| {
+            !is_isolated
+                || !matches!(message, Outgoing::Request(to, _) if *to != Party::Broker(host))
         };
-        let due: Vec<_> = shard.unsent.extract_if(.., is_due).collect();
-        for (_, message) in due {
-            if let Outgoing::Response(answered, _) = &message {
-                self.shard(id).taken.retain(|taken| taken.id != answered.id);
-            }
-            self.send(message);
+        let due = shard.unsent.take_due(shard.applied, can_leave);
+        let answered = due.iter().filter_map(|message| match message {
+            Outgoing::Response(exchange, _) => Some(exchange.id),
+            Outgoing::Request(..) => None,
+        });
+        let answered: BTreeSet<_> = answered.collect();
+        if !answered.is_empty() {
+            shard.taken.retain(|taken| !answered.contains(&taken.id));
         }
+        due.into_iter().for_each(|message| self.send(message));
     }
 
     /// What the former leader had not answered is asked again of the next.
@@ -197,7 +200,7 @@ impl World<'_> {
         if former == leader {
             return;
         }
-        (shard.unsent, shard.alarms) = (Vec::new(), Vec::new());
+        (shard.unsent, shard.alarms) = Default::default();
         let unanswered = std::mem::take(&mut shard.taken);
         self.withdraw_markers(id);
         // The history has to see that their timers have stopped.
