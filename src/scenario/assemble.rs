@@ -3,7 +3,7 @@
 use super::chart;
 use super::document::{self, Part};
 use super::front_matter::Entry;
-use super::meta::Meta;
+use super::meta::{self, Meta};
 use super::pointing::{self, Lead};
 use super::prose::Prose;
 use super::question;
@@ -42,6 +42,10 @@ fn assemble(text: &str, release: Option<Release>, found: &mut Diagnostics) -> Op
     let mut tables = tables::read(&entries, found);
     for entry in tables.iter().flat_map(|table| &table.entries) {
         found.keep(check_visible(text, entry.span));
+    }
+    // Each use of a name that such a table holds would be one more error, and bury the cause.
+    if entries.iter().any(meta::is_lost_table) {
+        return None;
     }
     release.into_iter().for_each(|release| releases::impose(&mut tables, release));
     let parts = document::parts(text, body, found)?;

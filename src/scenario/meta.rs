@@ -115,6 +115,15 @@ impl Meta {
     }
 }
 
+/// Whether the entry is meant to declare names and cannot, as `[consumer.a]` or `[[consumers]]`.
+pub(super) fn is_lost_table(entry: &Entry) -> bool {
+    let key = entry.key.as_str();
+    match entry.table() {
+        Ok(_) => !TABLES.contains(&key) && !KEYS.contains(&key),
+        Err(_) => TABLES.contains(&key),
+    }
+}
+
 fn reading(item: &Entry) -> Result<FurtherReading, Diagnostic> {
     let shape = || item.takes("a list of `{ title = \"…\", url = \"https://…\" }`");
     let (mut title, mut url) = (None, None);

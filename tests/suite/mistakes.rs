@@ -150,6 +150,15 @@ fn one_run_reports_several_mistakes_in_the_order_of_the_file() {
 }
 
 #[test]
+fn a_wrong_heading_of_a_table_is_not_buried_under_the_uses_of_its_names() {
+    for table in ["[producer.shop]", "[Producers.shop]", "[[producers]]\nname = 'shop'"] {
+        let report = refused(&scenario(&[ORDERS, table], "shop send orders a\nshop flush"));
+        assert_has(&report, &["test.md:4:", "producers"]);
+        assert_eq!(report.matches("error:").count(), 1, "{report}");
+    }
+}
+
+#[test]
 fn a_shared_step_is_reported_once() {
     let body = step("One", "expect orders-0 hw=1") + &step("V {.variant}", "wait 1s");
     assert_eq!(refused(&document(&[ORDERS], &body)).matches("error:").count(), 1);
