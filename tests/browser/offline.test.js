@@ -17,7 +17,11 @@ function library() {
   if (process.env.EVERY_PAGE) return ".";
   const folder = scratch();
   cpSync(path.join(ROOT, SCENARIO), path.join(folder, SCENARIO));
-  writeFileSync(path.join(folder, "content/glossary.md"), "+++\ntitle = 'Glossary'\n+++\nTerms.");
+  // Three plain pages go into the header's menu, as the library's do.
+  for (const title of ["Glossary", "Legend", "Credits"]) {
+    const file = path.join(folder, "content", `${title.toLowerCase()}.md`);
+    writeFileSync(file, `+++\ntitle = '${title}'\n+++\nWords.`);
+  }
   return folder;
 }
 
@@ -59,6 +63,7 @@ test("the whole site in one file can be searched and played", async (t) => {
   await page.getByRole("link", { name: "Step 5 · The commit returns" }).first().click();
   await page.getByRole("heading", { level: 1, name: "An open transaction" }).waitFor();
   await assertStep(page, 5);
+  await page.locator("summary", { hasText: "Reference" }).click();
   await page.getByRole("link", { name: "Glossary" }).click();
   await page.getByRole("heading", { level: 1, name: "Glossary" }).waitFor();
 });
